@@ -1,0 +1,1 @@
+core_sources += files('arena.c', 'error.c', 'job.c', 'pool.c')

@@ -1,0 +1,14 @@
+cli_sources = files(
+  'check.c',
+  'command.c',
+  'diff.c',
+  'edit.c',
+  'info.c',
+  'json.c',
+  'main.c',
+  'operators.c',
+  'render.c',
+  'run.c',
+  'run-report.c',
+  'shapes.c',
+)

@@ -1,0 +1,21 @@
+/* How far two results are apart. */
+#pragma once
+
+#include "dim/info.h"
+
+#define GRAFT_DEFAULT_TOLERANCE 1e-4
+
+typedef struct
+{
+  gboolean comparable; /* the same kind and shape; otherwise the errors are infinite */
+  double max_error;    /* the largest |got - want|; infinite where only one is NaN */
+  double max_relative_error;
+  double cosine;
+  double scale; /* the largest finite |want| */
+} GraftDifference;
+
+/** Both must have data. */
+GraftDifference graft_compare (const GraftInfo *got, const GraftInfo *want);
+
+/** Whether max_error <= @tolerance * max (1, scale). */
+gboolean graft_difference_is_within (const GraftDifference *difference, double tolerance);

@@ -1,0 +1,52 @@
+/* Runs a model. */
+#pragma once
+
+#include "base/job.h"
+#include "model/model.h"
+
+/* Keeps loaded weights and prepared kernels between runs. One run at a time. */
+typedef struct _GraftSession GraftSession;
+typedef struct _GraftRun GraftRun;
+
+/** Sees each value of the main graph as it is computed, on the running thread. Returns: %FALSE to stop the
+ * run */
+typedef gboolean (*GraftWatchFunc) (const GraftValue *value, GraftInfo *data, gpointer user_data);
+
+typedef struct
+{
+  /* Value names to a GraftInfo with data. Any value of the main graph may be given, not only inputs. */
+  GHashTable *feeds;
+  /* Nullable: the GraftValue to compute and keep; the graph's outputs by default. */
+  const GPtrArray *wanted;
+  GraftWatchFunc watch; /* nullable */
+  gpointer watch_data;
+} GraftRunRequest;
+
+/** Returns: (transfer full): an empty table for GraftRunRequest.feeds that owns its keys and values */
+GHashTable *graft_feeds_new (void);
+
+/** @model: must not change while the session lives. @threads: 0 for one on each core */
+GraftSession *graft_session_new (const GraftModel *model, guint threads);
+void graft_session_free (GraftSession *session);
+
+/**
+ * Computes only what the wanted values need. Past a fault it still computes all that does not depend
+ * on it; see graft_run_check().
+ *
+ * Returns: (transfer full): %NULL if cancelled, or if the feeds do not fit the model
+ */
+GraftRun *graft_session_run (GraftSession *session, const GraftRunRequest *request, const GraftJob *job,
+                             GError **error);
+void graft_run_free (GraftRun *run);
+
+/** Returns: (transfer none) (nullable): the data of a wanted value, if it could be computed */
+GraftInfo *graft_run_get (const GraftRun *run, const GraftValue *value);
+
+/**
+ * @node: (out) (optional): the id of the first node at fault
+ * Returns: %FALSE if a node failed, with a message that names it and its actual inputs
+ */
+gboolean graft_run_check (const GraftRun *run, GraftId *node, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftSession, graft_session_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftRun, graft_run_free)

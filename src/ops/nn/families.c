@@ -1,0 +1,5 @@
+#include "ops/registry.h"
+
+const GraftOpFamily *const graft_nn_families[] = {
+  NULL,
+};

@@ -1,0 +1,10 @@
+/* Memory for tensor data, counted so that a model too large for the machine is refused, not killed. */
+#pragma once
+
+#include <glib.h>
+
+/** Returns: (nullable): undefined bytes; %NULL if they would not fit beside the buffers in use */
+gpointer graft_buffer_alloc (gsize size);
+/** For sizes that the caller knows to be modest; never %NULL. */
+gpointer graft_buffer_alloc_small (gsize size);
+void graft_buffer_free (gpointer data, gsize size);

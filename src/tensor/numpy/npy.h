@@ -1,0 +1,13 @@
+/* NumPy's .npy and .npz files. */
+#pragma once
+
+#include "tensor/tensor.h"
+
+/** Returns: (transfer full) */
+GraftTensor *graft_npy_read (const char *path, GError **error);
+gboolean graft_npy_write (const char *path, const GraftTensor *tensor, GError **error);
+
+/** Returns: (transfer full): names to tensors */
+GHashTable *graft_npz_read (const char *path, GError **error);
+gboolean graft_npz_write (const char *path, guint count, const char *const *names,
+                          GraftTensor *const *tensors, GError **error);

@@ -1,0 +1,5 @@
+subdir('batch')
+subdir('opset')
+subdir('pooling')
+subdir('simplify')
+subdir('fix')
