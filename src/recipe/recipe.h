@@ -1,0 +1,50 @@
+/* Recipes: lines of text that edit a model. docs/recipes.md lists the lines. */
+#pragma once
+
+#include "infer/infer.h"
+
+typedef struct _GraftRecipe GraftRecipe;
+
+/* What applying a recipe gave. It owns its fields and never changes. */
+typedef struct
+{
+  GraftModel *model; /* frozen */
+  GraftShapes *shapes;
+  char *description; /* in plain words, valid UTF-8 */
+  char *lines;       /* what was applied, each ending in a newline, with imported tensors written out */
+  char *report;      /* what transforms have to say, in whole lines; often empty */
+  GraftId node;      /* the node that was added last, or 0 */
+  gboolean costly;   /* it ran a transform, so applying it again takes long */
+} GraftStep;
+
+GraftRecipe *graft_recipe_new (void);
+void graft_recipe_free (GraftRecipe *recipe);
+
+/** Appends one or more lines. Files that they name are relative to the working folder. */
+void graft_recipe_add_text (GraftRecipe *recipe, const char *text);
+/** Appends the lines of a file. Files that they name are relative to its folder. */
+gboolean graft_recipe_add_file (GraftRecipe *recipe, const char *path, GError **error);
+/** Whether it has nothing but comments and blank lines. */
+gboolean graft_recipe_is_empty (const GraftRecipe *recipe);
+
+/**
+ * Applies every line or none, on any thread. An error gives the line, unless the recipe is one line
+ * of text.
+ *
+ * @model: frozen
+ * @shapes: (nullable): those of @model, inferred without options
+ * Returns: (transfer full)
+ */
+GraftStep *graft_recipe_apply (const GraftRecipe *recipe, const GraftModel *model, const GraftShapes *shapes,
+                               const GraftJob *job, GError **error);
+/** The same for lines of text. */
+GraftStep *graft_recipe_apply_text (const char *text, const GraftModel *model, const GraftShapes *shapes,
+                                    const GraftJob *job, GError **error);
+
+void graft_step_free (GraftStep *step);
+
+/** Returns: (transfer full): a frozen model without nodes, in the oldest IR version from 8 that has @opset */
+GraftModel *graft_recipe_new_model (int opset, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftRecipe, graft_recipe_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftStep, graft_step_free)
