@@ -1,0 +1,21 @@
+#include "config.h"
+
+#include <locale.h>
+
+#include "app/shell/application.h"
+
+int
+main (int argc, char **argv)
+{
+  setlocale (LC_ALL, "");
+  /* Numbers are read and written as in recipes, whatever the language. */
+  setlocale (LC_NUMERIC, "C");
+  gtk_disable_setlocale ();
+  bindtextdomain (GETTEXT_PACKAGE, GRAFT_LOCALEDIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+
+  g_autoptr (GraftApplication) application = graft_application_new (G_APPLICATION_DEFAULT_FLAGS);
+
+  return g_application_run (G_APPLICATION (application), argc, argv);
+}

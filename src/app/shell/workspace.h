@@ -1,0 +1,130 @@
+/* The window around one document, as a feature sees it.
+ *
+ * A feature has one `void graft_FEATURE_attach (GraftWorkspace *)`, called once the document is there;
+ * the canvas attaches first. The document stays the same for the window's life. Closing the window
+ * cancels its activities and disposes of its widgets, so connect with g_signal_connect_object() and
+ * let a callback from a worker hold a reference and expect G_IO_ERROR_CANCELLED. */
+#pragma once
+
+#include <adwaita.h>
+
+#include "app/shell/document.h"
+
+typedef struct _GraftCanvas GraftCanvas;
+
+#define GRAFT_TYPE_WORKSPACE (graft_workspace_get_type ())
+G_DECLARE_FINAL_TYPE (GraftWorkspace, graft_workspace, GRAFT, WORKSPACE, AdwApplicationWindow)
+
+/** Returns: (nullable): the window that @widget, or the dialog that holds it, belongs to */
+GraftWorkspace *graft_workspace_of (GtkWidget *widget);
+/** Returns: (transfer none): %NULL only on the welcome page, before any feature attaches */
+GraftDocument *graft_workspace_get_document (GraftWorkspace *self);
+
+void graft_workspace_set_canvas (GraftWorkspace *self, GraftCanvas *canvas);
+GraftCanvas *graft_workspace_get_canvas (GraftWorkspace *self);
+
+/* Places for widgets */
+
+/** Builds a page when it is first shown, which keeps start-up short. Returns: (transfer floating) */
+typedef GtkWidget *(*GraftPageFunc) (GraftWorkspace *workspace);
+
+/** Pages stand in the order they are added. The action `win.show-page` takes @name. */
+void graft_workspace_add_sidebar_page (GraftWorkspace *self, const char *name, const char *title,
+                                       GraftPageFunc build);
+void graft_workspace_show_sidebar_page (GraftWorkspace *self, const char *name);
+/** Shows @count, unless 0, beside the page's title; in red if @urgent. */
+void graft_workspace_set_sidebar_badge (GraftWorkspace *self, const char *name, guint count, gboolean urgent);
+
+/** The panel under the canvas starts hidden; the action `win.show-panel` toggles it. */
+void graft_workspace_set_panel (GraftWorkspace *self, GraftPageFunc build);
+/** Returns: (transfer none): the panel's widget, built if need be */
+GtkWidget *graft_workspace_show_panel (GraftWorkspace *self);
+void graft_workspace_hide_panel (GraftWorkspace *self);
+
+typedef enum
+{
+  GRAFT_SLOT_HEADER,     /* the header bar, before Tools */
+  GRAFT_SLOT_PATH_START, /* the bar above the canvas */
+  GRAFT_SLOT_PATH_END,
+  GRAFT_SLOT_NOTICES, /* the full width under the header bar */
+  GRAFT_SLOT_INSPECTOR,
+  GRAFT_N_SLOTS
+} GraftSlot;
+
+void graft_workspace_add_widget (GraftWorkspace *self, GraftSlot slot, GtkWidget *widget);
+
+/* Actions. Add them with g_action_map_add_action_entries() on the workspace; they are `win.NAME`. */
+
+typedef enum
+{
+  GRAFT_MENU_TRANSFORM, /* Tools: free the batch, simplify, change the opset */
+  GRAFT_MENU_EDIT,      /* Tools: add a node, an input */
+  GRAFT_MENU_RECIPE,    /* Tools: apply and export */
+  GRAFT_MENU_RUN,       /* Tools: inputs, compare */
+  GRAFT_MENU_VIEW,      /* the View menu above the canvas */
+  GRAFT_MENU_EXPORT,    /* the main menu, after Save As */
+  GRAFT_N_MENUS
+} GraftMenu;
+
+void graft_workspace_add_menu_item (GraftWorkspace *self, GraftMenu menu, const char *label,
+                                    const char *detailed_action);
+
+typedef enum
+{
+  GRAFT_SHORTCUTS_GENERAL,
+  GRAFT_SHORTCUTS_VIEW,
+  GRAFT_SHORTCUTS_NAVIGATE,
+  GRAFT_SHORTCUTS_EDIT,
+  GRAFT_N_SHORTCUT_GROUPS
+} GraftShortcutGroup;
+
+/**
+ * Binds keys, such as `<Control>r|F5`, and lists them in the shortcuts window. The focused widget
+ * sees a key first, so `Delete` is safe beside text fields.
+ *
+ * @detailed_action: (nullable): %NULL only lists keys that a widget handles itself
+ */
+void graft_workspace_add_shortcut (GraftWorkspace *self, GraftShortcutGroup group, const char *title,
+                                   const char *keys, const char *detailed_action);
+/** Enables or disables `win.NAME`, given NAME. */
+void graft_workspace_enable_action (GraftWorkspace *self, const char *name, gboolean enabled);
+
+/* Talking to the user. All text is plain, not markup, and may be invalid UTF-8. */
+
+void graft_workspace_toast (GraftWorkspace *self, const char *text);
+/** A toast with an Undo button, for an edit whose effect may be out of sight. */
+void graft_workspace_toast_undo (GraftWorkspace *self, const char *text);
+/** A dialog; nothing for G_IO_ERROR_CANCELLED. */
+void graft_workspace_show_error (GraftWorkspace *self, const char *heading, const GError *error);
+
+/** graft_document_apply(), showing the reason for a refusal. */
+gboolean graft_workspace_apply (GraftWorkspace *self, const char *recipe);
+/** The same on a worker, with progress and a Cancel button. @title: such as "Simplifying" */
+void graft_workspace_apply_slowly (GraftWorkspace *self, const char *title, const char *recipe);
+
+typedef void (*GraftPathFunc) (GraftWorkspace *workspace, const char *path, gpointer user_data);
+
+/**
+ * Asks for a file, starting in the model's folder; @chosen is not called if the user cancels.
+ *
+ * @save_name: (nullable): the name to suggest for a file to write; %NULL asks for one to read
+ * @patterns: (nullable): such as `*.npy;*.pb`
+ * @destroy: (nullable): frees @user_data either way
+ */
+void graft_workspace_choose_file (GraftWorkspace *self, const char *title, const char *save_name,
+                                  const char *patterns, GraftPathFunc chosen, gpointer user_data,
+                                  GDestroyNotify destroy);
+
+/** Opens @path, or an unsaved @model, in a window of its own. */
+void graft_workspace_open_path (GraftWorkspace *self, const char *path);
+void graft_workspace_open_model (GraftWorkspace *self, const GraftModel *model);
+
+/* Long work, shown after a moment with its progress and a Cancel button. */
+
+typedef struct _GraftActivity GraftActivity;
+
+/** Returns: (transfer full): end it on the main thread once the worker is done, window closed or not */
+GraftActivity *graft_workspace_begin_activity (GraftWorkspace *self, const char *title);
+/** Returns: (transfer none): for the worker; valid until the activity ends */
+const GraftJob *graft_activity_get_job (GraftActivity *activity);
+void graft_activity_end (GraftActivity *activity);

@@ -1,0 +1,72 @@
+/* Drives the real application, in this process, with real pointer and key events.
+ *
+ * Every action returns once the application has handled it and drawn the result. What a worker
+ * finishes later is awaited with UI_WAIT_UNTIL(). A wait that never ends fails the test, after
+ * printing the texts on screen.
+ *
+ * A widget is found among those on screen, in any window, dialog or popover, by its widget name,
+ * its .ui id, its label, title, placeholder or tooltip, or its graft_set_accessible_name(). */
+#pragma once
+
+#include "app/shell/workspace.h"
+
+/** Instead of g_test_init(): starts an X server of its own, a scratch HOME and the application. */
+void ui_init (int *argc, char ***argv);
+/** Instead of g_test_run(). */
+int ui_run (void);
+
+/** Returns: (transfer full): @name in the scratch folder */
+char *ui_path (const char *name);
+
+/** Each returns (transfer none) a focused window on the loaded model, with nothing left to do. */
+GraftWorkspace *ui_open (const char *path);
+/** Saves @model as model.onnx in a fresh folder first. */
+GraftWorkspace *ui_open_model (const GraftModel *model);
+/** The same for the text form of support/model-text.h. */
+GraftWorkspace *ui_open_text (const char *text);
+/** Destroys the window unasked, and checks that it and its document are finalized. */
+void ui_close (GraftWorkspace *workspace);
+
+/** Runs the main loop a little. Returns: %FALSE, for ever after, once @deadline has passed */
+gboolean ui_spin (gint64 deadline);
+gint64 ui_deadline (void);
+G_NORETURN void ui_fail (const char *place, const char *awaited);
+
+#define UI_WAIT_UNTIL(condition)                                                                             \
+  for (gint64 ui_end = ui_deadline (); !(condition);)                                                        \
+    if (!ui_spin (ui_end))                                                                                   \
+  ui_fail (G_STRLOC, #condition)
+
+/** Waits until sent events are handled and every window is drawn. */
+void ui_settle (void);
+/** Waits until @workspace has no activity either. */
+void ui_wait_idle (GraftWorkspace *workspace);
+
+/** Returns: (nullable): without waiting. @within: (nullable) */
+GtkWidget *ui_lookup (GtkWidget *within, const char *name);
+/** Waits for it. */
+GtkWidget *ui_find (const char *name);
+/** Whether a label or field on screen contains @text. @within: (nullable) */
+gboolean ui_shows (GtkWidget *within, const char *text);
+
+/** Scrolls the widget into sight and clicks its middle. */
+void ui_click (const char *name);
+void ui_click_widget (GtkWidget *widget);
+/** @x and @y are in @widget's coordinates. @button: 1 to 3, or 4 and 5 for the wheel */
+void ui_click_at (GtkWidget *widget, double x, double y, int button);
+void ui_double_click_at (GtkWidget *widget, double x, double y);
+void ui_move_to (GtkWidget *widget, double x, double y);
+void ui_drag (GtkWidget *widget, double x, double y, double to_x, double to_y);
+
+/** As xdotool names them, apart by spaces: `ctrl+z`, `Down Down Return`. */
+void ui_key (const char *keys);
+/** Holds a modifier such as `shift` down, or lets it go. */
+void ui_hold (const char *key, gboolean down);
+void ui_type (const char *text);
+/** Clicks a field, replaces its text and presses Return. */
+void ui_fill (const char *name, const char *text);
+/** Answers the open file chooser. */
+void ui_choose_file (const char *path);
+
+/** Writes NAME.png into the folder $GRAFT_SCREENSHOTS; nothing if that is unset. */
+void ui_screenshot (const char *name);
