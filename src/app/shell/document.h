@@ -10,12 +10,10 @@
  *   graph-changed      another graph is on show
  *   selection-changed
  *   reveal             the view should bring the selection into sight
- *   state-changed      the path, or one of is_modified, is_busy and is_stale */
+ *   state-changed      after every change of the history, a save too, or of the path, is_busy or is_stale */
 #pragma once
 
-#include "infer/infer.h"
-
-typedef struct _GraftHistory GraftHistory;
+#include "recipe/history.h"
 
 #define GRAFT_TYPE_DOCUMENT (graft_document_get_type ())
 G_DECLARE_FINAL_TYPE (GraftDocument, graft_document, GRAFT, DOCUMENT, GObject)
@@ -54,12 +52,17 @@ gboolean graft_document_apply (GraftDocument *self, const char *recipe, GError *
 /** For lines that take long. @job is copied, and must stay valid until @callback. */
 void graft_document_apply_async (GraftDocument *self, const char *recipe, const GraftJob *job,
                                  GAsyncReadyCallback callback, gpointer user_data);
+/** The same for a recipe from a file. @recipe: (transfer full) */
+void graft_document_apply_recipe_async (GraftDocument *self, GraftRecipe *recipe, const GraftJob *job,
+                                        GAsyncReadyCallback callback, gpointer user_data);
 gboolean graft_document_apply_finish (GraftDocument *self, GAsyncResult *result, GError **error);
+/** Returns: (nullable): what the edit just applied gave, such as its report; %NULL after an undo or redo */
+const GraftStep *graft_document_get_last_step (GraftDocument *self);
+/** Starts afresh from @history, as after a reload or a recovery. @history: (transfer full) */
+void graft_document_replace_history (GraftDocument *self, GraftHistory *history);
 
-void graft_document_undo (GraftDocument *self);
-void graft_document_redo (GraftDocument *self);
 /** Undoes or redoes until @position steps are applied. */
-void graft_document_go_to (GraftDocument *self, guint position);
+gboolean graft_document_go_to (GraftDocument *self, guint position, GError **error);
 
 /* The graph on show: the main one, a node's body or a function. */
 
@@ -75,6 +78,8 @@ void graft_document_select_node (GraftDocument *self, GraftId node);
 /** Adds @node to the selected nodes, or takes it out. */
 void graft_document_toggle_node (GraftDocument *self, GraftId node);
 void graft_document_select_value (GraftDocument *self, GraftId value);
+/** Selects the value that input @index of @reader reads, and remembers which of its edges was meant. */
+void graft_document_select_edge (GraftDocument *self, GraftId reader, guint index);
 void graft_document_clear_selection (GraftDocument *self);
 /** Call after selecting from anywhere but the canvas. */
 void graft_document_reveal_selection (GraftDocument *self);
@@ -86,6 +91,8 @@ gboolean graft_document_is_node_selected (GraftDocument *self, GraftId node);
 GraftNode *graft_document_get_selected_node (GraftDocument *self);
 /** Returns: (nullable) */
 GraftValue *graft_document_get_selected_value (GraftDocument *self);
+/** Returns: (nullable): the node at the end of the selected edge. @index: (out): which input it is */
+GraftNode *graft_document_get_selected_reader (GraftDocument *self, guint *index);
 
 /* Preview sizes give symbols a value everywhere without editing the model. */
 

@@ -3,7 +3,10 @@
  * A feature has one `void graft_FEATURE_attach (GraftWorkspace *)`, called once the document is there;
  * the canvas attaches first. The document stays the same for the window's life. Closing the window
  * cancels its activities and disposes of its widgets, so connect with g_signal_connect_object() and
- * let a callback from a worker hold a reference and expect G_IO_ERROR_CANCELLED. */
+ * let a callback from a worker hold a reference and expect G_IO_ERROR_CANCELLED.
+ *
+ * The signal `closed`, `void (GraftWorkspace *)`, says that the user has closed the window, with its
+ * edits saved or knowingly dropped. */
 #pragma once
 
 #include <adwaita.h>
