@@ -37,3 +37,21 @@ guint graft_build_prune_model (GraftModel *model);
 void graft_build_follow_shapes (GraftModel *model, const GraftShapes *before, const GraftShapes *after);
 /** Stores every inferred shape in the model, so that other viewers show it. */
 void graft_build_store_shapes (GraftModel *model, const GraftShapes *shapes);
+
+/* The parts that the steps above are made of. */
+
+/** Returns: a value named after @wish that nothing defines yet */
+GraftValue *graft_build_value (GraftGraph *graph, const char *wish);
+/** Returns: @graph, or the graph around it that can hold a constant for it */
+GraftGraph *graft_build_get_constant_home (GraftGraph *graph);
+/** Gives data to @value, which nothing defines and which lives in such a graph. */
+void graft_build_define_constant (GraftValue *value, GraftWeight *weight);
+void graft_build_remove_entries (GraftValue *value, GraftRole role);
+/** Appends @node's inputs and the outer values that its inner graphs read. */
+void graft_build_collect_reads (const GraftNode *node, GPtrArray *values);
+
+/** An inferred size as a file states it: an expression becomes one name. */
+GraftDim graft_build_declared_dim (GraftDim dim);
+/** Returns: (transfer full): the same for a whole type */
+GraftInfo *graft_build_declared_type (const GraftInfo *info);
+gboolean graft_build_inputs_have_symbol (const GraftModel *model, const char *name);

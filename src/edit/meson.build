@@ -1,2 +1,5 @@
 core_sources += files(
+  'build.c',
+  'declared.c',
+  'prune.c',
 )
