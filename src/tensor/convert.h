@@ -1,6 +1,7 @@
 /* Elements read, written and converted across types, by the rules of ONNX's Cast. */
 #pragma once
 
+#include "tensor/narrow-float.h"
 #include "tensor/tensor.h"
 
 /** Any real or bool element; a complex one gives its real part and a string NaN. */
@@ -18,6 +19,14 @@ void graft_tensor_write_ints (GraftTensor *tensor, gint64 start, gint64 count, c
 
 /** Returns: (transfer full): @tensor itself if it has that type already */
 GraftTensor *graft_tensor_convert (const GraftTensor *tensor, GraftDType dtype, GError **error);
+/** Converts elements @start to @start + @count - 1 into the same places of @to. Neither holds strings. */
+void graft_tensor_convert_range (const GraftTensor *from, GraftTensor *to, gint64 start, gint64 count,
+                                 GraftRounding rounding);
+
+/** The smallest and largest value of an integer type. */
+void graft_dtype_get_range (GraftDType dtype, double *least, double *most);
 
 /** Appends the shortest text that reads back as the same element, whatever the locale. */
 void graft_tensor_append_element (const GraftTensor *tensor, gint64 index, GString *text);
+/** Sets an element from such text; strings are taken as they are. Fails with GRAFT_ERROR_SYNTAX. */
+gboolean graft_tensor_parse_element (GraftTensor *tensor, gint64 index, const char *text, GError **error);

@@ -1,2 +1,1 @@
-core_sources += files(
-)
+core_sources += files('catalog.c', 'check.c', 'parse.c', 'schema.c')

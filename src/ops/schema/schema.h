@@ -54,6 +54,8 @@ typedef struct
   const char *name;
   int since; /* the opset that introduced this form */
   gboolean deprecated;
+  gboolean extension;  /* a form that ONNX Runtime adds to ONNX's own domain */
+  gboolean open_attrs; /* it takes attributes that are not listed */
   GraftCategory category;
   guint min_inputs, max_inputs, min_outputs, max_outputs;
   guint n_inputs, n_outputs, n_attrs;
@@ -66,12 +68,14 @@ typedef struct
 const GraftSchema *graft_schema_find (const char *domain, const char *op_type, int opset);
 /** Returns: (nullable): the form that holds in @node's graph */
 const GraftSchema *graft_schema_for_node (const GraftNode *node);
-/** Returns: the first opset that has the operator, or 0 */
+/** Returns: the first opset that has the operator, in its standard form if it has one; or 0 */
 int graft_schema_first_opset (const char *domain, const char *op_type);
 /** Returns: the newest opset known of @domain, or 0 for a custom domain */
 int graft_schema_newest_opset (const char *domain);
 /** Returns: (transfer container): the schemas of @domain at @opset, by name */
 GPtrArray *graft_schema_list (const char *domain, int opset);
+/** Returns: (transfer container): the names of the known domains, ONNX's own ("") first */
+GPtrArray *graft_schema_list_domains (void);
 
 /** Each returns %NULL if there is none; a variadic parameter covers every later index. */
 const GraftParamSchema *graft_schema_get_input (const GraftSchema *schema, guint index);
