@@ -15,3 +15,10 @@
 
 /* Elements of a tensor whose contents inference follows. */
 #define GRAFT_MAX_TRACKED_ELEMENTS 1024
+
+/* Memory for the decoded messages of one file, large weights aside: about a million nodes. */
+#define GRAFT_MAX_GRAPH_BYTES (2ULL << 30)
+
+/* What an archive may unpack to: this many times its size, or GRAFT_MIN_ARCHIVE_BYTES if that is more. */
+#define GRAFT_MAX_ARCHIVE_RATIO 200
+#define GRAFT_MIN_ARCHIVE_BYTES (1ULL << 30)

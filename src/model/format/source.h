@@ -1,0 +1,28 @@
+/* A decoded file: its messages, and the files that still hold its large weights. */
+#pragma once
+
+#include "base/arena.h"
+#include "model/format/wire.h"
+
+typedef struct
+{
+  GraftInputFile *file;
+  GraftArena *arena; /* holds @message, whose bytes fields all end in a NUL */
+  ProtobufCMessage *message;
+  GArray *payloads;       /* of GraftPayload */
+  GHashTable *data_files; /* location to GraftInputFile; filled while the model is read */
+
+  GMutex mutex;
+  GraftInputFile *last_saved; /* nullable, under @mutex: what Graft itself last put at the file's path */
+} GraftSource;
+
+/** Returns: (transfer full): fails as graft_wire_lift() does */
+GraftSource *graft_source_new (GraftInputFile *file, const ProtobufCMessageDescriptor *type,
+                               const GraftJob *job, GError **error);
+GraftSource *graft_source_ref (GraftSource *source);
+void graft_source_unref (GraftSource *source);
+
+/** Returns: (transfer none): the external data file at @location, which may have a problem */
+GraftInputFile *graft_source_open_data (GraftSource *source, const char *location);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftSource, graft_source_unref)
