@@ -54,7 +54,7 @@ void graft_cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /** The same to standard error. */
 void graft_cli_notice (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
-/* JSON; names and strings may be invalid UTF-8. */
+/* JSON. Names and strings may be invalid UTF-8; a %NULL @name adds to an array. */
 
 void graft_json_add_member (JsonBuilder *json, const char *name);
 /** @text: (nullable) */

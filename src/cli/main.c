@@ -1,5 +1,87 @@
-int
-main (void)
+#include "config.h"
+
+#include "cli/command.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+
+#pragma weak graft_info_command
+#pragma weak graft_shapes_command
+#pragma weak graft_check_command
+#pragma weak graft_run_command
+#pragma weak graft_edit_command
+#pragma weak graft_new_command
+#pragma weak graft_batch_command
+#pragma weak graft_simplify_command
+#pragma weak graft_extract_command
+#pragma weak graft_diff_command
+#pragma weak graft_render_command
+#pragma weak graft_operators_command
+
+static const GraftCommand *const commands[] = {
+  &graft_info_command,    &graft_shapes_command, &graft_check_command,  &graft_run_command,
+  &graft_edit_command,    &graft_new_command,    &graft_batch_command,  &graft_simplify_command,
+  &graft_extract_command, &graft_diff_command,   &graft_render_command, &graft_operators_command,
+};
+
+static void
+print_help (void (*print) (const char *format, ...))
 {
-  return 2;
+  print ("%s\n\n", _ ("Usage: graft-cli COMMAND [OPTION…]\n\nInspect, check, edit and run ONNX models."));
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (commands[i] != NULL)
+      print ("  %-10s %s\n", commands[i]->name, _ (commands[i]->summary));
+  print ("\n%s\n"
+         "  graft-cli check model.onnx\n"
+         "  graft-cli batch model.onnx -o dynamic.onnx\n"
+         "  graft-cli edit model.onnx -o out.onnx -e 'set-dim input 0 4'\n\n%s\n",
+         _ ("Examples:"),
+         _ ("See “graft-cli COMMAND --help” for a command's options, and --version for the version."));
+}
+
+static GraftExit
+dispatch (int argc, char **argv)
+{
+  if (argc < 2)
+    {
+      print_help (graft_cli_notice);
+      return GRAFT_EXIT_USAGE;
+    }
+  if (g_strv_contains ((const char *[]){ "--help", "-h", "help", NULL }, argv[1]))
+    {
+      print_help (graft_cli_print);
+      return GRAFT_EXIT_DONE;
+    }
+  if (g_str_equal (argv[1], "--version"))
+    {
+      graft_cli_print ("graft-cli %s\n", GRAFT_VERSION);
+      return GRAFT_EXIT_DONE;
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (commands[i] != NULL && g_str_equal (argv[1], commands[i]->name))
+      return commands[i]->run (commands[i], argc - 1, argv + 1);
+  graft_cli_notice (_ ("graft-cli: There is no command “%s”. See “graft-cli --help”.\n"), argv[1]);
+  return GRAFT_EXIT_USAGE;
+}
+
+int
+main (int argc, char **argv)
+{
+  GraftExit status;
+
+  setlocale (LC_ALL, "");
+  /* Scripts read these numbers. */
+  setlocale (LC_NUMERIC, "C");
+  bindtextdomain (GETTEXT_PACKAGE, GRAFT_LOCALEDIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+
+  status = dispatch (argc, argv);
+  if (fflush (stdout) != 0 || ferror (stdout))
+    {
+      graft_cli_notice (_ ("graft-cli: The results could not be written: %s\n"), g_strerror (errno));
+      return GRAFT_EXIT_UNMET;
+    }
+  return (int) status;
 }

@@ -1,3 +1,14 @@
-core_sources += files('copy.c', 'model.c', 'mutate.c', 'node.c', 'order.c', 'store.c', 'value.c')
+core_sources += files(
+  'copy.c',
+  'model.c',
+  'mutate-attr.c',
+  'mutate-graph.c',
+  'mutate-node.c',
+  'names.c',
+  'node.c',
+  'order.c',
+  'store.c',
+  'value.c',
+)
 
 subdir('format')

@@ -114,6 +114,9 @@ struct _GraftNode
   GraftAttr *attrs;
   const GraftProperty *metadata;
   gconstpointer origin;
+
+  /*< private >*/
+  guint attrs_capacity;
 };
 
 typedef enum
@@ -156,6 +159,7 @@ struct _GraftGraph
 
   /*< private >*/
   GHashTable *names;
+  gboolean dropped;
 };
 
 struct _GraftFunction
@@ -168,6 +172,9 @@ struct _GraftFunction
   guint n_attrs;
   GraftAttr *attrs; /* one without a default has GRAFT_ATTR_UNDEFINED */
   gconstpointer origin;
+
+  /*< private >*/
+  guint attrs_capacity;
 };
 
 struct _GraftModel
@@ -246,6 +253,8 @@ graft_graph_get_entry (const GraftGraph *graph, GraftRole role, guint index)
 
 /** Returns: (nullable): the graph around @graph */
 GraftGraph *graft_graph_get_parent (const GraftGraph *graph);
+/** Returns: (nullable): the function that @graph is the body of, or lies in */
+GraftFunction *graft_graph_get_function (const GraftGraph *graph);
 /** Returns: the version of @domain ("" for ONNX's own) that holds in @graph, or 0 if it is not imported */
 int graft_graph_get_opset (const GraftGraph *graph, const char *domain);
 /** Returns: (nullable): the first value of that name in @graph itself */

@@ -65,6 +65,8 @@ typedef struct
   GraftDim (*fresh_dim) (GraftOpContext *ctx);
   /* Nullable: hears that input @index pins a symbolic size. */
   void (*note_frozen) (GraftOpContext *ctx, int index, const char *message);
+  /* Nullable: whether @dim cannot be negative, given the sizes that the model has had so far. */
+  gboolean (*is_nonnegative) (GraftOpContext *ctx, GraftDim dim);
 } GraftOpDriver;
 
 /* State that a kernel keeps from one run of a node to the next, such as repacked weights. */
@@ -88,12 +90,15 @@ struct _GraftOpContext
   GraftInfo *const *inputs; /* %NULL for an omitted one */
   const GraftOpDriver *driver;
   gpointer driver_data;
-  GraftPool *pool;           /* nullable */
-  GCancellable *cancellable; /* nullable */
-  GraftOpCache *cache;       /* nullable */
-  guint32 constant_inputs;   /* a bit for each input that is the same in every run sharing @cache */
+  GraftPool *pool;                  /* nullable */
+  GCancellable *cancellable;        /* nullable */
+  GraftOpCache *cache;              /* nullable */
+  guint32 constant_inputs;          /* a bit for each input that is the same in every run sharing @cache */
+  GraftOpContext *const *followers; /* nodes that the kernel may compute too; see ops/nn/fusion.h */
+  guint n_followers;
 
   /* Results. */
+  guint n_fused;       /* how many of @followers the output has been through */
   GraftInfo **outputs; /* owned */
   GError *error;       /* owned; does not name the node, which the driver does */
   int culprit;         /* the input most likely at fault, or -1 */

@@ -1,0 +1,28 @@
+/* Parameters, bytes and multiply-accumulates of a node, a group of nodes or a model. */
+#pragma once
+
+#include "infer/infer.h"
+
+typedef struct
+{
+  gint64 parameters; /* elements of constants, other than the int64 and bool ones that steer shapes */
+  guint64 bytes;     /* of all constants */
+
+  /* Of convolutions, matrix products, recurrent layers and attention. Unknown if any share of it is,
+   * as inside a loop, a branch or a function. */
+  GraftDim macs;
+} GraftCost;
+
+/** A constant that several of @nodes read counts once. */
+GraftCost graft_cost_of_nodes (const GraftShapes *shapes, const GraftNode *const *nodes, guint count);
+GraftCost graft_cost_of_model (const GraftModel *model, const GraftShapes *shapes);
+
+typedef struct
+{
+  const char *domain;
+  const char *op_type;
+  guint count;
+} GraftOpCount;
+
+/** Returns: (transfer full): a GraftOpCount for each operator in any graph, most frequent first */
+GArray *graft_count_operators (const GraftModel *model);

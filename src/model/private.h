@@ -1,0 +1,35 @@
+/* Bookkeeping shared by the files of this folder. */
+#pragma once
+
+#include "base/arena.h"
+#include "model/mutate.h"
+#include "model/store.h"
+
+/** Returns: (transfer full): a model without a graph; takes over a reference to @store */
+GraftModel *graft_model_alloc (GraftStore *store);
+GraftGraph *graft_graph_alloc (GraftModel *model, GraftId id);
+/** Puts @object in an array indexed by id. */
+void graft_id_table_set (GPtrArray *table, GraftId id, gpointer object);
+
+/** Each keeps a reference until @model is freed. */
+GraftWeight *graft_model_hold_weight (GraftModel *model, const GraftWeight *weight);
+GraftInfo *graft_model_hold_type (GraftModel *model, const GraftInfo *type);
+/** Gives @attr its own list of weights or types, held by @model. Other attributes are left alone. */
+void graft_model_hold_attr (GraftModel *model, GraftAttr *attr);
+/** Whatever @attr points to is copied or held, and @owner (nullable) gets its graphs. */
+void graft_model_adopt_attr (GraftModel *model, GraftNode *owner, GraftAttr *attr);
+/** Empties the graphs of @attr, other than those that @kept (nullable) has too. */
+void graft_attr_drop_graphs (const GraftAttr *attr, const GraftAttr *kept);
+/** Empties @graph and takes it out of its model. */
+void graft_graph_drop (GraftGraph *graph);
+
+/** Whether anything refers to @value. One that nothing does is as good as gone. */
+gboolean graft_value_is_live (const GraftValue *value);
+/** Enters @value in its graph's table of names. */
+void graft_value_register (GraftValue *value);
+/** Makes @graph the scope of @value. */
+void graft_value_set_graph (GraftValue *value, GraftGraph *graph);
+/** Appends @entry to its value's list. */
+void graft_entry_link (GraftEntry *entry);
+/** Keeps the count of nodes with @name in step. */
+void graft_model_count_node_name (GraftModel *model, const char *name, int change);
