@@ -94,6 +94,38 @@ graft_sigmoidf (float x)
   return (x < 0 ? e : 1) / (1 + e);
 }
 
+/** ln ((1 + @s) / (1 - @s)) by its series, for |@s| of at most 1/3. */
+GRAFT_LOOP_INLINE float
+graft_log_ratiof (float s)
+{
+  float t = s * s;
+  float tail = ((((2.0F / 13 * t + 2.0F / 11) * t + 2.0F / 9) * t + 2.0F / 7) * t + 2.0F / 5) * t + 2.0F / 3;
+
+  return s * (tail * t + 2);
+}
+
+GRAFT_LOOP_INLINE float
+graft_logf (float x)
+{
+  gboolean subnormal = x < 0x1p-126F;
+  guint32 bits = graft_float_to_bits (subnormal ? x * 0x1p23F : x);
+  /* Leaves a fraction between the square roots of a half and of two. */
+  gint32 power = (gint32) (bits - graft_float_to_bits ((float) M_SQRT1_2)) >> 23;
+  float fraction = graft_float_from_bits (bits - ((guint32) power << 23));
+  float y = graft_log_ratiof ((fraction - 1) / (fraction + 1))
+            + (float) (power - (subnormal ? 23 : 0)) * (float) M_LN2;
+
+  return x > 0 ? (x < INFINITY ? y : x) : x == 0 ? -INFINITY : NAN;
+}
+
+GRAFT_LOOP_INLINE float
+graft_softplusf (float x)
+{
+  float e = graft_exp_nonpositivef (-fabsf (x));
+
+  return (x < 0 ? 0 : x) + graft_log_ratiof (e / (2 + e));
+}
+
 /* The next two are minimax rational fits, up to where the function rounds to 1. */
 
 GRAFT_LOOP_INLINE float

@@ -1,3 +1,16 @@
 core_sources += files(
+  'activation.c',
+  'arithmetic.c',
+  'cast.c',
+  'cumulative.c',
   'families.c',
+  'logic.c',
+  'map.c',
+  'operands.c',
+  'quantize.c',
+  'random.c',
+  'ranking.c',
+  'reduce.c',
+  'reducer.c',
+  'unary.c',
 )

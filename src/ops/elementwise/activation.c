@@ -1,0 +1,132 @@
+/* Activation functions, Clip and PRelu. */
+#include "ops/elementwise/families.h"
+#include "ops/elementwise/kernels.h"
+#include "ops/elementwise/operands.h"
+
+FLOAT_KERNELS (relu, AT_LEAST (x, 0))
+DEFINE_KERNEL (relu_i64, gint64, gint64, MAX (x, 0))
+FLOAT_KERNELS (leaky_relu, x < 0 ? x * alpha : x)
+FLOAT_KERNELS (thresholded_relu, x > alpha ? x : 0)
+FLOAT_KERNELS (elu, x < 0 ? (EXP (x) - 1) * alpha : x)
+FLOAT_KERNELS (selu, (x < 0 ? (EXP (x) - 1) * alpha : x) * beta)
+FLOAT_KERNELS (celu, x < 0 ? (EXP (x / alpha) - 1) * alpha : x)
+FLOAT_KERNELS (sigmoid, SIGMOID (x))
+FLOAT_KERNELS (hard_sigmoid, BETWEEN (beta + x * alpha, 0, 1))
+FLOAT_KERNELS (hard_swish, BETWEEN (beta + x * alpha, 0, 1) * x)
+FLOAT_KERNELS (swish, SIGMOID ((x) * (alpha)) * x)
+FLOAT_KERNELS (softplus, SOFTPLUS (x))
+FLOAT_KERNELS (softsign, x / (1 + fabs (x)))
+FLOAT_KERNELS (shrink, x<-alpha ? x + beta : x> alpha ? x - beta : 0)
+FAST_KERNEL (mish_f32, float, float, graft_tanhf (graft_softplusf (x)) * x)
+DEFINE_KERNEL (mish_f64, double, double, tanh (SOFTPLUS (x)) * x)
+FAST_KERNEL (gelu_f32, float, float, graft_geluf (x))
+DEFINE_KERNEL (gelu_f64, double, double, 0.5 * x * erfc (-x * M_SQRT1_2))
+FAST_KERNEL (gelu_tanh_f32, float, float, graft_gelu_tanhf (x))
+DEFINE_KERNEL (gelu_tanh_f64, double, double,
+               0.5 * x * (1 + tanh (sqrt (M_2_PI) * (x + 0.044715 * x * x * x))))
+FLOAT_KERNELS (clip, BETWEEN (x, y, z))
+INTEGER_KERNELS (clip, BETWEEN (x, y, z))
+FLOAT_KERNELS (prelu, x < 0 ? x * y : x)
+DEFINE_KERNEL (prelu_i64, gint64, guint64, x < 0 ? (guint64) x * y : (guint64) x)
+DEFINE_KERNEL (prelu_u64, guint64, guint64, x)
+
+static gboolean
+run_gelu (GraftOpContext *ctx)
+{
+  if (g_str_equal (graft_op_string (ctx, "approximate", "none"), "tanh"))
+    return graft_map_apply_to_node (ctx, GRAFT_MAP_OP (FLOATS (gelu_tanh)));
+  return graft_map_apply_to_node (ctx, GRAFT_MAP_OP (FLOATS (gelu)));
+}
+
+static gboolean
+shape_clip (GraftOpContext *ctx)
+{
+  return graft_op_require_single (ctx, 1) && graft_op_require_single (ctx, 2)
+         && graft_op_shape_like_input (ctx);
+}
+
+/* Returns: (transfer full): a scalar for input @index, the attribute that older opsets have for it, or no
+ * bound */
+static GraftTensor *
+dup_bound (GraftOpContext *ctx, guint index, const char *name)
+{
+  const GraftTensor *given = graft_op_tensor (ctx, index);
+  GraftDType dtype = graft_map_compute_dtype (graft_op_tensor (ctx, 0)->dtype);
+  double extreme = dtype == GRAFT_DTYPE_FLOAT64 ? G_MAXDOUBLE : G_MAXFLOAT;
+  GraftTensor *bound;
+
+  if (given != NULL)
+    return graft_tensor_new_view (given, 0, 0, NULL);
+
+  if (index == 1)
+    extreme = dtype == GRAFT_DTYPE_UINT64 ? 0 : -extreme;
+  bound = graft_tensor_new_from_data (dtype, 0, NULL, &(gint64){ 0 });
+  graft_tensor_set_double (bound, 0,
+                           graft_op_attr (ctx, name) != NULL ? graft_op_float (ctx, name, 0) : extreme);
+  return bound;
+}
+
+static gboolean
+run_clip (GraftOpContext *ctx)
+{
+  g_autoptr (GraftTensor) least = dup_bound (ctx, 1, "min");
+  g_autoptr (GraftTensor) most = dup_bound (ctx, 2, "max");
+  const GraftTensor *inputs[] = { graft_op_tensor (ctx, 0), least, most };
+
+  return graft_map_apply (ctx, ctx->op->data, inputs, graft_op_output (ctx, 0));
+}
+
+/* The slope broadcasts to the data, but not the other way. */
+static gboolean
+shape_prelu (GraftOpContext *ctx)
+{
+  const GraftInfo *data = graft_op_input (ctx, 0);
+  const GraftInfo *slope = graft_op_input (ctx, 1);
+  gboolean fits = data->rank < 0 || slope->rank <= data->rank;
+
+  if (ctx->opset < 7 && !graft_dim_is (graft_info_count (slope), 1) && slope->rank == 1 && data->rank != 2)
+    return graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED,
+                          _ ("Graft cannot apply a slope by channel as opsets before 7 did. "
+                             "Export the model again with a newer opset."));
+
+  for (int i = 1; fits && data->rank >= 0 && i <= slope->rank; i++)
+    {
+      GraftDim size = data->dims[data->rank - i];
+      GraftDim other = slope->dims[slope->rank - i];
+
+      fits = !graft_dim_is_int (other) || other.value == 1 || graft_op_unify_dim (ctx, &size, other, 1);
+    }
+  if (!fits)
+    {
+      g_autofree char *slope_text = graft_info_shape_to_string (slope);
+      g_autofree char *data_text = graft_info_shape_to_string (data);
+
+      return graft_op_fail_input (ctx, 1, GRAFT_ERROR_SHAPE,
+                                  _ ("A slope of shape %s does not broadcast to data of shape %s. "
+                                     "Reshape the slope so that its last axes match."),
+                                  slope_text, data_text);
+    }
+  return graft_op_shape_like_input (ctx);
+}
+
+static const GraftOp ops[] = {
+  GRAFT_MAP_ROW ("Relu", FLOATS (relu), .i64 = relu_i64),
+  GRAFT_MAP_ROW ("LeakyRelu", FLOATS (leaky_relu), .attrs = { { "alpha", 0.01F } }),
+  GRAFT_MAP_ROW ("ThresholdedRelu", FLOATS (thresholded_relu), .attrs = { { "alpha", 1 } }),
+  GRAFT_MAP_ROW ("Elu", FLOATS (elu), .attrs = { { "alpha", 1 } }),
+  GRAFT_MAP_ROW ("Selu", FLOATS (selu), .attrs = { { "alpha", 1.67326324F }, { "gamma", 1.05070099F } }),
+  GRAFT_MAP_ROW ("Celu", FLOATS (celu), .attrs = { { "alpha", 1 } }),
+  GRAFT_MAP_ROW ("Sigmoid", FLOATS (sigmoid)),
+  GRAFT_MAP_ROW ("HardSigmoid", FLOATS (hard_sigmoid), .attrs = { { "alpha", 0.2F }, { "beta", 0.5 } }),
+  GRAFT_MAP_ROW ("HardSwish", FLOATS (hard_swish), .attrs = { { NULL, 1.0 / 6 }, { NULL, 0.5 } }),
+  GRAFT_MAP_ROW ("Swish", FLOATS (swish), .attrs = { { "alpha", 1 } }),
+  GRAFT_MAP_ROW ("Softplus", FLOATS (softplus)),
+  GRAFT_MAP_ROW ("Softsign", FLOATS (softsign)),
+  GRAFT_MAP_ROW ("Mish", FLOATS (mish)),
+  GRAFT_MAP_ROW ("Shrink", FLOATS (shrink), .attrs = { { "lambd", 0.5 }, { "bias", 0 } }),
+  { "Gelu", graft_op_shape_like_input, run_gelu },
+  { "Clip", shape_clip, run_clip, GRAFT_MAP_OP (FLOATS (clip), INTEGERS (clip)) },
+  { "PRelu", shape_prelu, graft_map_kernel, GRAFT_MAP_OP (FLOATS (prelu), INTEGERS (prelu)) },
+};
+
+GRAFT_DEFINE_OP_FAMILY (graft_activation_ops, "", ops);

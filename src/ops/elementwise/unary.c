@@ -1,0 +1,69 @@
+/* Mathematical functions and tests of one element. */
+#include "ops/elementwise/families.h"
+#include "ops/elementwise/kernels.h"
+
+FLOAT_KERNELS (abs, fabs (x))
+DEFINE_KERNEL (abs_i64, gint64, guint64, x < 0 ? -(guint64) x : (guint64) x)
+DEFINE_KERNEL (abs_u64, guint64, guint64, x)
+FLOAT_KERNELS (neg, -x)
+WRAPPING_KERNEL (neg, -x)
+FLOAT_KERNELS (sign, x > 0 ? 1 : x < 0 ? -1 : x)
+FLOAT_KERNELS (ceil, ceil (x))
+FLOAT_KERNELS (floor, floor (x))
+FLOAT_KERNELS (round, rint (x))
+FLOAT_KERNELS (reciprocal, 1 / x)
+FLOAT_KERNELS (sqrt, sqrt (x))
+FLOAT_KERNELS (exp, EXP (x))
+FLOAT_KERNELS (log, LOG (x))
+FLOAT_KERNELS (erf, ERF (x))
+FLOAT_KERNELS (tanh, TANH (x))
+LIBRARY_KERNELS (sin, sin (x))
+LIBRARY_KERNELS (cos, cos (x))
+LIBRARY_KERNELS (tan, tan (x))
+LIBRARY_KERNELS (asin, asin (x))
+LIBRARY_KERNELS (acos, acos (x))
+LIBRARY_KERNELS (atan, atan (x))
+LIBRARY_KERNELS (sinh, sinh (x))
+LIBRARY_KERNELS (cosh, cosh (x))
+LIBRARY_KERNELS (asinh, asinh (x))
+LIBRARY_KERNELS (acosh, acosh (x))
+LIBRARY_KERNELS (atanh, atanh (x))
+WRAPPING_KERNEL (invert, ~x)
+FAST_KERNEL (not_bools, guint8, guint8, !x)
+FAST_KERNEL (is_nan_f32, float, guint8, isnan (x) != 0)
+DEFINE_KERNEL (is_nan_f64, double, guint8, isnan (x) != 0)
+DEFINE_KERNEL (is_inf_f32, float, guint8, isinf (x) && (x < 0 ? alpha : beta) != 0)
+DEFINE_KERNEL (is_inf_f64, double, guint8, isinf (x) && (x < 0 ? alpha : beta) != 0)
+
+static const GraftOp ops[] = {
+  GRAFT_MAP_ROW ("Abs", FLOATS (abs), INTEGERS (abs)),
+  GRAFT_MAP_ROW ("Neg", FLOATS (neg), WRAPPING (neg)),
+  GRAFT_MAP_ROW ("Sign", FLOATS (sign)),
+  GRAFT_MAP_ROW ("Ceil", FLOATS (ceil)),
+  GRAFT_MAP_ROW ("Floor", FLOATS (floor)),
+  GRAFT_MAP_ROW ("Round", FLOATS (round)),
+  GRAFT_MAP_ROW ("Reciprocal", FLOATS (reciprocal)),
+  GRAFT_MAP_ROW ("Sqrt", FLOATS (sqrt)),
+  GRAFT_MAP_ROW ("Exp", FLOATS (exp)),
+  GRAFT_MAP_ROW ("Log", FLOATS (log)),
+  GRAFT_MAP_ROW ("Erf", FLOATS (erf)),
+  GRAFT_MAP_ROW ("Tanh", FLOATS (tanh)),
+  GRAFT_MAP_ROW ("Sin", FLOATS (sin)),
+  GRAFT_MAP_ROW ("Cos", FLOATS (cos)),
+  GRAFT_MAP_ROW ("Tan", FLOATS (tan)),
+  GRAFT_MAP_ROW ("Asin", FLOATS (asin)),
+  GRAFT_MAP_ROW ("Acos", FLOATS (acos)),
+  GRAFT_MAP_ROW ("Atan", FLOATS (atan)),
+  GRAFT_MAP_ROW ("Sinh", FLOATS (sinh)),
+  GRAFT_MAP_ROW ("Cosh", FLOATS (cosh)),
+  GRAFT_MAP_ROW ("Asinh", FLOATS (asinh)),
+  GRAFT_MAP_ROW ("Acosh", FLOATS (acosh)),
+  GRAFT_MAP_ROW ("Atanh", FLOATS (atanh)),
+  GRAFT_MAP_ROW ("BitwiseNot", WRAPPING (invert)),
+  GRAFT_MAP_ROW ("Not", .bools = not_bools),
+  GRAFT_MAP_ROW ("IsNaN", FLOATS (is_nan), .gives_bool = TRUE),
+  GRAFT_MAP_ROW ("IsInf", FLOATS (is_inf), .gives_bool = TRUE,
+                 .attrs = { { "detect_negative", 1 }, { "detect_positive", 1 } }),
+};
+
+GRAFT_DEFINE_OP_FAMILY (graft_unary_ops, "", ops);
