@@ -57,6 +57,7 @@ void graft_dim_collect_symbols (GraftDim dim, GPtrArray *names);
 
 GraftDim graft_dim_add (GraftDim a, GraftDim b);
 GraftDim graft_dim_sub (GraftDim a, GraftDim b);
+GraftDim graft_dim_negate (GraftDim dim);
 GraftDim graft_dim_mul (GraftDim a, GraftDim b);
 /** Rounds down, as Python's `//`. Unknown when @b is 0. */
 GraftDim graft_dim_floor_div (GraftDim a, GraftDim b);

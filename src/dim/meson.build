@@ -1,2 +1,9 @@
 core_sources += files(
+  'bounds.c',
+  'dim.c',
+  'intern.c',
+  'parse.c',
+  'poly.c',
+  'print.c',
+  'symbols.c',
 )

@@ -1,0 +1,1 @@
+core_tests += { 'dim': files('test-dim.c') }

@@ -1,0 +1,193 @@
+/* Expressions as short text: the canonical form is multiplied out, so factors and `%` are found again. */
+#include "dim/poly.h"
+
+#include <string.h>
+
+/* How tightly the text around an expression binds it. */
+typedef enum
+{
+  IN_SUM,
+  IN_PRODUCT,
+  AS_OPERAND,
+} Binding;
+
+static void append_poly (GString *text, const GraftPoly *poly, Binding binding);
+
+static void
+append_dim (GString *text, GraftDim dim, Binding binding)
+{
+  GraftPoly poly;
+
+  graft_poly_load (&poly, dim);
+  append_poly (text, &poly, binding);
+}
+
+static void
+append_division (GString *text, GraftDim a, const char *sign, GraftDim b, Binding binding)
+{
+  g_string_append (text, binding != IN_SUM ? "(" : "");
+  append_dim (text, a, AS_OPERAND);
+  g_string_append (text, sign);
+  append_dim (text, b, AS_OPERAND);
+  g_string_append (text, binding != IN_SUM ? ")" : "");
+}
+
+static void
+append_atom (GString *text, const GraftAtom *atom, Binding binding)
+{
+  if (atom->kind == GRAFT_ATOM_SYMBOL)
+    g_string_append_printf (text, strpbrk (atom->name, "+-*/% ") != NULL ? "(%s)" : "%s", atom->name);
+  else if (atom->kind == GRAFT_ATOM_FLOOR_DIV)
+    append_division (text, atom->a, "//", atom->b, binding);
+  else
+    {
+      g_string_append (text, atom->kind == GRAFT_ATOM_MIN ? "min(" : "max(");
+      append_dim (text, atom->a, IN_SUM);
+      g_string_append_c (text, ',');
+      append_dim (text, atom->b, IN_SUM);
+      g_string_append_c (text, ')');
+    }
+}
+
+/* Without its sign. */
+static void
+append_term (GString *text, const GraftTerm *term, Binding binding)
+{
+  gboolean with_factor = ABS (term->factor) != 1 || term->degree == 0;
+
+  if (with_factor)
+    g_string_append_printf (text, "%" G_GINT64_FORMAT, ABS (term->factor));
+  for (int i = 0; i < term->degree; i++)
+    {
+      g_string_append (text, with_factor || i > 0 ? "*" : "");
+      append_atom (text, term->atoms[i], with_factor || term->degree > 1 ? IN_PRODUCT : binding);
+    }
+}
+
+/* What is added comes before what is subtracted. */
+static void
+append_terms (GString *text, const GraftPoly *poly)
+{
+  gsize start = text->len;
+
+  for (int negative = 0; negative < 2; negative++)
+    for (const GraftTerm *term = poly->terms; term < poly->terms + poly->count; term++)
+      if ((term->factor < 0) == negative)
+        {
+          gboolean first = text->len == start;
+
+          g_string_append (text, negative ? "-" : first ? "" : "+");
+          append_term (text, term, negative && first ? IN_PRODUCT : IN_SUM);
+        }
+}
+
+static const GraftAtom *
+get_lone_division (const GraftTerm *term)
+{
+  return term->degree == 1 && term->atoms[0]->kind == GRAFT_ATOM_FLOOR_DIV ? term->atoms[0] : NULL;
+}
+
+/* `(n+1)//2-1` reads better as `(n-1)//2`, and `n-4*(n//4)` as `n%4`. */
+static gboolean
+append_as_division (GString *text, const GraftPoly *poly, Binding binding)
+{
+  GraftDim whole = graft_poly_intern (poly);
+  const GraftAtom *atom = get_lone_division (&poly->terms[0]);
+
+  if (atom != NULL && poly->count == 2 && poly->terms[0].factor == 1 && poly->terms[1].degree == 0
+      && atom->a.expr != NULL && atom->a.expr->count > 1)
+    {
+      GraftDim numerator =
+          graft_dim_add (atom->a, graft_dim_mul (atom->b, graft_dim_int (poly->terms[1].factor)));
+
+      if (graft_dim_is_unknown (numerator))
+        return FALSE;
+      append_division (text, numerator, "//", atom->b, binding);
+      return TRUE;
+    }
+  for (const GraftTerm *term = poly->terms; term < poly->terms + poly->count; term++)
+    for (int i = 0; i < term->degree; i++)
+      if ((atom = term->atoms[i])->kind == GRAFT_ATOM_FLOOR_DIV
+          && graft_dim_same (graft_dim_mod (atom->a, atom->b), whole))
+        {
+          append_division (text, atom->a, "%", atom->b, binding);
+          return TRUE;
+        }
+  return FALSE;
+}
+
+/* Finds a common term, or else a factor that lacks one of the first term's atoms. */
+static gboolean
+find_factors (const GraftPoly *poly, GraftPoly *left, GraftPoly *right)
+{
+  GraftTerm common = graft_poly_common_term (poly);
+  GraftPoly slope, rest;
+
+  common.factor = ABS (common.factor);
+  graft_poly_clear (left);
+  graft_poly_add_term (left, &common);
+  if (common.degree > 0 || common.factor > 1)
+    return graft_poly_divide (poly, left, right);
+  for (int i = 0; poly->terms[0].degree > 1 && i < poly->terms[0].degree; i++)
+    if (graft_poly_isolate (poly, poly->terms[0].atoms[i], &slope, &rest) && slope.count > 1)
+      {
+        common = graft_poly_common_term (&slope);
+        graft_poly_clear (&rest);
+        graft_poly_add_term (&rest, &common);
+        if (graft_poly_divide (&slope, &rest, right) && graft_poly_divide (poly, right, left))
+          return TRUE;
+      }
+  return FALSE;
+}
+
+static void
+append_poly (GString *text, const GraftPoly *poly, Binding binding)
+{
+  g_autoptr (GString) plain = g_string_new (NULL);
+  g_autoptr (GString) factored = g_string_new (NULL);
+  const GraftTerm *first = &poly->terms[0];
+  GraftPoly left, right;
+
+  if (poly->count == 0)
+    {
+      g_string_append_c (text, '0');
+      return;
+    }
+  if (poly->count == 1 && first->factor > 0
+      && (binding != AS_OPERAND || first->degree + (first->factor != 1) <= 1))
+    {
+      append_term (text, first, binding);
+      return;
+    }
+  if (poly->count > 1 && append_as_division (text, poly, binding))
+    return;
+
+  g_string_append (plain, binding != IN_SUM ? "(" : "");
+  append_terms (plain, poly);
+  g_string_append (plain, binding != IN_SUM ? ")" : "");
+  if (poly->count > 1 && find_factors (poly, &left, &right))
+    {
+      g_string_append (factored, binding == AS_OPERAND ? "(" : "");
+      append_poly (factored, &left, IN_PRODUCT);
+      g_string_append_c (factored, '*');
+      append_poly (factored, &right, IN_PRODUCT);
+      g_string_append (factored, binding == AS_OPERAND ? ")" : "");
+    }
+  g_string_append (text, factored->len > 0 && factored->len < plain->len ? factored->str : plain->str);
+}
+
+char *
+graft_dim_to_string (GraftDim dim)
+{
+  GString *text;
+
+  if (graft_dim_is_int (dim))
+    return g_strdup_printf ("%" G_GINT64_FORMAT, dim.value);
+  if (graft_dim_is_unknown (dim))
+    return g_strdup ("?");
+  if (graft_dim_get_symbol (dim) != NULL)
+    return g_strdup (graft_dim_get_symbol (dim));
+  text = g_string_new (NULL);
+  append_dim (text, dim, IN_SUM);
+  return g_string_free (text, FALSE);
+}
