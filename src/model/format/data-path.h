@@ -1,7 +1,7 @@
 /* Where external data may be: only inside the model's folder, since a stranger chose its location. */
 #pragma once
 
-#include "model/format/input-file.h"
+#include "base/file/input-file.h"
 
 /** Returns: (transfer full): the file, with a GRAFT_ERROR_MISSING_DATA problem if it is absent or off limits
  */

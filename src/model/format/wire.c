@@ -52,16 +52,6 @@ typedef struct
   gsize window_length;
 } Walk;
 
-gboolean
-graft_payload_read (const GraftPayload *payload, guint64 start, gsize length, gpointer data, GError **error)
-{
-  if (payload->file != NULL)
-    return graft_input_file_read (payload->file, payload->offset + start, length, data, error);
-  if (length > 0)
-    memcpy (data, payload->data + payload->offset + start, length);
-  return TRUE;
-}
-
 static gboolean
 fail_encoding (GError **error, guint64 offset)
 {

@@ -2,21 +2,12 @@
  * back after encoding. It also vets what protobuf-c would not: nesting, cost, and where a fault is. */
 #pragma once
 
+#include "base/file/input-file.h"
 #include "base/job.h"
-#include "model/format/input-file.h"
 #include "proto/onnx.pb-c.h"
 
 /* Tensor data above this many bytes stays on disk. */
 #define GRAFT_INLINE_BYTES 1024
-
-/* The contents of a tensor's data field, kept apart from its message. */
-typedef struct
-{
-  GraftInputFile *file; /* %NULL if it is at @data */
-  const guint8 *data;
-  guint64 offset;
-  guint64 length;
-} GraftPayload;
 
 /** Takes the bytes of a file in order. */
 typedef gboolean (*GraftSink) (const GraftPayload *bytes, gpointer user_data, GError **error);
@@ -33,7 +24,3 @@ GBytes *graft_wire_lift (GraftInputFile *file, const ProtobufCMessageDescriptor 
 /** The reverse: encodes @message, with @payloads in place of the stand-ins. */
 gboolean graft_wire_lower (const ProtobufCMessage *message, const GArray *payloads, GraftSink sink,
                            gpointer user_data, GError **error);
-
-/** Copies @length bytes from @start within @payload. */
-gboolean graft_payload_read (const GraftPayload *payload, guint64 start, gsize length, gpointer data,
-                             GError **error);

@@ -1,2 +1,3 @@
-core_sources += files(
-)
+core_deps += dependency('libarchive')
+
+core_sources += files('array.c', 'header.c', 'npy.c', 'npz.c')

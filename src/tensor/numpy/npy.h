@@ -1,4 +1,7 @@
-/* NumPy's .npy and .npz files. */
+/* NumPy's .npy and .npz files.
+ *
+ * A type that NumPy lacks is written as the plain type that holds it exactly: float32 for bfloat16
+ * and the 8- and 4-bit floats, int8 or uint8 for integers under 8 bits. */
 #pragma once
 
 #include "tensor/tensor.h"

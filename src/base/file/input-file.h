@@ -36,6 +36,19 @@ gboolean graft_input_file_check (const GraftInputFile *file, GError **error);
 /** Whether @path leads to this very file, as it was. */
 gboolean graft_input_file_is_at (const GraftInputFile *file, const char *path);
 
+/* A range of bytes, in a file or in memory. */
+typedef struct
+{
+  GraftInputFile *file; /* %NULL if it is at @data */
+  const guint8 *data;
+  guint64 offset;
+  guint64 length;
+} GraftPayload;
+
+/** Copies @length bytes from @start within @payload. */
+gboolean graft_payload_read (const GraftPayload *payload, guint64 start, gsize length, gpointer data,
+                             GError **error);
+
 /** Sets a G_IO_ERROR from errno. @format takes the file's name and the system's reason. */
 gboolean graft_fail_errno (GError **error, const char *format, const char *path);
 

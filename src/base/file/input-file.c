@@ -1,4 +1,4 @@
-#include "model/format/input-file.h"
+#include "base/file/input-file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -190,4 +190,14 @@ graft_input_file_read (const GraftInputFile *file, guint64 offset, gsize length,
   done = read_range (file, fd, offset, length, data, error);
   close (fd);
   return done;
+}
+
+gboolean
+graft_payload_read (const GraftPayload *payload, guint64 start, gsize length, gpointer data, GError **error)
+{
+  if (payload->file != NULL)
+    return graft_input_file_read (payload->file, payload->offset + start, length, data, error);
+  if (length > 0)
+    memcpy (data, payload->data + payload->offset + start, length);
+  return TRUE;
 }

@@ -1,0 +1,1 @@
+core_sources += files('input-file.c', 'output-file.c')
