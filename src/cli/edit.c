@@ -1,1 +1,299 @@
-#include <glib.h>
+/* The commands that apply recipe lines and write a model. */
+#include "cli/command.h"
+#include "recipe/line.h"
+#include "recipe/recipe.h"
+
+#define DEFAULT_OPSET 17
+
+/* GOption gives its callbacks no data of ours, and -e and --recipe must be kept in one order. */
+static GraftRecipe *recipe;
+static char *output_path;
+
+static gboolean
+add_line (const char *option, const char *value, gpointer data, GError **error)
+{
+  graft_recipe_add_text (recipe, value);
+  return TRUE;
+}
+
+static gboolean
+add_file (const char *option, const char *value, gpointer data, GError **error)
+{
+  return graft_recipe_add_file (recipe, value, error);
+}
+
+static gboolean
+list_lines (const char *option, const char *value, gpointer data, GError **error)
+{
+  g_autofree char *usage = graft_recipe_dup_usage ();
+
+  graft_cli_print ("%s", usage);
+  exit (GRAFT_EXIT_DONE);
+}
+
+#define OUTPUT_OPTION                                                                                        \
+  {                                                                                                          \
+    "output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, N_ ("Write the model here"), "OUT"                \
+  }
+#define UNVERIFIED_OPTION(flag)                                                                              \
+  {                                                                                                          \
+    "unverified", 0, 0, G_OPTION_ARG_NONE, (flag),                                                           \
+        N_ ("Accept a result that cannot be checked by running it")                                          \
+  }
+#define CALLBACK_OPTION(name, letter, callback, description, argument)                                       \
+  {                                                                                                          \
+    (name), (letter), G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, (callback), (description), (argument)   \
+  }
+#define RECIPE_OPTIONS                                                                                       \
+  CALLBACK_OPTION ("line", 'e', add_line, N_ ("Apply a recipe line"), "LINE"),                               \
+      CALLBACK_OPTION ("recipe", 0, add_file, N_ ("Apply the lines of a file"), "FILE"),                     \
+  {                                                                                                          \
+    "list", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, list_lines, N_ ("List the recipe lines")         \
+  }
+
+static gboolean
+parse (const GraftCommand *self, const GOptionEntry *options, int n_operands, int argc, char **argv)
+{
+  recipe = graft_recipe_new ();
+  if (!graft_cli_parse (self, options, n_operands, argc, argv))
+    return FALSE;
+
+  if (output_path == NULL)
+    graft_cli_fail_usage (self, _ ("Say where to write the model, with -o OUT"));
+  return output_path != NULL;
+}
+
+/* A faulty model is written all the same, so that it can be mended in steps, but never in silence. */
+static void
+warn_of_faults (const GraftStep *step)
+{
+  const GArray *faults = graft_shapes_get_faults (step->shapes);
+
+  for (guint i = 0; i < faults->len; i++)
+    {
+      const GraftFault *fault = &g_array_index (faults, GraftFault, i);
+
+      graft_cli_notice (_ ("graft-cli: warning: “%s”: %s\n"),
+                        graft_node_get_label (graft_model_get_node (step->model, fault->node)),
+                        fault->error->message);
+    }
+}
+
+static GraftExit
+apply_and_save (const GraftModel *model)
+{
+  const GraftJob *job = graft_cli_get_job ();
+  g_autoptr (GraftStep) step = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (!graft_recipe_is_empty (recipe)
+      && (step = graft_recipe_apply (recipe, model, NULL, job, &error)) == NULL)
+    {
+      GraftExit status = graft_cli_fail (error);
+
+      if (g_error_matches (error, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED))
+        graft_cli_notice (_ ("Add --unverified to accept the result unchecked.\n"));
+      return status;
+    }
+
+  if (!graft_model_save (step != NULL ? step->model : model, output_path, job, &error))
+    {
+      graft_cli_fail (error);
+      return GRAFT_EXIT_UNMET;
+    }
+
+  if (step != NULL)
+    {
+      graft_cli_print ("%s", step->report);
+      warn_of_faults (step);
+    }
+  return GRAFT_EXIT_DONE;
+}
+
+static GraftExit
+edit_file (const char *path)
+{
+  g_autoptr (GraftModel) model = graft_cli_load (path);
+
+  return model != NULL ? apply_and_save (model) : GRAFT_EXIT_USAGE;
+}
+
+/* Applies one line, made of @verb and @words, to the model at @path. */
+static GraftExit
+edit_file_with (const char *path, const char *verb, GStrvBuilder *words)
+{
+  g_auto (GStrv) list = g_strv_builder_end (words);
+  g_autofree char *line = graft_line_join (verb, NULL, (const char *const *) list);
+
+  graft_recipe_add_text (recipe, line);
+  return edit_file (path);
+}
+
+static void
+add_each (GStrvBuilder *words, const char *option, GStrv values)
+{
+  for (guint i = 0; values != NULL && values[i] != NULL; i++)
+    g_strv_builder_add_many (words, option, values[i], NULL);
+}
+
+static GraftExit
+run_edit (const GraftCommand *self, int argc, char **argv)
+{
+  const GOptionEntry options[] = { OUTPUT_OPTION, RECIPE_OPTIONS, { NULL } };
+
+  return parse (self, options, 1, argc, argv) ? edit_file (argv[1]) : GRAFT_EXIT_USAGE;
+}
+
+static GraftExit
+run_new (const GraftCommand *self, int argc, char **argv)
+{
+  int opset = DEFAULT_OPSET;
+  const GOptionEntry options[] = {
+    OUTPUT_OPTION,
+    { "opset", 0, 0, G_OPTION_ARG_INT, &opset, N_ ("The version of ONNX's operators (default 17)"), "N" },
+    RECIPE_OPTIONS,
+    { NULL },
+  };
+  g_autoptr (GraftModel) model = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (!parse (self, options, 0, argc, argv))
+    return GRAFT_EXIT_USAGE;
+
+  model = graft_recipe_new_model (opset, &error);
+  return model != NULL ? apply_and_save (model) : graft_cli_fail (error);
+}
+
+static GraftExit
+run_batch (const GraftCommand *self, int argc, char **argv)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_autofree char *symbol = NULL;
+  g_autofree char *size = NULL;
+  g_auto (GStrv) axes = NULL;
+  g_auto (GStrv) kept = NULL;
+  gboolean unverified = FALSE;
+  const GOptionEntry options[] = {
+    OUTPUT_OPTION,
+    { "symbol", 0, 0, G_OPTION_ARG_FILENAME, &symbol, N_ ("The name of the batch (default batch)"), "NAME" },
+    { "size", 0, 0, G_OPTION_ARG_FILENAME, &size, N_ ("Fix the batch at this size instead"), "N" },
+    { "axis", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &axes, N_ ("Where an input has its batch"), "INPUT=N|none" },
+    { "keep", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &kept, N_ ("Leave a node as it is"), "NODE" },
+    UNVERIFIED_OPTION (&unverified),
+    { NULL },
+  };
+
+  if (!parse (self, options, 1, argc, argv))
+    return GRAFT_EXIT_USAGE;
+  if (symbol != NULL && size != NULL)
+    return graft_cli_fail_usage (self, _ ("Give --symbol or --size, not both"));
+
+  if (symbol != NULL || size != NULL)
+    g_strv_builder_add (words, size != NULL ? size : symbol);
+  add_each (words, "--axis", axes);
+  add_each (words, "--keep", kept);
+  if (unverified)
+    g_strv_builder_add (words, "--unverified");
+  return edit_file_with (argv[1], size != NULL ? "static-batch" : "dynamic-batch", words);
+}
+
+static gboolean
+pin_shape (const char *option, const char *value, gpointer data, GError **error)
+{
+  const char *equals = strrchr (value, '=');
+  g_autofree char *name = NULL;
+  g_autofree char *word = NULL;
+  g_autofree char *line = NULL;
+
+  if (equals == NULL)
+    return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("--shape takes NAME=DIMS, not “%s”"), value);
+
+  name = g_strndup (value, equals - value);
+  word = graft_line_escape (name);
+  line = graft_line_for_graph ("set-shape", NULL, word, equals + 1, NULL);
+  graft_recipe_add_text (recipe, line);
+  return TRUE;
+}
+
+static GraftExit
+run_simplify (const GraftCommand *self, int argc, char **argv)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  gboolean unverified = FALSE;
+  const GOptionEntry options[] = {
+    OUTPUT_OPTION,
+    CALLBACK_OPTION ("shape", 0, pin_shape, N_ ("Pin the shape of an input first"), "NAME=DIMS"),
+    UNVERIFIED_OPTION (&unverified),
+    { NULL },
+  };
+
+  if (!parse (self, options, 1, argc, argv))
+    return GRAFT_EXIT_USAGE;
+
+  if (unverified)
+    g_strv_builder_add (words, "--unverified");
+  return edit_file_with (argv[1], "simplify", words);
+}
+
+static GraftExit
+run_extract (const GraftCommand *self, int argc, char **argv)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) scopes = NULL;
+  const GOptionEntry options[] = {
+    OUTPUT_OPTION,
+    { "in", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &scopes, N_ ("Take the part from an inner graph"), "GRAPH" },
+    { NULL },
+  };
+
+  if (!parse (self, options, 3, argc, argv))
+    return GRAFT_EXIT_USAGE;
+
+  g_strv_builder_add_many (words, argv[2], argv[3], NULL);
+  add_each (words, "--in", scopes);
+  return edit_file_with (argv[1], "extract", words);
+}
+
+const GraftCommand graft_edit_command = {
+  "edit",
+  "MODEL -o OUT [-e LINE]... [--recipe FILE]",
+  N_ ("Apply recipe lines, all or none"),
+  "graft-cli edit model.onnx -o out.onnx -e 'set-dim input 0 batch' -e 'delete dropout'\n"
+  "graft-cli edit model.onnx -o out.onnx --recipe edits.graft",
+  run_edit,
+};
+
+const GraftCommand graft_new_command = {
+  "new",
+  "-o OUT [--opset N] [-e LINE]... [--recipe FILE]",
+  N_ ("Build a model from recipe lines"),
+  "graft-cli new -o relu.onnx -e 'add-input x float32 batch,8' -e 'add-node Relu x y' -e 'add-output y'",
+  run_new,
+};
+
+const GraftCommand graft_batch_command = {
+  "batch",
+  "MODEL -o OUT",
+  N_ ("Make a frozen batch dynamic, and verify the result"),
+  "graft-cli batch model.onnx -o dynamic.onnx\n"
+  "graft-cli batch model.onnx -o eight.onnx --size 8",
+  run_batch,
+};
+
+const GraftCommand graft_simplify_command = {
+  "simplify",
+  "MODEL -o OUT [--shape NAME=DIMS]...",
+  N_ ("Fold constants, fuse nodes and store every shape"),
+  "graft-cli simplify model.onnx -o simple.onnx\n"
+  "graft-cli simplify model.onnx -o pinned.onnx --shape image=1,3,224,224",
+  run_simplify,
+};
+
+const GraftCommand graft_extract_command = {
+  "extract",
+  "MODEL FROM TO -o OUT",
+  N_ ("Keep what lies between two lists of values"),
+  "graft-cli extract model.onnx features logits,boxes -o head.onnx\n"
+  "graft-cli extract model.onnx '' features -o backbone.onnx",
+  run_extract,
+};

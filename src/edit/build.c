@@ -3,22 +3,12 @@
 /* Before this IR version every initializer is also an input. */
 #define IR_FREE_INITIALIZERS 4
 
-static GraftGraph *
-get_outermost (GraftGraph *graph)
-{
-  while (graft_graph_get_parent (graph) != NULL)
-    graph = graft_graph_get_parent (graph);
-  return graph;
-}
-
 GraftGraph *
 graft_build_get_constant_home (GraftGraph *graph)
 {
-  GraftGraph *outermost = get_outermost (graph);
-
   /* An inner graph's inputs are fixed by its operator, so it cannot take an initializer that needs one. */
-  if (outermost->function == NULL && graph->model->ir_version < IR_FREE_INITIALIZERS)
-    return outermost;
+  if (graft_graph_get_function (graph) == NULL && graph->model->ir_version < IR_FREE_INITIALIZERS)
+    return graph->model->graph;
   return graph;
 }
 
@@ -27,7 +17,7 @@ graft_build_define_constant (GraftValue *value, GraftWeight *weight)
 {
   GraftGraph *graph = value->graph;
 
-  if (get_outermost (graph)->function != NULL)
+  if (graft_graph_get_function (graph) != NULL)
     {
       g_autofree char *name = graft_model_dup_unique_node_name (graph->model, value->name);
       GraftNode *node = graft_graph_add_node (graph, graph->first_node, "", "Constant", name);

@@ -1,5 +1,12 @@
 core_sources += files(
   'build.c',
+  'constant.c',
   'declared.c',
+  'delete.c',
+  'extract.c',
+  'interface.c',
+  'names.c',
+  'nodes.c',
   'prune.c',
+  'tensor-edit.c',
 )

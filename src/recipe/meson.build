@@ -1,2 +1,17 @@
 core_sources += files(
+  'address.c',
+  'attr-text.c',
+  'composite.c',
+  'grammar.c',
+  'history.c',
+  'interface-verbs.c',
+  'line.c',
+  'model-verbs.c',
+  'node-verbs.c',
+  'recipe.c',
+  'request.c',
+  'tensor-verbs.c',
+  'tensor-word.c',
+  'transform-verbs.c',
+  'words.c',
 )

@@ -41,6 +41,9 @@ GraftStep *graft_recipe_apply (const GraftRecipe *recipe, const GraftModel *mode
 GraftStep *graft_recipe_apply_text (const char *text, const GraftModel *model, const GraftShapes *shapes,
                                     const GraftJob *job, GError **error);
 
+/** Returns: (transfer full): how each line is written, one to a line */
+char *graft_recipe_dup_usage (void);
+
 void graft_step_free (GraftStep *step);
 
 /** Returns: (transfer full): a frozen model without nodes, in the oldest IR version from 8 that has @opset */

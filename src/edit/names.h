@@ -1,0 +1,28 @@
+/* The rules that every edit keeps: a name means one value, and nothing depends on itself. */
+#pragma once
+
+#include "edit/build.h"
+
+/** Whether @value is part of its model, rather than a name that was left behind. */
+gboolean graft_edit_value_is_present (const GraftValue *value);
+/** Returns: (transfer container): the values of that name that @graph itself defines */
+GPtrArray *graft_edit_list_definitions (const GraftGraph *graph, const char *name);
+
+/** Refuses a name that is empty, or that @graph, a graph around it or a graph within it defines. */
+gboolean graft_edit_check_value_name (const GraftGraph *graph, const char *name, GError **error);
+gboolean graft_edit_check_node_name (const GraftGraph *graph, const char *name, GError **error);
+
+/**
+ * Makes a value under a name that is free. Whatever read that name in vain now reads the value.
+ *
+ * Returns: (nullable): a value that the caller must define
+ */
+GraftValue *graft_edit_claim_value (GraftGraph *graph, const char *name, GError **error);
+
+gboolean graft_edit_rename_value (GraftValue *value, const char *name, GError **error);
+gboolean graft_edit_rename_node (GraftNode *node, const char *name, GError **error);
+
+/** Refuses a value that its name, read from within @graph, would not lead to. */
+gboolean graft_edit_check_visible (const GraftGraph *graph, const GraftValue *value, GError **error);
+/** Refuses, besides, a value that nothing defines or that depends on @reader. @value: (nullable) */
+gboolean graft_edit_check_read (const GraftNode *reader, const GraftValue *value, GError **error);

@@ -1,0 +1,279 @@
+/* The lines about a graph's inputs, outputs, names and declared types. */
+#include "edit/extract.h"
+#include "edit/interface.h"
+#include "recipe/request.h"
+#include "recipe/words.h"
+#include "tensor/literal.h"
+
+static gboolean
+parse_dim (const GraftModel *model, const char *name, int axis, const char *word, GraftDim *dim,
+           GError **error)
+{
+  g_autofree char *text = g_strstrip (graft_word_unescape (word));
+  GraftDim parsed = graft_dim_parse (text);
+
+  if (g_str_equal (text, "?") || g_str_equal (text, "None") || graft_dim_is (parsed, -1))
+    {
+      *dim = graft_edit_fresh_symbol (model, name, axis);
+      return TRUE;
+    }
+
+  /* Text that only begins like a number is a slip, such as `1.5` or `224 224`, and no symbol. */
+  if (*text == '\0' || (graft_dim_is_int (parsed) && parsed.value < 0)
+      || (strchr (G_CSET_DIGITS "+-.", *text) != NULL
+          && g_strcmp0 (graft_dim_get_symbol (parsed), text) == 0))
+    return graft_fail (
+        error, GRAFT_ERROR_SYNTAX,
+        _ ("“%s” is not a size. Write a whole number, a name such as batch, or ? for any size, "
+           "with commas between sizes."),
+        text);
+
+  *dim = graft_dim_is_int (parsed) ? parsed : graft_dim_symbol (text);
+  return TRUE;
+}
+
+static GraftInfo *
+parse_type (const GraftRequest *request, const char *name, GraftDType dtype, guint index, GError **error)
+{
+  g_auto (GStrv) items = graft_split_list (graft_request_get (request, index), error);
+  g_autoptr (GraftInfo) type = NULL;
+
+  if (items == NULL)
+    return NULL;
+  if (g_strv_length (items) > GRAFT_MAX_RANK)
+    {
+      graft_fail (error, GRAFT_ERROR_LIMIT, _ ("A tensor can have at most %d axes."), GRAFT_MAX_RANK);
+      return NULL;
+    }
+
+  type = graft_info_new (dtype, g_strv_length (items), NULL);
+  for (int axis = 0; axis < type->rank; axis++)
+    if (!parse_dim (request->model, name, axis, items[axis], &type->dims[axis], error))
+      return NULL;
+  return g_steal_pointer (&type);
+}
+
+/* Returns: (transfer full) (nullable): a copy of what holds for the value that the line is about */
+static GraftInfo *
+dup_tensor_type (const GraftRequest *request, GraftValue **value, GError **error)
+{
+  const GraftInfo *type;
+  g_autofree char *text = NULL;
+
+  *value = graft_request_get_value (request, 0, error);
+  if (*value == NULL)
+    return NULL;
+
+  type = graft_edit_get_type (*value, request->shapes);
+  if (type->kind == GRAFT_KIND_TENSOR || type->kind == GRAFT_KIND_UNKNOWN)
+    return graft_info_new (type->dtype, type->rank, type->dims);
+
+  text = graft_info_to_string (type);
+  graft_fail (error, GRAFT_ERROR_REFUSED, _ ("“%s” is not a tensor but %s."), (*value)->name, text);
+  return NULL;
+}
+
+static gboolean
+declare_shape (GraftRequest *request, GraftValue *value, const GraftInfo *type, GError **error)
+{
+  g_autofree char *text = graft_info_shape_to_string (type);
+
+  if (type->dtype == GRAFT_DTYPE_UNKNOWN)
+    return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("The type of “%s” is not known. Set that first."),
+                       value->name);
+
+  graft_request_describe (request, _ ("Set the shape of “%s” to %s"), value->name, text);
+  return graft_edit_declare (value, type, error);
+}
+
+static gboolean
+set_shape (GraftRequest *request, GError **error)
+{
+  GraftValue *value;
+  g_autoptr (GraftInfo) former = dup_tensor_type (request, &value, error);
+  g_autoptr (GraftInfo) type =
+      former != NULL ? parse_type (request, value->name, former->dtype, 1, error) : NULL;
+
+  return type != NULL && declare_shape (request, value, type, error);
+}
+
+static gboolean
+set_dim (GraftRequest *request, GError **error)
+{
+  GraftValue *value;
+  g_autoptr (GraftInfo) type = dup_tensor_type (request, &value, error);
+  gint64 axis;
+
+  if (type == NULL || !graft_request_get_int (request, 1, -GRAFT_MAX_RANK, GRAFT_MAX_RANK, &axis, error))
+    return FALSE;
+  if (type->rank < 0)
+    return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("The rank of “%s” is not known. Set its whole shape."),
+                       value->name);
+  if (axis < -type->rank || axis >= type->rank)
+    return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("“%s” has no axis %d. It has %d, counted from 0."),
+                       value->name, (int) axis, type->rank);
+
+  axis += axis < 0 ? type->rank : 0;
+  return parse_dim (request->model, value->name, axis, graft_request_get (request, 2), &type->dims[axis],
+                    error)
+         && declare_shape (request, value, type, error);
+}
+
+static gboolean
+set_type (GraftRequest *request, GError **error)
+{
+  GraftValue *value;
+  g_autoptr (GraftInfo) type = dup_tensor_type (request, &value, error);
+
+  if (type == NULL || !graft_request_get_dtype (request, 1, &type->dtype, error))
+    return FALSE;
+
+  graft_request_describe (request, _ ("Set the type of “%s” to %s"), value->name,
+                          graft_dtype_name (type->dtype));
+  return graft_edit_declare (value, type, error);
+}
+
+static gboolean
+rename_value (GraftRequest *request, GError **error)
+{
+  GraftValue *value = graft_request_get_value (request, 0, error);
+  g_autofree char *name = graft_request_dup_name (request, 1);
+
+  if (value == NULL)
+    return FALSE;
+
+  graft_request_describe (request, _ ("Rename “%s” to “%s”"), value->name, name);
+  return graft_edit_rename_value (value, name, error);
+}
+
+static gboolean
+add_input (GraftRequest *request, GError **error)
+{
+  g_autofree char *name = graft_request_dup_name (request, 0);
+  g_autoptr (GraftInfo) type = NULL;
+  GraftDType dtype;
+
+  if (!graft_request_get_dtype (request, 1, &dtype, error)
+      || (type = parse_type (request, name, dtype, 2, error)) == NULL)
+    return FALSE;
+
+  graft_request_describe (request, _ ("Add the input “%s”"), name);
+  return graft_edit_add_input (request->graph, name, request->graph->function == NULL ? type : NULL, error);
+}
+
+static gboolean
+remove_input (GraftRequest *request, GError **error)
+{
+  GraftValue *value = graft_request_get_value (request, 0, error);
+
+  if (value == NULL)
+    return FALSE;
+
+  graft_request_describe (request, _ ("Remove the input “%s”"), value->name);
+  return graft_edit_remove_input (request->graph, value, error);
+}
+
+static gboolean
+add_output (GraftRequest *request, GError **error)
+{
+  GraftValue *value = graft_request_get_value (request, 0, error);
+  g_autofree char *name = graft_request_dup_name (request, 1);
+  const GraftInfo *type;
+
+  if (value == NULL || !graft_edit_add_output (request->graph, value, name, request->shapes, error))
+    return FALSE;
+
+  name = name != NULL ? name : g_strdup (value->name);
+  type = graft_graph_get_entry (request->graph, GRAFT_ROLE_OUTPUT,
+                                graft_graph_count (request->graph, GRAFT_ROLE_OUTPUT) - 1)
+             ->type;
+  if (request->graph == request->model->graph && type->item == NULL && type->rank < 0)
+    graft_request_note (request, _ ("The shape of the output “%s” is not known. Declare it if you know it."),
+                        name);
+  graft_request_describe (request, _ ("Add the output “%s”"), name);
+  return TRUE;
+}
+
+static gboolean
+remove_output (GraftRequest *request, GError **error)
+{
+  GraftValue *value = graft_request_get_value (request, 0, error);
+
+  if (value == NULL)
+    return FALSE;
+
+  graft_request_describe (request, _ ("Remove the output “%s”"), value->name);
+  return graft_edit_remove_output (request->graph, value, error);
+}
+
+static gboolean
+move (GraftRequest *request, GraftRole role, GError **error)
+{
+  GraftValue *value = graft_request_get_value (request, 0, error);
+  gint64 position;
+
+  if (value == NULL || !graft_request_get_int (request, 1, 0, G_MAXINT, &position, error))
+    return FALSE;
+
+  graft_request_describe (request,
+                          role == GRAFT_ROLE_INPUT ? _ ("Move the input “%s” to position %d")
+                                                   : _ ("Move the output “%s” to position %d"),
+                          value->name, (int) position);
+  return graft_edit_move (request->graph, role, value, position, error);
+}
+
+static gboolean
+move_input (GraftRequest *request, GError **error)
+{
+  return move (request, GRAFT_ROLE_INPUT, error);
+}
+
+static gboolean
+move_output (GraftRequest *request, GError **error)
+{
+  return move (request, GRAFT_ROLE_OUTPUT, error);
+}
+
+static gboolean
+read_distinct_values (const GraftRequest *request, guint index, GPtrArray *values, GError **error)
+{
+  if (!graft_request_add_values (request, graft_request_get (request, index), values, error))
+    return FALSE;
+
+  for (guint i = 0, first; i < values->len; i++)
+    if (values->pdata[i] == NULL || (g_ptr_array_find (values, values->pdata[i], &first) && first < i))
+      return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("The list “%s” has an empty or repeated name."),
+                         graft_request_get (request, index));
+  return TRUE;
+}
+
+static gboolean
+extract (GraftRequest *request, GError **error)
+{
+  g_autoptr (GPtrArray) from = g_ptr_array_new ();
+  g_autoptr (GPtrArray) to = g_ptr_array_new ();
+  g_autofree char *names = graft_request_dup_name (request, 1);
+
+  if (!read_distinct_values (request, 0, from, error) || !read_distinct_values (request, 1, to, error))
+    return FALSE;
+  if (to->len == 0)
+    return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("Name at least one value for the part to end in."));
+
+  graft_request_describe (request, _ ("Keep only the part that ends in “%s”"), names);
+  return graft_edit_extract (request->graph, from, to, request->shapes, request->report, error);
+}
+
+const GraftVerb graft_interface_verbs[] = {
+  { "set-shape", "VALUE DIMS", set_shape, GRAFT_VERB_TAKES_REST },
+  { "set-dim", "VALUE AXIS DIM", set_dim },
+  { "set-type", "VALUE TYPE", set_type },
+  { "rename", "VALUE NEW", rename_value },
+  { "add-input", "NAME TYPE DIMS", add_input, GRAFT_VERB_TAKES_REST },
+  { "remove-input", "VALUE", remove_input },
+  { "move-input", "VALUE POSITION", move_input },
+  { "add-output", "VALUE [NAME]", add_output },
+  { "remove-output", "VALUE", remove_output },
+  { "move-output", "VALUE POSITION", move_output },
+  { "extract", "FROM TO", extract },
+  { NULL },
+};

@@ -1,0 +1,308 @@
+#include "recipe/recipe.h"
+
+#include "ops/schema/schema.h"
+#include "recipe/address.h"
+#include "recipe/request.h"
+#include "recipe/words.h"
+#include "transform/opset/set-opset.h"
+
+#define UTF8_BOM "\xef\xbb\xbf"
+#define MAX_QUOTED_BYTES 80
+
+typedef struct
+{
+  char *text;
+  char *path; /* nullable: the file that it is from */
+  guint number;
+} Line;
+
+struct _GraftRecipe
+{
+  GArray *lines;
+  guint n_typed; /* lines not from a file, blank ones included */
+};
+
+static void
+line_clear (gpointer data)
+{
+  Line *line = data;
+
+  g_free (line->text);
+  g_free (line->path);
+}
+
+GraftRecipe *
+graft_recipe_new (void)
+{
+  GraftRecipe *recipe = g_new0 (GraftRecipe, 1);
+
+  recipe->lines = g_array_new (FALSE, FALSE, sizeof (Line));
+  g_array_set_clear_func (recipe->lines, line_clear);
+  return recipe;
+}
+
+void
+graft_recipe_free (GraftRecipe *recipe)
+{
+  g_array_unref (recipe->lines);
+  g_free (recipe);
+}
+
+static gboolean
+is_blank (const char *text)
+{
+  g_autofree char *start = g_strndup (text + strspn (text, " \t"), MAX_QUOTED_BYTES);
+  g_auto (GStrv) words = graft_words_split (start, NULL);
+
+  return words != NULL && words[0] == NULL
+         && (strchr (start, '#') != NULL || strlen (start) < MAX_QUOTED_BYTES);
+}
+
+/* Returns: the number of the last line */
+static guint
+add_lines (GraftRecipe *recipe, const char *text, const char *path, guint number)
+{
+  while (*text != '\0')
+    {
+      gsize length;
+      Line line;
+
+      /* Files joined with `cat` have a mark at the start of each. */
+      text += g_str_has_prefix (text, UTF8_BOM) ? strlen (UTF8_BOM) : 0;
+      length = strcspn (text, "\r\n");
+      line = (Line){ g_strndup (text, length), g_strdup (path), ++number };
+      if (is_blank (line.text))
+        line_clear (&line);
+      else
+        g_array_append_val (recipe->lines, line);
+
+      text += length;
+      text += *text == '\r';
+      text += *text == '\n';
+    }
+  return number;
+}
+
+void
+graft_recipe_add_text (GraftRecipe *recipe, const char *text)
+{
+  recipe->n_typed = add_lines (recipe, text, NULL, recipe->n_typed);
+}
+
+gboolean
+graft_recipe_add_file (GraftRecipe *recipe, const char *path, GError **error)
+{
+  g_autofree char *text = NULL;
+  gsize length;
+
+  if (!g_file_get_contents (path, &text, &length, error))
+    return FALSE;
+
+  /* Windows PowerShell redirects to UTF-16. */
+  if (g_str_has_prefix (text, "\xff\xfe") || g_str_has_prefix (text, "\xfe\xff"))
+    {
+      g_autofree char *wide = g_steal_pointer (&text);
+
+      text = g_convert (wide, length, "UTF-8", "UTF-16", NULL, &length, NULL);
+    }
+  if (text == NULL || strlen (text) != length)
+    return graft_fail (error, GRAFT_ERROR_FORMAT, _ ("%s is not a recipe, which is a text file in UTF-8."),
+                       path);
+
+  add_lines (recipe, text, path, 0);
+  return TRUE;
+}
+
+gboolean
+graft_recipe_is_empty (const GraftRecipe *recipe)
+{
+  return recipe->lines->len == 0;
+}
+
+void
+graft_step_free (GraftStep *step)
+{
+  g_clear_pointer (&step->model, graft_model_unref);
+  g_clear_pointer (&step->shapes, graft_shapes_unref);
+  g_free (step->description);
+  g_free (step->lines);
+  g_free (step->report);
+  g_free (step);
+}
+
+static gboolean
+select_graph (GraftRequest *request, GError **error)
+{
+  const char *word;
+
+  request->graph = request->model->graph;
+  for (guint i = 0; request->graph != NULL && (word = graft_request_get_option (request, "--in", i)) != NULL;
+       i++)
+    request->graph = graft_address_find_graph (request->graph, word, error);
+  return request->graph != NULL;
+}
+
+/* Each line is settled on its own, so that lines give the same model together as one by one. */
+static gboolean
+settle (GraftStep *step, GraftVerbFlags flags, const GraftJob *job, GError **error)
+{
+  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (step->model);
+  g_autoptr (GraftShapes) before = NULL;
+
+  for (guint i = 0; i < graphs->len; i++)
+    graft_graph_sort (graphs->pdata[i]);
+  if (flags & GRAFT_VERB_NO_SHAPES)
+    return TRUE;
+
+  before = g_steal_pointer (&step->shapes);
+  step->shapes = graft_infer (step->model, NULL, job, error);
+  if (step->shapes == NULL)
+    return FALSE;
+
+  if (!(flags & GRAFT_VERB_TRANSFORM))
+    graft_build_follow_shapes (step->model, before, step->shapes);
+  return TRUE;
+}
+
+typedef struct
+{
+  GraftStep *step;
+  GString *lines;
+  GString *report;
+  guint n_edits; /* lines other than those that only add a tensor for a later one */
+} Progress;
+
+/* New weights and the node that reads them are one edit to the person who asked for the node. */
+static void
+note_description (Progress *progress, GraftRequest *request)
+{
+  if (progress->n_edits == 0)
+    {
+      g_free (progress->step->description);
+      progress->step->description = g_steal_pointer (&request->description);
+    }
+  progress->n_edits += !request->added_tensor;
+}
+
+static gboolean
+apply_line (Progress *progress, const Line *line, const GraftJob *job, GError **error)
+{
+  GraftStep *step = progress->step;
+  g_auto (GStrv) words = graft_words_split (line->text, error);
+  g_autofree char *folder = line->path != NULL ? g_path_get_dirname (line->path) : NULL;
+  g_auto (GraftRequest) request = {
+    .folder = folder, .job = job, .model = step->model, .shapes = step->shapes, .report = progress->report
+  };
+
+  if (words == NULL || words[0] == NULL)
+    return words != NULL;
+  if (!graft_request_parse (&request, (const char *const *) words, error) || !select_graph (&request, error)
+      || !request.verb->apply (&request, error) || !settle (step, request.verb->flags, job, error))
+    return FALSE;
+
+  graft_request_write (&request, progress->lines);
+  note_description (progress, &request);
+  step->costly |= (request.verb->flags & GRAFT_VERB_TRANSFORM) != 0;
+  if (request.added_node != 0)
+    step->node = request.added_node;
+  return TRUE;
+}
+
+static void
+locate_error (const GraftRecipe *recipe, const Line *line, GError **error)
+{
+  char *valid;
+
+  if (error == NULL || g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+
+  if (line->path != NULL)
+    g_prefix_error (error, _ ("%s, line %u: "), line->path, line->number);
+  else if (recipe->lines->len > 1)
+    g_prefix_error (error, _ ("Line %u: "), line->number);
+
+  valid = g_utf8_make_valid ((*error)->message, -1);
+  g_free ((*error)->message);
+  (*error)->message = valid;
+}
+
+static char *
+describe_all (const char *first, guint n_edits)
+{
+  if (first == NULL)
+    return g_strdup (_ ("No change"));
+  if (n_edits <= 1)
+    return g_strdup (first);
+
+  /* Translators: the description of the first edit, then how many follow it */
+  return g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE, "%s, and %u more edit", "%s, and %u more edits", n_edits - 1), first,
+      n_edits - 1);
+}
+
+GraftStep *
+graft_recipe_apply (const GraftRecipe *recipe, const GraftModel *model, const GraftShapes *shapes,
+                    const GraftJob *job, GError **error)
+{
+  g_autoptr (GraftStep) step = g_new0 (GraftStep, 1);
+  g_autoptr (GString) lines = g_string_new (NULL);
+  g_autoptr (GString) report = g_string_new (NULL);
+  g_autofree char *first = NULL;
+  Progress progress = { step, lines, report };
+
+  step->shapes = shapes != NULL ? graft_shapes_ref (shapes) : graft_infer (model, NULL, job, error);
+  if (step->shapes == NULL)
+    return NULL;
+
+  step->model = graft_model_copy (model);
+  for (guint i = 0; i < recipe->lines->len; i++)
+    {
+      const Line *line = &g_array_index (recipe->lines, Line, i);
+
+      if (recipe->lines->len > 1)
+        graft_job_report (job, (double) i / recipe->lines->len, _ ("Applying edits"));
+      if (!graft_job_check (job, error) || !apply_line (&progress, line, job, error))
+        {
+          locate_error (recipe, line, error);
+          return NULL;
+        }
+    }
+
+  graft_model_freeze (step->model);
+  first = step->description;
+  step->description = describe_all (first, progress.n_edits);
+  step->lines = g_string_free (g_steal_pointer (&lines), FALSE);
+  step->report = g_utf8_make_valid (report->str, -1);
+  return g_steal_pointer (&step);
+}
+
+GraftStep *
+graft_recipe_apply_text (const char *text, const GraftModel *model, const GraftShapes *shapes,
+                         const GraftJob *job, GError **error)
+{
+  g_autoptr (GraftRecipe) recipe = graft_recipe_new ();
+
+  graft_recipe_add_text (recipe, text);
+  return graft_recipe_apply (recipe, model, shapes, job, error);
+}
+
+GraftModel *
+graft_recipe_new_model (int opset, GError **error)
+{
+  GraftModel *model;
+
+  if (opset < 1 || opset > graft_schema_newest_opset (""))
+    {
+      graft_fail (error, GRAFT_ERROR_REFUSED, _ ("There is no opset %d. The newest that Graft knows is %d."),
+                  opset, graft_schema_newest_opset (""));
+      return NULL;
+    }
+
+  model = graft_model_new ();
+  model->ir_version = MAX (8, graft_opset_get_ir_version (opset));
+  model->producer_name = graft_model_intern (model, "Graft");
+  model->graph->name = graft_model_intern (model, "main");
+  graft_model_set_opset (model, "", opset);
+  graft_model_freeze (model);
+  return model;
+}
