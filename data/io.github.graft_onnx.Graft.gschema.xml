@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schemalist>
+  <schema id="io.github.graft_onnx.Graft" path="/io/github/graft_onnx/Graft/">
+    <key name="window-width" type="i">
+      <default>1280</default>
+      <summary>Width of a new window</summary>
+    </key>
+    <key name="window-height" type="i">
+      <default>800</default>
+      <summary>Height of a new window</summary>
+    </key>
+    <key name="window-maximized" type="b">
+      <default>false</default>
+      <summary>Whether a new window is maximized</summary>
+    </key>
+    <key name="show-sidebar" type="b">
+      <default>true</default>
+      <summary>Whether the sidebar is shown</summary>
+    </key>
+    <key name="show-inspector" type="b">
+      <default>true</default>
+      <summary>Whether the inspector is shown</summary>
+    </key>
+    <key name="color-scheme" type="s">
+      <choices>
+        <choice value="system"/>
+        <choice value="light"/>
+        <choice value="dark"/>
+      </choices>
+      <default>'system'</default>
+      <summary>Light or dark style</summary>
+    </key>
+  </schema>
+</schemalist>
