@@ -8,5 +8,6 @@ core_sources += files(
   'names.c',
   'nodes.c',
   'prune.c',
+  'selection.c',
   'tensor-edit.c',
 )

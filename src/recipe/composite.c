@@ -6,11 +6,29 @@
 
 #define SIZE_PREFIX "output_size="
 
+static const GraftParamSchema pool_input = { "X" }, pool_output = { "Y" };
+static const GraftAttrSchema pool_size = { "output_size", GRAFT_ATTR_INTS, .required = TRUE };
+
+#define ADAPTIVE_POOL(op_type)                                                                               \
+  {                                                                                                          \
+    .domain = "", .name = (op_type), .category = GRAFT_CATEGORY_POOL, .min_inputs = 1, .max_inputs = 1,      \
+    .min_outputs = 1, .max_outputs = 1, .n_inputs = 1, .n_outputs = 1, .n_attrs = 1, .inputs = &pool_input,  \
+    .outputs = &pool_output, .attrs = &pool_size                                                             \
+  }
+
+const GraftSchema graft_composite_schemas[] = {
+  ADAPTIVE_POOL ("AdaptiveAveragePool"),
+  ADAPTIVE_POOL ("AdaptiveMaxPool"),
+  { NULL },
+};
+
 const char *
 graft_composite_get_stand_in (const char *op_type)
 {
-  return g_str_equal (op_type, "AdaptiveAveragePool") || g_str_equal (op_type, "AdaptiveMaxPool") ? "Identity"
-                                                                                                  : NULL;
+  for (const GraftSchema *schema = graft_composite_schemas; schema->name != NULL; schema++)
+    if (g_str_equal (schema->name, op_type))
+      return "Identity";
+  return NULL;
 }
 
 static gboolean

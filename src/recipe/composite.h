@@ -1,7 +1,11 @@
 /* Operators that ONNX lacks and that recipes offer anyway, built from several standard nodes. */
 #pragma once
 
+#include "ops/schema/schema.h"
 #include "recipe/request.h"
+
+/* Ends with a %NULL name. */
+extern const GraftSchema graft_composite_schemas[];
 
 /** Returns: (nullable): the operator that holds the place of @op_type until it is expanded */
 const char *graft_composite_get_stand_in (const char *op_type);

@@ -20,10 +20,17 @@ struct _GraftHistory
 {
   GArray *versions;
   guint position;
-  guint64 last_serial;
   guint64 saved_serial;
   gsize budget;
 };
+
+static guint64
+next_serial (void)
+{
+  static int last;
+
+  return (guint64) g_atomic_int_add (&last, 1) + 1;
+}
 
 static Version *
 get_version (const GraftHistory *history, guint position)
@@ -52,12 +59,12 @@ GraftHistory *
 graft_history_new (const GraftModel *model, const GraftShapes *shapes)
 {
   GraftHistory *history = g_new0 (GraftHistory, 1);
-  Version first = { graft_model_ref (model), graft_shapes_ref (shapes), .serial = 1 };
+  Version first = { graft_model_ref (model), graft_shapes_ref (shapes), .serial = next_serial () };
 
   history->versions = g_array_new (FALSE, FALSE, sizeof (Version));
   g_array_set_clear_func (history->versions, clear_version);
   g_array_append_val (history->versions, first);
-  history->last_serial = history->saved_serial = first.serial;
+  history->saved_serial = first.serial;
   history->budget = DEFAULT_BUDGET;
   return history;
 }
@@ -104,6 +111,12 @@ graft_history_get_shapes (const GraftHistory *history)
   return get_version (history, history->position)->shapes;
 }
 
+GraftModel *
+graft_history_get_first_model (const GraftHistory *history)
+{
+  return get_version (history, 0)->model;
+}
+
 guint
 graft_history_get_position (const GraftHistory *history)
 {
@@ -136,7 +149,7 @@ graft_history_get_lines (const GraftHistory *history, guint position)
 static gsize
 estimate_size (const GraftModel *model, const GraftModel *previous)
 {
-  gsize size = (gsize) graft_model_node_id_limit (model) * BYTES_PER_NODE;
+  gsize size = ((gsize) graft_model_node_id_limit (model) + 1) * BYTES_PER_NODE;
 
   for (guint i = 0; i < graft_graph_count (model->graph, GRAFT_ROLE_INITIALIZER); i++)
     {
@@ -209,7 +222,7 @@ graft_history_commit (GraftHistory *history, const GraftStep *step)
     .description = g_strdup (step->description),
     .lines = g_strdup (step->lines),
     .costly = step->costly,
-    .serial = ++history->last_serial,
+    .serial = next_serial (),
     .size = estimate_size (step->model, graft_history_get_model (history)),
   };
 
@@ -251,7 +264,13 @@ graft_history_go_to (GraftHistory *history, guint position, GError **error)
 guint64
 graft_history_get_version (const GraftHistory *history)
 {
-  return get_version (history, history->position)->serial;
+  return graft_history_get_version_at (history, history->position);
+}
+
+guint64
+graft_history_get_version_at (const GraftHistory *history, guint position)
+{
+  return get_version (history, position)->serial;
 }
 
 void

@@ -23,6 +23,8 @@ void graft_history_free (GraftHistory *history);
 /** Each returns (transfer none) what holds at the current position. */
 GraftModel *graft_history_get_model (const GraftHistory *history);
 GraftShapes *graft_history_get_shapes (const GraftHistory *history);
+/** Returns: (transfer none): the model at position 0 */
+GraftModel *graft_history_get_first_model (const GraftHistory *history);
 
 /** Undo is possible above 0, and redo below graft_history_get_length(). */
 guint graft_history_get_position (const GraftHistory *history);
@@ -36,8 +38,9 @@ void graft_history_commit (GraftHistory *history, const GraftStep *step);
 /** Undoes or redoes. Fails, changing nothing, only if a dropped version cannot be rebuilt. */
 gboolean graft_history_go_to (GraftHistory *history, guint position, GError **error);
 
-/** Returns: a number for the current version that no other version of @history ever has */
+/** Returns: a number for the current version that no other version of any history ever has */
 guint64 graft_history_get_version (const GraftHistory *history);
+guint64 graft_history_get_version_at (const GraftHistory *history, guint position);
 /** Notes that @version is what the file now holds. 0 means that no version is. */
 void graft_history_mark_saved (GraftHistory *history, guint64 version);
 gboolean graft_history_is_modified (const GraftHistory *history);

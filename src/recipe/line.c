@@ -21,6 +21,14 @@ graft_line_node_word (const GraftNode *node)
 }
 
 char *
+graft_line_reader_word (const GraftNode *node, int input)
+{
+  g_autofree char *word = graft_line_node_word (node);
+
+  return input >= 0 ? g_strdup_printf ("%s,%d", word, input) : g_steal_pointer (&word);
+}
+
+char *
 graft_line_value_word (const GraftValue *value)
 {
   g_autoptr (GPtrArray) namesakes = NULL;

@@ -37,6 +37,8 @@ char *graft_line_escape (const char *name);
 char *graft_line_node_word (const GraftNode *node);
 /** @value: (nullable): %NULL for an omitted input */
 char *graft_line_value_word (const GraftValue *value);
+/** What `--reader` takes. @input: -1 for every input of @node */
+char *graft_line_reader_word (const GraftNode *node, int input);
 /** A literal that holds all of @tensor, bit for bit. */
 char *graft_line_tensor_word (const GraftTensor *tensor);
 
