@@ -7,6 +7,7 @@
  * follower number ctx->n_fused, counted from 1; the followers after that one run as usual. */
 #pragma once
 
+#include "ops/nn/simd/kernels.h"
 #include "ops/op.h"
 
 #define GRAFT_MAX_FOLLOWERS 3
@@ -16,14 +17,6 @@ gboolean graft_fusion_can_lead (const GraftNode *node);
 /** Whether @node is worth offering. */
 gboolean graft_fusion_can_follow (const GraftNode *node);
 
-/* What is left to do to each element, in this order. */
-typedef struct
-{
-  const float *column_bias; /* nullable: added along the last axis */
-  const float *addend;      /* nullable: of the result's shape */
-  float low, high;
-} GraftEpilogue;
-
-/** For kernels: takes over as many followers as fit a float32 @result, and counts them in ctx->n_fused. */
+/** For kernels: takes over as many followers as fit @result, and counts them in ctx->n_fused. */
 GraftEpilogue graft_fusion_absorb (GraftOpContext *ctx, const GraftTensor *result,
                                    gboolean takes_column_bias);

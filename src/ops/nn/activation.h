@@ -1,0 +1,15 @@
+/* Activations that an attribute names, as in recurrent layers and fused convolutions. */
+#pragma once
+
+#include "ops/op.h"
+
+typedef struct
+{
+  int kind;
+  float alpha, beta;
+} GraftActivation;
+
+/** Finds @name in any case and gives it its default parameters. @n_parameters: (out): how many it takes */
+gboolean graft_activation_find (GraftOpContext *ctx, const char *name, GraftActivation *activation,
+                                int *n_parameters);
+void graft_activation_apply (const GraftActivation *activation, float *values, gint64 count);

@@ -1,0 +1,175 @@
+/* 3x3 convolution with a quarter of the multiplications, for four times the weights' memory. */
+#include "ops/nn/convolve.h"
+
+#include <stdatomic.h>
+
+/* With fewer channels the transforms cost more than is saved; with fewer tiles, the larger weights do. */
+#define MIN_CHANNELS 16
+#define MIN_TILES 12
+
+/* The transformed tiles held at one time, in floats. */
+#define CHUNK_FLOATS (1 << 18)
+
+/* Channels that one item of the input transform covers. */
+#define CHANNEL_STEP 16
+
+typedef struct
+{
+  GraftWinograd conv;
+  const float *given_weights;
+  float *prepared_weights;
+  gint64 groups;
+
+  gint64 first_tile; /* of the chunk */
+  float *panels;
+  float *scratch;
+  atomic_bool met_non_finite;
+} Job;
+
+static gboolean
+suits (const GraftConvolution *conv)
+{
+  const GraftWindowAxis *axes = conv->window.axes;
+
+  if (conv->must_be_exact || conv->window.n_axes != 2 || conv->groups != 1
+      || MIN (conv->channels, conv->filters) < MIN_CHANNELS)
+    return FALSE;
+  for (int i = 0; i < 2; i++)
+    if (axes[i].taps != 3 || axes[i].stride != 1 || axes[i].dilation != 1 || axes[i].positions < 4)
+      return FALSE;
+  return graft_ceil_div (axes[0].positions, 4) * graft_ceil_div (axes[1].positions, 4) >= MIN_TILES;
+}
+
+static void
+transform_weights (gint64 start, gint64 end, guint worker, gpointer data)
+{
+  Job *job = data;
+
+  for (gint64 group = start; group < end; group++)
+    graft_kernels_get ()->winograd_weights (&job->conv, job->given_weights, group, job->prepared_weights);
+}
+
+/* Returns: (nullable): %NULL also if there is no room, where the direct method may still fit */
+static const float *
+prepare_weights (GraftWorkspace *work, Job *job, gboolean constant)
+{
+  GraftOpCache *cache = constant ? work->ctx->cache : NULL;
+  gint64 shape[] = { job->groups, GRAFT_WINOGRAD_POINTS * GRAFT_WINOGRAD_GROUP * job->conv.channels };
+  GraftTensor *prepared;
+
+  if (cache != NULL && cache->data != NULL)
+    return ((GraftTensor *) cache->data)->data;
+  prepared = graft_tensor_new (GRAFT_DTYPE_FLOAT32, 2, shape, NULL);
+  job->prepared_weights = graft_workspace_hold (work, prepared);
+  if (prepared == NULL || !graft_workspace_for (work, job->groups, (double) shape[1], transform_weights, job))
+    return NULL;
+  if (cache != NULL)
+    *cache = (GraftOpCache){ graft_tensor_ref (prepared), (GDestroyNotify) graft_tensor_unref };
+  return prepared->data;
+}
+
+static void
+transform_tiles (gint64 start, gint64 end, guint worker, gpointer data)
+{
+  Job *job = data;
+  gint64 channels = job->conv.channels, steps = graft_ceil_div (channels, CHANNEL_STEP);
+
+  for (gint64 item = start; item < end; item++)
+    {
+      gint64 panel = item / steps, first = item % steps * CHANNEL_STEP;
+
+      graft_kernels_get ()->winograd_input (&job->conv, job->first_tile + panel * GRAFT_PANEL_COLUMNS, first,
+                                            MIN (first + CHANNEL_STEP, channels),
+                                            job->panels + panel * GRAFT_WINOGRAD_PANEL_SIZE (channels));
+    }
+}
+
+static void
+multiply_tiles (gint64 start, gint64 end, guint worker, gpointer data)
+{
+  Job *job = data;
+  float *scratch = job->scratch + (gsize) worker * GRAFT_WINOGRAD_PANEL_SIZE (GRAFT_WINOGRAD_GROUP);
+
+  for (gint64 item = start; item < end; item++)
+    {
+      gint64 panel = item / job->groups;
+
+      if (!graft_kernels_get ()->winograd_output (
+              &job->conv, job->first_tile + panel * GRAFT_PANEL_COLUMNS, item % job->groups,
+              job->panels + panel * GRAFT_WINOGRAD_PANEL_SIZE (job->conv.channels), scratch))
+        job->met_non_finite = TRUE;
+    }
+}
+
+static gboolean
+convolve_sample (GraftWorkspace *work, Job *job, gint64 chunk_panels)
+{
+  const GraftWinograd *conv = &job->conv;
+  gint64 steps = graft_ceil_div (conv->channels, CHANNEL_STEP);
+
+  for (job->first_tile = 0; job->first_tile < conv->tiles;
+       job->first_tile += chunk_panels * GRAFT_PANEL_COLUMNS)
+    {
+      gint64 panels = MIN (chunk_panels, graft_ceil_div (conv->tiles - job->first_tile, GRAFT_PANEL_COLUMNS));
+
+      graft_workspace_for (work, panels * steps, GRAFT_WINOGRAD_PANEL_SIZE (CHANNEL_STEP), transform_tiles,
+                           job);
+      if (!graft_workspace_for (work, panels * job->groups, 3.0 * GRAFT_WINOGRAD_PANEL_SIZE (conv->channels),
+                                multiply_tiles, job))
+        return FALSE;
+      /* The transforms smear one NaN or infinity over its whole tile, so such data needs the direct method.
+       */
+      if (job->met_non_finite)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+graft_convolve_by_winograd (GraftWorkspace *work, const GraftConvolution *conv)
+{
+  g_auto (GraftWorkspace) local = { work->ctx };
+  const GraftWindowAxis *axes = conv->window.axes;
+  gint64 panel_size = GRAFT_WINOGRAD_PANEL_SIZE (conv->channels), chunk_panels;
+  Job job = { .given_weights = conv->weights,
+              .groups = graft_ceil_div (conv->filters, GRAFT_WINOGRAD_GROUP) };
+  GraftPadding padding;
+
+  if (!suits (conv) || !graft_padding_init (&local, &conv->window, 4, &padding))
+    return FALSE;
+  job.conv = (GraftWinograd){
+    .channels = conv->channels,
+    .filters = conv->filters,
+    .out_height = axes[0].positions,
+    .out_width = axes[1].positions,
+    .tiles_across = graft_ceil_div (axes[1].positions, 4),
+    .tiles = graft_ceil_div (axes[0].positions, 4) * graft_ceil_div (axes[1].positions, 4),
+    .padded_width = padding.shape[1],
+    .padded_size = padding.size,
+    .bias = conv->bias,
+    .epilogue = conv->epilogue,
+  };
+  job.conv.weights = prepare_weights (&local, &job, conv->weights_are_constant);
+  chunk_panels =
+      MIN (graft_ceil_div (CHUNK_FLOATS, panel_size), graft_ceil_div (job.conv.tiles, GRAFT_PANEL_COLUMNS));
+  job.panels = graft_workspace_alloc (&local, GRAFT_DTYPE_FLOAT32, chunk_panels, panel_size);
+  job.scratch = graft_workspace_per_thread (&local, GRAFT_DTYPE_FLOAT32,
+                                            GRAFT_WINOGRAD_PANEL_SIZE (GRAFT_WINOGRAD_GROUP));
+  if (job.conv.weights == NULL)
+    return FALSE;
+
+  for (gint64 n = 0; n < conv->batch; n++)
+    {
+      g_auto (GraftWorkspace) sample = { work->ctx };
+      const float *image =
+          (const float *) conv->image + n * conv->channels * graft_window_count_pixels (&conv->window);
+      gint64 at = n * conv->filters * graft_window_count_positions (&conv->window);
+
+      job.conv.image = graft_padding_add (&sample, &padding, GRAFT_DTYPE_FLOAT32, image, conv->channels);
+      job.conv.out = (float *) conv->out + at;
+      job.conv.epilogue.addend = graft_element_at (GRAFT_DTYPE_FLOAT32, conv->epilogue.addend, at);
+      if (!convolve_sample (&sample, &job, chunk_panels))
+        return FALSE;
+    }
+  return TRUE;
+}

@@ -1,0 +1,42 @@
+/* What the rules of layers ask of their inputs and attributes. Each check passes on what is unknown. */
+#pragma once
+
+#include "ops/broadcast.h"
+
+/* The arguments for a shape given in place: graft_expect_shape (ctx, 1, GRAFT_DIMS (rows, columns)). */
+#define GRAFT_DIMS(...) (int) G_N_ELEMENTS (((GraftDim[]){ __VA_ARGS__ })), ((GraftDim[]){ __VA_ARGS__ })
+
+/* Counts, strides and pads stay below this, so that the product of two cannot overflow. */
+#define GRAFT_MAX_SETTING G_MAXINT32
+
+/** Returns: -1 if the input is omitted or its rank unknown */
+int graft_input_rank (const GraftOpContext *ctx, guint index);
+GraftDType graft_input_dtype (const GraftOpContext *ctx, guint index);
+/** Copies the sizes of an input. Returns: its rank */
+int graft_input_dims (const GraftOpContext *ctx, guint index, GraftDim *dims);
+/** The operator's name for an input, for messages. */
+const char *graft_input_name (const GraftOpContext *ctx, guint index);
+
+/** Makes @dim the more telling of two sizes that have to be equal. Returns: %FALSE if they cannot be */
+gboolean graft_dims_agree (GraftDim *dim, GraftDim other);
+
+/** Fails unless input @index can have that shape, and fills in @dims with what it adds. */
+gboolean graft_expect_shape (GraftOpContext *ctx, guint index, int rank, GraftDim *dims);
+/** The same where axis @batch_axis is the batch, which a constant should not pin. */
+gboolean graft_expect_batched_shape (GraftOpContext *ctx, guint index, int batch_axis, int rank,
+                                     GraftDim *dims);
+/** Fails unless input @index broadcasts to that shape without enlarging it. */
+gboolean graft_expect_broadcast (GraftOpContext *ctx, guint index, int rank, const GraftDim *dims);
+/** Fails unless input @index holds @count elements, in any shape. */
+gboolean graft_expect_count (GraftOpContext *ctx, guint index, GraftDim count);
+/** Fails unless @size, a size of input @index, divides by @parts. */
+gboolean graft_expect_multiple (GraftOpContext *ctx, guint index, GraftDim size, gint64 parts);
+
+/** Reads an integer attribute that must lie between @least and GRAFT_MAX_SETTING. */
+gboolean graft_read_setting (GraftOpContext *ctx, const char *name, gint64 fallback, gint64 least,
+                             gint64 *value);
+/** Reads which of the %NULL-terminated @choices a string attribute names; the first if it is absent. */
+gboolean graft_read_choice (GraftOpContext *ctx, const char *name, const char *const *choices, int *choice);
+
+/** For kernels that compute in float32 alone: fails if input @index is float64. */
+gboolean graft_refuse_float64 (GraftOpContext *ctx, guint index);

@@ -1,0 +1,139 @@
+/* The float32 inner loops. Their source is compiled once for each instruction set, and one set is
+ * chosen at run time. They know nothing of nodes, threads or errors. */
+#pragma once
+
+#include <glib.h>
+
+/* What is left to do to each element of a result, in this order. */
+typedef struct
+{
+  const float *column_bias; /* nullable: added along the last axis */
+  const float *addend;      /* nullable: laid out as the result is */
+  float low, high;
+} GraftEpilogue;
+
+#define GRAFT_NO_EPILOGUE ((GraftEpilogue){ NULL, NULL, -__builtin_inff (), __builtin_inff () })
+
+/* Matrix products */
+
+typedef struct
+{
+  gconstpointer data;
+  gint64 row_step, column_step; /* in elements */
+} GraftMatrix;
+
+/* out = alpha * a * b + row_bias, then the epilogue. */
+typedef struct
+{
+  gint64 rows, depth, columns;
+  GraftMatrix a, b;
+
+  /* Nullable: in place of its steps, b[k][n] is b.data[b_rows[k] + b_columns[n]], which is how a
+   * convolution reads its image. A vector may be read past any such element. */
+  const gint64 *b_rows, *b_columns;
+
+  gpointer out;
+  gint64 out_step;
+  gboolean accumulates; /* adds to what @out holds */
+  double alpha;
+  gconstpointer row_bias; /* nullable */
+  GraftEpilogue epilogue;
+} GraftProduct;
+
+/* The part of a product that one call computes. */
+typedef struct
+{
+  gint64 row, rows;
+  gint64 column, columns;
+  gint64 depth_step; /* so much of the depth is packed at a time */
+} GraftBlock;
+
+#define GRAFT_TILE_ROWS 6
+#define GRAFT_PANEL_COLUMNS 16
+
+/* Floats that a kernel may touch past the end of its scratch or a padded image. */
+#define GRAFT_VECTOR_SLACK 64
+
+/* Windows over one plane */
+
+/* Scratch holds the padded plane with the columns of each row sorted by their remainder modulo the
+ * stride, so that every tap reads consecutive floats. */
+typedef struct
+{
+  gint64 height, width, out_height, out_width;
+  gint64 top, left; /* padding */
+  gint64 row_stride, column_stride;
+  gint64 phase_width; /* a scratch row is @column_stride runs of so many floats */
+  gint64 n_taps;
+  const gint64 *taps; /* offsets in scratch */
+} GraftPlaneWindow;
+
+/* Winograd's F(4x4, 3x3) */
+
+#define GRAFT_WINOGRAD_POINTS 36
+#define GRAFT_WINOGRAD_GROUP 24 /* filters that are multiplied together */
+#define GRAFT_WINOGRAD_PANEL_SIZE(channels) (GRAFT_WINOGRAD_POINTS * ((channels) + 1) * GRAFT_PANEL_COLUMNS)
+
+typedef struct
+{
+  gint64 channels, filters;
+  gint64 out_height, out_width;
+  gint64 tiles_across, tiles;
+  gint64 padded_width, padded_size; /* of a plane of @image, which covers whole tiles */
+  const float *image;
+  const float *weights; /* from winograd_weights */
+  const float *bias;    /* nullable */
+  float *out;
+  GraftEpilogue epilogue;
+} GraftWinograd;
+
+typedef enum
+{
+  GRAFT_CURVE_SIGMOID,
+  GRAFT_CURVE_TANH,
+  GRAFT_CURVE_GELU,
+  GRAFT_CURVE_TANH_GELU,
+  GRAFT_CURVE_SWISH, /* x * sigmoid (alpha * x) */
+} GraftCurve;
+
+typedef struct
+{
+  const char *name;
+
+  /* @scratch: depth_step * (columns + GRAFT_PANEL_COLUMNS + GRAFT_TILE_ROWS) floats */
+  void (*multiply) (const GraftProduct *product, const GraftBlock *block, float *scratch);
+
+  /* @scratch must hold the padding already. */
+  void (*load_plane) (const GraftPlaneWindow *window, const float *plane, float *scratch);
+  void (*convolve_plane) (const GraftPlaneWindow *window, const float *scratch, const float *weights,
+                          float bias, const GraftEpilogue *epilogue, float *out);
+  void (*max_pool_plane) (const GraftPlaneWindow *window, const float *scratch, float *out);
+
+  /* Transforms one group of filters; @transformed has room for whole groups. */
+  void (*winograd_weights) (const GraftWinograd *conv, const float *weights, gint64 group,
+                            float *transformed);
+  /* Transforms channels @first to @end - 1 of the GRAFT_PANEL_COLUMNS tiles from @tile on. */
+  void (*winograd_input) (const GraftWinograd *conv, gint64 tile, gint64 first, gint64 end, float *panel);
+  /* @scratch: a panel of one group's worth of channels. Returns: %FALSE if a result is not finite */
+  gboolean (*winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group, const float *panel,
+                               float *scratch);
+
+  /* Rows; @out may be @in. */
+  void (*softmax) (const float *in, gint64 count, gboolean logarithm, float *out);
+  void (*apply_curve) (GraftCurve curve, float alpha, const float *in, gint64 count, float *out);
+  double (*sum) (const float *in, gint64 count);
+  double (*sum_squares) (const float *in, gint64 count, float centre);
+  /* (in - centre) * factor + offset */
+  void (*rescale) (const float *in, gint64 count, float centre, float factor, float offset, float *out);
+  /* (in - centre) * factor * scale[i] + bias[i], where @bias is nullable */
+  void (*rescale_each) (const float *in, gint64 count, float centre, float factor, const float *scale,
+                        const float *bias, float *out);
+} GraftKernels;
+
+extern const GraftKernels graft_kernels_portable;
+extern const GraftKernels graft_kernels_avx2;
+
+/** The fastest set that this processor runs, or the portable one if GRAFT_KERNELS=portable is set. */
+const GraftKernels *graft_kernels_get (void);
+/** Lets tests compare the sets. @kernels: (nullable): %NULL goes back to the usual choice */
+void graft_kernels_select (const GraftKernels *kernels);

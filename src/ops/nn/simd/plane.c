@@ -1,0 +1,132 @@
+/* A window slid over one plane: depthwise convolution and max pooling. */
+#include "ops/nn/simd/variant.h"
+#include "ops/nn/simd/vector.h"
+
+static inline void
+copy_row (const float *from, gint64 count, float *to)
+{
+  if (count >= LANES)
+    {
+      for (gint64 x = 0; x < count - LANES; x += LANES)
+        vec_store (to + x, vec_load (from + x));
+      vec_store (to + count - LANES, vec_load (from + count - LANES));
+    }
+  else if (count >= 4)
+    {
+      *(LooseQuad *) to = *(const LooseQuad *) from;
+      *(LooseQuad *) (to + count - 4) = *(const LooseQuad *) (from + count - 4);
+    }
+  else
+    memcpy (to, from, count * sizeof (float));
+}
+
+static inline void
+split_row (const float *from, gint64 count, float *evens, float *odds)
+{
+  gint64 pairs = count / 2;
+
+  for (gint64 i = 0; pairs >= LANES && i < pairs; i += LANES)
+    {
+      gint64 at = MIN (i, pairs - LANES);
+
+      vec_store (evens + at, vec_load_evens (from + 2 * at));
+      vec_store (odds + at, vec_load_odds (from + 2 * at));
+    }
+  for (gint64 x = pairs >= LANES ? 2 * pairs : 0; x < count; x++)
+    (x % 2 == 0 ? evens : odds)[x / 2] = from[x];
+}
+
+static inline gint64
+place_of (const GraftPlaneWindow *window, gint64 x)
+{
+  x += window->left;
+  return x % window->column_stride * window->phase_width + x / window->column_stride;
+}
+
+void
+VARIANT (load_plane) (const GraftPlaneWindow *window, const float *plane, float *scratch)
+{
+  gint64 pitch = window->column_stride * window->phase_width, width = window->width;
+  gint64 first = place_of (window, 0), second = place_of (window, 1);
+  float *row = scratch + window->top * pitch;
+
+  for (gint64 y = 0; y < window->height; y++, row += pitch, plane += width)
+    if (window->column_stride == 1)
+      copy_row (plane, width, row + first);
+    else if (window->column_stride == 2)
+      split_row (plane, width, row + first, row + second);
+    else
+      for (gint64 x = 0; x < width; x++)
+        row[place_of (window, x)] = plane[x];
+}
+
+/* A vector that overhangs its row is stored whole where the next row will overwrite the excess. */
+SPECIALIZED void
+convolve_with (const GraftPlaneWindow *window, const float *scratch, const float *weights, float bias,
+               const GraftEpilogue *epilogue, float *restrict out, gint64 n_taps)
+{
+  gint64 width = window->out_width, size = window->out_height * width;
+  gint64 row_step = window->row_stride * window->column_stride * window->phase_width;
+  Vec low = vec_splat (epilogue->low), high = vec_splat (epilogue->high);
+  const float *addend = epilogue->addend;
+  const gint64 *taps = window->taps;
+
+  for (gint64 row = 0; row < size; row += width, scratch += row_step)
+    for (gint64 x = 0; x < width; x += LANES)
+      {
+        Vec sums[3] = { vec_splat (bias) }, value;
+        gint64 t = 0, at = row + x;
+
+#pragma GCC unroll 3
+        for (; t + 3 <= n_taps; t += 3)
+          UNROLLED for (int i = 0; i < 3; i++) sums[i] +=
+              weights[t + i] * vec_load (scratch + x + taps[t + i]);
+        for (; t < n_taps; t++)
+          sums[0] += weights[t] * vec_load (scratch + x + taps[t]);
+        value = sums[0] + sums[1] + sums[2];
+        if (addend != NULL)
+          value += vec_load_some (addend + at, size - at, 0);
+        vec_store_some (out + at, size - at, vec_clamp (value, low, high));
+      }
+}
+
+void
+VARIANT (convolve_plane) (const GraftPlaneWindow *window, const float *scratch, const float *weights,
+                          float bias, const GraftEpilogue *epilogue, float *out)
+{
+  if (window->n_taps == 9)
+    {
+      /* Local copies, which the stores cannot alias, stay in registers. */
+      GraftPlaneWindow local = *window;
+      gint64 taps[9];
+      float factors[9];
+
+      local.taps = memcpy (taps, window->taps, sizeof taps);
+      convolve_with (&local, scratch, memcpy (factors, weights, sizeof factors), bias, epilogue, out, 9);
+    }
+  else
+    convolve_with (window, scratch, weights, bias, epilogue, out, window->n_taps);
+}
+
+void
+VARIANT (max_pool_plane) (const GraftPlaneWindow *window, const float *scratch, float *out)
+{
+  gint64 width = window->out_width, size = window->out_height * width;
+  gint64 row_step = window->row_stride * window->column_stride * window->phase_width;
+
+  for (gint64 row = 0; row < size; row += width, scratch += row_step)
+    for (gint64 x = 0; x < width; x += LANES)
+      {
+        Vec largest = vec_splat (-INFINITY);
+        IntVec has_nan = { 0 };
+
+        for (gint64 t = 0; t < window->n_taps; t++)
+          {
+            Vec value = vec_load (scratch + x + window->taps[t]);
+
+            largest = vec_max (value, largest);
+            has_nan |= ~(value <= INFINITY);
+          }
+        vec_store_some (out + row + x, size - row - x, vec_select (has_nan, vec_splat (NAN), largest));
+      }
+}

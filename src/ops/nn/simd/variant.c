@@ -1,0 +1,18 @@
+#include "ops/nn/simd/variant.h"
+
+const GraftKernels VARIANT (kernels) = {
+  .name = G_STRINGIFY (GRAFT_VARIANT),
+  .multiply = VARIANT (multiply),
+  .load_plane = VARIANT (load_plane),
+  .convolve_plane = VARIANT (convolve_plane),
+  .max_pool_plane = VARIANT (max_pool_plane),
+  .winograd_weights = VARIANT (winograd_weights),
+  .winograd_input = VARIANT (winograd_input),
+  .winograd_output = VARIANT (winograd_output),
+  .softmax = VARIANT (softmax),
+  .apply_curve = VARIANT (apply_curve),
+  .sum = VARIANT (sum),
+  .sum_squares = VARIANT (sum_squares),
+  .rescale = VARIANT (rescale),
+  .rescale_each = VARIANT (rescale_each),
+};

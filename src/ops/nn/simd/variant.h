@@ -1,0 +1,30 @@
+/* The functions of the kernel set being compiled, which the build names in GRAFT_VARIANT. */
+#pragma once
+
+#include "ops/nn/simd/kernels.h"
+
+#define VARIANT(name) G_PASTE (graft_##name##_, GRAFT_VARIANT)
+
+void VARIANT (multiply) (const GraftProduct *product, const GraftBlock *block, float *scratch);
+/** Multiplies @rows dense rows by a panel of GRAFT_PANEL_COLUMNS, as winograd_input packs it. */
+void VARIANT (multiply_panel) (const float *a, gint64 rows, gint64 depth, const float *panel, float *out);
+
+void VARIANT (load_plane) (const GraftPlaneWindow *window, const float *plane, float *scratch);
+void VARIANT (convolve_plane) (const GraftPlaneWindow *window, const float *scratch, const float *weights,
+                               float bias, const GraftEpilogue *epilogue, float *out);
+void VARIANT (max_pool_plane) (const GraftPlaneWindow *window, const float *scratch, float *out);
+
+void VARIANT (winograd_weights) (const GraftWinograd *conv, const float *weights, gint64 group,
+                                 float *transformed);
+void VARIANT (winograd_input) (const GraftWinograd *conv, gint64 tile, gint64 first, gint64 end,
+                               float *panel);
+gboolean VARIANT (winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group, const float *panel,
+                                    float *scratch);
+
+void VARIANT (softmax) (const float *in, gint64 count, gboolean logarithm, float *out);
+void VARIANT (apply_curve) (GraftCurve curve, float alpha, const float *in, gint64 count, float *out);
+double VARIANT (sum) (const float *in, gint64 count);
+double VARIANT (sum_squares) (const float *in, gint64 count, float centre);
+void VARIANT (rescale) (const float *in, gint64 count, float centre, float factor, float offset, float *out);
+void VARIANT (rescale_each) (const float *in, gint64 count, float centre, float factor, const float *scale,
+                             const float *bias, float *out);
