@@ -161,3 +161,11 @@ graft_refuse_float64 (GraftOpContext *ctx, guint index)
                               _ ("Graft cannot compute %s in float64; cast its inputs to float32"),
                               ctx->op->name);
 }
+
+gboolean
+graft_refuse_feature (GraftOpContext *ctx, const char *feature)
+{
+  return graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED,
+                        _ ("Graft cannot compute %s with “%s”; export the model without it"), ctx->op->name,
+                        feature);
+}

@@ -40,3 +40,5 @@ gboolean graft_read_choice (GraftOpContext *ctx, const char *name, const char *c
 
 /** For kernels that compute in float32 alone: fails if input @index is float64. */
 gboolean graft_refuse_float64 (GraftOpContext *ctx, guint index);
+/** Fails for an option that Graft lacks; @feature names it as the operator does. */
+gboolean graft_refuse_feature (GraftOpContext *ctx, const char *feature);

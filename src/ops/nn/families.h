@@ -5,6 +5,7 @@
 
 #define GRAFT_MICROSOFT_DOMAIN "com.microsoft"
 
+extern const GraftOpFamily graft_attention_family;
 extern const GraftOpFamily graft_channel_norm_family;
 extern const GraftOpFamily graft_conv_family;
 extern const GraftOpFamily graft_conv_transpose_family;
@@ -16,14 +17,18 @@ extern const GraftOpFamily graft_fused_layer_norm_family;
 extern const GraftOpFamily graft_fused_matmul_family;
 extern const GraftOpFamily graft_gelu_family;
 extern const GraftOpFamily graft_grid_family;
+extern const GraftOpFamily graft_group_query_family;
 extern const GraftOpFamily graft_image_decoder_family;
 extern const GraftOpFamily graft_layer_norm_family;
 extern const GraftOpFamily graft_matmul_bits_family;
 extern const GraftOpFamily graft_matmul_family;
+extern const GraftOpFamily graft_microsoft_rotary_family;
+extern const GraftOpFamily graft_multi_head_family;
 extern const GraftOpFamily graft_pooling_family;
 extern const GraftOpFamily graft_quantized_family;
 extern const GraftOpFamily graft_recurrent_family;
 extern const GraftOpFamily graft_region_family;
 extern const GraftOpFamily graft_resize_family;
+extern const GraftOpFamily graft_rotary_family;
 extern const GraftOpFamily graft_softmax_family;
 extern const GraftOpFamily graft_suppression_family;

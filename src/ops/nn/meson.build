@@ -3,6 +3,12 @@ subdir('simd')
 core_deps += dependency('gdk-pixbuf-2.0')
 core_sources += files(
   'activation.c',
+  'attention/attend.c',
+  'attention/attention.c',
+  'attention/group-query.c',
+  'attention/multi-head.c',
+  'attention/operands.c',
+  'attention/rotary.c',
   'channel-norm.c',
   'conv-transpose.c',
   'conv.c',

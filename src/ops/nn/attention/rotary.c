@@ -1,0 +1,155 @@
+#include "ops/nn/attention/rotary.h"
+
+#include "ops/nn/attention/operands.h"
+#include "ops/nn/families.h"
+
+GraftRotation
+graft_rotation_read (GraftWorkspace *work, guint cosines, gboolean interleaved)
+{
+  const GraftTensor *table = graft_op_tensor (work->ctx, cosines);
+  GraftRotation rotation = { .positions = graft_span_count (table, 0, table->rank - 1),
+                             .interleaved = interleaved };
+
+  rotation.pairs = rotation.row_length = table->shape[table->rank - 1];
+  rotation.cosines = graft_workspace_input (work, cosines, GRAFT_DTYPE_FLOAT32);
+  rotation.sines = graft_workspace_input (work, cosines + 1, GRAFT_DTYPE_FLOAT32);
+  return rotation;
+}
+
+gboolean
+graft_rotate_token (GraftOpContext *ctx, const GraftRotation *rotation, gint64 position, gint64 heads,
+                    gint64 size, const float *from, gint64 from_step, float *to, gint64 to_step)
+{
+  gint64 step = rotation->interleaved ? 2 : 1, partner = rotation->interleaved ? 1 : rotation->pairs;
+
+  if (position < 0 || position >= rotation->positions)
+    return graft_op_fail (ctx, GRAFT_ERROR_RUNTIME,
+                          _ ("The position %lld is outside the rotary tables, whose length is %lld"),
+                          (long long) position, (long long) rotation->positions);
+  for (gint64 head = 0; head < heads; head++, from += from_step, to += to_step)
+    {
+      memcpy (to, from, size * sizeof (float));
+      for (gint64 i = 0, at = 0; i < rotation->pairs; i++, at += step)
+        {
+          float cosine = rotation->cosines[position * rotation->row_length + i],
+                sine = rotation->sines[position * rotation->row_length + i];
+
+          to[at] = cosine * from[at] - sine * from[at + partner];
+          to[at + partner] = sine * from[at] + cosine * from[at + partner];
+        }
+    }
+  return TRUE;
+}
+
+/* The two domains order the inputs differently. */
+typedef struct
+{
+  guint cosines, positions;
+  gboolean infers_heads; /* from the tables; a lone position is then the first of a run */
+} Form;
+
+static const Form standard_form = { 1, 3, FALSE };
+static const Form microsoft_form = { 2, 1, TRUE };
+
+static gboolean
+read_dims (GraftOpContext *ctx, GraftHeadDims *dims, GraftDim *pairs)
+{
+  const Form *form = ctx->op->data;
+  GraftDim any = graft_dim_unknown ();
+  gint64 turned, heads;
+
+  *dims = (GraftHeadDims){ any, any, any, any };
+  if (!graft_read_setting (ctx, "rotary_embedding_dim", 0, 0, &turned))
+    return FALSE;
+  if (graft_input_rank (ctx, 0) == 3 && form->infers_heads && turned == 0)
+    {
+      dims->size = graft_dim_mul (graft_op_input_dim (ctx, form->cosines, 1), graft_dim_int (2));
+      dims->heads = graft_dim_floor_div (graft_op_input_dim (ctx, 0, 2), dims->size);
+    }
+  else if (graft_input_rank (ctx, 0) == 3)
+    {
+      if (!graft_read_setting (ctx, "num_heads", 0, 1, &heads))
+        return FALSE;
+      dims->heads = graft_dim_int (heads);
+    }
+  if (graft_dim_is (dims->size, 0))
+    return graft_op_fail_input (ctx, form->cosines, GRAFT_ERROR_SHAPE, _ ("The rotary tables are empty"));
+  if (!graft_expect_heads (ctx, 0, dims))
+    return FALSE;
+  if (turned % 2 != 0 || graft_dim_less (dims->size, graft_dim_int (turned)) == GRAFT_YES)
+    return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE,
+                          _ ("The attribute rotary_embedding_dim must be even, and no larger than a head"));
+  *pairs = graft_dim_floor_div (turned > 0 ? graft_dim_int (turned) : dims->size, graft_dim_int (2));
+  return TRUE;
+}
+
+static gboolean
+rotary_rule (GraftOpContext *ctx)
+{
+  const Form *form = ctx->op->data;
+  gboolean has_positions = graft_op_input (ctx, form->positions) != NULL;
+  GraftHeadDims dims;
+  GraftDim table[3];
+
+  if (!read_dims (ctx, &dims, &table[2]))
+    return FALSE;
+  /* Without positions, the tables have a row for each token. ONNX Runtime's may be wider than needed. */
+  table[0] = graft_dim_is (graft_op_input_dim (ctx, form->cosines, 0), 1) ? graft_dim_int (1) : dims.batch;
+  table[1] = has_positions ? graft_dim_unknown () : dims.tokens;
+  if (form->infers_heads
+      && graft_dim_less (table[2], graft_op_input_dim (ctx, form->cosines, 1)) == GRAFT_YES)
+    table[2] = graft_dim_unknown ();
+  for (guint i = form->cosines; i < form->cosines + 2; i++)
+    if (!(has_positions ? graft_expect_shape (ctx, i, 2, table + 1)
+                        : graft_expect_batched_shape (ctx, i, 0, 3, table)))
+      return FALSE;
+  return graft_expect_broadcast (ctx, form->positions, GRAFT_DIMS (dims.batch, dims.tokens))
+         && graft_op_shape_like_input (ctx);
+}
+
+static gboolean
+rotary_kernel (GraftOpContext *ctx)
+{
+  g_auto (GraftWorkspace) work = { ctx };
+  const Form *form = ctx->op->data;
+  GraftRotation rotation =
+      graft_rotation_read (&work, form->cosines, graft_op_int (ctx, "interleaved", 0) != 0);
+  gboolean counts_on = form->infers_heads && graft_op_tensor (ctx, form->positions)->count == 1;
+  const gint64 *positions;
+  GraftHeadDims dims;
+  GraftHeads in, out;
+  GraftDim pairs;
+
+  if (graft_op_int (ctx, "is_packed_batching", 0) != 0)
+    return graft_refuse_feature (ctx, "is_packed_batching");
+  if (!read_dims (ctx, &dims, &pairs))
+    return FALSE;
+  rotation.pairs = pairs.value;
+  positions = graft_workspace_broadcast (&work, form->positions, GRAFT_DTYPE_INT64, 2,
+                                         (gint64[]){ dims.batch.value, dims.tokens.value });
+  out = in = graft_heads_read (&work, 0, &dims);
+  out.data = graft_workspace_output (&work, 0, GRAFT_DTYPE_FLOAT32);
+  for (gint64 i = 0;
+       out.data != NULL && work.outputs[0]->count > 0 && i < dims.batch.value * dims.tokens.value; i++)
+    {
+      gint64 sample = i / dims.tokens.value, token = i % dims.tokens.value;
+      gint64 position = positions != NULL ? positions[i] + (counts_on ? token : 0) : i % rotation.positions;
+
+      if (!graft_rotate_token (ctx, &rotation, position, dims.heads.value, dims.size.value,
+                               graft_heads_at (&in, sample, 0, token), in.head_step,
+                               graft_heads_at (&out, sample, 0, token), out.head_step))
+        return FALSE;
+    }
+  return graft_workspace_finish (&work);
+}
+
+static const GraftOp standard_ops[] = {
+  { "RotaryEmbedding", rotary_rule, rotary_kernel, &standard_form },
+};
+
+static const GraftOp microsoft_ops[] = {
+  { "RotaryEmbedding", rotary_rule, rotary_kernel, &microsoft_form },
+};
+
+GRAFT_DEFINE_OP_FAMILY (graft_rotary_family, "", standard_ops);
+GRAFT_DEFINE_OP_FAMILY (graft_microsoft_rotary_family, GRAFT_MICROSOFT_DOMAIN, microsoft_ops);
