@@ -9,6 +9,7 @@ typedef struct
   GHashTable
       *symbols; /* nullable: symbol names to a `gint64 *`; the rest get sizes at which the model works */
   gboolean vary_masks; /* masks end in a different number of zeros in each row, instead of being all ones */
+  guint variant; /* 0 gives a batch of one; 1 and 2 give other sizes, unlike each other where they can */
 } GraftSampleOptions;
 
 /** Adds to @feeds each input of @model that it lacks, at sizes that agree with those it has. */

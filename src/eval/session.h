@@ -20,7 +20,16 @@ typedef struct
   const GPtrArray *wanted;
   GraftWatchFunc watch; /* nullable */
   gpointer watch_data;
+  /* Nullable: value names to data that replaces the computed data, once the watcher has seen that. */
+  GHashTable *overrides;
 } GraftRunRequest;
+
+typedef struct
+{
+  GraftId node;      /* of the main graph; 0 if a wanted value has no node to blame */
+  GError *error;     /* names the node and its actual inputs */
+  GPtrArray *inputs; /* the GraftInfo that each input of the node had, or %NULL where it had none */
+} GraftRunFault;
 
 /** Returns: (transfer full): an empty table for GraftRunRequest.feeds that owns its keys and values */
 GHashTable *graft_feeds_new (void);
@@ -28,6 +37,9 @@ GHashTable *graft_feeds_new (void);
 /** @model: must not change while the session lives. @threads: 0 for one on each core */
 GraftSession *graft_session_new (const GraftModel *model, guint threads);
 void graft_session_free (GraftSession *session);
+
+/** Drops each weight after its last reader instead of keeping it: less memory, slower later runs. */
+void graft_session_set_frugal (GraftSession *session, gboolean frugal);
 
 /**
  * Computes only what the wanted values need. Past a fault it still computes all that does not depend
@@ -47,6 +59,12 @@ GraftInfo *graft_run_get (const GraftRun *run, const GraftValue *value);
  * Returns: %FALSE if a node failed, with a message that names it and its actual inputs
  */
 gboolean graft_run_check (const GraftRun *run, GraftId *node, GError **error);
+
+/** Returns: (transfer none): of GraftRunFault, in the order they arose */
+const GArray *graft_run_get_faults (const GraftRun *run);
+
+/** Returns: the milliseconds that a node of the main graph took; negative if it did not run */
+double graft_run_get_node_time (const GraftRun *run, GraftId node);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftSession, graft_session_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftRun, graft_run_free)
