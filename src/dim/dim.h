@@ -81,5 +81,8 @@ GraftDim graft_dim_substitute (GraftDim dim, GraftDimLookup lookup, gpointer use
 /** Returns: (transfer full): Python's syntax, such as `(height+1)//2`; `?` for an unknown */
 char *graft_dim_to_string (GraftDim dim);
 
+/** Whether @name can stand for a symbol in an expression that Python is to read. */
+gboolean graft_dim_is_identifier (const char *name);
+
 /** Reads an integer or an expression; any other text is the name of one symbol. */
 GraftDim graft_dim_parse (const char *text);

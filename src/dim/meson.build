@@ -1,6 +1,7 @@
 core_sources += files(
   'bounds.c',
   'dim.c',
+  'info.c',
   'intern.c',
   'parse.c',
   'poly.c',

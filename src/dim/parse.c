@@ -112,6 +112,20 @@ parse_sum (Parser *parser)
   return result;
 }
 
+gboolean
+graft_dim_is_identifier (const char *name)
+{
+  static const char *const reserved[] = {
+    "False",    "None",   "True",   "and",  "as",     "assert", "async",   "await",    "break", "class",
+    "continue", "def",    "del",    "elif", "else",   "except", "finally", "for",      "from",  "global",
+    "if",       "import", "in",     "is",   "lambda", "max",    "min",     "nonlocal", "not",   "or",
+    "pass",     "raise",  "return", "try",  "while",  "with",   "yield",   NULL,
+  };
+
+  return *name != '\0' && !g_ascii_isdigit (*name) && !g_strv_contains (reserved, name)
+         && name[strspn (name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] == '\0';
+}
+
 GraftDim
 graft_dim_parse (const char *text)
 {

@@ -51,4 +51,11 @@ const GArray *graft_shapes_get_faults (const GraftShapes *shapes);
  */
 gboolean graft_shapes_update_node (GraftShapes *shapes, const GraftNode *node, GError **error);
 
+/** Overrides what is held for @value, for a transform that owns @shapes. */
+void graft_shapes_set (GraftShapes *shapes, const GraftValue *value, const GraftInfo *info);
+
+/** Whether a declared size is unset, negative or a placeholder such as `?`. An input's gets its own symbol.
+ */
+gboolean graft_dim_is_nameless (GraftDim dim);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftShapes, graft_shapes_unref)

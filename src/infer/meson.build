@@ -1,2 +1,7 @@
 core_sources += files(
+  'arithmetic.c',
+  'contents.c',
+  'infer.c',
+  'sources.c',
+  'walk.c',
 )

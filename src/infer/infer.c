@@ -1,0 +1,97 @@
+#include "infer/state.h"
+
+static void
+clear_slot (gpointer data)
+{
+  GraftSlot *slot = data;
+
+  graft_info_unref (slot->current);
+  graft_info_unref (slot->joined);
+}
+
+static void
+clear_fault (gpointer data)
+{
+  g_clear_error (&((GraftFault *) data)->error);
+}
+
+static GraftShapes *
+shapes_new (const GraftModel *model)
+{
+  GraftShapes *shapes = g_new0 (GraftShapes, 1);
+
+  g_atomic_ref_count_init (&shapes->ref_count);
+  shapes->slots = g_array_new (FALSE, TRUE, sizeof (GraftSlot));
+  g_array_set_clear_func (shapes->slots, clear_slot);
+  g_array_set_size (shapes->slots, graft_model_value_id_limit (model));
+  shapes->faults = g_array_new (FALSE, TRUE, sizeof (GraftFault));
+  g_array_set_clear_func (shapes->faults, clear_fault);
+  shapes->blamed = g_hash_table_new (NULL, NULL);
+  shapes->symbols = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  shapes->fresh_counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  shapes->sizes = g_array_new (FALSE, FALSE, sizeof (GraftDim));
+  return shapes;
+}
+
+GraftShapes *
+graft_infer (const GraftModel *model, const GraftInferOptions *options, const GraftJob *job, GError **error)
+{
+  g_autoptr (GraftShapes) shapes = shapes_new (model);
+
+  graft_infer_seed_inputs (shapes, model, options != NULL ? options : &(GraftInferOptions){ 0 });
+  return graft_infer_walk_model (shapes, model, job, error) ? g_steal_pointer (&shapes) : NULL;
+}
+
+GraftShapes *
+graft_shapes_ref (const GraftShapes *shapes)
+{
+  GraftShapes *shared = (GraftShapes *) shapes;
+
+  g_atomic_ref_count_inc (&shared->ref_count);
+  return shared;
+}
+
+void
+graft_shapes_unref (GraftShapes *shapes)
+{
+  if (shapes == NULL || !g_atomic_ref_count_dec (&shapes->ref_count))
+    return;
+  g_array_unref (shapes->slots);
+  g_array_unref (shapes->faults);
+  g_array_unref (shapes->sizes);
+  g_hash_table_unref (shapes->blamed);
+  g_hash_table_unref (shapes->symbols);
+  g_hash_table_unref (shapes->fresh_counts);
+  g_free (shapes);
+}
+
+GraftInfo *
+graft_shapes_get (const GraftShapes *shapes, const GraftValue *value)
+{
+  GraftInfo *info = value != NULL && value->id < shapes->slots->len
+                        ? g_array_index (shapes->slots, GraftSlot, value->id).current
+                        : NULL;
+
+  return info != NULL ? info : graft_info_unknown ();
+}
+
+const GArray *
+graft_shapes_get_faults (const GraftShapes *shapes)
+{
+  return shapes->faults;
+}
+
+void
+graft_shapes_set (GraftShapes *shapes, const GraftValue *value, const GraftInfo *info)
+{
+  GraftSlot *slot = graft_shapes_get_slot (shapes, value);
+  g_autoptr (GraftInfo) earlier = slot->current;
+
+  slot->current = graft_info_ref (info);
+}
+
+gboolean
+graft_shapes_update_node (GraftShapes *shapes, const GraftNode *node, GError **error)
+{
+  return graft_infer_walk_node (shapes, node, error);
+}

@@ -1,0 +1,71 @@
+/* The inside of GraftShapes, shared by the files of this folder. */
+#pragma once
+
+#include "infer/infer.h"
+#include "ops/call.h"
+
+/* What is known of one value. */
+typedef struct
+{
+  GraftInfo *current; /* in the present iteration or call; between walks, the result */
+  GraftInfo *joined;  /* over all iterations or calls so far */
+  gboolean left_out;  /* an input of a function that the present call omits */
+} GraftSlot;
+
+struct _GraftShapes
+{
+  gatomicrefcount ref_count;
+  GArray *slots; /* of GraftSlot, by value id */
+  GArray *faults;
+  GHashTable *blamed;       /* ids of the nodes in @faults, to the position there plus one */
+  GHashTable *symbols;      /* names in use, to the GraftDim that each stands for */
+  GHashTable *fresh_counts; /* operator names to how many sizes were named after them */
+  GArray *sizes;            /* of GraftDim: read from a shape, though their expression could be negative */
+  gboolean met_unknown_op;
+};
+
+static inline GraftSlot *
+graft_shapes_get_slot (GraftShapes *shapes, const GraftValue *value)
+{
+  if (value->id >= shapes->slots->len)
+    g_array_set_size (shapes->slots, value->id + 1);
+  return &g_array_index (shapes->slots, GraftSlot, value->id);
+}
+
+/* walk.c */
+
+gboolean graft_infer_walk_model (GraftShapes *shapes, const GraftModel *model, const GraftJob *job,
+                                 GError **error);
+gboolean graft_infer_walk_node (GraftShapes *shapes, const GraftNode *node, GError **error);
+
+/* sources.c: what is known without inferring anything. Infos are new references. */
+
+/** Sets the slots of the main graph's inputs. */
+void graft_infer_seed_inputs (GraftShapes *shapes, const GraftModel *model, const GraftInferOptions *options);
+/** The type of @weight, with its data if it is small and sound. */
+GraftInfo *graft_infer_describe_weight (const GraftWeight *weight);
+/** What the file says of @value, as far as its symbols mean something. */
+GraftInfo *graft_infer_describe_stored (GraftShapes *shapes, const GraftValue *value);
+/** A new symbol for a size that an operator's data decides. */
+GraftDim graft_infer_fresh_dim (GraftShapes *shapes, const char *op_type);
+
+/* contents.c and arithmetic.c: the elements of small outputs, after the rule has given their shapes. */
+
+/** Returns: %FALSE, with ctx->error set, if constant inputs make the kernel fail */
+gboolean graft_infer_contents (GraftOpContext *ctx);
+/** Returns: %FALSE if the operator is no arithmetic that can be done on symbols */
+gboolean graft_infer_arithmetic (GraftOpContext *ctx);
+
+/* Elements as fractions with one denominator. */
+typedef struct
+{
+  GraftDim numerator;
+  gint64 denominator;
+} GraftFraction;
+
+/** Unknown unless it is a whole number, an expression or a float that is an exact simple fraction. */
+GraftFraction graft_infer_get_fraction (const GraftInfo *info, gint64 index);
+/** Gives output @index these elements, of which there are as many as its fixed shape holds. */
+void graft_infer_set_fractions (GraftOpContext *ctx, guint index, const GraftFraction *elements);
+/** The number of elements if @info has a small fixed shape, or -1. */
+gint64 graft_infer_count_tracked (const GraftInfo *info);

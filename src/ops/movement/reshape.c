@@ -1,0 +1,227 @@
+/* Reshape: the place where exporters most often freeze a size. */
+#include "ops/movement/movement.h"
+
+typedef struct
+{
+  GraftOpContext *ctx;
+  const GraftInfo *data;
+  const GraftOpList *target;
+  int rank;
+  GraftDim dims[GRAFT_MAX_RANK];
+  guint32 copied; /* axes that the target leaves as they are */
+  int open_axis;  /* of the -1, or -1 */
+  int n_unknown;
+} Reshape;
+
+static char *
+describe_target (const Reshape *self)
+{
+  g_autoptr (GraftInfo) shape = graft_info_new (self->data->dtype, self->rank, self->target->dims);
+
+  return graft_info_shape_to_string (shape);
+}
+
+static gboolean
+fail_target (const Reshape *self, const char *format)
+{
+  g_autofree char *target = describe_target (self);
+
+  return graft_op_fail_input (self->ctx, 1, GRAFT_ERROR_SHAPE, format, target);
+}
+
+static gboolean
+read_target (Reshape *self)
+{
+  gboolean zero_copies = !graft_op_int (self->ctx, "allowzero", 0);
+
+  for (int i = 0; i < self->rank; i++)
+    {
+      GraftDim dim = self->dims[i] = self->target->dims[i];
+
+      self->n_unknown += graft_dim_is_unknown (dim);
+      if (graft_dim_is (dim, -1) && self->open_axis >= 0)
+        return fail_target (self, _ ("The target shape %s has more than one -1"));
+      if (graft_dim_is (dim, -1))
+        self->open_axis = i;
+      else if (graft_dim_is_int (dim) && dim.value < 0)
+        return fail_target (self, _ ("The target shape %s has a negative size other than -1"));
+      else if (graft_dim_is (dim, 0) && zero_copies)
+        {
+          if (self->data->rank >= 0 && i >= self->data->rank)
+            return fail_target (self, _ ("The target shape %s has a 0 for an axis that the input lacks"));
+          self->dims[i] = graft_op_input_dim (self->ctx, 0, i);
+          self->copied |= 1U << i;
+        }
+    }
+  return TRUE;
+}
+
+static GraftDim
+product_without (const GraftDim *dims, int rank, guint32 skipped)
+{
+  GraftDim product = rank < 0 ? graft_dim_unknown () : graft_dim_int (1);
+
+  for (int i = 0; i < rank; i++)
+    if (!(skipped >> i & 1))
+      product = graft_dim_mul (product, dims[i]);
+  return product;
+}
+
+static gboolean
+fail_count (const Reshape *self, GraftDim wanted)
+{
+  g_autofree char *shape = graft_info_shape_to_string (self->data);
+  g_autofree char *target = describe_target (self);
+  g_autofree char *have = graft_dim_to_string (graft_info_count (self->data));
+  g_autofree char *want = graft_dim_to_string (wanted);
+
+  return graft_op_fail_input (self->ctx, 1, GRAFT_ERROR_SHAPE,
+                              self->open_axis >= 0
+                                  ? _ ("%s has %s elements, but the target shape %s needs a multiple of %s")
+                                  : _ ("%s has %s elements, but the target shape %s needs %s"),
+                              shape, have, target, want);
+}
+
+/* Copied axes cancel out, even those of unknown size. */
+static gboolean
+solve_axis (Reshape *self, int axis)
+{
+  GraftDim count = product_without (self->data->dims, self->data->rank, self->copied);
+  GraftDim others = product_without (self->dims, self->rank, self->copied | 1U << axis);
+
+  self->dims[axis] = graft_dim_floor_div (count, others);
+  if (graft_dim_is (others, 0))
+    return fail_target (self, _ ("The -1 in the target shape %s could be any size, since another size is 0"));
+  if (graft_dim_is_int (count) && graft_dim_is_int (others) && count.value % others.value != 0)
+    {
+      if (!graft_dim_is (graft_info_count (self->data), 0))
+        return fail_count (self, product_without (self->dims, self->rank, 1U << axis));
+      self->dims[axis] = graft_dim_int (0);
+    }
+  return TRUE;
+}
+
+/* Tries the input's own symbolic sizes at the same axes, counted from either end. */
+static gboolean
+mend_in_place (Reshape *self, GraftDim count, int shift)
+{
+  GraftDim dims[GRAFT_MAX_RANK];
+
+  memcpy (dims, self->dims, sizeof dims);
+  for (int i = MAX (0, -shift); i < self->data->rank && i + shift < self->rank; i++)
+    if (!graft_dim_is_int (self->data->dims[i]) && graft_dim_is_int (dims[i + shift]))
+      dims[i + shift] = self->data->dims[i];
+  if (!graft_dim_same (graft_dim_product (dims, self->rank), count))
+    return FALSE;
+  memcpy (self->dims, dims, sizeof dims);
+  return TRUE;
+}
+
+/* The fixed axis of the target at which the elements of the input's first pinned axis begin. */
+static int
+find_pinned_axis (const Reshape *self, GraftDim free)
+{
+  GraftDim before = graft_dim_int (1), reached = graft_dim_int (1);
+  int found = -1;
+
+  for (int i = 0; i < self->data->rank; i++)
+    {
+      GraftDim dim = self->data->dims[i];
+
+      if (!graft_dim_is_int (dim) && graft_dim_is (graft_dim_mod (free, dim), 0))
+        break;
+      before = graft_dim_mul (before, dim);
+    }
+  for (int i = 0; i < self->rank; i++)
+    {
+      if (graft_dim_is_int (self->dims[i]))
+        found = i;
+      if (found >= 0 && graft_dim_less (reached, before) == GRAFT_NO)
+        break;
+      reached = graft_dim_mul (reached, self->dims[i]);
+      if (found >= 0 && graft_dim_less (before, reached) == GRAFT_YES)
+        break;
+    }
+  return found;
+}
+
+/* The counts agree only at some sizes. If the target's numbers stand for symbols, that pins them. */
+static void
+mend_if_frozen (Reshape *self, GraftDim count)
+{
+  GraftDim symbolic = graft_dim_int (1), fixed = graft_dim_int (1), free;
+  g_autofree char *shape = NULL;
+  g_autofree char *target = NULL;
+  g_autofree char *size = NULL;
+  int axis;
+
+  for (int i = 0; i < self->rank; i++)
+    if (graft_dim_is_int (self->dims[i]))
+      fixed = graft_dim_mul (fixed, self->dims[i]);
+    else
+      symbolic = graft_dim_mul (symbolic, self->dims[i]);
+  free = graft_dim_floor_div (count, symbolic);
+  if (!graft_move_is_free (free) || !graft_dim_same (graft_dim_mul (free, symbolic), count)
+      || !graft_dim_is_int (fixed))
+    return;
+
+  shape = graft_info_shape_to_string (self->data);
+  target = describe_target (self);
+  size = graft_dim_to_string (free);
+  graft_op_note_frozen (self->ctx, 1, _ ("The target shape %s fits the input %s only while %s is %lld"),
+                        target, shape, size, (long long) fixed.value);
+  if (mend_in_place (self, count, 0) || mend_in_place (self, count, self->rank - self->data->rank))
+    return;
+  axis = find_pinned_axis (self, free);
+  if (axis >= 0)
+    self->dims[axis] = graft_dim_floor_div (count, product_without (self->dims, self->rank, 1U << axis));
+}
+
+static gboolean
+check_count (Reshape *self)
+{
+  GraftDim count = graft_info_count (self->data), wanted = graft_dim_product (self->dims, self->rank);
+  GraftTruth equal = graft_dim_equal (count, wanted);
+  gint64 unused, shape[GRAFT_MAX_RANK];
+
+  if (self->target->constant && graft_dim_is_unknown (wanted) && graft_dim_is_int (count))
+    {
+      for (int i = 0; i < self->rank; i++)
+        shape[i] = self->dims[i].value;
+      return graft_shape_count (self->rank, shape, &unused, &self->ctx->error);
+    }
+  if (equal == GRAFT_MAYBE)
+    mend_if_frozen (self, count);
+  return equal != GRAFT_NO || fail_count (self, wanted);
+}
+
+static gboolean
+reshape_rule (GraftOpContext *ctx)
+{
+  GraftOpList target;
+  Reshape self = { ctx, ctx->inputs[0], &target, .open_axis = -1 };
+
+  if (!graft_op_read_list (ctx, "shape", 1, &target))
+    return FALSE;
+  self.rank = target.count;
+  if (self.rank < 0 || self.rank > GRAFT_MAX_RANK)
+    return graft_move_set_shape (ctx, self.rank, NULL);
+  if (!read_target (&self))
+    return FALSE;
+
+  for (int i = 0; self.n_unknown == 1 && self.open_axis < 0 && i < self.rank; i++)
+    if (graft_dim_is_unknown (target.dims[i]))
+      self.dims[i] = graft_dim_floor_div (product_without (self.data->dims, self.data->rank, self.copied),
+                                          product_without (self.dims, self.rank, self.copied | 1U << i));
+  if (self.open_axis >= 0 ? !solve_axis (&self, self.open_axis) : self.n_unknown == 0 && !check_count (&self))
+    return FALSE;
+  if (self.data->rank >= 0)
+    graft_move_name_open_dims (ctx, self.rank, self.dims);
+  return graft_move_set_shape (ctx, self.rank, self.dims);
+}
+
+static const GraftOp ops[] = {
+  { "Reshape", reshape_rule, graft_move_view, .moved_inputs = 1 },
+};
+
+GRAFT_DEFINE_OP_FAMILY (graft_reshape_ops, "", ops);
