@@ -8,9 +8,11 @@ core_sources += files(
   'input-use.c',
   'inputs.c',
   'plan.c',
+  'random.c',
   'sample.c',
   'sample-shapes.c',
   'session.c',
   'step.c',
   'value-files.c',
+  'verify.c',
 )

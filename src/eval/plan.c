@@ -1,5 +1,7 @@
 #include "eval/plan.h"
 
+#include "ops/nn/fusion.h"
+
 static GraftPlanSlot *
 find_outer_slot (const GraftPlan *plan, const GraftValue *value)
 {
@@ -73,6 +75,8 @@ add_step (GraftPlan *plan, const GraftNode *node, GPtrArray *scratch)
   step->function = graft_model_find_function (plan->graph->model, node);
   step->repeatable = step->function == NULL && op != NULL && !has_graphs
                      && !(op->flags & (GRAFT_OP_RANDOM | GRAFT_OP_KERNEL_ONLY));
+  step->can_lead = step->repeatable && graft_fusion_can_lead (node);
+  step->can_follow = step->repeatable && graft_fusion_can_follow (node);
   g_ptr_array_set_size (scratch, 0);
   if (has_graphs)
     graft_node_collect_captures (node, scratch);
@@ -126,6 +130,8 @@ graft_plan_empty_slots (GraftPlan *plan)
 {
   for (guint i = 0; i < plan->slots->len; i++)
     g_clear_pointer (&((GraftPlanSlot *) plan->slots->pdata[i])->data, graft_info_unref);
+  for (guint i = 0; i < plan->n_steps; i++)
+    plan->steps[i].absorbed = FALSE;
 }
 
 void
@@ -184,6 +190,16 @@ must_be_computed (const GraftPlanSlot *slot, gboolean watched)
          && (watched || !slot->constant || slot->resident == NULL);
 }
 
+static GraftPlanStep *
+find_follower (const GraftPlanStep *step)
+{
+  const GraftPlanSlot *result = step->node->n_outputs == 1 ? step->writes[0] : NULL;
+
+  if (result == NULL || step->constant || result->wanted || result->n_reads != 1)
+    return NULL;
+  return result->last_reader->can_follow ? result->last_reader : NULL;
+}
+
 static void
 mark_needed_step (GraftPlanStep *step, gboolean watched)
 {
@@ -194,6 +210,7 @@ mark_needed_step (GraftPlanStep *step, gboolean watched)
     return;
 
   step->plan->n_needed++;
+  step->follower = watched ? NULL : find_follower (step);
   for (guint i = 0; i < step->n_reads; i++)
     {
       GraftPlanSlot *slot = step->reads[i];

@@ -45,12 +45,15 @@ struct _GraftPlanStep
   GraftPlanSlot **writes; /* one for each output of the node */
   GraftInfo **inputs;     /* borrowed from the slots while the step runs */
   gboolean repeatable;
+  gboolean can_lead, can_follow; /* in a fused kernel */
 
   /* Set by scheduling. */
   gboolean constant;
   gboolean needed;
   guint32 constant_inputs;
+  GraftPlanStep *follower; /* nullable: the one reader of its result, which a kernel might compute too */
 
+  gboolean absorbed; /* an earlier kernel has done its work in this run */
   gboolean prepared; /* @context is initialised and the node is sound */
   GraftOpContext context;
   GraftOpCache cache;
@@ -87,7 +90,7 @@ GraftPlanSlot *graft_plan_get_slot (GraftPlan *plan, const GraftValue *value);
 /**
  * Works out which steps the wanted slots need, and when each slot can be emptied.
  *
- * @watched: every value is to be seen, so kept constants are computed again
+ * @watched: every value is to be seen, so kept constants are computed again and nothing is fused
  */
 void graft_plan_schedule (GraftPlan *plan, gboolean watched);
 

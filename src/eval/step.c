@@ -1,6 +1,7 @@
 #include "eval/step.h"
 
 #include "eval/describe.h"
+#include "ops/nn/fusion.h"
 
 /* Functions that each call the next one twice multiply without ever nesting deeply. */
 #define MAX_EXPANDED_NODES 1000000
@@ -197,6 +198,22 @@ store_output (GraftPlanStep *step, guint index, GraftInfo *data, const GraftMach
     store (slot, data, step->plan, machine);
 }
 
+/* Which of two writers a reader means is anyone's guess. */
+static gboolean
+check_single_writer (const GraftNode *node, GError **error)
+{
+  for (guint i = 0; i < node->n_outputs; i++)
+    {
+      const GraftValue *value = node->outputs[i];
+      const GraftValue *first = value != NULL ? graft_graph_find_local (node->graph, value->name) : NULL;
+
+      if (first != NULL && first != value && graft_value_is_defined (first))
+        return graft_fail (error, GRAFT_ERROR_UNDEFINED,
+                           _ ("The value “%s” is defined twice; rename one of the two"), value->name);
+    }
+  return TRUE;
+}
+
 static gboolean
 call_function (GraftPlanStep *step, GraftMachine *machine, GError **error)
 {
@@ -210,7 +227,7 @@ call_function (GraftPlanStep *step, GraftMachine *machine, GError **error)
     return graft_fail (error, GRAFT_ERROR_ARITY,
                        _ ("The call has more inputs or outputs than the function “%s”"),
                        step->function->name);
-  plan = get_inner_plan (step, body, machine, error);
+  plan = check_single_writer (node, error) ? get_inner_plan (step, body, machine, error) : NULL;
   if (plan == NULL)
     return FALSE;
 
@@ -255,7 +272,7 @@ prepare_kernel (GraftPlanStep *step, GError **error)
       graft_op_context_clear (&step->context);
       return FALSE;
     }
-  if (!check_omitted_arguments (step, error))
+  if (!check_omitted_arguments (step, error) || !check_single_writer (step->node, error))
     {
       graft_op_context_clear (&step->context);
       return FALSE;
@@ -264,11 +281,70 @@ prepare_kernel (GraftPlanStep *step, GError **error)
   return TRUE;
 }
 
+/* Exporters put a Clip's bounds just before it, which is after the kernel that could apply them. */
+static gboolean
+fill_early (GraftPlanSlot *slot, const GraftPlanStep *reader, GraftMachine *machine)
+{
+  GraftPlanStep *producer = slot->producer;
+
+  if (slot->data == NULL && slot->resident == NULL && producer != NULL && producer->constant
+      && producer->n_reads == 0)
+    producer->absorbed = graft_plan_step_run (producer, machine, NULL) == GRAFT_OUTCOME_DONE;
+  return graft_plan_slot_fill (slot, reader, machine, NULL) == GRAFT_OUTCOME_DONE;
+}
+
+/* Whatever is wrong with @follower is reported when its own turn comes. */
+static gboolean
+ready_follower (GraftPlanStep *follower, const GraftPlanSlot *link, GraftMachine *machine)
+{
+  if (!follower->prepared && !prepare_kernel (follower, NULL))
+    return FALSE;
+  for (guint i = 0; i < follower->node->n_inputs; i++)
+    {
+      GraftPlanSlot *slot = follower->reads[i];
+
+      if (slot != NULL && slot != link && !fill_early (slot, follower, machine))
+        return FALSE;
+      follower->inputs[i] = slot != NULL ? slot->data : NULL;
+    }
+  follower->context.inputs = follower->inputs;
+  return TRUE;
+}
+
+static guint
+offer_followers (const GraftPlanStep *step, GraftOpContext **followers, GraftMachine *machine)
+{
+  guint count = 0;
+
+  for (; count < GRAFT_MAX_FOLLOWERS && step->follower != NULL; step = step->follower)
+    {
+      if (!ready_follower (step->follower, step->writes[0], machine))
+        break;
+      followers[count++] = &step->follower->context;
+    }
+  return count;
+}
+
+static void
+store_results (GraftPlanStep *step, const GraftMachine *machine)
+{
+  const GraftOpContext *ctx = &step->context;
+
+  for (guint i = 0; i < ctx->n_fused; i++)
+    {
+      step = step->follower;
+      step->absorbed = TRUE;
+    }
+  for (guint i = 0; i < ctx->n_outputs; i++)
+    store_output (step, i, ctx->outputs[i], machine);
+}
+
 static gboolean
 call_kernel (GraftPlanStep *step, GraftMachine *machine, GError **error)
 {
   GraftOpContext *ctx = &step->context;
   gboolean runs_once = step->constant || (machine->frugal && step->plan->parent == NULL);
+  GraftOpContext *followers[GRAFT_MAX_FOLLOWERS];
   Caller caller = { step, machine };
   gboolean done;
 
@@ -281,31 +357,18 @@ call_kernel (GraftPlanStep *step, GraftMachine *machine, GError **error)
   ctx->cancellable = graft_job_get_cancellable (machine->job);
   ctx->cache = runs_once ? NULL : &step->cache;
   ctx->constant_inputs = runs_once ? 0 : step->constant_inputs;
+  ctx->followers = followers;
+  ctx->n_followers = step->can_lead ? offer_followers (step, followers, machine) : 0;
 
   done = graft_op_run (ctx);
-  if (!done)
+  if (done)
+    store_results (step, machine);
+  else
     g_propagate_error (error, g_steal_pointer (&ctx->error));
-  for (guint i = 0; done && i < step->node->n_outputs; i++)
-    store_output (step, i, ctx->outputs[i], machine);
   graft_op_context_release (ctx);
   ctx->driver_data = NULL;
+  ctx->followers = NULL;
   return done;
-}
-
-/* Which of two writers a reader means is anyone's guess. */
-static gboolean
-check_single_writer (const GraftNode *node, GError **error)
-{
-  for (guint i = 0; i < node->n_outputs; i++)
-    {
-      const GraftValue *value = node->outputs[i];
-      const GraftValue *first = value != NULL ? graft_graph_find_local (node->graph, value->name) : NULL;
-
-      if (first != NULL && first != value && graft_value_is_defined (first))
-        return graft_fail (error, GRAFT_ERROR_UNDEFINED,
-                           _ ("The value “%s” is defined twice; rename one of the two"), value->name);
-    }
-  return TRUE;
 }
 
 static GraftOutcome
@@ -363,12 +426,14 @@ graft_plan_step_run (GraftPlanStep *step, GraftMachine *machine, GError **error)
   GError *fault = NULL;
   GraftOutcome result;
 
+  if (step->absorbed)
+    return GRAFT_OUTCOME_DONE;
   if (!graft_job_check (machine->job, error))
     return GRAFT_OUTCOME_FAILED;
   result = gather_inputs (step, machine, &fault);
   if (result == GRAFT_OUTCOME_BLOCKED)
     return result;
-  if (result == GRAFT_OUTCOME_DONE && (step->prepared || check_single_writer (step->node, &fault))
+  if (result == GRAFT_OUTCOME_DONE
       && (step->function != NULL ? call_function : call_kernel) (step, machine, &fault))
     return GRAFT_OUTCOME_DONE;
 

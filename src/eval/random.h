@@ -1,0 +1,13 @@
+/* The nodes that give other results in each run, and making two runs agree on them. */
+#pragma once
+
+#include "eval/session.h"
+
+/** Not true of a Dropout outside training, or of a node that only has such nodes inside it. */
+gboolean graft_node_is_random (const GraftNode *node);
+
+/** Returns: (nullable): a random node in a body or a function, where no run can be made to repeat it */
+const GraftNode *graft_model_find_inner_random (const GraftModel *model);
+
+/** Appends the outputs of the main graph's random nodes. */
+void graft_model_collect_draws (const GraftModel *model, GPtrArray *values);
