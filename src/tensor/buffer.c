@@ -2,11 +2,36 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define ALIGNMENT 64
+#define HUGE_PAGE (2 << 20)
+
+/* Fresh pages cost more to touch than most kernels take to fill them, and malloc gives large blocks back
+ * at once. So freed buffers of at least this size are kept for the next tensors. AddressSanitizer
+ * should see every buffer at its true size, so there none are. */
+#ifdef __SANITIZE_ADDRESS__
+#define LEAST_REUSED G_MAXSIZE
+#else
+#define LEAST_REUSED (32 << 10)
+#endif
+#define MAX_SPARES 32
+#define MAX_SPARE_BYTES (64 << 20)
+
+/* Reusable blocks start with their capacity, and the data follows ALIGNMENT bytes in. */
+typedef struct
+{
+  gsize capacity;
+} Block;
 
 static atomic_size_t bytes_in_use;
+
+static GMutex spare_mutex;
+static Block *spares[MAX_SPARES]; /* oldest first */
+static guint n_spares;
+static gsize spare_bytes;
 
 /* Linux grants any request and kills the process later, so the check has to be ours. */
 static gsize
@@ -19,6 +44,64 @@ memory_limit (void)
   return limit;
 }
 
+static Block *
+remove_spare (guint index)
+{
+  Block *block = spares[index];
+
+  memmove (spares + index, spares + index + 1, (--n_spares - index) * sizeof (Block *));
+  spare_bytes -= block->capacity;
+  return block;
+}
+
+/* The newest of the closest fits, as that is the likeliest to be in a cache. */
+static Block *
+take_spare (gsize size)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&spare_mutex);
+  gsize best_capacity = 2 * size;
+  int best = -1;
+
+  for (guint i = 0; i < n_spares; i++)
+    if (spares[i]->capacity >= size && spares[i]->capacity <= best_capacity)
+      {
+        best_capacity = spares[i]->capacity;
+        best = (int) i;
+      }
+  return best >= 0 ? remove_spare (best) : NULL;
+}
+
+static void
+keep_spare (Block *block)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&spare_mutex);
+
+  if (block->capacity > MAX_SPARE_BYTES)
+    {
+      free (block);
+      return;
+    }
+  while (n_spares == MAX_SPARES || spare_bytes + block->capacity > MAX_SPARE_BYTES)
+    free (remove_spare (0));
+  spares[n_spares++] = block;
+  spare_bytes += block->capacity;
+}
+
+static Block *
+new_block (gsize size)
+{
+  gpointer memory;
+
+  if (posix_memalign (&memory, size >= HUGE_PAGE ? HUGE_PAGE : ALIGNMENT, size + ALIGNMENT) != 0)
+    return NULL;
+#ifdef MADV_HUGEPAGE
+  if (size >= HUGE_PAGE)
+    madvise (memory, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+  *(Block *) memory = (Block){ size };
+  return memory;
+}
+
 static gpointer
 allocate (gsize size)
 {
@@ -26,6 +109,13 @@ allocate (gsize size)
 
   if (size < 1024)
     data = malloc (MAX (size, 1));
+  else if (size >= LEAST_REUSED)
+    {
+      Block *block = take_spare (size);
+
+      block = block != NULL ? block : new_block (size);
+      data = block != NULL ? (guint8 *) block + ALIGNMENT : NULL;
+    }
   else if (posix_memalign (&data, ALIGNMENT, size) != 0)
     data = NULL;
   if (data != NULL)
@@ -53,5 +143,8 @@ void
 graft_buffer_free (gpointer data, gsize size)
 {
   bytes_in_use -= size;
-  free (data);
+  if (size >= LEAST_REUSED)
+    keep_spare ((Block *) ((guint8 *) data - ALIGNMENT));
+  else
+    free (data);
 }

@@ -1,0 +1,101 @@
+#!/usr/bin/env python3
+"""Times graft-cli beside ONNX Runtime and prints the tables of docs/run-speed.md."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+import classifiers
+import numpy as np
+import onnx
+from huggingface_hub import hf_hub_download
+
+WARM_UP_RUNS = 3
+
+
+@dataclass
+class Figures:
+    first_ms: float
+    repeated_ms: float
+    peak_mib: float
+
+
+@dataclass
+class Workload:
+    name: str
+    model: Path
+    inputs: Path
+
+
+def prepare(folder: Path) -> list[Workload]:
+    rng = np.random.default_rng(0)
+    image, tokens = folder / "image.npz", folder / "tokens.npz"
+    np.savez(image, image=rng.standard_normal((1, 3, 224, 224), np.float32))
+    ids = rng.integers(1000, 20000, (1, 128))
+    np.savez(tokens, input_ids=ids, attention_mask=np.ones_like(ids), token_type_ids=np.zeros_like(ids))
+    onnx.save(classifiers.resnet50(), folder / "resnet.onnx")
+    onnx.save(classifiers.mobilenet_v2(), folder / "mobilenet.onnx")
+    return [
+        Workload("ResNet-50", folder / "resnet.onnx", image),
+        Workload("MobileNetV2", folder / "mobilenet.onnx", image),
+        Workload("all-MiniLM-L6-v2", Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")), tokens),
+    ]
+
+
+def output_of(*command: object) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([str(word) for word in command], capture_output=True, text=True, check=True)
+
+
+def measure_reference(work: Workload, threads: int, runs: int, outputs: Path) -> Figures:
+    script = Path(__file__).with_name("time_onnxruntime.py")
+    result = json.loads(output_of(sys.executable, script, work.model, work.inputs, outputs, threads, runs).stdout)
+    return Figures(result["first_ms"], statistics.median(result["run_ms"][WARM_UP_RUNS:]), result["peak_kib"] / 1024)
+
+
+def measure_graft(cli: Path, work: Workload, threads: int, runs: int, outputs: Path) -> Figures:
+    command = [cli, "run", work.model, "--inputs", work.inputs, "--threads", threads, "--json"]
+    start = time.perf_counter()
+    output_of(*command)
+    first_ms = (time.perf_counter() - start) * 1000
+    # GNU time, because a child's peak as Python reads it starts from Python's own.
+    done = output_of("time", "--format=%M", *command, "--repeat", runs)
+    output_of(*command, "--expect", outputs)
+    repeated_ms = statistics.median(json.loads(done.stdout)["run_ms"][WARM_UP_RUNS:])
+    return Figures(first_ms, repeated_ms, int(done.stderr.split()[-1]) / 1024)
+
+
+def medians(rounds: tuple[Figures, ...]) -> list[float]:
+    return [statistics.median(column) for column in zip(*map(astuple, rounds), strict=True)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cli", type=Path, required=True)
+    parser.add_argument("--rounds", type=int, default=5, help="times that each program is started")
+    parser.add_argument("--runs", type=int, default=30, help="runs in each round")
+    arguments = parser.parse_args()
+
+    print("| model | threads | first result, ms | ratio | repeated run, ms | ratio | peak memory, MiB | ratio |")
+    print("|---|---|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        outputs = Path(folder, "outputs.npz")
+        for work in prepare(Path(folder)):
+            for threads in (1, 2):
+                settings = work, threads, arguments.runs, outputs
+                rounds = [
+                    (measure_reference(*settings), measure_graft(arguments.cli, *settings))
+                    for _ in range(arguments.rounds)
+                ]
+                theirs, ours = map(medians, zip(*rounds, strict=True))
+                cells = [f"{a:.1f} / {b:.1f} | {a / b:.2f}" for a, b in zip(ours, theirs, strict=True)]
+                print(f"| {work.name} | {threads} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
