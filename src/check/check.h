@@ -1,0 +1,87 @@
+/* What is wrong with a model: every independent fault, each at its root. */
+#pragma once
+
+#include "infer/infer.h"
+
+typedef enum
+{
+  GRAFT_SEVERITY_ERROR,   /* runtimes refuse the model, or it has no defined result */
+  GRAFT_SEVERITY_WARNING, /* some input still runs */
+} GraftSeverity;
+
+/* In the order in which findings are listed and fixed: what may cause others comes first. */
+typedef enum
+{
+  GRAFT_FINDING_IR_VERSION,
+  GRAFT_FINDING_MISSING_DATA,
+  GRAFT_FINDING_BAD_TENSOR,
+  GRAFT_FINDING_DUPLICATE_NAME,
+  GRAFT_FINDING_UNDEFINED_VALUE,
+  GRAFT_FINDING_CYCLE,
+  GRAFT_FINDING_UNSORTED_NODES,
+  GRAFT_FINDING_MISSING_OPSET,
+  GRAFT_FINDING_BAD_ATTRIBUTE,
+  GRAFT_FINDING_BAD_ARITY,
+  GRAFT_FINDING_TYPE_MISMATCH,
+  GRAFT_FINDING_UNKNOWN_OP,
+  GRAFT_FINDING_OP_NOT_IN_OPSET,
+  GRAFT_FINDING_SHAPE_MISMATCH,
+  GRAFT_FINDING_BAD_VALUE,
+  GRAFT_FINDING_NEGATIVE_DIM,
+  GRAFT_FINDING_FROZEN_DIM,
+  GRAFT_FINDING_STALE_SHAPE,
+  GRAFT_FINDING_NON_FINITE,
+  GRAFT_FINDING_NO_OUTPUT,
+  GRAFT_FINDING_DEAD_NODE,
+  GRAFT_FINDING_NOT_CHECKED,
+  GRAFT_N_FINDING_CODES
+} GraftFindingCode;
+
+typedef struct
+{
+  GraftFindingCode code;
+  GraftSeverity severity;
+  GraftId graph;
+  GraftId node;  /* or 0 */
+  GraftId value; /* or 0 */
+  char *message; /* what is wrong, in whole sentences; may be invalid UTF-8 */
+  char *advice;  /* nullable: what to do, unless @message says so */
+} GraftFinding;
+
+/** Returns: the name that never changes, such as `frozen-dim` */
+const char *graft_finding_code_get_name (GraftFindingCode code);
+/** Returns: a translated heading */
+const char *graft_finding_code_get_title (GraftFindingCode code);
+gboolean graft_finding_code_parse (const char *name, GraftFindingCode *code, GError **error);
+
+/** Returns: (transfer full): an empty array of GraftFinding that frees its members */
+GPtrArray *graft_findings_new (void);
+/** Errors first, then by code; otherwise the order is kept. */
+void graft_findings_sort (GPtrArray *findings);
+guint graft_findings_count (const GPtrArray *findings, GraftSeverity severity);
+
+/**
+ * Everything that can be told without reading large weights.
+ *
+ * @shapes: of @model, inferred without options
+ * Returns: (transfer full): sorted GraftFinding
+ */
+GPtrArray *graft_check_graphs (const GraftModel *model, const GraftShapes *shapes);
+
+/* Remembers which weights have been read, so that a check after an edit reads only new ones. Thread-safe. */
+typedef struct _GraftWeightMemo GraftWeightMemo;
+
+GraftWeightMemo *graft_weight_memo_new (void);
+GraftWeightMemo *graft_weight_memo_ref (GraftWeightMemo *memo);
+void graft_weight_memo_unref (GraftWeightMemo *memo);
+
+/**
+ * Reads every weight, which may take long.
+ *
+ * @memo: (nullable)
+ * Returns: (transfer full): sorted GraftFinding; %NULL if cancelled, or if the file has been overwritten
+ */
+GPtrArray *graft_check_weights (const GraftModel *model, GraftWeightMemo *memo, const GraftJob *job,
+                                GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftWeightMemo, graft_weight_memo_unref)
