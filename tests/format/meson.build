@@ -1,0 +1,10 @@
+fixtures = files('fixtures.c')
+
+core_tests += {
+  'read': files('test-read.c') + fixtures,
+  'write': files('test-write.c') + fixtures,
+  'weight': files('test-weight.c') + fixtures,
+  'save': files('test-save.c') + fixtures,
+  'external': files('test-external.c') + fixtures,
+  'numpy': files('test-numpy.c') + fixtures,
+}

@@ -1,0 +1,5 @@
+core_tests += {
+  'set-opset': files('test-set-opset.c'),
+  'moves': files('test-moves.c'),
+  'adaptive-pool': files('test-adaptive-pool.c'),
+}

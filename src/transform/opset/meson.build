@@ -1,2 +1,1 @@
-core_sources += files(
-)
+core_sources += files('moves.c', 'rewrites.c', 'set-opset.c')

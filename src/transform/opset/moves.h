@@ -1,4 +1,5 @@
-/* Settings, such as a reduction's axes, that are an attribute in older opsets and an input in newer ones. */
+/* Settings, such as a reduction's axes, that are an attribute in older opsets and an input in newer ones.
+ * Some share the type of the node's first input, which callers pass as @dtype and may be unknown. */
 #pragma once
 
 #include "model/model.h"
@@ -7,14 +8,12 @@
  */
 const char *graft_node_find_misplaced_setting (const GraftNode *node);
 
-/** Moves every such setting across. Towards an attribute, the input must be a constant.
- * @dtype: as below */
+/** Moves every such setting across. Towards an attribute, the input must be a constant. */
 gboolean graft_node_move_settings (GraftNode *node, GraftDType dtype, GError **error);
 
 /**
  * Turns the attributes that opsets after @from and up to @to take as inputs into constant inputs.
  *
- * @dtype: of the first input, which some settings share; may be unknown
  * @moved: (out)
  */
 gboolean graft_node_raise_settings (GraftNode *node, int from, int to, GraftDType dtype, gboolean *moved,

@@ -1,2 +1,1 @@
-core_sources += files(
-)
+core_sources += files('adaptive-pool.c', 'foreign-pool.c')

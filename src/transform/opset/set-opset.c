@@ -1,0 +1,236 @@
+#include "transform/opset/set-opset.h"
+
+#include "edit/build.h"
+#include "eval/verify.h"
+#include "ops/schema/schema.h"
+#include "transform/opset/rewrites.h"
+
+#define OLDEST_OPSET 7
+#define IR_FREE_INITIALIZERS 4
+#define REFERENCE_DOMAIN "graft.reference"
+
+/* A node, and the opset whose form it has. */
+typedef struct
+{
+  GraftNode *node;
+  int form;
+} Pending;
+
+gint64
+graft_opset_get_ir_version (int opset)
+{
+  /* The first opset of each IR version from 4 on. */
+  static const int firsts[] = { 9, 10, 11, 12, 15, 19, 21, 23, 24, 25 };
+  gint64 version = 3;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (firsts) && firsts[i] <= opset; i++)
+    version++;
+  return version;
+}
+
+/* Attributes that come from a function's caller are left out, so such a node is taken at its word. */
+static gboolean
+has_form (const GraftNode *node, const GraftSchema *schema)
+{
+  for (guint i = 0; schema != NULL && i < node->n_attrs; i++)
+    if (node->attrs[i].reference != NULL)
+      return TRUE;
+  return schema != NULL && graft_schema_check_node (schema, node, node->n_attrs, node->attrs, NULL);
+}
+
+/* Returns: @from, unless the node only makes sense as it was before being retired, or in a later opset */
+static int
+find_form (const GraftNode *node, int from, int to)
+{
+  const GraftSchema *schema = graft_schema_find ("", node->op_type, from);
+
+  if (schema != NULL && schema->deprecated && schema->since > graft_schema_first_opset ("", node->op_type))
+    return schema->since - 1;
+  for (int opset = from; opset <= to; opset++)
+    if (has_form (node, graft_schema_find ("", node->op_type, opset)))
+      return opset;
+  return from;
+}
+
+static gboolean
+check_direction (int from, int to, GError **error)
+{
+  if (from == 0)
+    return graft_fail (error, GRAFT_ERROR_REFUSED,
+                       _ ("The model does not say which opset it has. Run “fix missing-opset” first."));
+  if (from < OLDEST_OPSET)
+    return graft_fail (error, GRAFT_ERROR_REFUSED,
+                       _ ("The model has opset %d, and Graft converts from %d on"), from, OLDEST_OPSET);
+  if (to < from)
+    return graft_fail (
+        error, GRAFT_ERROR_REFUSED,
+        _ ("The model has opset %d, which cannot be lowered to %d. Export it again with that opset."), from,
+        to);
+  return to <= graft_schema_newest_opset ("")
+         || graft_fail (error, GRAFT_ERROR_REFUSED, _ ("The newest opset that Graft knows is %d"),
+                        graft_schema_newest_opset (""));
+}
+
+static gboolean
+list_pending (const GraftModel *model, int to, GArray *pending, GError **error)
+{
+  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
+
+  for (guint i = 0; i < graphs->len; i++)
+    {
+      int from = graft_graph_get_opset (graphs->pdata[i], "");
+
+      if (!check_direction (from, to, error))
+        return FALSE;
+      GRAFT_FOR_EACH_NODE (node, (GraftGraph *) graphs->pdata[i])
+        {
+          int first = graft_schema_first_opset ("", node->op_type);
+
+          if (graft_node_get_domain (node)[0] != '\0' || first == 0)
+            continue;
+          if (graft_schema_find ("", node->op_type, to) == NULL)
+            return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("“%s” (%s) needs opset %d or later"),
+                               graft_node_get_label (node), node->op_type, first);
+          g_array_append_vals (pending, &(Pending){ node, find_form (node, from, to) }, 1);
+        }
+    }
+  return TRUE;
+}
+
+/* Turns @node into a call of a function that does the same and imports @opset. */
+static void
+wrap_in_function (GraftNode *node, int opset)
+{
+  g_autofree char *name = g_strdup_printf ("%s_%u", node->op_type, node->id);
+  GraftFunction *function = graft_model_add_function (node->graph->model, REFERENCE_DOMAIN, name);
+  GraftNode *inner =
+      graft_graph_add_node (function->body, NULL, "", node->op_type, graft_node_get_label (node));
+
+  g_array_append_vals (function->opsets, &(GraftOpset){ "", opset }, 1);
+  for (guint i = 0; i < node->n_inputs; i++)
+    {
+      graft_node_set_input (inner, i, graft_build_value (function->body, "input"));
+      graft_graph_add_entry (function->body, GRAFT_ROLE_INPUT, inner->inputs[i], NULL);
+    }
+  for (guint i = 0; i < node->n_outputs; i++)
+    {
+      graft_node_set_output (inner, i, graft_build_value (function->body, "output"));
+      graft_graph_add_entry (function->body, GRAFT_ROLE_OUTPUT, inner->outputs[i], NULL);
+    }
+  for (guint i = 0; i < node->n_attrs; i++)
+    {
+      const GraftAttr *attr = &node->attrs[i];
+
+      graft_function_append_attr (function, &(GraftAttr){ attr->name });
+      graft_node_append_attr (inner, &(GraftAttr){ attr->name, attr->type, .reference = attr->name });
+    }
+  graft_node_set_op (node, REFERENCE_DOMAIN, name);
+  graft_model_set_opset (node->graph->model, REFERENCE_DOMAIN, 1);
+}
+
+/* Returns: (transfer full): @model as it was meant, where each node runs in the opset whose form it has */
+static GraftModel *
+make_reference (const GraftModel *model, const GArray *pending)
+{
+  GraftModel *reference = graft_model_copy (model);
+
+  for (guint i = 0; i < pending->len; i++)
+    {
+      const Pending *item = &g_array_index (pending, Pending, i);
+
+      if (item->form != graft_graph_get_opset (item->node->graph, "") && !graft_node_has_graphs (item->node))
+        wrap_in_function (graft_model_get_node (reference, item->node->id), item->form);
+    }
+  graft_model_freeze (reference);
+  return reference;
+}
+
+/* IR 3 listed every weight as an input. Later, that would make it a default which a caller may replace. */
+static void
+unlist_initializers (GraftModel *model)
+{
+  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
+
+  for (guint g = 0; g < graphs->len; g++)
+    for (guint i = 0; i < graft_graph_count (graphs->pdata[g], GRAFT_ROLE_INITIALIZER); i++)
+      graft_build_remove_entries (graft_graph_get_entry (graphs->pdata[g], GRAFT_ROLE_INITIALIZER, i)->value,
+                                  GRAFT_ROLE_INPUT);
+}
+
+static void
+raise_versions (GraftModel *model, int to)
+{
+  gint64 ir_version = MAX (model->ir_version, graft_opset_get_ir_version (to));
+
+  if (model->ir_version < IR_FREE_INITIALIZERS && ir_version >= IR_FREE_INITIALIZERS)
+    unlist_initializers (model);
+  model->ir_version = ir_version;
+  graft_model_set_opset (model, "", to);
+  for (guint f = 0; f < model->functions->len; f++)
+    {
+      GArray *opsets = ((GraftFunction *) model->functions->pdata[f])->opsets;
+
+      for (guint i = 0; i < opsets->len; i++)
+        {
+          GraftOpset *opset = &g_array_index (opsets, GraftOpset, i);
+
+          if (opset->domain[0] == '\0' || g_str_equal (opset->domain, "ai.onnx"))
+            opset->version = to;
+        }
+    }
+}
+
+static gboolean
+raise_nodes (const GArray *pending, int to, const GraftShapes *shapes, guint *n_rewritten, GError **error)
+{
+  for (guint i = 0; i < pending->len; i++)
+    {
+      const Pending *item = &g_array_index (pending, Pending, i);
+      gboolean changed = FALSE;
+
+      /* An earlier rewrite may have left a constant unread and removed it. */
+      if (item->node->graph != NULL
+          && !graft_node_raise (item->node, item->form, to, shapes, &changed, error))
+        return FALSE;
+      *n_rewritten += changed;
+    }
+  return TRUE;
+}
+
+static gboolean
+verify (const GraftModel *before, const GraftModel *after, const GraftSetOpsetOptions *options,
+        gboolean *verified, const GraftJob *job, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  *verified = graft_verify (before, after, NULL, NULL, job, &cause);
+  if (*verified
+      || (options->allow_unverified && g_error_matches (cause, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED)))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&cause));
+  return FALSE;
+}
+
+gboolean
+graft_set_opset (GraftModel *model, const GraftSetOpsetOptions *options, GraftSetOpsetReport *report,
+                 const GraftJob *job, GError **error)
+{
+  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (Pending));
+  g_autoptr (GraftModel) reference = NULL;
+  g_autoptr (GraftShapes) shapes = NULL;
+  GraftSetOpsetReport result = { 0 };
+
+  if (!list_pending (model, options->opset, pending, error))
+    return FALSE;
+  reference = make_reference (model, pending);
+  shapes = graft_infer (reference, NULL, job, error);
+  if (shapes == NULL)
+    return FALSE;
+  raise_versions (model, options->opset);
+  if (!raise_nodes (pending, options->opset, shapes, &result.n_rewritten, error)
+      || !verify (reference, model, options, &result.verified, job, error))
+    return FALSE;
+  if (report != NULL)
+    *report = result;
+  return TRUE;
+}
