@@ -1,3 +1,4 @@
+app_sources += files('feature-list.c')
 subdir('shell')
 subdir('inspector')
 subdir('navigation')

@@ -27,7 +27,7 @@ GraftWorkspace *ui_open_text (const char *text);
 /** Destroys the window unasked, and checks that it and its document are finalized. */
 void ui_close (GraftWorkspace *workspace);
 
-/** Runs the main loop a little. Returns: %FALSE, for ever after, once @deadline has passed */
+/** Runs the main loop a little. Returns: %FALSE once @deadline has passed */
 gboolean ui_spin (gint64 deadline);
 gint64 ui_deadline (void);
 G_NORETURN void ui_fail (const char *place, const char *awaited);
@@ -39,7 +39,7 @@ G_NORETURN void ui_fail (const char *place, const char *awaited);
 
 /** Waits until sent events are handled and every window is drawn. */
 void ui_settle (void);
-/** Waits until @workspace has no activity either. */
+/** Waits until @workspace has no activity, and its canvas shows the model as it is. */
 void ui_wait_idle (GraftWorkspace *workspace);
 
 /** Returns: (nullable): without waiting. @within: (nullable) */
@@ -49,6 +49,8 @@ GtkWidget *ui_find (const char *name);
 /** Whether a label or field on screen contains @text. @within: (nullable) */
 gboolean ui_shows (GtkWidget *within, const char *text);
 
+/** Gives the newest window the keyboard; clicks and keys do so themselves. */
+void ui_focus_top_window (void);
 /** Scrolls the widget into sight and clicks its middle. */
 void ui_click (const char *name);
 void ui_click_widget (GtkWidget *widget);

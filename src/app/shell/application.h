@@ -7,6 +7,8 @@
 G_DECLARE_FINAL_TYPE (GraftApplication, graft_application, GRAFT, APPLICATION, AdwApplication)
 
 GraftApplication *graft_application_new (GApplicationFlags flags);
+/** Starts reading the file that a command-line @argument names, while GTK is still starting. */
+void graft_application_preload (GraftApplication *self, const char *argument);
 
 /** Returns: (transfer none): the window that has @path open, else one that has begun to load it */
 GraftWorkspace *graft_application_open_path (GraftApplication *self, const char *path);

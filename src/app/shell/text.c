@@ -2,15 +2,42 @@
 
 /* Pango lays out all of a label's text, however little of it shows. */
 #define MAX_NAME_BYTES 1000
+#define MAX_TEXT_BYTES 4000
+
+static char *
+dup_valid_prefix (const char *text, gsize max_bytes)
+{
+  gsize length = strnlen (text, max_bytes);
+  g_autofree char *valid = g_utf8_make_valid (text, (gssize) length);
+
+  return g_strconcat (valid, text[length] != '\0' ? "…" : "", NULL);
+}
 
 char *
 graft_display_name (const char *name)
 {
-  gsize length = strnlen (name, MAX_NAME_BYTES);
-  g_autofree char *valid = g_utf8_make_valid (name, (gssize) length);
+  return g_strdelimit (dup_valid_prefix (name, MAX_NAME_BYTES), "\n\r\t\v\f", ' ');
+}
 
-  g_strdelimit (valid, "\n\r\t\v\f", ' ');
-  return g_strconcat (valid, name[length] != '\0' ? "…" : "", NULL);
+char *
+graft_display_text (const char *text)
+{
+  return dup_valid_prefix (text, MAX_TEXT_BYTES);
+}
+
+char *
+graft_display_folder (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  const char *home = g_get_home_dir ();
+  gsize length = strlen (home);
+
+  if (length <= 1 || !g_str_has_prefix (folder, home) || (folder[length] != '\0' && folder[length] != '/'))
+    return g_filename_display_name (folder);
+
+  g_autofree char *shortened = g_strconcat ("~", folder + length, NULL);
+
+  return g_filename_display_name (shortened);
 }
 
 char *

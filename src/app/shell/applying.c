@@ -1,0 +1,94 @@
+/* Edits, undo and redo as the window offers them. */
+#include "app/shell/workspace-private.h"
+
+gboolean
+graft_workspace_apply (GraftWorkspace *self, const char *recipe)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (graft_document_apply (self->document, recipe, &error))
+    return TRUE;
+  graft_workspace_show_error (self, _ ("Cannot Make This Edit"), error);
+  return FALSE;
+}
+
+static void
+on_applied (GObject *document, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GraftErrand) errand = data;
+  g_autoptr (GError) error = NULL;
+
+  if (graft_document_apply_finish (GRAFT_DOCUMENT (document), result, &error))
+    graft_workspace_toast_undo (errand->workspace,
+                                graft_document_get_last_step (GRAFT_DOCUMENT (document))->description);
+  else
+    graft_workspace_show_error (errand->workspace, _ ("The Model Was Not Changed"), error);
+}
+
+void
+graft_workspace_apply_slowly (GraftWorkspace *self, const char *title, const char *recipe)
+{
+  GraftErrand *errand = graft_errand_new (self, title);
+
+  graft_document_apply_async (self->document, recipe, errand->job, on_applied, errand);
+}
+
+static void
+step_through_history (GraftWorkspace *self, int steps, const char *failure)
+{
+  guint position = graft_history_get_position (graft_document_get_history (self->document));
+  g_autoptr (GError) error = NULL;
+
+  if (!graft_document_go_to (self->document, position + steps, &error))
+    graft_workspace_show_error (self, failure, error);
+}
+
+static void
+undo_action (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  step_through_history (self, -1, _ ("Cannot Undo"));
+}
+
+static void
+redo_action (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  step_through_history (self, 1, _ ("Cannot Redo"));
+}
+
+static void
+update_actions (GraftWorkspace *self)
+{
+  const GraftHistory *history = graft_document_get_history (self->document);
+  guint position = graft_history_get_position (history);
+  gboolean idle = !graft_document_is_busy (self->document);
+  gboolean can_undo = position > 0;
+  gboolean can_redo = position < graft_history_get_length (history);
+  g_autofree char *undo =
+      can_undo ? g_strdup_printf (_ ("Undo: %s"), graft_history_get_description (history, position))
+               : g_strdup (_ ("Undo"));
+  g_autofree char *redo =
+      can_redo ? g_strdup_printf (_ ("Redo: %s"), graft_history_get_description (history, position + 1))
+               : g_strdup (_ ("Redo"));
+
+  graft_workspace_enable_action (self, "undo", idle && can_undo);
+  graft_workspace_enable_action (self, "redo", idle && can_redo);
+  gtk_widget_set_tooltip_text (self->undo_button, undo);
+  gtk_widget_set_tooltip_text (self->redo_button, redo);
+}
+
+void
+graft_workspace_attach_history (GraftWorkspace *self)
+{
+  static const GActionEntry actions[] = { { "undo", undo_action }, { "redo", redo_action } };
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  graft_workspace_add_shortcut (self, GRAFT_SHORTCUTS_EDIT, _ ("Undo"), "<Control>z", "win.undo");
+  graft_workspace_add_shortcut (self, GRAFT_SHORTCUTS_EDIT, _ ("Redo"), "<Control><Shift>z|<Control>y",
+                                "win.redo");
+  g_signal_connect_object (self->document, "state-changed", G_CALLBACK (update_actions), self,
+                           G_CONNECT_SWAPPED);
+  /* A toast's Undo button would otherwise come to mean a later edit. */
+  g_signal_connect_object (self->document, "model-changed", G_CALLBACK (graft_workspace_dismiss_toast), self,
+                           G_CONNECT_SWAPPED);
+  update_actions (self);
+}

@@ -1,0 +1,139 @@
+/* The panes around the canvas, and the actions that show and hide them. */
+#include "app/shell/settings.h"
+#include "app/shell/workspace-private.h"
+
+void
+graft_workspace_set_canvas (GraftWorkspace *self, GraftCanvas *canvas)
+{
+  adw_bin_set_child (self->canvas_bin, GTK_WIDGET (canvas));
+}
+
+GraftCanvas *
+graft_workspace_get_canvas (GraftWorkspace *self)
+{
+  return (GraftCanvas *) adw_bin_get_child (self->canvas_bin);
+}
+
+static void
+change_state (GraftWorkspace *self, const char *action, GVariant *state)
+{
+  g_action_group_change_action_state (G_ACTION_GROUP (self), action, state);
+}
+
+void
+graft_workspace_add_sidebar_page (GraftWorkspace *self, const char *name, const char *title,
+                                  GraftPageFunc build)
+{
+  GAction *action = g_action_map_lookup_action (G_ACTION_MAP (self), "show-page");
+  g_autoptr (GVariant) shown = g_action_get_state (action);
+
+  graft_sidebar_add_page (self->sidebar, name, title, build);
+  if (*g_variant_get_string (shown, NULL) == '\0' && graft_sidebar_show_page (self->sidebar, name))
+    g_simple_action_set_state (G_SIMPLE_ACTION (action), g_variant_new_string (name));
+}
+
+void
+graft_workspace_show_sidebar_page (GraftWorkspace *self, const char *name)
+{
+  change_state (self, "show-page", g_variant_new_string (name));
+}
+
+void
+graft_workspace_set_sidebar_badge (GraftWorkspace *self, const char *name, guint count, gboolean urgent)
+{
+  graft_sidebar_set_badge (self->sidebar, name, count, urgent);
+}
+
+void
+graft_workspace_set_panel (GraftWorkspace *self, GraftPageFunc build)
+{
+  self->build_panel = build;
+  graft_workspace_enable_action (self, "show-panel", TRUE);
+}
+
+GtkWidget *
+graft_workspace_show_panel (GraftWorkspace *self)
+{
+  change_state (self, "show-panel", g_variant_new_boolean (TRUE));
+  return adw_bin_get_child (self->panel_bin);
+}
+
+void
+graft_workspace_hide_panel (GraftWorkspace *self)
+{
+  change_state (self, "show-panel", g_variant_new_boolean (FALSE));
+}
+
+static void
+change_page (GSimpleAction *action, GVariant *state, gpointer data)
+{
+  GraftWorkspace *self = data;
+
+  if (!graft_sidebar_show_page (self->sidebar, g_variant_get_string (state, NULL)))
+    return;
+  g_simple_action_set_state (action, state);
+  change_state (self, "show-sidebar", g_variant_new_boolean (TRUE));
+}
+
+static void
+change_panel (GSimpleAction *action, GVariant *state, gpointer data)
+{
+  GraftWorkspace *self = data;
+
+  if (g_variant_get_boolean (state) && adw_bin_get_child (self->panel_bin) == NULL)
+    adw_bin_set_child (self->panel_bin, self->build_panel (self));
+  gtk_widget_set_visible (GTK_WIDGET (self->panel_bin), g_variant_get_boolean (state));
+  g_simple_action_set_state (action, state);
+}
+
+static void
+remember_visibility (GtkWidget *pane, GParamSpec *pspec, gpointer key)
+{
+  graft_settings_write (key, g_variant_new_boolean (gtk_widget_get_visible (pane)));
+}
+
+/* @name is both the action's and the setting's. */
+static void
+add_pane_action (GraftWorkspace *self, const char *name, GtkWidget *pane)
+{
+  g_autoptr (GPropertyAction) action = g_property_action_new (name, pane, "visible");
+  gboolean visible = TRUE;
+
+  graft_settings_read (name, "b", &visible);
+  gtk_widget_set_visible (pane, visible);
+  g_signal_connect (pane, "notify::visible", G_CALLBACK (remember_visibility), (gpointer) name);
+  g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (action));
+}
+
+void
+graft_workspace_attach_panes (GraftWorkspace *self)
+{
+  static const GActionEntry actions[] = {
+    { "show-page", NULL, "s", "''", change_page },
+    { "show-panel", NULL, NULL, "false", change_panel },
+  };
+
+  g_type_ensure (GRAFT_TYPE_SIDEBAR);
+
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/graft/ui/editor.ui");
+
+  self->sidebar = GRAFT_SIDEBAR (gtk_builder_get_object (builder, "sidebar"));
+  self->canvas_bin = ADW_BIN (gtk_builder_get_object (builder, "canvas_bin"));
+  self->panel_bin = ADW_BIN (gtk_builder_get_object (builder, "panel_bin"));
+  self->slots[GRAFT_SLOT_PATH_START] = GTK_BOX (gtk_builder_get_object (builder, "path_start_slot"));
+  self->slots[GRAFT_SLOT_PATH_END] = GTK_BOX (gtk_builder_get_object (builder, "path_end_slot"));
+  self->slots[GRAFT_SLOT_INSPECTOR] = GTK_BOX (gtk_builder_get_object (builder, "inspector_slot"));
+  self->menus[GRAFT_MENU_VIEW] = G_MENU (gtk_builder_get_object (builder, "view_menu"));
+  adw_bin_set_child (self->content, GTK_WIDGET (gtk_builder_get_object (builder, "editor")));
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  add_pane_action (self, "show-sidebar", GTK_WIDGET (self->sidebar));
+  add_pane_action (self, "show-inspector", GTK_WIDGET (self->slots[GRAFT_SLOT_INSPECTOR]));
+  graft_workspace_enable_action (self, "show-panel", FALSE);
+
+  graft_workspace_add_shortcut (self, GRAFT_SHORTCUTS_VIEW, _ ("Show the sidebar"), "F9", "win.show-sidebar");
+  graft_workspace_add_shortcut (self, GRAFT_SHORTCUTS_VIEW, _ ("Show the inspector"), "<Control>F9",
+                                "win.show-inspector");
+  graft_workspace_add_shortcut (self, GRAFT_SHORTCUTS_VIEW, _ ("Show the tensor panel"), "<Shift>F9",
+                                "win.show-panel");
+}

@@ -1,0 +1,70 @@
+/* Shared by the files of the shell. */
+#pragma once
+
+#include "app/shell/errand.h"
+#include "app/shell/loader.h"
+#include "app/shell/sidebar.h"
+
+struct _GraftWorkspace
+{
+  AdwApplicationWindow parent_instance;
+
+  AdwWindowTitle *title;
+  GtkWidget *start_tools, *end_tools; /* the header's buttons that need a document */
+  GtkWidget *sidebar_button;
+  GtkPopover *recent_popover;
+  GtkWidget *undo_button, *redo_button;
+  AdwToastOverlay *toasts;
+  GraftActivityBar *activities;
+  AdwBin *content;
+  GMenu *menus[GRAFT_N_MENUS];
+  GtkBox *slots[GRAFT_N_SLOTS];
+
+  /* From editor.ui, once there is a document. */
+  GraftSidebar *sidebar;
+  AdwBin *canvas_bin;
+  AdwBin *panel_bin;
+  GtkWidget *reload_notice; /* once needed */
+
+  GraftDocument *document;
+  GraftLoader *loader; /* while loading */
+  GraftPageFunc build_panel;
+  AdwToast *toast; /* weak */
+  GtkShortcutController *shortcuts;
+  GString *shortcut_lists[GRAFT_N_SHORTCUT_GROUPS];
+  GtkFileChooserNative *chooser; /* while open */
+  gboolean closed;
+};
+
+GraftWorkspace *graft_workspace_new (GtkApplication *application);
+
+/** Whether it shows the welcome page or an error, and so can take a model. */
+gboolean graft_workspace_is_vacant (GraftWorkspace *self);
+/** Returns: (nullable): the file that it has open or is loading */
+const char *graft_workspace_get_path (GraftWorkspace *self);
+/** Whether nothing is loading, saving or working. */
+gboolean graft_workspace_is_idle (GraftWorkspace *self);
+
+void graft_workspace_show_welcome (GraftWorkspace *self);
+void graft_workspace_load (GraftWorkspace *self, GraftLoader *loader);
+/** Builds the editor around @document and attaches the features. */
+void graft_workspace_set_document (GraftWorkspace *self, GraftDocument *document);
+/** Closes without asking. */
+void graft_workspace_finish_closing (GraftWorkspace *self);
+
+/** Returns: (transfer none): a dialog, not yet presented, with a `cancel` response */
+AdwMessageDialog *graft_workspace_new_question (GraftWorkspace *self, const char *heading, const char *body);
+
+/* Each part of the shell adds its actions to a new window, or once it has a document. */
+
+void graft_workspace_init_opening (GraftWorkspace *self);
+void graft_workspace_init_shortcuts (GraftWorkspace *self);
+void graft_workspace_attach_panes (GraftWorkspace *self);
+void graft_workspace_attach_history (GraftWorkspace *self);
+void graft_workspace_attach_saving (GraftWorkspace *self);
+void graft_workspace_attach_reloading (GraftWorkspace *self);
+
+/** Asks what to do about a file that someone else has written. */
+void graft_workspace_offer_reload (GraftWorkspace *self);
+void graft_workspace_dismiss_toast (GraftWorkspace *self);
+void graft_workspace_dismiss_chooser (GraftWorkspace *self);

@@ -1,0 +1,187 @@
+/* Real pointer and key events, sent through the X server. */
+#include <gdk/x11/gdkx.h>
+
+#include "window/desktop.h"
+#include "window/harness.h"
+
+#define DRAG_STEPS 4
+
+static unsigned long
+get_xid (GtkNative *native)
+{
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+  return gdk_x11_surface_get_xid (gtk_native_get_surface (native));
+  G_GNUC_END_IGNORE_DEPRECATIONS
+}
+
+/* Returns: (transfer none) (nullable): the newest window on screen */
+static GtkWindow *
+get_top_window (void)
+{
+  GListModel *windows = gtk_window_get_toplevels ();
+
+  for (guint i = g_list_model_get_n_items (windows); i-- > 0;)
+    {
+      g_autoptr (GtkWindow) window = g_list_model_get_item (windows, i);
+
+      if (gtk_widget_get_mapped (GTK_WIDGET (window)))
+        return window;
+    }
+  return NULL;
+}
+
+/* This is a window manager's job, and there is none. */
+void
+ui_focus_top_window (void)
+{
+  static unsigned long focused;
+
+  ui_settle ();
+
+  GtkWindow *window = get_top_window ();
+
+  if (window == NULL || focused == get_xid (GTK_NATIVE (window)))
+    return;
+  focused = get_xid (GTK_NATIVE (window));
+  desktop_xdotool ("windowraise %lu windowfocus %lu", focused, focused);
+  ui_settle ();
+}
+
+void
+ui_move_to (GtkWidget *widget, double x, double y)
+{
+  GtkNative *native = gtk_widget_get_native (widget);
+  graphene_point_t point;
+  double margin_x, margin_y;
+
+  g_assert_true (gtk_widget_compute_point (widget, GTK_WIDGET (native), &GRAPHENE_POINT_INIT (x, y), &point));
+  gtk_native_get_surface_transform (native, &margin_x, &margin_y);
+  desktop_xdotool ("mousemove --window %lu -- %d %d", get_xid (native), (int) (point.x + margin_x),
+                   (int) (point.y + margin_y));
+  ui_settle ();
+}
+
+void
+ui_click_at (GtkWidget *widget, double x, double y, int button)
+{
+  ui_focus_top_window ();
+  ui_move_to (widget, x, y);
+  desktop_xdotool ("click --delay 0 %d", button);
+  ui_settle ();
+}
+
+void
+ui_double_click_at (GtkWidget *widget, double x, double y)
+{
+  ui_focus_top_window ();
+  ui_move_to (widget, x, y);
+  /* At all other times it is too short for two clicks to count as one. */
+  g_object_set (gtk_settings_get_default (), "gtk-double-click-time", G_MAXINT / 2, NULL);
+  desktop_xdotool ("click --repeat 2 --delay 1 1");
+  ui_settle ();
+  g_object_set (gtk_settings_get_default (), "gtk-double-click-time", 1, NULL);
+}
+
+void
+ui_drag (GtkWidget *widget, double x, double y, double to_x, double to_y)
+{
+  ui_focus_top_window ();
+  ui_move_to (widget, x, y);
+  desktop_xdotool ("mousedown 1");
+  ui_settle ();
+  for (int step = 1; step <= DRAG_STEPS; step++)
+    ui_move_to (widget, x + (to_x - x) * step / DRAG_STEPS, y + (to_y - y) * step / DRAG_STEPS);
+  desktop_xdotool ("mouseup 1");
+  ui_settle ();
+}
+
+static void
+scroll_into_sight (GtkWidget *widget)
+{
+  GtkWidget *scroller = gtk_widget_get_ancestor (widget, GTK_TYPE_SCROLLED_WINDOW);
+  graphene_rect_t bounds;
+
+  if (scroller == NULL || scroller == widget
+      || gtk_widget_get_native (scroller) != gtk_widget_get_native (widget)
+      || !gtk_widget_compute_bounds (widget, scroller, &bounds))
+    return;
+
+  GtkAdjustment *adjustment = gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (scroller));
+  double top = gtk_adjustment_get_value (adjustment) + bounds.origin.y;
+
+  gtk_adjustment_clamp_page (adjustment, top, top + bounds.size.height);
+  ui_settle ();
+}
+
+void
+ui_click_widget (GtkWidget *widget)
+{
+  ui_focus_top_window ();
+  UI_WAIT_UNTIL (gtk_widget_get_width (widget) > 0 && gtk_widget_is_sensitive (widget));
+  scroll_into_sight (widget);
+  ui_click_at (widget, gtk_widget_get_width (widget) / 2.0, gtk_widget_get_height (widget) / 2.0, 1);
+}
+
+void
+ui_click (const char *name)
+{
+  ui_find (name);
+  ui_focus_top_window ();
+  ui_click_widget (ui_find (name));
+}
+
+void
+ui_key (const char *keys)
+{
+  g_auto (GStrv) list = g_strsplit (keys, " ", -1);
+
+  for (guint i = 0; list[i] != NULL; i++)
+    {
+      ui_focus_top_window ();
+      desktop_xdotool ("key --delay 0 %s", list[i]);
+    }
+  ui_settle ();
+}
+
+void
+ui_hold (const char *key, gboolean down)
+{
+  ui_focus_top_window ();
+  desktop_xdotool ("%s %s", down ? "keydown" : "keyup", key);
+  ui_settle ();
+}
+
+void
+ui_type (const char *text)
+{
+  ui_focus_top_window ();
+  g_free (desktop_run ("xdotool", "type", "--delay", "2", "--", text, NULL));
+  ui_settle ();
+}
+
+void
+ui_fill (const char *name, const char *text)
+{
+  ui_click (name);
+  ui_key ("ctrl+a BackSpace");
+  ui_type (text);
+  ui_key ("Return");
+}
+
+void
+ui_choose_file (const char *path)
+{
+  UI_WAIT_UNTIL (GTK_IS_FILE_CHOOSER (get_top_window ()));
+
+  GtkWindow *chooser = get_top_window ();
+
+  if (gtk_file_chooser_get_action (GTK_FILE_CHOOSER (chooser)) == GTK_FILE_CHOOSER_ACTION_OPEN)
+    ui_key ("ctrl+l");
+  UI_WAIT_UNTIL (GTK_IS_TEXT (gtk_window_get_focus (chooser)));
+  /* Typing would race with the chooser's completion. */
+  gtk_editable_set_text (GTK_EDITABLE (gtk_window_get_focus (chooser)), path);
+  UI_WAIT_UNTIL (gtk_widget_is_sensitive (gtk_window_get_default_widget (chooser)));
+  ui_key ("Return");
+  UI_WAIT_UNTIL (get_top_window () != chooser);
+  ui_settle ();
+}

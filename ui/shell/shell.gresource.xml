@@ -1,0 +1,14 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/graft/ui">
+    <file>activity-bar.ui</file>
+    <file>editor.ui</file>
+    <file>reload-notice.ui</file>
+    <file>sidebar.ui</file>
+    <file>welcome.ui</file>
+    <file>workspace.ui</file>
+  </gresource>
+  <gresource prefix="/graft/css">
+    <file>shell.css</file>
+  </gresource>
+</gresources>
