@@ -1,1 +1,195 @@
-#include <glib.h>
+/* `graft-cli render`: the canvas's picture as a file, or its geometry as JSON. */
+#include "cli/command.h"
+#include "render/export.h"
+
+#include <math.h>
+
+typedef struct
+{
+  char *output;
+  gboolean dark, overview, no_groups, hide_arithmetic;
+  double scale;
+} Settings;
+
+static void
+add_rect (JsonBuilder *json, const GraftRect *rect)
+{
+  graft_json_add_double (json, "x", rect->x);
+  graft_json_add_double (json, "y", rect->y);
+  graft_json_add_double (json, "width", rect->width);
+  graft_json_add_double (json, "height", rect->height);
+}
+
+/* Adds the index in `groups` of the frame around something, or null. */
+static void
+add_enclosing_frame (JsonBuilder *json, const char *name, const GraftScene *scene, const GraftGroup *group)
+{
+  const GraftFrame *frame = graft_scene_find_frame (scene, group);
+
+  if (frame != NULL)
+    graft_json_add_int (json, name, frame - scene->frames);
+  else
+    graft_json_add_string (json, name, NULL);
+}
+
+static void
+add_box (JsonBuilder *json, const GraftModel *model, const GraftScene *scene, const GraftBox *box)
+{
+  static const char *const kinds[] = { "operator", "group",    "input",    "output",
+                                       "capture",  "constant", "undefined" };
+  const GraftNode *node = graft_model_get_node (model, box->node);
+  const GraftValue *value = graft_model_get_value (model, box->value);
+
+  json_builder_begin_object (json);
+  graft_json_add_string (json, "name",
+                         node != NULL    ? node->name
+                         : value != NULL ? value->name
+                                         : box->group->name);
+  graft_json_add_string (json, "kind", kinds[box->kind]);
+  if (node != NULL)
+    graft_json_add_string (json, "op", node->op_type);
+  add_rect (json, &box->rect);
+  add_enclosing_frame (json, "group", scene, box->kind == GRAFT_BOX_GROUP ? box->group->parent : box->group);
+  json_builder_end_object (json);
+}
+
+static void
+add_edge (JsonBuilder *json, const GraftModel *model, const GraftScene *scene, const GraftEdge *edge)
+{
+  const GraftOutlet *outlet = &scene->outlets[edge->outlet];
+  g_autoptr (GArray) points = graft_scene_trace_edge (scene, edge);
+
+  json_builder_begin_object (json);
+  graft_json_add_int (json, "from", outlet->box);
+  graft_json_add_int (json, "to", edge->to);
+  graft_json_add_string (json, "value", graft_model_get_value (model, outlet->value)->name);
+  graft_json_add_member (json, "points");
+  json_builder_begin_array (json);
+  for (guint i = 0; i < points->len; i++)
+    {
+      json_builder_begin_array (json);
+      json_builder_add_double_value (json, round (g_array_index (points, GraftPoint, i).x * 4) / 4);
+      json_builder_add_double_value (json, round (g_array_index (points, GraftPoint, i).y * 4) / 4);
+      json_builder_end_array (json);
+    }
+  json_builder_end_array (json);
+  json_builder_end_object (json);
+}
+
+static void
+add_frame (JsonBuilder *json, const GraftScene *scene, const GraftFrame *frame)
+{
+  json_builder_begin_object (json);
+  graft_json_add_string (json, "name", frame->group->name);
+  add_rect (json, &frame->rect);
+  add_enclosing_frame (json, "parent", scene, frame->group->parent);
+  json_builder_end_object (json);
+}
+
+static gboolean
+write_geometry (const GraftModel *model, const GraftScene *scene, const char *path, GError **error)
+{
+  g_autoptr (JsonBuilder) json = json_builder_new ();
+  g_autoptr (JsonNode) root = NULL;
+  g_autofree char *text = NULL;
+
+  json_builder_begin_object (json);
+  graft_json_add_double (json, "width", scene->width);
+  graft_json_add_double (json, "height", scene->height);
+  json_builder_begin_array (json_builder_set_member_name (json, "nodes"));
+  for (guint i = 0; i < scene->n_boxes; i++)
+    add_box (json, model, scene, &scene->boxes[i]);
+  json_builder_begin_array (json_builder_set_member_name (json_builder_end_array (json), "edges"));
+  for (guint i = 0; i < scene->n_edges; i++)
+    add_edge (json, model, scene, &scene->edges[i]);
+  json_builder_begin_array (json_builder_set_member_name (json_builder_end_array (json), "groups"));
+  for (guint i = 0; i < scene->n_frames; i++)
+    add_frame (json, scene, &scene->frames[i]);
+  json_builder_end_object (json_builder_end_array (json));
+  root = json_builder_get_root (json);
+  text = json_to_string (root, FALSE);
+  return g_file_set_contents (path, text, -1, error);
+}
+
+static gboolean
+write_picture (const GraftScene *scene, const Settings *settings, GError **error)
+{
+  double scale = graft_picture_fit_scale (scene, settings->scale);
+
+  if (graft_picture_format_of (settings->output) == GRAFT_PICTURE_PNG && scale < settings->scale)
+    graft_cli_notice (_ ("The graph is too large for a PNG of that size, so it is drawn at %.3g%%. "
+                         "Use .svg, .pdf or --overview to keep it readable.\n"),
+                      100 * scale);
+  return graft_picture_export (scene, graft_theme_get (settings->dark), scale, settings->output,
+                               graft_cli_get_job (), error);
+}
+
+static GraftScene *
+lay_out (const GraftModel *model, const Settings *settings, GError **error)
+{
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, graft_cli_get_job (), error);
+  g_autoptr (GraftGroups) groups =
+      (settings->no_groups ? graft_groups_new_flat : graft_groups_new) (model->graph);
+  g_autofree gboolean *open = settings->overview ? graft_groups_dup_opening_state (groups) : NULL;
+  GraftSceneOptions options = { graft_fonts_measure, open, settings->hide_arithmetic };
+
+  return shapes != NULL
+             ? graft_scene_new (model->graph, shapes, groups, &options, graft_cli_get_job (), error)
+             : NULL;
+}
+
+static GraftExit
+render_model (const GraftCommand *self, const char *path, const Settings *settings)
+{
+  g_autofree char *lowered = g_ascii_strdown (settings->output != NULL ? settings->output : "", -1);
+  gboolean as_json = g_str_has_suffix (lowered, ".json");
+  g_autoptr (GraftModel) model = NULL;
+  g_autoptr (GraftScene) scene = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (!as_json && graft_picture_format_of (lowered) == GRAFT_PICTURE_UNKNOWN)
+    return graft_cli_fail_usage (self, _ ("Give -o a file that ends in .svg, .png, .pdf or .json."));
+  if (!(settings->scale >= 0.01 && settings->scale <= 16))
+    return graft_cli_fail_usage (self, _ ("The scale must be between 0.01 and 16."));
+  if ((model = graft_cli_load (path)) == NULL)
+    return GRAFT_EXIT_USAGE;
+  scene = lay_out (model, settings, &error);
+  if (scene == NULL
+      || !(as_json ? write_geometry (model, scene, settings->output, &error)
+                   : write_picture (scene, settings, &error)))
+    return graft_cli_fail (error);
+  return GRAFT_EXIT_DONE;
+}
+
+static GraftExit
+run_render (const GraftCommand *self, int argc, char **argv)
+{
+  Settings settings = { .scale = 1 };
+  const GOptionEntry options[] = {
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &settings.output,
+      N_ ("The .svg, .png, .pdf or .json file to write"), N_ ("FILE") },
+    { "dark", 0, 0, G_OPTION_ARG_NONE, &settings.dark, N_ ("Use dark colours") },
+    { "overview", 0, 0, G_OPTION_ARG_NONE, &settings.overview,
+      N_ ("Close the groups of a large model, as the window does at first") },
+    { "no-groups", 0, 0, G_OPTION_ARG_NONE, &settings.no_groups, N_ ("Draw no groups") },
+    { "hide-shape-arithmetic", 0, 0, G_OPTION_ARG_NONE, &settings.hide_arithmetic,
+      N_ ("Show computed shapes in the nodes that read them") },
+    { "scale", 0, 0, G_OPTION_ARG_DOUBLE, &settings.scale, N_ ("Enlarge a PNG by this factor"),
+      N_ ("FACTOR") },
+    G_OPTION_ENTRY_NULL,
+  };
+  GraftExit status = graft_cli_parse (self, options, 1, argc, argv) ? render_model (self, argv[1], &settings)
+                                                                    : GRAFT_EXIT_USAGE;
+
+  g_free (settings.output);
+  return status;
+}
+
+const GraftCommand graft_render_command = {
+  "render",
+  "MODEL -o FILE",
+  N_ ("Draw the graph as SVG, PNG or PDF, or write its geometry as JSON"),
+  "graft-cli render model.onnx -o model.svg\ngraft-cli render model.onnx -o model.png --overview --dark "
+  "--scale 2",
+  run_render,
+};

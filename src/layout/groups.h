@@ -26,11 +26,12 @@ struct _GraftGroup
   guint depth;
   GraftGroup **children; /* in the order of the data flow */
   guint n_children;
-  guint n_repeats; /* of a series: how many modules it has */
+  guint n_repeats; /* of a series, or a scope that is one: how many modules it has */
   gboolean alike;  /* of a series: they all compute with the same operators */
 
   /* Its nodes, those of inner groups included, are this stretch of graft_groups_get_order(). */
   guint first, n_nodes;
+  guint n_operators; /* its nodes without the constants that are drawn as rows */
 };
 
 /** Returns: (transfer full): for any graph, however broken */
@@ -48,6 +49,11 @@ const GraftGroup *graft_groups_find (const GraftGroups *groups, const char *key)
 const GraftGroup *graft_groups_of_node (const GraftGroups *groups, GraftId node);
 /** Returns: (transfer none): every node once, each after those it reads unless they form a cycle */
 const GraftId *graft_groups_get_order (const GraftGroups *groups);
+
+/** Whether the graph is too large to read from end to end, and so opens as an overview. */
+gboolean graft_groups_is_large (const GraftGroups *groups);
+/** Returns: (transfer full): by index, whether a group is open when the graph is first shown */
+gboolean *graft_groups_dup_opening_state (const GraftGroups *groups);
 
 /** Whether @inner is @group or lies within it. */
 static inline gboolean

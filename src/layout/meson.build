@@ -1,2 +1,18 @@
 core_sources += files(
+  'arrange.c',
+  'bands.c',
+  'grouping/gather.c',
+  'grouping/scopes.c',
+  'grouping/wrap.c',
+  'groups.c',
+  'layered/layered.c',
+  'layered/order.c',
+  'layered/place.c',
+  'layered/rank.c',
+  'layered/route.c',
+  'populate.c',
+  'roles.c',
+  'scene.c',
+  'sizes.c',
+  'text.c',
 )

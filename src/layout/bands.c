@@ -1,0 +1,118 @@
+/* Finds the parts within an area. Pictures are tall, so the index is a list for each horizontal band. */
+#include "layout/scene-private.h"
+
+#include <stdlib.h>
+
+#define BAND_HEIGHT 512.0
+/* Each tier has bands this much higher, and holds the parts too tall for the one below. */
+#define TIER_FACTOR 8
+#define N_TIERS 7
+
+typedef struct
+{
+  guint *start; /* by band, of all tiers in turn */
+  guint *members;
+} Lists;
+
+struct _GraftBands
+{
+  guint first_band[N_TIERS + 1];
+  Lists lists[GRAFT_N_PARTS];
+};
+
+static double
+band_height (int tier)
+{
+  double height = BAND_HEIGHT;
+
+  while (tier-- > 0)
+    height *= TIER_FACTOR;
+  return height;
+}
+
+static guint
+band_at (const GraftBands *bands, int tier, double y)
+{
+  double last = bands->first_band[tier + 1] - bands->first_band[tier] - 1, band = y / band_height (tier);
+
+  return bands->first_band[tier] + (guint) CLAMP (band, 0, last);
+}
+
+/* A part is listed once, where it starts, in the lowest tier whose bands are as high as it is. */
+static Lists
+list_parts (const GraftBands *bands, const GraftScene *scene, GraftPart part, guint count)
+{
+  guint n_bands = bands->first_band[N_TIERS];
+  g_autofree guint *band = g_new (guint, count);
+  Lists lists = { g_new0 (guint, n_bands + 2), g_new (guint, count) };
+
+  for (guint i = 0; i < count; i++)
+    {
+      GraftRect bounds = graft_scene_get_bounds (scene, part, i);
+      int tier = 0;
+
+      while (tier + 1 < N_TIERS && bounds.height > band_height (tier))
+        tier++;
+      band[i] = band_at (bands, tier, bounds.y);
+      lists.start[band[i] + 2]++;
+    }
+  for (guint i = 0; i < n_bands; i++)
+    lists.start[i + 2] += lists.start[i + 1];
+  for (guint i = 0; i < count; i++)
+    lists.members[lists.start[band[i] + 1]++] = i;
+  return lists;
+}
+
+GraftBands *
+graft_bands_new (const GraftScene *scene)
+{
+  const guint counts[GRAFT_N_PARTS] = { scene->n_frames, scene->n_wires, scene->n_outlets, scene->n_boxes };
+  GraftBands *bands = g_new0 (GraftBands, 1);
+
+  for (int tier = 0; tier < N_TIERS; tier++)
+    bands->first_band[tier + 1] = bands->first_band[tier] + (guint) (scene->height / band_height (tier)) + 1;
+  for (int part = 0; part < GRAFT_N_PARTS; part++)
+    bands->lists[part] = list_parts (bands, scene, part, counts[part]);
+  return bands;
+}
+
+void
+graft_bands_free (GraftBands *bands)
+{
+  for (int part = 0; part < GRAFT_N_PARTS; part++)
+    {
+      g_free (bands->lists[part].start);
+      g_free (bands->lists[part].members);
+    }
+  g_free (bands);
+}
+
+static int
+compare_indices (const void *a, const void *b)
+{
+  guint x = *(const guint *) a, y = *(const guint *) b;
+
+  return (x > y) - (x < y);
+}
+
+void
+graft_scene_query (const GraftScene *scene, GraftPart part, const GraftRect *area, GArray *indices)
+{
+  const Lists *lists = &scene->bands->lists[part];
+
+  g_array_set_size (indices, 0);
+  for (int tier = 0; tier < N_TIERS; tier++)
+    {
+      guint first = band_at (scene->bands, tier, area->y - band_height (tier));
+      guint last = band_at (scene->bands, tier, area->y + area->height);
+
+      for (guint at = lists->start[first]; at < lists->start[last + 1]; at++)
+        {
+          GraftRect bounds = graft_scene_get_bounds (scene, part, lists->members[at]);
+
+          if (graft_rect_touches (&bounds, area))
+            g_array_append_val (indices, lists->members[at]);
+        }
+    }
+  g_array_sort (indices, compare_indices);
+}

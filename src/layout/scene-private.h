@@ -1,0 +1,31 @@
+/* The steps that make a scene, in their order. */
+#pragma once
+
+#include "layout/scene.h"
+
+typedef struct _GraftBands GraftBands;
+
+/** Decides which boxes, rows, outlets and edges there are, and what they say. */
+void graft_scene_populate (GraftScene *scene, const GraftGraph *graph, const GraftShapes *shapes,
+                           const GraftSceneOptions *options);
+
+/** Gives each box its size, and its ports and labels their offsets from its corner. */
+void graft_scene_size_boxes (GraftScene *scene);
+
+/** Places the boxes, and adds the frames and wires. */
+gboolean graft_scene_arrange (GraftScene *scene, const GraftJob *job, GError **error);
+
+/** The index behind graft_scene_query(). */
+GraftBands *graft_bands_new (const GraftScene *scene);
+void graft_bands_free (GraftBands *bands);
+
+/** Returns: (nullable): the count that marks a series */
+const GraftText *graft_scene_set_badge (GraftScene *scene, const GraftGroup *group);
+/** The room for a group's triangle, name and count. */
+double graft_group_title_width (const GraftText *title, const GraftText *badge);
+/** How far below its box an outlet's label starts. */
+double graft_box_get_fan_height (const GraftScene *scene, const GraftBox *box);
+/** The x at which an outlet's edges pass the labels. */
+double graft_outlet_get_lane (const GraftOutlet *outlet);
+/** How much @box counts towards the main path; 0 for a helper. */
+guint graft_box_get_weight (const GraftBox *box);
