@@ -62,4 +62,6 @@ void graft_json_add_string (JsonBuilder *json, const char *name, const char *tex
 void graft_json_add_int (JsonBuilder *json, const char *name, gint64 value);
 /** Writes null for NaN and infinity, which JSON lacks. */
 void graft_json_add_double (JsonBuilder *json, const char *name, double value);
+/** Returns: (transfer full) */
+char *graft_json_to_text (JsonBuilder *json);
 void graft_json_print (JsonBuilder *json);

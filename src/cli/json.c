@@ -58,17 +58,24 @@ graft_json_add_double (JsonBuilder *json, const char *name, double value)
     json_builder_add_null_value (json);
 }
 
+char *
+graft_json_to_text (JsonBuilder *json)
+{
+  g_autoptr (JsonNode) root = json_builder_get_root (json);
+  GString *text = g_string_new (NULL);
+  g_autoptr (JsonGenerator) generator = json_generator_new ();
+
+  json_generator_set_root (generator, root);
+  json_generator_to_gstring (generator, text);
+  /* json-glib leaves this one control character unescaped, which strict readers refuse. */
+  g_string_replace (text, "\x1f", "\\u001f", 0);
+  return g_string_free (text, FALSE);
+}
+
 void
 graft_json_print (JsonBuilder *json)
 {
-  g_autoptr (JsonNode) root = json_builder_get_root (json);
-  g_autofree char *text = json_to_string (root, FALSE);
+  g_autofree char *text = graft_json_to_text (json);
 
-  /* json-glib leaves U+001F unescaped, which strict readers refuse. */
-  for (const char *c = text; *c != '\0'; c++)
-    if ((guchar) *c < ' ')
-      printf ("\\u%04x", *c);
-    else
-      putchar_unlocked (*c);
-  putchar ('\n');
+  puts (text);
 }
