@@ -10,9 +10,11 @@ core_sources += files(
   'layered/place.c',
   'layered/rank.c',
   'layered/route.c',
+  'pick.c',
   'populate.c',
   'roles.c',
   'scene.c',
   'sizes.c',
   'text.c',
+  'trace.c',
 )

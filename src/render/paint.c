@@ -5,6 +5,8 @@
 #define ARROW_LENGTH 5.5
 #define ARROW_HALF_WIDTH 3.0
 #define PORT_RADIUS 3.5
+/* In logical pixels: how far left of the picture a frame's name can start. */
+#define DISTANT_TITLE_REACH 480.0
 
 /* In the order of painting. */
 typedef enum
@@ -189,6 +191,19 @@ paint_distant_titles (GraftBrush *brush, GArray *visible)
       if (frame->rect.y >= reach.y - 8 / brush->zoom)
         graft_paint_distant_title (brush, frame);
     }
+}
+
+GraftRect
+graft_painting_get_inked_area (const GraftPainting *painting)
+{
+  double scale = painting->zoom * painting->density;
+  double left = painting->names_frames && painting->zoom < GRAFT_ZOOM_TITLES
+                    ? DISTANT_TITLE_REACH * painting->density
+                    : 0;
+
+  return graft_rect_grow (
+      (GraftRect){ -left, 0, painting->scene->width * scale + left, painting->scene->height * scale },
+      8 * painting->density);
 }
 
 void

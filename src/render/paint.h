@@ -44,6 +44,9 @@ typedef struct
   gboolean names_frames; /* from afar, in the margin left of the picture */
 } GraftPainting;
 
+/** In device pixels: beyond this there is only background. */
+GraftRect graft_painting_get_inked_area (const GraftPainting *painting);
+
 void graft_paint_scene (const GraftPainting *painting, cairo_t *cr);
 
 /** Paints the way of one edge, or of all an outlet's if @edge is %NULL, and rings the boxes at the ends. */

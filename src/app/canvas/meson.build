@@ -1,2 +1,17 @@
 app_sources += files(
+  'actions.c',
+  'canvas.c',
+  'export.c',
+  'goals.c',
+  'keys.c',
+  'legend.c',
+  'locate.c',
+  'marks.c',
+  'minimap.c',
+  'pointer.c',
+  'relayout.c',
+  'selection.c',
+  'tiles.c',
+  'tooltip.c',
+  'view.c',
 )

@@ -1,0 +1,229 @@
+/* The widget itself: its life, its children and its painting. */
+#include "app/canvas/canvas-private.h"
+#include "app/canvas/legend.h"
+#include "app/canvas/minimap.h"
+
+#include <math.h>
+
+#define MIN_SIZE 160
+
+G_DEFINE_FINAL_TYPE (GraftCanvas, graft_canvas, GTK_TYPE_WIDGET)
+
+guint graft_canvas_signals[GRAFT_CANVAS_N_SIGNALS];
+
+const GraftTheme *
+graft_canvas_get_theme (void)
+{
+  return graft_theme_get (adw_style_manager_get_dark (adw_style_manager_get_default ()));
+}
+
+void
+graft_canvas_set_notice (GraftCanvas *self, const char *text, const char *button, const char *action)
+{
+  gtk_widget_set_visible (self->notice, text != NULL);
+  if (text == NULL)
+    return;
+  gtk_label_set_text (self->notice_label, text);
+  gtk_widget_set_visible (GTK_WIDGET (self->notice_button), button != NULL);
+  gtk_button_set_label (self->notice_button, button != NULL ? button : "");
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (self->notice_button), action);
+}
+
+static void
+paint_hover (GraftCanvas *self, const GraftPainting *painting, cairo_t *cr)
+{
+  const GraftPick *hover = &self->hover;
+
+  if (hover->outlet != NULL && self->drag.kind != GRAFT_DRAG_WIRE)
+    graft_paint_edge_highlight (painting, cr, hover->outlet, hover->edge);
+  if (hover->box != NULL)
+    graft_paint_box_highlight (painting, cr, hover->box);
+}
+
+static void
+paint_drag (GraftCanvas *self, GraftColor color, cairo_t *cr)
+{
+  GraftPoint from = graft_canvas_to_widget (self, self->drag.start.x, self->drag.start.y),
+             to = self->drag.pointer;
+  double pull = (self->drag.origin == GRAFT_PICK_OUTPUT_PORT ? 1 : -1) * fmax (24, fabs (to.y - from.y) / 2);
+
+  if (self->drag.kind == GRAFT_DRAG_BAND)
+    {
+      cairo_rectangle (cr, round (from.x) + 0.5, round (from.y) + 0.5, round (to.x - from.x),
+                       round (to.y - from.y));
+      graft_set_color (cr, color, 0.12);
+      cairo_fill_preserve (cr);
+      cairo_set_line_width (cr, 1);
+    }
+  else
+    {
+      cairo_move_to (cr, from.x, from.y);
+      cairo_curve_to (cr, from.x, from.y + pull, to.x, to.y - pull, to.x, to.y);
+      cairo_set_line_width (cr, 2);
+    }
+  graft_set_color (cr, color, 1);
+  cairo_stroke (cr);
+}
+
+/* What follows the pointer is painted over the tiles, which then need not change. */
+static void
+snapshot_feedback (GraftCanvas *self, const GraftPainting *painting, GtkSnapshot *snapshot)
+{
+  gboolean dragging = self->drag.kind == GRAFT_DRAG_BAND || self->drag.kind == GRAFT_DRAG_WIRE;
+  cairo_t *cr;
+
+  if (!dragging && self->hover.box == NULL && self->hover.outlet == NULL)
+    return;
+  cr = gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, self->width, self->height));
+  if (dragging)
+    paint_drag (self, painting->theme->accent, cr);
+  cairo_scale (cr, 1 / painting->density, 1 / painting->density);
+  paint_hover (self, painting, cr);
+  cairo_destroy (cr);
+}
+
+static void
+graft_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  GraftCanvas *self = GRAFT_CANVAS (widget);
+  double density = gtk_widget_get_scale_factor (widget);
+
+  if (self->scene != NULL)
+    {
+      GraftPainting painting = {
+        self->scene,
+        graft_canvas_get_theme (),
+        graft_canvas_get_marks (self),
+        self->lettering,
+        self->zoom,
+        density,
+        { round (self->origin.x * density), round (self->origin.y * density), self->width * density,
+          self->height * density },
+        .names_frames = TRUE,
+      };
+
+      graft_tiles_snapshot (self->tiles, &painting, snapshot);
+      snapshot_feedback (self, &painting, snapshot);
+    }
+  GTK_WIDGET_CLASS (graft_canvas_parent_class)->snapshot (widget, snapshot);
+}
+
+static void
+graft_canvas_measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum, int *natural,
+                      int *minimum_baseline, int *natural_baseline)
+{
+  *minimum = *natural = MIN_SIZE;
+}
+
+/* Children float over the picture, each by its own alignment, and popovers are presented. */
+static void
+graft_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  graft_canvas_resize_view (GRAFT_CANVAS (widget), width, height);
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    {
+      GtkRequisition least;
+
+      if (GTK_IS_POPOVER (child))
+        gtk_popover_present (GTK_POPOVER (child));
+      if (!gtk_widget_should_layout (child))
+        continue;
+      gtk_widget_get_preferred_size (child, &least, NULL);
+      gtk_widget_allocate (child, MAX (width, least.width), MAX (height, least.height), -1, NULL);
+    }
+}
+
+static void
+graft_canvas_dispose (GObject *object)
+{
+  GraftCanvas *self = GRAFT_CANVAS (object);
+
+  self->workspace = NULL;
+  graft_canvas_cancel_layout (self);
+  if (self->document != NULL)
+    g_signal_handlers_disconnect_by_data (self->document, self);
+  g_clear_object (&self->document);
+  gtk_widget_dispose_template (GTK_WIDGET (self), GRAFT_TYPE_CANVAS);
+  G_OBJECT_CLASS (graft_canvas_parent_class)->dispose (object);
+}
+
+static void
+graft_canvas_finalize (GObject *object)
+{
+  GraftCanvas *self = GRAFT_CANVAS (object);
+
+  g_clear_pointer (&self->scene, graft_scene_unref);
+  g_clear_pointer (&self->marks, graft_marks_free);
+  g_clear_pointer (&self->trace, graft_trace_free);
+  g_hash_table_unref (self->states);
+  g_array_unref (self->problems);
+  g_array_unref (self->tints);
+  g_free (self->toggled_group);
+  g_free (self->selected_group);
+  graft_tiles_free (self->tiles);
+  graft_lettering_free (self->lettering);
+  G_OBJECT_CLASS (graft_canvas_parent_class)->finalize (object);
+}
+
+static void
+add_signals (GType type)
+{
+  guint *signals = graft_canvas_signals;
+
+  signals[GRAFT_CANVAS_LAYOUT_CHANGED] =
+      g_signal_new ("layout-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[GRAFT_CANVAS_GROUP_SELECTED] =
+      g_signal_new ("group-selected", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[GRAFT_CANVAS_CONTEXT_MENU] =
+      g_signal_new ("context-menu", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3,
+                    G_TYPE_POINTER, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
+  signals[GRAFT_CANVAS_ACTIVATE] =
+      g_signal_new ("activate", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
+  signals[GRAFT_CANVAS_REWIRE] = g_signal_new ("rewire", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                               G_TYPE_NONE, 3, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_INT);
+}
+
+static void
+graft_canvas_class_init (GraftCanvasClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  object_class->dispose = graft_canvas_dispose;
+  object_class->finalize = graft_canvas_finalize;
+  widget_class->snapshot = graft_canvas_snapshot;
+  widget_class->measure = graft_canvas_measure;
+  widget_class->size_allocate = graft_canvas_size_allocate;
+  widget_class->query_tooltip = graft_canvas_query_tooltip;
+  add_signals (G_TYPE_FROM_CLASS (klass));
+
+  g_type_ensure (GRAFT_TYPE_LEGEND);
+  g_type_ensure (GRAFT_TYPE_MINIMAP);
+  gtk_widget_class_set_css_name (widget_class, "canvas");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+  gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/canvas/canvas.ui");
+  gtk_widget_class_bind_template_child (widget_class, GraftCanvas, controls);
+  gtk_widget_class_bind_template_child (widget_class, GraftCanvas, zoom_label);
+  gtk_widget_class_bind_template_child (widget_class, GraftCanvas, minimap);
+  gtk_widget_class_bind_template_child (widget_class, GraftCanvas, legend);
+  gtk_widget_class_bind_template_child (widget_class, GraftCanvas, notice);
+  gtk_widget_class_bind_template_child (widget_class, GraftCanvas, notice_label);
+  gtk_widget_class_bind_template_child (widget_class, GraftCanvas, notice_button);
+}
+
+static void
+graft_canvas_init (GraftCanvas *self)
+{
+  self->zoom = 1;
+  self->show_minimap = TRUE;
+  self->states = g_hash_table_new_full (NULL, NULL, NULL, graft_graph_state_free);
+  self->tiles = graft_tiles_new ();
+  self->lettering = graft_lettering_new ();
+  graft_canvas_init_marks (self);
+  gtk_widget_init_template (GTK_WIDGET (self));
+  graft_canvas_add_pointer_controllers (self);
+  graft_canvas_add_key_controller (self);
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
+                           G_CALLBACK (graft_canvas_invalidate_marks), self, G_CONNECT_SWAPPED);
+}

@@ -1,0 +1,256 @@
+/* Makes the picture on a worker, and keeps track of which groups are open. */
+#include "app/canvas/canvas-private.h"
+
+typedef struct
+{
+  GraftModel *model;
+  GraftShapes *shapes;
+  GraftId graph;
+  gboolean flat, hide_arithmetic;
+  GraftActivity *activity;
+
+  /* Nullable on the way in; the worker replaces both unless they are current. */
+  GraftGroups *groups;
+  gboolean *open;
+  gboolean groups_current;
+} Request;
+
+void
+graft_graph_state_free (gpointer data)
+{
+  GraftGraphState *state = data;
+
+  g_clear_pointer (&state->groups, graft_groups_unref);
+  g_free (state->open);
+  g_free (state);
+}
+
+static void
+free_request (gpointer data)
+{
+  Request *request = data;
+
+  graft_model_unref (request->model);
+  graft_shapes_unref (request->shapes);
+  g_clear_pointer (&request->groups, graft_groups_unref);
+  g_free (request->open);
+  g_free (request);
+}
+
+/* A group that an edit made is open if the nodes in it were in sight. */
+static gboolean
+was_open (const Request *request, const GraftGroups *groups, const GraftGroup *group, gboolean otherwise)
+{
+  const GraftGroup *old = graft_groups_find (request->groups, group->key);
+
+  if (old != NULL)
+    return request->open[old->index];
+  old = graft_groups_of_node (request->groups,
+                              graft_groups_get_order (groups)[group->first + group->n_nodes - 1]);
+  if (old == NULL || graft_groups_count (request->groups) == 1)
+    return otherwise;
+  while (old->parent != NULL && request->open[old->index])
+    old = old->parent;
+  return old->parent == NULL;
+}
+
+static void
+regroup (Request *request, const GraftGraph *graph)
+{
+  GraftGroups *groups = request->flat ? graft_groups_new_flat (graph) : graft_groups_new (graph);
+  gboolean *open = graft_groups_dup_opening_state (groups);
+
+  for (guint i = 1; request->groups != NULL && i < graft_groups_count (groups); i++)
+    open[i] = was_open (request, groups, graft_groups_get (groups, i), open[i]);
+  g_clear_pointer (&request->groups, graft_groups_unref);
+  g_free (request->open);
+  request->groups = groups;
+  request->open = open;
+}
+
+static void
+layout_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Request *request = data;
+  const GraftGraph *graph = graft_model_get_graph (request->model, request->graph);
+  GError *error = NULL;
+  GraftScene *scene;
+
+  if (!request->groups_current)
+    regroup (request, graph);
+  scene =
+      graft_scene_new (graph, request->shapes, request->groups,
+                       &(GraftSceneOptions){ graft_fonts_measure, request->open, request->hide_arithmetic },
+                       graft_activity_get_job (request->activity), &error);
+  if (scene == NULL)
+    g_task_return_error (task, error);
+  else
+    g_task_return_pointer (task, scene, (GDestroyNotify) graft_scene_unref);
+}
+
+static GraftGraphState *
+ensure_state (GraftCanvas *self, GraftId graph)
+{
+  GraftGraphState *state = g_hash_table_lookup (self->states, GUINT_TO_POINTER (graph));
+
+  if (state == NULL)
+    {
+      state = g_new0 (GraftGraphState, 1);
+      g_hash_table_insert (self->states, GUINT_TO_POINTER (graph), state);
+    }
+  return state;
+}
+
+GraftGraphState *
+graft_canvas_get_state (GraftCanvas *self)
+{
+  return self->scene != NULL ? ensure_state (self, self->scene->graph) : NULL;
+}
+
+/* @scene: (nullable) (transfer full) */
+static void
+show_scene (GraftCanvas *self, GraftScene *scene)
+{
+  g_autoptr (GraftScene) old = self->scene;
+  gboolean same_graph = old != NULL && scene != NULL && old->graph == scene->graph;
+
+  if (old != NULL && !same_graph)
+    graft_canvas_get_state (self)->view = graft_canvas_get_view (self);
+  self->scene = scene;
+  self->hover = (GraftPick){ 0 };
+  graft_canvas_invalidate_marks (self);
+  if (same_graph)
+    graft_canvas_carry_view_over (self, old);
+  else if (scene != NULL && self->goal.kind <= GRAFT_GOAL_OPENING)
+    {
+      GraftCanvasView left = graft_canvas_get_state (self)->view;
+
+      self->goal = (GraftGoal){ left.zoom > 0 ? GRAFT_GOAL_VIEW : GRAFT_GOAL_OPENING, .view = left };
+    }
+  g_clear_pointer (&self->toggled_group, g_free);
+  g_signal_emit (self, graft_canvas_signals[GRAFT_CANVAS_LAYOUT_CHANGED], 0);
+  graft_canvas_pursue_goal (self);
+}
+
+static void
+on_laid_out (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  GraftCanvas *self = GRAFT_CANVAS (source);
+  Request *request = g_task_get_task_data (G_TASK (result));
+  gboolean is_latest = g_task_get_cancellable (G_TASK (result)) == self->laying_out;
+  g_autoptr (GraftScene) scene = g_task_propagate_pointer (G_TASK (result), NULL);
+
+  if (is_latest)
+    {
+      GraftGraphState *state = ensure_state (self, request->graph);
+
+      g_clear_object (&self->laying_out);
+      g_clear_pointer (&state->groups, graft_groups_unref);
+      g_free (state->open);
+      state->groups = g_steal_pointer (&request->groups);
+      state->open = g_steal_pointer (&request->open);
+      self->groups_outdated = FALSE;
+
+      /* After a cancel the old picture goes too, since it may no longer be true. */
+      if (scene == NULL)
+        graft_canvas_set_notice (self, _ ("The layout was cancelled."), _ ("Lay Out Again"), "win.lay-out");
+      else if (self->trace == NULL)
+        graft_canvas_set_notice (self, scene->n_boxes == 0 ? _ ("This graph is empty.") : NULL, NULL, NULL);
+      show_scene (self, g_steal_pointer (&scene));
+    }
+  graft_activity_end (request->activity);
+}
+
+void
+graft_canvas_cancel_layout (GraftCanvas *self)
+{
+  g_cancellable_cancel (self->laying_out);
+  g_clear_object (&self->laying_out);
+}
+
+void
+graft_canvas_relayout (GraftCanvas *self)
+{
+  g_autoptr (GTask) task = NULL;
+  const GraftGraphState *state;
+  Request *request;
+
+  if (self->workspace == NULL)
+    return;
+  request = g_new0 (Request, 1);
+  request->model = graft_model_ref (graft_document_get_model (self->document));
+  request->shapes = graft_shapes_ref (graft_document_get_shapes (self->document));
+  request->graph = graft_document_get_graph (self->document)->id;
+  request->flat = self->flat;
+  request->hide_arithmetic = self->hide_arithmetic;
+  request->activity = graft_workspace_begin_activity (self->workspace, _ ("Laying out the graph"));
+  state = ensure_state (self, request->graph);
+  if (state->groups != NULL)
+    {
+      request->groups = graft_groups_ref (state->groups);
+      request->open = g_memdup2 (state->open, graft_groups_count (state->groups) * sizeof (gboolean));
+      request->groups_current = !self->groups_outdated;
+    }
+
+  graft_canvas_cancel_layout (self);
+  self->laying_out = g_object_ref (graft_activity_get_job (request->activity)->cancellable);
+  task = g_task_new (self, self->laying_out, on_laid_out, NULL);
+  g_task_set_task_data (task, request, free_request);
+  g_task_run_in_thread (task, layout_worker);
+}
+
+gboolean
+graft_canvas_is_settled (GraftCanvas *self)
+{
+  return self->scene != NULL && self->laying_out == NULL && self->width > 0;
+}
+
+GraftGroups *
+graft_canvas_get_groups (GraftCanvas *self)
+{
+  return self->scene != NULL ? self->scene->groups : NULL;
+}
+
+gboolean
+graft_canvas_open_up_to (GraftCanvas *self, const GraftGroup *group)
+{
+  gboolean *open = graft_canvas_get_state (self)->open;
+  gboolean changed = FALSE;
+
+  for (; group != NULL; group = group->parent)
+    {
+      changed |= !open[group->index];
+      open[group->index] = TRUE;
+    }
+  if (changed)
+    graft_canvas_relayout (self);
+  return changed;
+}
+
+void
+graft_canvas_set_expanded (GraftCanvas *self, const char *key, gboolean expanded)
+{
+  const GraftGroup *group = self->scene != NULL ? graft_groups_find (self->scene->groups, key) : NULL;
+
+  if (group == NULL || group->parent == NULL || graft_canvas_get_state (self)->open[group->index] == expanded)
+    return;
+  graft_canvas_get_state (self)->open[group->index] = expanded;
+  g_free (self->toggled_group);
+  self->toggled_group = g_strdup (group->key);
+  self->goal.kind = GRAFT_GOAL_NONE;
+  graft_canvas_relayout (self);
+}
+
+void
+graft_canvas_set_all_expanded (GraftCanvas *self, gboolean expanded)
+{
+  GraftGraphState *state = graft_canvas_get_state (self);
+
+  if (state == NULL)
+    return;
+  for (guint i = 1; i < graft_groups_count (state->groups); i++)
+    state->open[i] = expanded;
+  if (!expanded)
+    self->goal.kind = GRAFT_GOAL_OPENING;
+  graft_canvas_relayout (self);
+}
