@@ -1,6 +1,8 @@
 datadir = get_option('datadir')
 
 subdir('samples')
+subdir('man')
+install_data('completion/graft-cli', install_dir: datadir / 'bash-completion' / 'completions')
 
 if not get_option('gui')
   subdir_done()

@@ -1,1 +1,3 @@
 core_sources += files('arena.c', 'error.c', 'job.c', 'pool.c')
+
+subdir('file')

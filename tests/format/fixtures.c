@@ -2,6 +2,8 @@
 
 #include <glib/gstdio.h>
 
+#define LARGEST_SEED 4096
+
 static void
 put_varint (GString *out, guint64 value)
 {
@@ -58,6 +60,20 @@ put_fields (GString *out, char **text)
           g_string_append_len (out, contents->str, (gssize) contents->len);
         }
     }
+}
+
+/* The fuzzers start from the small files of these tests. */
+static void
+offer_as_seed (GBytes *bytes)
+{
+  const char *folder = g_getenv ("GRAFT_TEST_FILE_DIR");
+  g_autofree char *path = NULL;
+
+  if (folder == NULL || g_bytes_get_size (bytes) > LARGEST_SEED)
+    return;
+  path = g_strdup_printf ("%s/%08x", folder, g_bytes_hash (bytes));
+  g_file_set_contents_full (path, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes),
+                            G_FILE_SET_CONTENTS_NONE, 0644, NULL);
 }
 
 GBytes *
@@ -117,6 +133,7 @@ test_put_file (const char *path, GBytes *bytes)
   g_file_set_contents_full (path, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes),
                             G_FILE_SET_CONTENTS_NONE, 0644, &error);
   g_assert_no_error (error);
+  offer_as_seed (bytes);
   g_bytes_unref (bytes);
 }
 
@@ -124,12 +141,15 @@ GBytes *
 test_get_file (const char *path)
 {
   g_autoptr (GError) error = NULL;
+  GBytes *bytes;
   char *data;
   gsize size;
 
   g_file_get_contents (path, &data, &size, &error);
   g_assert_no_error (error);
-  return g_bytes_new_take (data, size);
+  bytes = g_bytes_new_take (data, size);
+  offer_as_seed (bytes);
+  return bytes;
 }
 
 void
@@ -196,6 +216,7 @@ test_load_bytes (GBytes *bytes)
   GraftModel *model = graft_model_load_bytes (bytes, &error);
 
   g_assert_no_error (error);
+  offer_as_seed (bytes);
   g_bytes_unref (bytes);
   return model;
 }

@@ -15,4 +15,3 @@ core_sources += files(
   'wire.c',
   'write.c',
 )
-core_sources += files('../../base/file/input-file.c', '../../base/file/output-file.c')

@@ -1,0 +1,270 @@
+/* Models that are built to be costly. Each must be handled, or refused, in a process whose memory and
+ * processor time are capped. */
+#include "eval/sample.h"
+#include "eval/session.h"
+#include "format/fixtures.h"
+#include "targets.h"
+
+#include <sys/resource.h>
+
+#define MEMORY_CAP ((rlim_t) 2 << 30)
+#define SECONDS_CAP 120
+#define STACK_CAP ((rlim_t) 1 << 20)
+#define CHAIN_LENGTH 200000
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define SANITIZED
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__)
+#define SANITIZED
+#endif
+
+typedef struct
+{
+  const char *path;
+  GBytes *(*make) (void);
+  const char *refusal; /* part of the message of whichever step gives up; %NULL if it runs */
+} LimitCase;
+
+/* @text: (transfer full) */
+static GBytes *
+encode (GString *text)
+{
+  g_autoptr (GraftModel) model = test_model (text->str);
+
+  g_string_free (text, TRUE);
+  return graft_model_serialize (model, NULL);
+}
+
+static GBytes *
+nest (const char *outermost, const char *level, const char *innermost, guint depth)
+{
+  g_autoptr (GString) wire = g_string_new (outermost);
+  guint n_open = 0;
+
+  for (guint i = 0; i < depth; i++)
+    g_string_append (wire, level);
+  g_string_append (wire, innermost);
+  for (gsize i = 0; i < wire->len; i++)
+    n_open += (wire->str[i] == '{') - (wire->str[i] == '}');
+  while (n_open-- > 0)
+    g_string_append_c (wire, '}');
+  return test_wire ("%s", wire->str);
+}
+
+static GBytes *
+make_deep_graphs (void)
+{
+  return nest ("1:8 7{", "1{ 5{ 6{", "", GRAFT_MAX_NESTING + 1);
+}
+
+static GBytes *
+make_very_deep_graphs (void)
+{
+  return nest ("1:8 7{", "1{ 5{ 6{", "", 500);
+}
+
+static GBytes *
+make_deep_type (void)
+{
+  return nest ("1:8 7{ 11{ 2{", "4{ 1{", "", GRAFT_MAX_NESTING + 1);
+}
+
+static GBytes *
+make_many_axes (void)
+{
+  return nest ("1:8 7{ 11{ 2{ 1{ 2{", "1{ }", "", GRAFT_MAX_RANK + 1);
+}
+
+/* Two bytes in the file for each attribute, and hundreds in memory. */
+static GBytes *
+make_many_parts (void)
+{
+  g_autoptr (GBytes) start = test_wire ("1:8 7{ 1*20000000 }");
+  gsize size;
+  guint8 *data = g_bytes_unref_to_data (g_steal_pointer (&start), &size);
+
+  for (gsize i = size - 20000000; i < size; i += 2)
+    memcpy (data + i, (guint8[]){ 5 << 3 | 2, 0 }, 2);
+  return g_bytes_new_take (data, size);
+}
+
+static GBytes *
+make_huge_tensor (void)
+{
+  return encode (g_string_new ("init s int64[3]=100000,100000,10000; y = ConstantOfShape(s); output y"));
+}
+
+static GBytes *
+make_overflowing_shape (void)
+{
+  return encode (
+      g_string_new ("init x float32[1]=1; init s int64[2]=4611686018427387904,4611686018427387904\n"
+                    "e = Expand(x, s); y = Flatten(e) axis=0; output y"));
+}
+
+static GBytes *
+make_recursion (void)
+{
+  return encode (g_string_new ("function local:F { input a; b = local:F(a); c = local:F(b); output c }\n"
+                               "input x float32[1]; y = local:F(x); output y"));
+}
+
+/* Each function calls the one before it twice, with a new shape each time. */
+static GBytes *
+make_expansion (void)
+{
+  GString *text = g_string_new ("function local:F0 { input a; k = Constant() value_floats=[1.0];"
+                                "b = Concat(a, k) axis=0; output b }\n");
+
+  for (int i = 1; i <= 50; i++)
+    g_string_append_printf (text,
+                            "function local:F%d { input a; b = local:F%d(a); c = local:F%d(b); output c }\n",
+                            i, i - 1, i - 1);
+  return encode (g_string_append (text, "input x float32[1]; y = local:F50(x); output y"));
+}
+
+/* Every body would be inferred several times for each time that the one around it is. */
+static GBytes *
+make_nested_loops (void)
+{
+  GString *text =
+      g_string_new ("init n int64[]=60; init never bool[]=0; input go bool[]; input v0 float32[1]\n"
+                    "y = If(never) else_branch={ e = Neg(v0); output e } then_branch={\n");
+  const int depth = 20;
+
+  for (int i = 0; i < depth; i++)
+    g_string_append_printf (text, "r%d = Loop(n, go, v%d) body={ input i%d; input c%d; input v%d\n", i, i, i,
+                            i, i + 1);
+  g_string_append_printf (text, "r%d = Concat(v%d, v0) axis=0\n", depth, depth);
+  for (int i = depth - 1; i >= 0; i--)
+    g_string_append_printf (text, "output c%d; output r%d }\n", i, i + 1);
+  return encode (g_string_append (text, "output r0 }; output y"));
+}
+
+/* The sum of three symbols, squared again and again. */
+static GBytes *
+make_growing_expression (void)
+{
+  GString *text = g_string_new ("input x float32[a,b,c]; s = Shape(x); v0 = ReduceSum(s)\n");
+
+  for (int i = 0; i < 200; i++)
+    g_string_append_printf (text, "v%d = Mul(v%d, v%d)\n", i + 1, i, i);
+  return encode (g_string_append (text, "output v200"));
+}
+
+static GBytes *
+make_chain_in_order (gboolean reversed)
+{
+  g_autoptr (GraftModel) model = test_model ("input x float32[2]");
+  GraftGraph *graph = model->graph;
+  GraftValue *value = test_value (model, "x");
+
+  for (guint i = 0; i < CHAIN_LENGTH; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("v%u", i);
+      GraftNode *node = graft_graph_add_node (graph, reversed ? graph->first_node : NULL, "", "Neg", name);
+
+      graft_node_set_input (node, 0, value);
+      value = graft_graph_add_value (graph, name);
+      graft_node_set_output (node, 0, value);
+    }
+  graft_graph_add_entry (graph, GRAFT_ROLE_OUTPUT, value, NULL);
+  return graft_model_serialize (model, NULL);
+}
+
+static GBytes *
+make_chain (void)
+{
+  return make_chain_in_order (FALSE);
+}
+
+static GBytes *
+make_reversed_chain (void)
+{
+  return make_chain_in_order (TRUE);
+}
+
+static const LimitCase cases[] = {
+  { "/limits/deep-graphs", make_deep_graphs, "nested more than 32" },
+  { "/limits/very-deep-graphs", make_very_deep_graphs, "nested more than 32" },
+  { "/limits/deep-type", make_deep_type, "nested more than 32" },
+  { "/limits/many-axes", make_many_axes, "17 axes" },
+  { "/limits/many-parts", make_many_parts, "more parts" },
+  { "/limits/huge-tensor", make_huge_tensor, "memory" },
+  { "/limits/overflowing-shape", make_overflowing_shape, "memory" },
+  { "/limits/recursion", make_recursion, "call" },
+  { "/limits/expansion", make_expansion, "expand" },
+  { "/limits/nested-loops", make_nested_loops, NULL },
+  { "/limits/growing-expression", make_growing_expression, NULL },
+  { "/limits/chain", make_chain, NULL },
+  { "/limits/reversed-chain", make_reversed_chain, NULL },
+};
+
+static gboolean
+run (const GraftModel *model, GError **error)
+{
+  g_autoptr (GraftSession) session = graft_session_new (model, 1);
+  g_autoptr (GHashTable) feeds = graft_feeds_new ();
+  g_autoptr (GraftRun) result = NULL;
+
+  if (!graft_sample_inputs (model, &(GraftSampleOptions){ 0 }, feeds, error))
+    return FALSE;
+  result = graft_session_run (session, &(GraftRunRequest){ feeds }, NULL, error);
+  return result != NULL && graft_run_check (result, NULL, error);
+}
+
+static gboolean
+open_and_run (GBytes *file, GError **error)
+{
+  g_autoptr (GraftModel) model = graft_model_load_bytes (file, error);
+
+  if (model == NULL)
+    return FALSE;
+  graft_shapes_unref (fuzz_show (model));
+  return run (model, error);
+}
+
+static void
+apply_caps (void)
+{
+  /* The sanitizer reserves terabytes of addresses, and widens every stack frame. */
+#ifndef SANITIZED
+  g_assert_no_errno (setrlimit (RLIMIT_AS, &(struct rlimit){ MEMORY_CAP, MEMORY_CAP }));
+  g_assert_no_errno (setrlimit (RLIMIT_STACK, &(struct rlimit){ STACK_CAP, STACK_CAP }));
+#endif
+  g_assert_no_errno (setrlimit (RLIMIT_CPU, &(struct rlimit){ SECONDS_CAP, SECONDS_CAP }));
+}
+
+static void
+test_limit (gconstpointer data)
+{
+  const LimitCase *c = data;
+  g_autoptr (GBytes) file = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (!g_test_subprocess ())
+    {
+      g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+      g_test_trap_assert_passed ();
+      return;
+    }
+  file = c->make ();
+  apply_caps ();
+  open_and_run (file, &error);
+  if (c->refusal != NULL)
+    test_assert_mentions (error, c->refusal);
+  else
+    g_assert_no_error (error);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    g_test_add_data_func (cases[i].path, &cases[i], test_limit);
+  return g_test_run ();
+}
