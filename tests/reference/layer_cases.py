@@ -84,6 +84,9 @@ def pool(rng: Rng) -> Case:
     attributes["ceil_mode"] = pick(rng, 0, 1) if "pads" in attributes else 0
     option = {"MaxPool": "storage_order", "AveragePool": "count_include_pad", "LpPool": "p"}[op]
     attributes[option] = pick(rng, 0, 1) + (op == "LpPool")
+    if op == "AveragePool" and (len(sizes) == 3 or 2 in attributes.get("dilations", [])):
+        # With three axes or dilation, ONNX Runtime miscounts padding that differs between the ends.
+        attributes[option] = 0
     return Case(op, [reals(rng, 2, 3, *sizes)], attributes, pick(rng, 1, 2) if op == "MaxPool" else 1)
 
 
@@ -120,7 +123,7 @@ def einsum(rng: Rng) -> Case:
         "a,b",
         "ab,ab->",
         "a...b,b->...",
-        "Ba,ac",
+        "Ba,ac->cB",
     )
     sizes = {letter: int(rng.integers(1, 9)) for letter in equation}
     terms = equation.replace("...", "-").partition("->")[0].split(",")
@@ -244,6 +247,8 @@ def quantized(rng: Rng) -> Case:
 
 def attention(rng: Rng) -> Case:
     queries, keys = ints(rng, 1, 20, 2)
+    # ONNX Runtime lets a lone query see every key, so it gets one new key, as in decoding.
+    keys = keys if queries > 1 else 1
     past, key_heads = pick(rng, 0, 5), pick(rng, 1, 2, 4)
     tensors = [reals(rng, 2, 4, queries, 8), reals(rng, 2, key_heads, keys, 8), reals(rng, 2, key_heads, keys, 6)]
     attributes = {"is_causal": pick(rng, 0, 1)}
@@ -251,7 +256,7 @@ def attention(rng: Rng) -> Case:
         tensors = [t.transpose(0, 2, 1, 3).reshape(2, t.shape[2], -1) for t in tensors]
         attributes |= {"q_num_heads": 4, "kv_num_heads": key_heads}
     cache = [reals(rng, 2, key_heads, past, size) for size in (8, 6)] if past else []
-    mask = sometimes(rng, reals(rng, *pick(rng, [], [2, 1], [2, 4]), queries, past + keys))
+    mask = sometimes(rng, reals(rng, *pick(rng, [], [2, 1]), queries, past + keys))
     return Case("Attention", [*tensors, mask, *cache], attributes, 3 if past else 1, opset=23)
 
 

@@ -18,10 +18,10 @@ from side_by_side import Arrays, Mismatch, call, compare, run_graft, run_referen
 
 
 def build_model(case: Case, data: np.ndarray) -> onnx.ModelProto:
-    """The first input has a symbol for each size, and the others are initializers."""
+    """The first input has a symbol for each size above 1, and the others are initializers."""
     names = [f"x{i}" if value is not None else "" for i, value in enumerate(case.inputs)]
     outputs = [f"y{i}" if i not in case.omitted_outputs else "" for i in range(case.outputs)]
-    symbols = [f"d{axis}" for axis in range(data.ndim)]
+    symbols = [f"d{axis}" if size > 1 else 1 for axis, size in enumerate(data.shape)]
     graph = helper.make_graph(
         [helper.make_node(case.op, names, outputs, domain=case.domain, **case.attributes)],
         case.op,

@@ -65,6 +65,7 @@ def fused_attention(rng: Rng) -> Case:
 def multi_head(rng: Rng) -> Case:
     queries, past = pick(rng, 1, 6), pick(rng, 0, 3)
     keys = queries if past else pick(rng, queries, 9)
+    causal = pick(rng, 0, 1) if queries in (1, keys) else 0
     cached = not past and rng.random() < 0.3
     inputs = [
         reals(rng, 2, queries, 16),
@@ -75,7 +76,7 @@ def multi_head(rng: Rng) -> Case:
         *(reals(rng, 2, 2, past, 8) for _ in range(2 if past else 0)),
     ]
     return microsoft(
-        "MultiHeadAttention", inputs, {"num_heads": 2, "unidirectional": pick(rng, 0, 1)}, 3 if past else 1
+        "MultiHeadAttention", inputs, {"num_heads": 2, "unidirectional": causal}, 3 if past else 1
     )
 
 

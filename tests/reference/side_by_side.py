@@ -35,7 +35,7 @@ def run_reference(model: Path, inputs: Arrays) -> Arrays:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
-    options.log_severity_level = 4
+    onnxruntime.set_default_logger_severity(4)
     session = onnxruntime.InferenceSession(model, options)
     return dict(zip((output.name for output in session.get_outputs()), session.run(None, inputs), strict=True))
 

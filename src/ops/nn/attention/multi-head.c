@@ -144,6 +144,11 @@ multi_head_kernel (GraftOpContext *ctx)
     return FALSE;
   if (graft_op_wants_output (ctx, 3))
     return graft_refuse_feature (ctx, "qk");
+  /* Nothing says which keys such queries line up with. */
+  if (graft_op_int (ctx, "unidirectional", 0) != 0 && dims.query.tokens.value > 1
+      && dims.query.tokens.value != dims.key.tokens.value)
+    return graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED,
+                          _ ("Unidirectional attention needs as many new keys as queries"));
   attention = graft_attention_start (&work, &dims);
   attention.query = read_with_bias (&work, 0, &dims.query, 0);
   attention.key = read_with_bias (&work, 1, &dims.key, attention.heads * attention.key_size);
