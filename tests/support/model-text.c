@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/io.h"
 #include "ops/schema/schema.h"
 #include "tensor/convert.h"
 #include "tensor/literal.h"
@@ -337,6 +338,18 @@ parse_graph (Parser *parser, GraftGraph *graph)
     }
 }
 
+/* The fuzzers start from the models of the tests. */
+static void
+save_as_seed (const GraftModel *model, const char *folder, guint number)
+{
+  g_autoptr (GBytes) bytes = graft_model_serialize (model, NULL);
+  g_autofree char *path = g_strdup_printf ("%s/%08x.onnx", folder, number);
+
+  if (bytes != NULL)
+    g_file_set_contents_full (path, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes),
+                              G_FILE_SET_CONTENTS_NONE, 0644, NULL);
+}
+
 GraftModel *
 test_model (const char *text)
 {
@@ -347,6 +360,8 @@ test_model (const char *text)
   graft_model_set_opset (parser.model, "", 17);
   parse_graph (&parser, parser.model->graph);
   expect (&parser, '\0');
+  if (g_getenv ("GRAFT_TEST_MODEL_DIR") != NULL)
+    save_as_seed (parser.model, g_getenv ("GRAFT_TEST_MODEL_DIR"), g_str_hash (text));
   return parser.model;
 }
 

@@ -1,2 +1,8 @@
 core_sources += files(
+  'builder.c',
+  'dynamic-batch.c',
+  'mend.c',
+  'relocate.c',
+  'report.c',
+  'verify.c',
 )

@@ -1,0 +1,89 @@
+/* Follows the batch through a frozen model, much as `vmap` would, and lists what must change for it
+ * to work at any size. The frozen model defines what happens to one sample. Nothing is edited here. */
+#pragma once
+
+#include "batch/signature.h"
+
+typedef enum
+{
+  GRAFT_MEND_SIZES,   /* a list of sizes, a target or a bound must become @sizes */
+  GRAFT_MEND_PIN,     /* a number read off a shape must stay what it was for one frozen batch */
+  GRAFT_MEND_REPEAT,  /* a value that all samples share must come to hold the batch at @to */
+  GRAFT_MEND_MOVE,    /* the batch must move from @from to @to */
+  GRAFT_MEND_OFFSET,  /* indices, which hold the batch at @to, must step by @sizes from sample to sample */
+  GRAFT_MEND_AXES,    /* the node's axes must become @sizes */
+  GRAFT_MEND_RESHAPE, /* the node must become a Reshape to @sizes */
+} GraftMendKind;
+
+typedef struct
+{
+  GraftMendKind kind;
+  GraftNode *node;    /* %NULL for a graph's output */
+  GraftEntry *output; /* nullable */
+  guint input;
+  GraftValue *value; /* what that input or output is in the frozen model */
+  GraftPlace from, to;
+  GArray *sizes; /* nullable: of GraftDim */
+
+  /* GRAFT_MEND_REPEAT */
+  gboolean broadcasts; /* the reader repeats a size of 1 by itself */
+  gboolean counts;     /* integers that grow by the same step from each sample to the next */
+  GraftTensor *sample; /* nullable: the first sample's part, where the value is fixed */
+  GraftTensor *step;   /* nullable: likewise */
+
+  /* GRAFT_MEND_OFFSET; nullable: the indexed sizes, if an index may count from the end */
+  GArray *wrap;
+
+  /* GRAFT_MEND_AXES */
+  GraftExtraRule axes_rule;
+} GraftMend;
+
+typedef struct
+{
+  GraftModel *model;
+  GraftDim batch; /* the symbol that the plan's sizes use */
+  gint64 frozen_size;
+  gboolean claims_dynamic;  /* the inputs declare a symbol already */
+  gboolean has_frozen_dims; /* and inference finds it pinned */
+  gboolean is_guesswork;    /* the batch passed through an unknown operator or shape */
+  GPtrArray *inputs;        /* the model's true inputs */
+  GHashTable *frozen_types; /* their names to their GraftInfo at the frozen size */
+
+  GraftShapes *frozen; /* at the frozen size */
+  GraftShapes *freed;  /* once mended */
+  GraftPlace *places;  /* by value id */
+  guint8 *counting;    /* by value id: depends on a sample's position in the batch, as indices may */
+  GraftId n_values;
+  GArray *mends; /* of GraftMend, in graph order */
+} GraftBatchPlan;
+
+/**
+ * Finds the frozen size and the inputs that hold the batch.
+ *
+ * @symbol: (nullable). @axes: (nullable): input names to GINT_TO_POINTER (axis), negative for none
+ * Returns: (transfer full)
+ */
+GraftBatchPlan *graft_batch_plan_new (GraftModel *model, const char *symbol, GHashTable *axes,
+                                      const GraftJob *job, GError **error);
+void graft_batch_plan_free (GraftBatchPlan *plan);
+
+/**
+ * Places the batch in every value and lists the mends.
+ *
+ * @culprit: (out): the node that a refusal names
+ */
+gboolean graft_batch_plan_track (GraftBatchPlan *plan, GraftId *culprit, const GraftJob *job, GError **error);
+
+/** Returns: (transfer full): a copy of the model whose inputs declare the frozen size */
+GraftModel *graft_batch_plan_dup_frozen_model (const GraftBatchPlan *plan);
+
+GraftPlace graft_batch_plan_get_place (const GraftBatchPlan *plan, const GraftValue *value);
+/** The sizes of @value with the batch at @place. */
+GraftDims graft_batch_plan_get_dims (const GraftBatchPlan *plan, const GraftValue *value, GraftPlace place);
+/** Replaces the batch's symbol in @dim with @size. */
+GraftDim graft_batch_plan_bind (const GraftBatchPlan *plan, GraftDim dim, gint64 size);
+
+/** Returns: (nullable): the first fault that is more than an obstacle to running the model */
+const GraftFault *graft_batch_find_fault (const GraftShapes *shapes, gboolean frozen_too);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftBatchPlan, graft_batch_plan_free)

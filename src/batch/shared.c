@@ -1,0 +1,144 @@
+/* Values that all samples share, where a reader needs them once for each sample. */
+#include "batch/tracker.h"
+
+#include "eval/sample.h"
+#include "tensor/convert.h"
+
+/* Larger computed values stay computed, so that the file does not grow. */
+#define MAX_STORED_ELEMENTS 4096
+
+static gboolean
+start_session (GraftTracker *tracker)
+{
+  GraftBatchPlan *plan = tracker->plan;
+  g_autoptr (GraftModel) pinned = NULL;
+
+  if (tracker->session != NULL)
+    return TRUE;
+  tracker->feeds = graft_feeds_new ();
+  pinned = graft_batch_plan_dup_frozen_model (plan);
+  tracker->session = graft_session_new (plan->model, 1);
+  return graft_sample_inputs (pinned, &(GraftSampleOptions){ .vary_masks = TRUE }, tracker->feeds, NULL);
+}
+
+/* Returns: (transfer full) (nullable): the data of a shared value, for made-up inputs if it needs any */
+static GraftTensor *
+dup_data (GraftTracker *tracker, const GraftValue *value, gboolean *is_fixed)
+{
+  const GraftInfo *known = graft_shapes_get (tracker->plan->frozen, value);
+  g_autoptr (GraftWeight) weight = graft_value_dup_constant (value);
+  g_autoptr (GPtrArray) wanted = g_ptr_array_new ();
+  g_autoptr (GraftRun) run = NULL;
+
+  *is_fixed = weight != NULL || (known->tensor != NULL && known->tensor->count <= MAX_STORED_ELEMENTS);
+  if (known->tensor != NULL)
+    return graft_tensor_ref (known->tensor);
+  if (weight != NULL)
+    return graft_weight_load (weight, NULL);
+  if (value->graph != tracker->plan->model->graph || !start_session (tracker))
+    return NULL;
+  g_ptr_array_add (wanted, (gpointer) value);
+  run =
+      graft_session_run (tracker->session, &(GraftRunRequest){ tracker->feeds, wanted }, tracker->job, NULL);
+  known = run != NULL ? graft_run_get (run, value) : NULL;
+  return known != NULL && known->tensor != NULL ? graft_tensor_ref (known->tensor) : NULL;
+}
+
+gboolean
+graft_tracker_is_nonnegative (GraftTracker *tracker, const GraftValue *value)
+{
+  g_autoptr (GraftTensor) data = NULL;
+  gboolean is_fixed;
+
+  if (graft_tracker_is_batched (tracker, value))
+    return graft_node_is (value->producer, "ArgMax") || graft_node_is (value->producer, "ArgMin");
+  data = dup_data (tracker, value, &is_fixed);
+  for (gint64 i = 0; data != NULL && i < data->count; i++)
+    if (graft_tensor_get_int (data, i) < 0)
+      return FALSE;
+  return data != NULL;
+}
+
+/* Whether sample @index is @first plus @index steps, in which case @step, if it is not set yet, is found. */
+static gboolean
+continues_count (const GraftTensor *first, const GraftTensor *sample, gint64 index, GraftTensor **step)
+{
+  if (first->dtype != GRAFT_DTYPE_INT64 && first->dtype != GRAFT_DTYPE_INT32)
+    return FALSE;
+  if (*step == NULL
+      && (index != 1 || (*step = graft_tensor_new (first->dtype, first->rank, first->shape, NULL)) == NULL))
+    return FALSE;
+  for (gint64 i = 0; i < first->count; i++)
+    {
+      guint64 distance =
+          (guint64) graft_tensor_get_int (sample, i) - (guint64) graft_tensor_get_int (first, i);
+
+      if (index == 1)
+        graft_tensor_set_int (*step, i, (gint64) distance);
+      else if (distance != (guint64) index * (guint64) graft_tensor_get_int (*step, i))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* The frozen model has the value once for each of its samples, which must be alike or count up. */
+static gboolean
+study_samples (GraftTracker *tracker, GraftMend *mend)
+{
+  gint64 size = tracker->plan->frozen_size;
+  GraftDims frozen = graft_dims_of (tracker->plan->frozen, mend->value, 0);
+  gboolean is_fixed, leads = graft_dim_matches (graft_dim_mul (mend->to.inner, graft_dim_int (size)),
+                                                frozen.dims[mend->to.axis]);
+  g_autoptr (GraftTensor) data = dup_data (tracker, mend->value, &is_fixed);
+  g_autoptr (GraftTensor) first = NULL;
+  g_autoptr (GraftTensor) step = NULL;
+  GraftPlace place = mend->to;
+
+  if (data == NULL)
+    return leads;
+  if (leads && place.axis < data->rank)
+    place.inner = graft_dim_int (data->shape[place.axis] / size);
+  first = graft_place_take_sample (place, data, size, 0, NULL);
+  for (gint64 i = 1; first != NULL && i < size; i++)
+    {
+      g_autoptr (GraftTensor) sample = graft_place_take_sample (place, data, size, i, NULL);
+
+      if (sample == NULL
+          || ((step != NULL || !graft_tensor_equal (sample, first))
+              && !continues_count (first, sample, i, &step)))
+        return FALSE;
+    }
+  mend->counts = step != NULL;
+  if (first != NULL && is_fixed)
+    {
+      mend->sample = g_steal_pointer (&first);
+      mend->step = g_steal_pointer (&step);
+      return TRUE;
+    }
+  /* A computed value is cut with a Slice. */
+  return first != NULL && leads;
+}
+
+gboolean
+graft_tracker_plan_arrival (GraftTracker *tracker, GraftMend *mend, GraftPlace to)
+{
+  GraftBatchPlan *plan = tracker->plan;
+  GraftDims frozen = graft_dims_of (plan->frozen, mend->value, to.padding);
+  gboolean is_shared, is_fine;
+
+  mend->from = graft_batch_plan_get_place (plan, mend->value);
+  mend->to = to;
+  is_shared = mend->from.kind == GRAFT_PLACE_NONE;
+  mend->kind = is_shared ? GRAFT_MEND_REPEAT : GRAFT_MEND_MOVE;
+  is_fine = is_shared ? mend->broadcasts && graft_place_is_whole_axis (to, &frozen, 1)
+                      : graft_place_equal (mend->from, to);
+  if (is_fine)
+    {
+      g_array_set_size (plan->mends, plan->mends->len - 1);
+      return TRUE;
+    }
+  if (frozen.rank < 0 || graft_shapes_get (plan->frozen, mend->value)->kind != GRAFT_KIND_TENSOR)
+    return FALSE;
+  return plan->frozen_size == 1
+         || (is_shared && to.padding == 0 && to.axis < frozen.rank && study_samples (tracker, mend));
+}

@@ -1,0 +1,359 @@
+#include "transform/batch/mend.h"
+
+#include "edit/build.h"
+#include "ops/schema/schema.h"
+#include "transform/batch/relocate.h"
+#include "transform/batch/report.h"
+
+static GraftValue *
+get_target (const GraftMend *mend)
+{
+  return mend->node != NULL ? graft_node_get_input (mend->node, mend->input) : mend->output->value;
+}
+
+/* A graph's output keeps its name, so the value that had it gets another. */
+static void
+replace_output (GraftBuilder *builder, GraftEntry *output, GraftValue *value)
+{
+  GraftValue *old = output->value;
+  const char *name = old->name;
+
+  if (value->producer == NULL || value->graph != output->graph || graft_value_is_output (value))
+    value = graft_builder_add (builder, "Identity", value, NULL);
+  graft_entry_set_value (output, value);
+  if (old->graph == output->graph && old->producer != NULL && !graft_value_is_output (old))
+    {
+      g_autofree char *other = graft_model_dup_unique_value_name (builder->plan->model, name);
+
+      graft_value_set_name (old, other);
+      graft_value_set_name (value, name);
+    }
+}
+
+static void
+set_target (GraftBuilder *builder, const GraftMend *mend, GraftValue *value)
+{
+  GraftValue *old = get_target (mend);
+
+  if (old == value)
+    return;
+  if (old != NULL)
+    g_ptr_array_add (builder->replaced, old);
+  if (mend->node != NULL)
+    graft_node_set_input (mend->node, mend->input, value);
+  else
+    replace_output (builder, mend->output, value);
+}
+
+static GraftValue *
+build_frozen_value (GraftBuilder *builder, const GraftValue *value)
+{
+  const GraftInfo *frozen = graft_shapes_get (builder->plan->frozen, value);
+  gint64 count = graft_info_count (frozen).value;
+  g_autofree GraftDim *elements = g_new (GraftDim, count + 1);
+  GraftDims list = { 1, { graft_dim_int (count) } }, shape = graft_dims_of (builder->plan->frozen, value, 0);
+
+  if (frozen->tensor != NULL)
+    return graft_builder_constant (builder, frozen->tensor);
+  for (gint64 i = 0; i < count; i++)
+    elements[i] = graft_info_get_element (frozen, i);
+  return graft_builder_cast (
+      builder,
+      graft_builder_reshape (builder, graft_builder_sizes (builder, elements, (int) count, NULL), &list,
+                             &shape),
+      GRAFT_DTYPE_INT64, frozen->dtype);
+}
+
+static const GraftDim *
+get_sizes (const GraftMend *mend)
+{
+  return (const GraftDim *) mend->sizes->data;
+}
+
+/* Scales give the same result as sizes only if a float holds each ratio exactly. */
+static gboolean
+turn_sizes_into_scales (GraftBuilder *builder, const GraftMend *mend)
+{
+  GraftNode *node = mend->node;
+  GraftDims in = graft_dims_of (builder->plan->frozen, builder->sources->pdata[0], 0);
+  GraftDims out = graft_dims_of (builder->plan->frozen, node->outputs[0], 0);
+  gint64 count = mend->sizes->len;
+  g_autoptr (GraftTensor) tensor = NULL;
+  float scales[GRAFT_MAX_RANK];
+
+  if (builder->size > 0 || count != in.rank || graft_node_find_attr (node, "axes") != NULL
+      || !g_str_equal (graft_node_get_string (node, "keep_aspect_ratio_policy", "stretch"), "stretch")
+      || g_str_equal (graft_node_get_string (node, "coordinate_transformation_mode", ""),
+                      "tf_crop_and_resize"))
+    return FALSE;
+  for (int i = 0; i < in.rank; i++)
+    {
+      GraftDim sixteenths = graft_dim_floor_div (graft_dim_mul (out.dims[i], graft_dim_int (16)), in.dims[i]);
+
+      if (!graft_dim_is_int (sixteenths)
+          || !graft_dim_is_multiple (graft_dim_mul (out.dims[i], graft_dim_int (16)), in.dims[i]))
+        return FALSE;
+      scales[i] = (float) sixteenths.value / 16;
+    }
+  tensor = graft_tensor_new_from_data (GRAFT_DTYPE_FLOAT32, 1, &count, scales);
+  for (guint i = 2; i < node->n_inputs; i++)
+    if (node->inputs[i] != NULL)
+      g_ptr_array_add (builder->replaced, node->inputs[i]);
+  graft_node_set_input (node, 2, graft_builder_constant (builder, tensor));
+  graft_node_set_n_inputs (node, 3);
+  return TRUE;
+}
+
+/* Old opsets take the list as an attribute, which can hold only numbers. */
+static void
+set_list_attr (GraftBuilder *builder, const GraftMend *mend, const char *name)
+{
+  g_autofree gint64 *values = g_new (gint64, mend->sizes->len + 1);
+  gboolean fixed = TRUE, equal = TRUE;
+
+  for (guint i = 0; i < mend->sizes->len; i++)
+    {
+      GraftDim size = graft_builder_bind (builder, get_sizes (mend)[i]);
+
+      values[i] = size.value;
+      fixed &= graft_dim_is_int (size);
+      equal &= graft_dim_same (get_sizes (mend)[i], get_sizes (mend)[0]);
+    }
+  if (fixed)
+    graft_node_set_ints (mend->node, name, mend->sizes->len, values);
+  else if (equal && g_str_equal (name, "split"))
+    graft_node_remove_attr (mend->node, name);
+  else
+    builder->stuck = TRUE;
+}
+
+static void
+mend_sizes (GraftBuilder *builder, const GraftMend *mend)
+{
+  GraftValue *old = get_target (mend), *list;
+  GraftDType dtype;
+
+  if (old == NULL)
+    {
+      set_list_attr (builder, mend,
+                     graft_node_is (mend->node, "Split") ? "split"
+                     : mend->input == 1                  ? "starts"
+                                                         : "ends");
+      return;
+    }
+  if (graft_node_is (mend->node, "Resize") && turn_sizes_into_scales (builder, mend))
+    return;
+  dtype = graft_shapes_get (builder->plan->frozen, mend->value)->dtype;
+  if (dtype == GRAFT_DTYPE_INT32)
+    for (guint i = 0; i < mend->sizes->len; i++)
+      g_array_index (mend->sizes, GraftDim, i).value =
+          CLAMP (get_sizes (mend)[i].value, G_MININT32, G_MAXINT32);
+  list = graft_builder_sizes (builder, get_sizes (mend), (int) mend->sizes->len,
+                              dtype == GRAFT_DTYPE_INT64 ? old : NULL);
+  set_target (builder, mend, graft_builder_cast (builder, list, GRAFT_DTYPE_INT64, dtype));
+}
+
+static void
+mend_axes (GraftBuilder *builder, const GraftMend *mend)
+{
+  GraftNode *node = mend->node;
+  const GraftSchema *schema = graft_schema_for_node (node);
+  const char *name = mend->axes_rule == GRAFT_EXTRA_AXIS   ? "axis"
+                     : mend->axes_rule == GRAFT_EXTRA_AXES ? "axes"
+                                                           : "perm";
+  GraftMend as_input = *mend;
+  GraftValue *list;
+  GraftDType dtype = GRAFT_DTYPE_INT64;
+
+  if (graft_schema_find_attr (schema, name) != NULL)
+    {
+      if (mend->axes_rule == GRAFT_EXTRA_AXIS)
+        graft_node_set_int (node, name, get_sizes (mend)[0].value);
+      else
+        set_list_attr (builder, mend, name);
+      return;
+    }
+  as_input.input = graft_node_is (node, "Slice") ? 3 : 1;
+  if (mend->axes_rule == GRAFT_EXTRA_AXIS)
+    {
+      g_autoptr (GraftTensor) axis = graft_tensor_new_from_data (dtype, 0, NULL, &get_sizes (mend)[0].value);
+
+      set_target (builder, &as_input, graft_builder_change_constant (builder, get_target (&as_input), axis));
+      return;
+    }
+  if (graft_node_is (node, "Slice")
+      && graft_shapes_get (builder->plan->frozen, node->inputs[1])->dtype == GRAFT_DTYPE_INT32)
+    dtype = GRAFT_DTYPE_INT32;
+  list = graft_builder_sizes (builder, get_sizes (mend), (int) mend->sizes->len, get_target (&as_input));
+  set_target (builder, &as_input, graft_builder_cast (builder, list, GRAFT_DTYPE_INT64, dtype));
+}
+
+static guint
+count_open (const GraftBuilder *builder, const GraftDims *dims)
+{
+  guint count = 0;
+
+  for (int i = 0; i < dims->rank; i++)
+    count += !graft_dim_is_int (graft_builder_bind (builder, dims->dims[i]));
+  return count;
+}
+
+/* What the author wrote stays, where it still holds. */
+static void
+keep_spelling (const GraftBuilder *builder, const GraftMend *mend, GraftDims *target)
+{
+  const GraftInfo *old = graft_shapes_get (builder->plan->frozen, mend->value);
+
+  for (int i = 0; i < target->rank; i++)
+    if (graft_dim_is (target->dims[i], -1))
+      return;
+  for (int i = 0; old->tensor != NULL && old->tensor->count == target->rank && i < target->rank; i++)
+    if (graft_dim_is (graft_info_get_element (old, i), -1))
+      target->dims[i] = graft_dim_int (-1);
+}
+
+static void
+mend_reshape (GraftBuilder *builder, const GraftMend *mend)
+{
+  GraftNode *node = mend->node;
+  GraftDims in = graft_batch_plan_get_dims (builder->plan, builder->sources->pdata[0], mend->from);
+  GraftDims target = { (int) mend->sizes->len };
+  gboolean was_reshape = graft_node_is (node, "Reshape"), copies;
+
+  for (int i = 0; i < target.rank; i++)
+    target.dims[i] = get_sizes (mend)[i];
+  copies = graft_node_get_int (node, "allowzero", 0) == 0 || count_open (builder, &target) > 1;
+  graft_builder_spell_target (builder, &in, &target, copies);
+  if (was_reshape)
+    keep_spelling (builder, mend, &target);
+  else
+    graft_node_set_op (node, node->domain, "Reshape");
+  while ((!was_reshape || (copies && graft_node_get_int (node, "allowzero", 0) != 0)) && node->n_attrs > 0)
+    graft_node_remove_attr (node, node->attrs[0].name);
+  set_target (
+      builder, mend,
+      graft_builder_sizes (builder, target.dims, target.rank, was_reshape ? get_target (mend) : NULL));
+}
+
+static void
+apply_mend (GraftBuilder *builder, const GraftMend *mend)
+{
+  switch (mend->kind)
+    {
+    case GRAFT_MEND_SIZES:
+      mend_sizes (builder, mend);
+      break;
+    case GRAFT_MEND_PIN:
+      set_target (builder, mend, build_frozen_value (builder, mend->value));
+      break;
+    case GRAFT_MEND_REPEAT:
+      set_target (builder, mend, graft_relocate_repeat (builder, mend, get_target (mend)));
+      break;
+    case GRAFT_MEND_MOVE:
+      set_target (builder, mend, graft_relocate_move (builder, mend, get_target (mend)));
+      break;
+    case GRAFT_MEND_OFFSET:
+      set_target (builder, mend, graft_relocate_offset (builder, mend, get_target (mend)));
+      break;
+    case GRAFT_MEND_AXES:
+      mend_axes (builder, mend);
+      break;
+    case GRAFT_MEND_RESHAPE:
+      mend_reshape (builder, mend);
+      break;
+    }
+}
+
+/* Returns: (nullable): the node that a mend is listed under */
+static GraftNode *
+get_blamed_node (const GraftMend *mend)
+{
+  return mend->node != NULL              ? mend->node
+         : mend->value->producer != NULL ? mend->value->producer
+                                         : mend->output->graph->owner;
+}
+
+static void
+go_to (GraftBuilder *builder, const GraftMend *mend)
+{
+  GraftNode *node = mend->node;
+
+  builder->graph = node != NULL ? node->graph : mend->output->graph;
+  if (builder->before == node && node != NULL)
+    return;
+  builder->before = node;
+  builder->wish = node != NULL ? graft_node_get_label (node) : mend->value->name;
+  g_ptr_array_set_size (builder->sources, 0);
+  if (node == NULL)
+    g_ptr_array_add (builder->sources, mend->value);
+  for (guint i = 0; node != NULL && i < node->n_inputs; i++)
+    if (node->inputs[i] != NULL)
+      g_ptr_array_add (builder->sources, node->inputs[i]);
+}
+
+gboolean
+graft_batch_apply_mends (GraftBatchPlan *plan, const GraftBatchOptions *options, GraftBatchReport *report,
+                         GError **error)
+{
+  g_auto (GraftBuilder) builder = { NULL };
+
+  graft_builder_init (&builder, plan, options->size);
+  for (guint i = 0; i < plan->mends->len; i++)
+    {
+      const GraftMend *mend = &g_array_index (plan->mends, GraftMend, i);
+      GraftNode *blamed = get_blamed_node (mend);
+      gboolean kept = options->kept != NULL && g_ptr_array_find ((GPtrArray *) options->kept, blamed, NULL);
+      GraftBatchBlocker *blocker = graft_batch_report_begin_mend (report, plan, mend, blamed, kept);
+
+      go_to (&builder, mend);
+      g_string_truncate (builder.added, 0);
+      if (!kept)
+        apply_mend (&builder, mend);
+      graft_batch_report_end_mend (blocker, &builder, mend);
+      if (builder.stuck)
+        {
+          report->culprit = blocker->node;
+          return graft_fail (
+              error, GRAFT_ERROR_REFUSED,
+              _ ("“%s” needs a size that cannot be computed there. Give the inputs' other dimensions "
+                 "fixed sizes, or raise the opset, and try again."),
+              blocker->label);
+        }
+    }
+  graft_builder_finish (&builder);
+  return TRUE;
+}
+
+static void
+declare_entry (const GraftBatchPlan *plan, GraftEntry *entry, GraftPlace place, GraftDim batch)
+{
+  const GraftInfo *declared = entry->type;
+  GraftDims frozen = graft_dims_of (plan->frozen, entry->value, 0), dims = { declared->rank };
+  g_autoptr (GraftInfo) type = NULL;
+
+  if (declared->rank < 0 || declared->rank >= GRAFT_MAX_RANK
+      || (place.kind == GRAFT_PLACE_AXIS && place.axis >= declared->rank))
+    return;
+  for (int i = 0; i < dims.rank; i++)
+    dims.dims[i] = i == place.axis && place.kind == GRAFT_PLACE_AXIS && frozen.rank == dims.rank
+                       ? frozen.dims[i]
+                       : declared->dims[i];
+  dims = graft_place_resize (place, &dims, plan->frozen_size, batch);
+  dims.dims[place.axis] = graft_build_declared_dim (dims.dims[place.axis]);
+  type = graft_info_new (declared->dtype, dims.rank, dims.dims);
+  graft_entry_set_type (entry, type);
+}
+
+void
+graft_batch_declare (const GraftBatchPlan *plan, gint64 size)
+{
+  for (GraftId id = 0; id < plan->n_values; id++)
+    {
+      const GraftValue *value = graft_model_get_value (plan->model, id);
+
+      for (GraftEntry *entry = value != NULL ? value->entries : NULL; entry != NULL;
+           entry = entry->next_of_value)
+        if (plan->places[id].kind != GRAFT_PLACE_NONE && entry->role != GRAFT_ROLE_INITIALIZER)
+          declare_entry (plan, entry, plan->places[id], size > 0 ? graft_dim_int (size) : plan->batch);
+    }
+}
