@@ -86,7 +86,8 @@ add_source (GraftInputs *inputs, const GraftModel *model, const char *word, Graf
 static gboolean
 add_symbol (GraftInputs *inputs, const GraftModel *model, const char *word, GError **error)
 {
-  g_autoptr (GPtrArray) symbols = graft_model_list_input_symbols (model);
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GPtrArray) symbols = graft_model_list_input_symbols (model, shapes);
   const char *equals = strrchr (word, '=');
   g_autofree char *symbol = NULL, *known = NULL;
   gint64 size;

@@ -81,16 +81,18 @@ graft_path_is_image (const char *path)
 }
 
 GPtrArray *
-graft_model_list_input_symbols (const GraftModel *model)
+graft_model_list_input_symbols (const GraftModel *model, const GraftShapes *shapes)
 {
   g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
   GPtrArray *symbols = g_ptr_array_new ();
 
   for (guint i = 0; i < inputs->len; i++)
-    for (const GraftInfo *type = graft_value_find_entry (inputs->pdata[i], GRAFT_ROLE_INPUT)->type;
-         type != NULL; type = type->item)
+    {
+      const GraftInfo *type = graft_shapes_get (shapes, inputs->pdata[i]);
+
       for (int axis = 0; axis < type->rank; axis++)
         graft_dim_collect_symbols (type->dims[axis], symbols);
+    }
   return symbols;
 }
 
@@ -174,21 +176,14 @@ read_from_archive (const Loader *loader, const GraftValue *value, const char *pa
   return NULL;
 }
 
-static GraftDim
-look_up_symbol (GraftDim symbol, gpointer symbols)
-{
-  const gint64 *size = g_hash_table_lookup (symbols, graft_dim_get_symbol (symbol));
-
-  return size != NULL ? graft_dim_int (*size) : symbol;
-}
-
 static GraftTensor *
 read_image (const Loader *loader, const GraftValue *value, const GraftSource *source, GError **error)
 {
-  g_autoptr (GraftInfo) type =
-      graft_info_substitute (declared_type (value), look_up_symbol, loader->inputs->symbols);
+  g_autoptr (GraftShapes) shapes =
+      graft_infer (loader->model, &(GraftInferOptions){ NULL, loader->inputs->symbols }, NULL, NULL);
   g_autofree char *summary = NULL;
-  GraftTensor *tensor = graft_image_load (source->text, type, &source->image, &summary, error);
+  GraftTensor *tensor =
+      graft_image_load (source->text, graft_shapes_get (shapes, value), &source->image, &summary, error);
 
   if (tensor != NULL)
     add_notice (loader, g_strdup_printf (_ ("The image for “%s” was read as %s."), value->name, summary));

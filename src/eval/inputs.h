@@ -2,7 +2,7 @@
 #pragma once
 
 #include "eval/image.h"
-#include "model/model.h"
+#include "infer/infer.h"
 
 typedef enum
 {
@@ -37,8 +37,8 @@ void graft_inputs_set_symbol (GraftInputs *inputs, const char *symbol, gint64 si
 /** Whether @path would be read as a picture. */
 gboolean graft_path_is_image (const char *path);
 
-/** Returns: (transfer container): the symbols that the model's inputs declare, in order */
-GPtrArray *graft_model_list_input_symbols (const GraftModel *model);
+/** Returns: (transfer container): the symbols of the model's inputs, in order */
+GPtrArray *graft_model_list_input_symbols (const GraftModel *model, const GraftShapes *shapes);
 
 /**
  * Reads, converts or makes up the data of every input.

@@ -23,6 +23,7 @@ struct _GraftPlanSlot
   gboolean given_constant; /* and supplies the same in every run */
   gboolean omitted;        /* a function's input that the call leaves out */
   gboolean wanted;
+  gboolean transient; /* though wanted, it need not outlast its readers */
 
   /* Set by scheduling. */
   gboolean constant;

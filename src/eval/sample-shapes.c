@@ -53,7 +53,7 @@ dup_key (const GraftInfo *type, int axis)
 {
   const char *symbol = graft_dim_get_symbol (type->dims[axis]);
 
-  if (symbol != NULL && symbol[0] != '\0' && !g_str_equal (symbol, "?") && !g_str_equal (symbol, "-1"))
+  if (symbol != NULL && !graft_dim_is_nameless (type->dims[axis]))
     return g_strdup (symbol);
   return g_strdup_printf ("?%d/%d", axis, axis == 0 ? 0 : type->rank);
 }
@@ -179,7 +179,7 @@ static void
 settle_from_data (Sizer *sizer, const GraftInfo *type, const GraftInfo *data)
 {
   for (int axis = 0; data != NULL && data->rank == type->rank && axis < type->rank; axis++)
-    if (is_open (type->dims[axis]))
+    if (is_open (type->dims[axis]) && graft_dim_is_int (data->dims[axis]))
       {
         g_autofree char *key = dup_key (type, axis);
 
@@ -226,11 +226,21 @@ typedef struct
   const GraftSampleOptions *options;
   GHashTable *feeds;
   GPtrArray *inputs;
+  GraftShapes
+      *requested; /* nullable: with the given symbols, which include those made up for nameless sizes */
 
   /* The best so far. */
   GHashTable *types;
   GraftShapes *shapes;
 } Search;
+
+static void
+impose_sizes (GraftInfo *type, const GraftInfo *requested)
+{
+  for (int axis = 0; type->rank == requested->rank && axis < type->rank; axis++)
+    if (graft_dim_is_int (requested->dims[axis]))
+      type->dims[axis] = requested->dims[axis];
+}
 
 static GHashTable *
 make_types (const Search *search, const Guess *guess, gboolean *guessed)
@@ -245,6 +255,8 @@ make_types (const Search *search, const Guess *guess, gboolean *guessed)
   for (guint i = 0; i < search->inputs->len; i++)
     settle_from_data (&sizer, declared_type (inputs[i]),
                       g_hash_table_lookup (search->feeds, inputs[i]->name));
+  for (guint i = 0; search->requested != NULL && i < search->inputs->len; i++)
+    settle_from_data (&sizer, declared_type (inputs[i]), graft_shapes_get (search->requested, inputs[i]));
   if (search->options->symbols != NULL)
     for (g_hash_table_iter_init (&iter, search->options->symbols);
          g_hash_table_iter_next (&iter, &symbol, &size);)
@@ -257,10 +269,12 @@ make_types (const Search *search, const Guess *guess, gboolean *guessed)
   for (guint i = 0; i < search->inputs->len; i++)
     {
       const GraftInfo *data = g_hash_table_lookup (search->feeds, inputs[i]->name);
+      GraftInfo *type = data != NULL ? graft_info_dup_type (data)
+                                     : make_type (&sizer, inputs[i], declared_type (inputs[i]));
 
-      g_hash_table_insert (types, g_strdup (inputs[i]->name),
-                           data != NULL ? graft_info_dup_type (data)
-                                        : make_type (&sizer, inputs[i], declared_type (inputs[i])));
+      if (data == NULL && search->requested != NULL)
+        impose_sizes (type, graft_shapes_get (search->requested, inputs[i]));
+      g_hash_table_insert (types, g_strdup (inputs[i]->name), type);
     }
   *guessed = sizer.guessed;
   return types;
@@ -351,7 +365,10 @@ graft_sample_choose_shapes (const GraftModel *model, const GraftSampleOptions *o
                             GraftShapes **shapes)
 {
   g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
-  Search search = { model, options, feeds, inputs };
+  gboolean has_symbols = options->symbols != NULL && g_hash_table_size (options->symbols) > 0;
+  g_autoptr (GraftShapes) requested =
+      has_symbols ? graft_infer (model, &(GraftInferOptions){ NULL, options->symbols }, NULL, NULL) : NULL;
+  Search search = { model, options, feeds, inputs, requested };
 
   search_sizes (&search);
   *shapes = search.shapes;

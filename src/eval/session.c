@@ -205,6 +205,7 @@ prepare (GraftPlan *plan, const GraftRunRequest *request, GError **error)
       GraftPlanSlot *slot = plan->slots->pdata[i];
 
       slot->given = slot->wanted = FALSE;
+      slot->transient = request->watch_only;
     }
   if (!take_feeds (plan, request->feeds, error) || !mark_wanted (plan, request->wanted, error))
     return FALSE;
@@ -292,7 +293,7 @@ collect_results (GraftSession *session, GraftRun *run)
       GraftPlanSlot *slot = session->plan->slots->pdata[i];
       GError *fault = NULL;
 
-      if (!slot->wanted)
+      if (!slot->wanted || slot->transient)
         continue;
       if (graft_plan_slot_fill (slot, NULL, &session->machine, &fault) == GRAFT_OUTCOME_FAILED)
         add_fault (run, NULL, fault);

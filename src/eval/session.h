@@ -22,6 +22,7 @@ typedef struct
   gpointer watch_data;
   /* Nullable: value names to data that replaces the computed data, once the watcher has seen that. */
   GHashTable *overrides;
+  gboolean watch_only; /* the wanted values are computed for the watcher, and not kept */
 } GraftRunRequest;
 
 typedef struct

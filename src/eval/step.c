@@ -445,13 +445,19 @@ graft_plan_step_run (GraftPlanStep *step, GraftMachine *machine, GError **error)
   return GRAFT_OUTCOME_FAILED;
 }
 
+static gboolean
+is_result (const GraftPlanSlot *slot)
+{
+  return slot->wanted && !slot->transient;
+}
+
 void
 graft_plan_step_finish (GraftPlanStep *step)
 {
   for (guint i = 0; i < step->n_reads; i++)
-    if (step->reads[i] != NULL && step->reads[i]->last_reader == step && !step->reads[i]->wanted)
+    if (step->reads[i] != NULL && step->reads[i]->last_reader == step && !is_result (step->reads[i]))
       g_clear_pointer (&step->reads[i]->data, graft_info_unref);
   for (guint i = 0; i < step->node->n_outputs; i++)
-    if (step->writes[i] != NULL && !step->writes[i]->needed)
+    if (step->writes[i] != NULL && step->writes[i]->last_reader == NULL && !is_result (step->writes[i]))
       g_clear_pointer (&step->writes[i]->data, graft_info_unref);
 }
