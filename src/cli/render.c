@@ -90,7 +90,6 @@ static gboolean
 write_geometry (const GraftModel *model, const GraftScene *scene, const char *path, GError **error)
 {
   g_autoptr (JsonBuilder) json = json_builder_new ();
-  g_autoptr (JsonNode) root = NULL;
   g_autofree char *text = NULL;
 
   json_builder_begin_object (json);
@@ -106,8 +105,7 @@ write_geometry (const GraftModel *model, const GraftScene *scene, const char *pa
   for (guint i = 0; i < scene->n_frames; i++)
     add_frame (json, scene, &scene->frames[i]);
   json_builder_end_object (json_builder_end_array (json));
-  root = json_builder_get_root (json);
-  text = json_to_string (root, FALSE);
+  text = graft_json_to_text (json);
   return g_file_set_contents (path, text, -1, error);
 }
 

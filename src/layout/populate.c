@@ -63,7 +63,8 @@ add_outlet (Populating *p, guint box, const GraftValue *value)
 {
   GraftOutlet outlet = { value->id, box, BOX (p, box)->first_outlet, GRAFT_NONE };
 
-  graft_typesetter_add_type (p->scene->setter, graft_shapes_get (p->shapes, value));
+  (BOX (p, box)->quiet ? graft_typesetter_add_result
+                       : graft_typesetter_add_type) (p->scene->setter, graft_shapes_get (p->shapes, value));
   outlet.label = graft_typesetter_finish (p->scene->setter, GRAFT_FONT_SMALL);
   g_array_append_val (p->outlets, outlet);
   return p->scene->outlet_of_value[value->id] = BOX (p, box)->first_outlet = p->outlets->len - 1;

@@ -10,7 +10,8 @@
 #define OPENER_WIDTH 14.0
 #define BADGE_PADDING 20.0
 #define ROWS_PADDING 4.0
-#define PORT_SPACING 18.0
+#define PORT_SPACING 16.0
+#define PORT_INSET 8.0
 #define MIN_PORT_SPACING 8.0
 #define LABEL_INDENT 5.0
 #define LABEL_MARGIN 12.0
@@ -79,7 +80,7 @@ mark_main_path (GraftScene *scene)
     {
       const GraftBox *box = &scene->boxes[i];
 
-      for (guint e = box->first_edge; e < box->first_edge + box->n_edges; e++)
+      for (guint e = box->first_edge; e < box->first_edge + box->n_edges && !box->helper; e++)
         {
           guint64 before = weight[scene->outlets[scene->edges[e].outlet].box] + 1;
 
@@ -125,12 +126,17 @@ content_width (const GraftScene *scene, const GraftBox *box)
   return width;
 }
 
+/* The main path gets the centre, so that it runs straight, unless that would crowd the others.
+ * @main: its index, or GRAFT_NONE */
 static double
-port_offset (const GraftBox *box, guint index, guint count)
+port_offset (const GraftBox *box, guint index, guint count, guint main)
 {
-  double spacing = fmin (PORT_SPACING, floor ((box->rect.width - GRAFT_BOX_PADDING) / count / 2) * 2);
+  double half = box->rect.width / 2 - PORT_INSET, centre = (count - 1) / 2.0;
 
-  return box->rect.width / 2 + spacing * (index - (count - 1) / 2.0);
+  if (main != GRAFT_NONE && MAX (main, count - 1 - main) * MIN_PORT_SPACING <= half)
+    centre = main;
+  return box->rect.width / 2
+         + round (fmin (PORT_SPACING, half / fmax (1, fmax (centre, count - 1 - centre))) * (index - centre));
 }
 
 static gboolean
@@ -162,7 +168,7 @@ put_main_outlet_first (GraftScene *scene, GraftBox *box)
 static void
 place_outlets (GraftScene *scene, GraftBox *box, guint count)
 {
-  gboolean alike = TRUE;
+  gboolean alike = TRUE, leads = count > 0 && carries_main_path (scene, &scene->outlets[box->first_outlet]);
   double free_from = 0, fan_height;
   guint index = 0;
 
@@ -173,7 +179,7 @@ place_outlets (GraftScene *scene, GraftBox *box, guint count)
     {
       GraftOutlet *outlet = &scene->outlets[i];
 
-      outlet->x = port_offset (box, index++, count);
+      outlet->x = port_offset (box, index++, count, leads ? 0 : GRAFT_NONE);
       outlet->label_x = fmax (outlet->x, free_from) + LABEL_INDENT;
       outlet->label_y = box->rect.height + fan_height + 1;
       if (alike && outlet->next != GRAFT_NONE)
@@ -183,16 +189,33 @@ place_outlets (GraftScene *scene, GraftBox *box, guint count)
     }
 }
 
+/* Returns: the input that the main path takes, else the only one with data, else GRAFT_NONE */
+static guint
+find_leading_input (const GraftScene *scene, const GraftBox *box)
+{
+  guint with_data = GRAFT_NONE, count = 0;
+
+  for (guint i = 0; i < box->n_edges; i++)
+    {
+      const GraftEdge *edge = &scene->edges[box->first_edge + i];
+
+      if (edge->main)
+        return i;
+      if (!scene->boxes[scene->outlets[edge->outlet].box].helper && count++ == 0)
+        with_data = i;
+    }
+  return count == 1 ? with_data : GRAFT_NONE;
+}
+
 static void
 size_box (GraftScene *scene, GraftBox *box)
 {
-  guint n_outlets = 0;
+  guint n_outlets = 0, main = find_leading_input (scene, box);
   double width;
 
   for (guint i = box->first_outlet; i != GRAFT_NONE; i = scene->outlets[i].next)
     n_outlets++;
-  width =
-      fmax (content_width (scene, box), MAX (n_outlets, box->n_edges) * MIN_PORT_SPACING + GRAFT_BOX_PADDING);
+  width = fmax (content_width (scene, box), MAX (n_outlets, box->n_edges) * MIN_PORT_SPACING + PORT_INSET);
   box->rect.width = 2 * ceil (fmax (width, MIN_WIDTH) / 2);
   box->title_height = box->kind == GRAFT_BOX_GROUP ? GROUP_TITLE_HEIGHT
                       : box->quiet                 ? QUIET_TITLE_HEIGHT
@@ -200,7 +223,8 @@ size_box (GraftScene *scene, GraftBox *box)
   box->rect.height = box->title_height + (box->n_rows > 0 ? box->n_rows * GRAFT_ROW_HEIGHT + ROWS_PADDING : 0)
                      + (box->badge != NULL ? GRAFT_STACK_DEPTH : 0);
   for (guint i = 0; i < box->n_edges; i++)
-    scene->edges[box->first_edge + i].x = port_offset (box, i, box->n_edges);
+    scene->edges[box->first_edge + i].x =
+        box->kind == GRAFT_BOX_GROUP ? box->rect.width / 2 : port_offset (box, i, box->n_edges, main);
   if (box->kind == GRAFT_BOX_GROUP)
     put_main_outlet_first (scene, box);
   place_outlets (scene, box, n_outlets);

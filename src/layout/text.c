@@ -233,18 +233,37 @@ shows_elements (const GraftInfo *info)
          && count.value <= (whole ? MAX_SHOWN_INTEGERS : MAX_SHOWN_FLOATS);
 }
 
+static void
+add_elements (GraftTypesetter *setter, const GraftInfo *info, const char *opening)
+{
+  for (gint64 i = 0, count = graft_info_count (info).value; i < count; i++)
+    {
+      graft_typesetter_add (setter, GRAFT_INK_FAINT, i == 0 ? opening : ", ");
+      if (info->tensor != NULL)
+        add_stored_element (setter, info->tensor, i);
+      else
+        add_dim (setter, info->elements[i], FALSE);
+    }
+}
+
+void
+graft_typesetter_add_result (GraftTypesetter *setter, const GraftInfo *info)
+{
+  if (!shows_elements (info))
+    {
+      graft_typesetter_add_type (setter, info);
+      return;
+    }
+  add_elements (setter, info, info->rank > 0 ? "= [" : "= ");
+  if (info->rank > 0)
+    graft_typesetter_add (setter, GRAFT_INK_FAINT, "]");
+}
+
 void
 graft_typesetter_add_contents (GraftTypesetter *setter, const GraftInfo *info)
 {
   if (shows_elements (info))
-    for (gint64 i = 0, count = graft_info_count (info).value; i < count; i++)
-      {
-        graft_typesetter_add (setter, GRAFT_INK_FAINT, i == 0 ? "= " : ", ");
-        if (info->tensor != NULL)
-          add_stored_element (setter, info->tensor, i);
-        else
-          add_dim (setter, info->elements[i], FALSE);
-      }
+    add_elements (setter, info, "= ");
   else if (info->kind == GRAFT_KIND_TENSOR && info->rank > 0)
     {
       add_dtype (setter, info->dtype);

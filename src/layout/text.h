@@ -54,5 +54,8 @@ void graft_typesetter_add_type (GraftTypesetter *setter, const GraftInfo *info);
 /** `= 1, -1` if @info holds a few elements, else its type as `[64×3]`. */
 void graft_typesetter_add_contents (GraftTypesetter *setter, const GraftInfo *info);
 
+/** `= [batch, 8]` if @info holds a few elements, else its type. */
+void graft_typesetter_add_result (GraftTypesetter *setter, const GraftInfo *info);
+
 /** Returns: (transfer none): what was added since the last call */
 const GraftText *graft_typesetter_finish (GraftTypesetter *setter, GraftFont font);

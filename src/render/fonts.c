@@ -119,7 +119,7 @@ measure_latin (Face *face, const char *text)
 double
 graft_fonts_measure (GraftFont font, const char *text)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   Face *face = get_face (font);
   double width = measure_latin (face, text);
   int shaped;
@@ -147,7 +147,7 @@ draw_latin (cairo_t *cr, const Face *face, double size, const char *text, gboole
 void
 graft_fonts_draw (cairo_t *cr, GraftFont font, const char *text, gboolean outlines)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   Face *face = get_face (font);
 
   if (measure_latin (face, text) > 0)

@@ -79,9 +79,10 @@ color_of_style (const GraftBrush *brush, WireStyle style)
                                              theme->accent,       theme->warning,    theme->error,
                                              theme->accent };
 
-  return style == WIRE_PLAIN && brush->zoom < GRAFT_ZOOM_TITLES
-             ? graft_color_mix (theme->wire, theme->quiet_wire, 0.6)
-             : colors[style];
+  /* A line cannot get thinner than a pixel, so from afar it gets paler. */
+  if (style == WIRE_PLAIN && brush->scale < 1)
+    return graft_color_mix (theme->wire, theme->quiet_wire, fmin (0.7, 1 - brush->scale));
+  return colors[style];
 }
 
 static double

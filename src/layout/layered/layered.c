@@ -1,5 +1,7 @@
 #include "layout/layered/solver.h"
 
+#define MAX_DETOUR 240.0
+
 enum
 {
   WEIGHT_HELPER = 1,
@@ -73,45 +75,67 @@ add_bond (GraftSolver *solver, GraftBond bond)
   solver->bonds[solver->n_bonds++] = bond;
 }
 
-/* Returns: by net, its trunk, or 0 if all its readers are in the next rank */
-static guint *
-add_trunks (GraftSolver *solver)
+/* A net's trunk ends where the main path leaves it, so that the path can run on straight, and a second
+ * one serves the readers further down. */
+typedef struct
 {
-  guint *last_reader = graft_arena_new0 (solver->arena, guint, solver->n_nets);
-  guint *trunk = graft_arena_new0 (solver->arena, guint, solver->n_nets);
-  gboolean *main = graft_arena_new0 (solver->arena, gboolean, solver->n_nets);
+  guint main_reader, last_reader; /* ranks; 0 if there is none */
+  guint to_main, beyond;          /* items */
+} Trunks;
 
-  for (guint i = 0; i < solver->n_links; i++)
-    {
-      const GraftLink *link = &solver->links[i];
-      guint rank = solver->rank[link->target];
+/* Returns: the trunk that takes @net from @upper in @rank on to just above @reader, or @upper if none is
+ * needed */
+static guint
+extend_net (GraftSolver *solver, guint net, guint upper, guint rank, guint reader, gboolean main)
+{
+  double x = upper < solver->n_vertices ? solver->nets[net].x : 0;
+  guint trunk;
 
-      last_reader[link->net] = MAX (last_reader[link->net], rank);
-      main[link->net] |= solver->on_path[i] && rank > solver->rank[solver->nets[link->net].source] + 1;
-    }
-  for (guint i = 0; i < solver->n_nets; i++)
-    {
-      const GraftNet *net = &solver->nets[i];
-      guint rank = solver->rank[net->source];
-
-      if (last_reader[i] <= rank + 1)
-        continue;
-      trunk[i] = add_trunk (solver, rank + 1, last_reader[i] - 1);
-      add_bond (solver,
-                (GraftBond){ net->source, trunk[i], net->x, 0, rank, i, GRAFT_NONE, .main = main[i] });
-    }
+  if (reader <= rank + 1)
+    return upper;
+  trunk = add_trunk (solver, rank + 1, reader - 1);
+  add_bond (solver, (GraftBond){ upper, trunk, x, 0, rank, net, GRAFT_NONE, .main = main });
   return trunk;
 }
 
+static Trunks *
+add_trunks (GraftSolver *solver)
+{
+  Trunks *all = graft_arena_new0 (solver->arena, Trunks, solver->n_nets);
+
+  for (guint i = 0; i < solver->n_links; i++)
+    {
+      Trunks *trunks = &all[solver->links[i].net];
+      guint rank = solver->rank[solver->links[i].target];
+
+      trunks->last_reader = MAX (trunks->last_reader, rank);
+      if (solver->on_path[i])
+        trunks->main_reader = rank;
+    }
+  for (guint i = 0; i < solver->n_nets; i++)
+    {
+      guint source = solver->nets[i].source;
+      Trunks *trunks = &all[i];
+
+      trunks->to_main = extend_net (solver, i, source, solver->rank[source], trunks->main_reader, TRUE);
+      trunks->beyond = extend_net (solver, i, trunks->to_main, solver->items[trunks->to_main].bottom,
+                                   trunks->last_reader, FALSE);
+    }
+  return all;
+}
+
 static void
-add_link_bonds (GraftSolver *solver, const guint *trunk)
+add_link_bonds (GraftSolver *solver, const Trunks *all)
 {
   for (guint i = 0; i < solver->n_links; i++)
     {
       const GraftLink *link = &solver->links[i];
       const GraftNet *net = &solver->nets[link->net];
+      const Trunks *trunks = &all[link->net];
       guint from = solver->rank[net->source], to = solver->rank[link->target];
-      gboolean direct = to == from + 1;
+      guint upper = to == from + 1              ? net->source
+                    : to <= trunks->main_reader ? trunks->to_main
+                                                : trunks->beyond;
 
       if (to <= from)
         {
@@ -119,16 +143,41 @@ add_link_bonds (GraftSolver *solver, const guint *trunk)
           solver->items[solver->return_trunk[i]].returns = TRUE;
           continue;
         }
-      add_bond (solver,
-                (GraftBond){ direct ? net->source : trunk[link->net], link->target, direct ? net->x : 0,
-                             link->x, to - 1, link->net, i, .main = solver->on_path[i] });
+      add_bond (solver, (GraftBond){ upper, link->target, upper == net->source ? net->x : 0, link->x, to - 1,
+                                     link->net, i, .main = solver->on_path[i] });
+    }
+}
+
+/* A shortcut from the main path back to it passes a wide frame on the side where that is much nearer. */
+static void
+choose_sides (GraftSolver *solver)
+{
+  double *lean = graft_arena_new0 (solver->arena, double, solver->n_ranks);
+  guint *main_ends = graft_arena_new0 (solver->arena, guint, solver->n_items);
+
+  for (guint i = 0; i < solver->n_bonds; i++)
+    {
+      const GraftBond *bond = &solver->bonds[i];
+
+      if (bond->main)
+        lean[bond->rank + 1] = solver->items[bond->lower].reach - 2 * bond->lower_x;
+      main_ends[bond->lower] += bond->link == GRAFT_NONE && solver->items[bond->upper].main;
+      main_ends[bond->upper] +=
+          solver->items[bond->lower].main && solver->items[bond->upper].bottom == bond->rank;
+    }
+  for (guint i = solver->n_vertices; i < solver->n_items; i++)
+    {
+      GraftItem *trunk = &solver->items[i];
+
+      for (guint rank = trunk->top; rank <= trunk->bottom && !trunk->main && main_ends[i] >= 2; rank++)
+        trunk->keeps_left |= lean[rank] > MAX_DETOUR;
     }
 }
 
 static void
 build_items (GraftSolver *solver)
 {
-  guint most_bonds = solver->n_nets + solver->n_links;
+  guint most_bonds = 2 * solver->n_nets + solver->n_links;
   guint *ranks = graft_arena_new0 (solver->arena, guint, most_bonds);
 
   solver->items = graft_arena_new0 (solver->arena, GraftItem, solver->n_vertices + most_bonds);
@@ -143,6 +192,7 @@ build_items (GraftSolver *solver)
                        .is_line = vertex->kind == GRAFT_VERTEX_ENTRY || vertex->kind == GRAFT_VERTEX_EXIT };
     }
   add_link_bonds (solver, add_trunks (solver));
+  choose_sides (solver);
   for (guint i = 0; i < solver->n_bonds; i++)
     ranks[i] = solver->bonds[i].rank;
   solver->bonds_by_rank = graft_buckets_new (solver->arena, ranks, solver->n_bonds, solver->n_ranks);

@@ -23,7 +23,7 @@ typedef struct
   double width, height;
   double room_right, room_below; /* kept free beyond the box, for labels */
   guint weight;                  /* 0 for a helper, which stays next to its readers */
-  gboolean unordered_inputs;     /* its links may swap their offsets */
+  gboolean unordered_inputs;     /* its links' offsets are the layout's to choose */
   double x, y;                   /* result */
 } GraftVertex;
 

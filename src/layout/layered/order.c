@@ -143,6 +143,8 @@ sort_arrivals (Sweep *sweep, guint gap, guint rank)
 
       standing->wish =
           standing->pull > 0 ? standing->wish / standing->pull : wish_of_loose_item (sweep, item, rank);
+      if (sweep->solver->items[item].keeps_left)
+        standing->wish = sweep->main_position - 0.45;
       sweep->arrivals[i].wish = standing->wish;
     }
   if (count > 1)

@@ -19,7 +19,14 @@ typedef struct
 
 typedef struct
 {
+  double shift;
+  guint weight;
+} Pull;
+
+typedef struct
+{
   GraftSolver *solver;
+  Pull *pulls;
   guint *block; /* by item: the topmost item of its block */
   double *offset;
 
@@ -95,6 +102,10 @@ list_candidates (const GraftSolver *solver, guint gap, Candidate *candidates)
     const GraftBondPlace *place = &solver->places[i];
     guint offside = fabs (bond->lower_x - solver->items[bond->lower].width / 2);
 
+    /* A side branch may bend where it meets a trunk, or it would hold its distance all along that. */
+    if (!bond->main && MAX (bond->upper, bond->lower) >= solver->n_vertices
+        && is_box (solver, MIN (bond->upper, bond->lower)))
+      continue;
     if (place->trunks_crossed == 0 && solver->items[bond->upper].bottom == gap)
       candidates[count++] = (Candidate){ bond->weight, offside, place->upper, place->lower, i };
   }
@@ -260,28 +271,40 @@ x_of (const Placing *placing, guint item)
 static double
 slant_of (const Placing *placing, const GraftBond *bond)
 {
-  return x_of (placing, bond->lower) + bond->lower_x - x_of (placing, bond->upper) - bond->upper_x;
+  return x_of (placing, bond->lower) + axis_of (placing->solver, bond, bond->lower, bond->lower_x)
+         - x_of (placing, bond->upper) - axis_of (placing->solver, bond, bond->upper, bond->upper_x);
 }
 
+static int
+compare_pulls (const void *a, const void *b)
+{
+  double x = ((const Pull *) a)->shift, y = ((const Pull *) b)->shift;
+
+  return (x > y) - (x < y);
+}
+
+/* Moves to the weighted median of its pulls, which makes one edge straight where the mean would bend all.
+ * A tie goes to the side of the main path. */
 static void
 ease_block (Placing *placing, guint block)
 {
   const GraftBond *bonds = placing->solver->bonds;
-  double shift = 0, pull = 0;
+  Pull *pulls = placing->pulls;
+  guint count = 0, total = 0, passed = 0, median = 0;
 
   GRAFT_FOR_EACH_IN_BUCKET (i, placing->pulled_down, block)
-  {
-    shift += bonds[i].weight * slant_of (placing, &bonds[i]);
-    pull += bonds[i].weight;
-  }
+  pulls[count++] = (Pull){ slant_of (placing, &bonds[i]), bonds[i].weight };
   GRAFT_FOR_EACH_IN_BUCKET (i, placing->pulled_up, block)
-  {
-    shift -= bonds[i].weight * slant_of (placing, &bonds[i]);
-    pull += bonds[i].weight;
-  }
-  if (pull > 0)
-    placing->x[block] = fmin (fmax (round (placing->x[block] + shift / pull), leftmost (placing, block)),
-                              rightmost (placing, block));
+  pulls[count++] = (Pull){ -slant_of (placing, &bonds[i]), bonds[i].weight };
+  if (count == 0 || placing->main[block])
+    return;
+  qsort (pulls, count, sizeof (Pull), compare_pulls);
+  for (guint i = 0; i < count; i++)
+    total += pulls[i].weight;
+  while ((passed += 2 * pulls[median].weight) < total + (placing->x[block] < 0))
+    median++;
+  placing->x[block] = fmin (fmax (placing->x[block] + pulls[median].shift, leftmost (placing, block)),
+                            rightmost (placing, block));
 }
 
 void
@@ -289,6 +312,7 @@ graft_solver_place (GraftSolver *solver)
 {
   Placing placing = {
     .solver = solver,
+    .pulls = graft_arena_new0 (solver->arena, Pull, solver->n_bonds),
     .block = graft_arena_new0 (solver->arena, guint, solver->n_items),
     .offset = graft_arena_new0 (solver->arena, double, solver->n_items),
     .x = graft_arena_new0 (solver->arena, double, solver->n_items),

@@ -1,8 +1,6 @@
 /* Gives each vertex its rank, and finds the path to keep straight. */
 #include "layout/layered/solver.h"
 
-/* A side branch that would end further than this from its reader starts late instead. */
-#define MAX_SLACK 6
 #define MAIN_LINK_BONUS ((guint64) 1 << 32)
 
 typedef struct
@@ -10,7 +8,7 @@ typedef struct
   GraftSolver *solver;
   GraftBuckets outgoing;
   guint *sorted;
-  gboolean *has_inputs;
+
 } Ranking;
 
 static guint
@@ -34,7 +32,7 @@ rank_from_top (Ranking *ranking)
   for (guint v = 0; v < solver->n_vertices; v++)
     {
       solver->rank[v] = solver->vertices[v].kind == GRAFT_VERTEX_ENTRY ? 0 : first_rank;
-      ranking->has_inputs[v] = waiting[v] > 0;
+
       if (waiting[v] == 0)
         ranking->sorted[n_sorted++] = v;
     }
@@ -71,10 +69,33 @@ pin_exits (GraftSolver *solver)
       }
 }
 
+/* Returns: by vertex, whether the main path leads to it without passing a helper */
+static gboolean *
+find_branches (const Ranking *ranking)
+{
+  GraftSolver *solver = ranking->solver;
+  gboolean *branches = graft_arena_new0 (solver->arena, gboolean, solver->n_vertices);
+
+  for (guint i = 0; i < solver->n_vertices; i++)
+    {
+      guint v = ranking->sorted[i];
+      gboolean feeds = branches[v];
+
+      GRAFT_FOR_EACH_IN_BUCKET (link, ranking->outgoing, v)
+      feeds |= solver->on_path[link];
+      GRAFT_FOR_EACH_IN_BUCKET (link, ranking->outgoing, v)
+      branches[solver->links[link].target] |=
+          feeds && solver->vertices[solver->links[link].target].weight > 0;
+    }
+  return branches;
+}
+
+/* Branches of the main path start where they part from it. All else stands just above its first reader. */
 static void
 sink_to_readers (Ranking *ranking)
 {
   GraftSolver *solver = ranking->solver;
+  const gboolean *branches = find_branches (ranking);
 
   for (guint i = solver->n_vertices; i-- > 0;)
     {
@@ -85,7 +106,7 @@ sink_to_readers (Ranking *ranking)
       lowest = MIN (lowest, solver->rank[solver->links[link].target] - 1);
       if (lowest == GRAFT_NONE || solver->vertices[v].kind == GRAFT_VERTEX_ENTRY)
         continue;
-      if (solver->vertices[v].weight == 0 || !ranking->has_inputs[v] || lowest - solver->rank[v] > MAX_SLACK)
+      if (!branches[v])
         {
           solver->rank[v] = lowest;
           solver->sunk[v] = TRUE;
@@ -132,7 +153,7 @@ graft_solver_rank (GraftSolver *solver)
   Ranking ranking = {
     .solver = solver,
     .sorted = graft_arena_new0 (solver->arena, guint, solver->n_vertices),
-    .has_inputs = graft_arena_new0 (solver->arena, gboolean, solver->n_vertices),
+
   };
 
   solver->rank = graft_arena_new0 (solver->arena, guint, solver->n_vertices);
@@ -144,6 +165,6 @@ graft_solver_rank (GraftSolver *solver)
 
   rank_from_top (&ranking);
   pin_exits (solver);
-  sink_to_readers (&ranking);
   mark_heaviest_path (&ranking);
+  sink_to_readers (&ranking);
 }

@@ -10,6 +10,9 @@
 #define MAX_GAP 72.0
 #define ARROW_ROOM 5.0
 #define TURN_ROOM 18.0
+#define INLET_SPACING 18.0
+#define MIN_INLET_SPACING 8.0
+#define INLET_INSET 8.0
 
 typedef struct
 {
@@ -35,20 +38,29 @@ compare_inlets (const void *a, const void *b)
   return (x->from > y->from) - (x->from < y->from);
 }
 
-static int
-compare_doubles (const void *a, const void *b)
+static void
+spread_inlets (GraftSolver *solver, const Inlet *inlets, guint count)
 {
-  double x = *(const double *) a, y = *(const double *) b;
+  double half = solver->vertices[inlets->target].width / 2, centre = (count - 1) / 2.0, spacing;
 
-  return (x > y) - (x < y);
+  for (guint i = 0; i < count; i++)
+    if (solver->bonds[inlets[i].bond].main
+        && MAX (i, count - 1 - i) * MIN_INLET_SPACING <= half - INLET_INSET)
+      centre = i;
+  spacing = fmin (INLET_SPACING, (half - INLET_INSET) / fmax (1, fmax (centre, count - 1 - centre)));
+  for (guint i = 0; i < count; i++)
+    {
+      GraftBond *bond = &solver->bonds[inlets[i].bond];
+
+      bond->lower_x = half + round (spacing * (i - centre));
+    }
 }
 
-/* Hands out the offsets of a vertex with unordered inputs so that its edges do not cross. */
+/* Edges reach a vertex with unordered inputs in the order they come, with the main path at its centre. */
 static void
 untangle_inputs (GraftSolver *solver)
 {
   Inlet *inlets = graft_arena_new0 (solver->arena, Inlet, solver->n_bonds);
-  double *offsets = graft_arena_new0 (solver->arena, double, solver->n_bonds);
   guint count = 0;
 
   for (guint i = 0; i < solver->n_bonds; i++)
@@ -62,15 +74,9 @@ untangle_inputs (GraftSolver *solver)
     qsort (inlets, count, sizeof (Inlet), compare_inlets);
   for (guint first = 0, end = 0; first < count; first = end)
     {
-      for (; end < count && inlets[end].target == inlets[first].target; end++)
-        offsets[end] = solver->bonds[inlets[end].bond].lower_x;
-      qsort (offsets + first, end - first, sizeof (double), compare_doubles);
-    }
-  for (guint i = 0; i < count; i++)
-    {
-      GraftBond *bond = &solver->bonds[inlets[i].bond];
-
-      solver->links[bond->link].x = bond->lower_x = offsets[i];
+      while (end < count && inlets[end].target == inlets[first].target)
+        end++;
+      spread_inlets (solver, inlets + first, end - first);
     }
 }
 

@@ -18,6 +18,7 @@ typedef struct
   gboolean is_line;
   gboolean returns; /* carries a backward link up */
   gboolean main;
+  gboolean keeps_left; /* of the main path, around which it is a shortcut */
   double x;
 } GraftItem;
 
