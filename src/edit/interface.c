@@ -214,7 +214,7 @@ graft_edit_remove_output (GraftGraph *graph, GraftValue *value, GError **error)
   graft_entry_remove (entry);
   if (graft_node_is (value->producer, "Identity") && !graft_value_is_used (value))
     graft_build_remove_node (value->producer);
-  else if (!graft_edit_value_is_present (value))
+  else if (!graft_value_is_defined (value) && !graft_value_is_used (value))
     graft_build_remove_entries (value, GRAFT_ROLE_VALUE_INFO);
   return TRUE;
 }

@@ -1,11 +1,5 @@
 #include "edit/names.h"
 
-gboolean
-graft_edit_value_is_present (const GraftValue *value)
-{
-  return value != NULL && (graft_value_is_defined (value) || graft_value_is_used (value));
-}
-
 static void
 add_if_named (GPtrArray *values, GraftValue *value, const char *name)
 {

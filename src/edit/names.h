@@ -3,8 +3,6 @@
 
 #include "edit/build.h"
 
-/** Whether @value is part of its model, rather than a name that was left behind. */
-gboolean graft_edit_value_is_present (const GraftValue *value);
 /** Returns: (transfer container): the values of that name that @graph itself defines */
 GPtrArray *graft_edit_list_definitions (const GraftGraph *graph, const char *name);
 

@@ -197,10 +197,19 @@ parse_element (GraftDType dtype, const char *element, GError **error)
 }
 
 GraftTensor *
-graft_tensor_edit_fill (GraftDType dtype, int rank, const gint64 *shape, const char *fill, GError **error)
+graft_tensor_edit_fill (const GraftInfo *type, const char *fill, GError **error)
 {
+  GraftDType dtype = type->dtype;
+  int rank = type->rank;
+  gint64 shape[GRAFT_MAX_RANK];
   g_autoptr (GraftTensor) element = NULL;
   GraftTensor *result;
+
+  if (dtype == GRAFT_DTYPE_UNKNOWN || !graft_info_get_fixed_shape (type, shape))
+    {
+      graft_fail (error, GRAFT_ERROR_REFUSED, _ ("The tensor has no usable type and shape. Set all of it."));
+      return NULL;
+    }
 
   if (g_str_has_prefix (fill, "random"))
     {

@@ -185,23 +185,17 @@ graft_address_find_node (const GraftGraph *graph, const char *word, GError **err
 static GPtrArray *
 list_values (const GraftGraph *graph, const char *name)
 {
+  GraftValue *mentioned = graft_graph_find_value (graph, name);
   GPtrArray *values = graft_edit_list_definitions (graph, name);
-  const GraftModel *model = graph->model;
 
-  while (values->len == 0 && graft_graph_get_parent (graph) != NULL)
+  while (values->len == 0 && (graph = graft_graph_get_parent (graph)) != NULL)
     {
-      graph = graft_graph_get_parent (graph);
       g_ptr_array_unref (values);
       values = graft_edit_list_definitions (graph, name);
     }
 
-  for (GraftId id = 1; values->len == 0 && id < graft_model_value_id_limit (model); id++)
-    {
-      GraftValue *value = graft_model_get_value (model, id);
-
-      if (graft_edit_value_is_present (value) && value->graph == graph && g_str_equal (value->name, name))
-        g_ptr_array_add (values, value);
-    }
+  if (values->len == 0 && mentioned != NULL)
+    g_ptr_array_add (values, mentioned);
   return values;
 }
 

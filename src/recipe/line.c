@@ -218,3 +218,26 @@ graft_line_move (const GraftEntry *entry, guint position)
   return graft_line_for_graph (entry->role == GRAFT_ROLE_INPUT ? "move-input" : "move-output", entry->graph,
                                word, target, NULL);
 }
+
+char *
+graft_line_fix (const GraftModel *model, const GraftFinding *finding)
+{
+  const GraftNode *node = graft_model_get_node (model, finding->node);
+  const GraftValue *value = graft_model_get_value (model, finding->value);
+  const GraftGraph *graph = node != NULL ? node->graph : value != NULL ? value->graph : NULL;
+  g_autofree char *node_word = node != NULL ? graft_line_node_word (node) : NULL;
+  g_autofree char *value_word = graft_line_value_word (value);
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) list = NULL;
+
+  g_strv_builder_add (words, graft_finding_code_get_name (finding->code));
+  if (node != NULL)
+    g_strv_builder_add_many (words, "--node", node_word, NULL);
+
+  /* A value that no word reaches from the node's graph is left to the node to single out. */
+  if (value != NULL && graft_address_find_value (graph, value_word, NULL) == value)
+    g_strv_builder_add_many (words, "--value", value_word, NULL);
+
+  list = g_strv_builder_end (words);
+  return graft_line_join ("fix", graph, (const char *const *) list);
+}

@@ -5,7 +5,7 @@
  * free text goes through graft_line_escape() first. */
 #pragma once
 
-#include "model/model.h"
+#include "check/check.h"
 
 /** `VERB WORD... [--in GRAPH]`. The words end with %NULL. @graph: (nullable): %NULL for the main one */
 char *graft_line_for_graph (const char *verb, const GraftGraph *graph, ...) G_GNUC_NULL_TERMINATED;
@@ -30,6 +30,8 @@ char *graft_line_set_model (const char *field, const char *text);
 char *graft_line_set_metadata (const char *key, const char *text);
 /** Moves a graph's input or output to @position, from 0. */
 char *graft_line_move (const GraftEntry *entry, guint position);
+/** Fixes that one finding of @model. */
+char *graft_line_fix (const GraftModel *model, const GraftFinding *finding);
 
 /* Words */
 

@@ -13,6 +13,7 @@ core_sources += files(
   'proposal.c',
   'recipe.c',
   'request.c',
+  'tensor-file.c',
   'tensor-verbs.c',
   'tensor-word.c',
   'transform-verbs.c',

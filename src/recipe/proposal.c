@@ -4,6 +4,7 @@
 #include "recipe/composite.h"
 #include "recipe/defaults.h"
 #include "recipe/line.h"
+#include "recipe/tensor-file.h"
 #include "recipe/words.h"
 
 static int
@@ -189,7 +190,7 @@ write_inputs (const GraftProposal *self, const GraftGraph *graph, GString *recip
       const char *text = self->inputs[i];
       g_autofree char *suffix = g_strconcat (".", self->schema->inputs[i].name, NULL);
 
-      if (graft_word_find (text, '=') == NULL && !g_str_has_suffix (text, ".npy"))
+      if (graft_word_find (text, '=') == NULL && !graft_tensor_file_is_named (text))
         g_ptr_array_add (words, g_strdup (text));
       else
         {

@@ -158,19 +158,12 @@ fill_tensor (GraftRequest *request, GError **error)
   g_autoptr (GraftWeight) weight = value != NULL ? graft_edit_dup_weight (value, error) : NULL;
   const char *fill = graft_request_get (request, 1);
   g_autoptr (GraftTensor) tensor = NULL;
-  gint64 shape[GRAFT_MAX_RANK];
-  const GraftInfo *type;
 
   if (weight == NULL)
     return FALSE;
 
-  type = graft_weight_get_info (weight);
-  if (type->dtype == GRAFT_DTYPE_UNKNOWN || !graft_info_get_fixed_shape (type, shape))
-    return graft_fail (error, GRAFT_ERROR_REFUSED,
-                       _ ("“%s” has no usable type and shape. Set the whole tensor."), value->name);
-
   graft_request_describe (request, _ ("Fill “%s” with %s"), value->name, fill);
-  tensor = graft_tensor_edit_fill (type->dtype, type->rank, shape, fill, error);
+  tensor = graft_tensor_edit_fill (graft_weight_get_info (weight), fill, error);
   return tensor != NULL && store (request, value, tensor, error);
 }
 

@@ -1,9 +1,8 @@
 /* Tensors within recipe lines: literals, files, and the base64 form that makes a recipe self-contained. */
-#include "model/io.h"
 #include "recipe/line.h"
 #include "recipe/request.h"
+#include "recipe/tensor-file.h"
 #include "tensor/literal.h"
-#include "tensor/numpy/npy.h"
 
 #define BASE64_MARK "]=base64:"
 #define MAX_LISTED_ELEMENTS 256
@@ -73,26 +72,6 @@ read_base64 (const char *text, const char *mark, GError **error)
   return NULL;
 }
 
-static gboolean
-has_extension (const char *text, const char *extension)
-{
-  const char *dot = strrchr (text, '.');
-
-  return dot != NULL && g_ascii_strcasecmp (dot, extension) == 0;
-}
-
-static GraftTensor *
-read_file (const char *path, GError **error)
-{
-  g_autoptr (GraftInfo) info = NULL;
-
-  if (has_extension (path, ".npy"))
-    return graft_npy_read (path, error);
-
-  info = graft_pb_read (path, GRAFT_KIND_TENSOR, NULL, error);
-  return info != NULL ? graft_tensor_ref (info->tensor) : NULL;
-}
-
 GraftTensor *
 graft_request_read_tensor (GraftRequest *request, guint index, gsize start, GError **error)
 {
@@ -105,11 +84,11 @@ graft_request_read_tensor (GraftRequest *request, guint index, gsize start, GErr
 
   if (bracket != NULL && g_str_has_prefix (bracket, BASE64_MARK) && !g_str_has_prefix (text, "string["))
     return read_base64 (text, bracket, error);
-  if (g_str_has_prefix (text, "string[") || (!has_extension (text, ".npy") && !has_extension (text, ".pb")))
+  if (g_str_has_prefix (text, "string[") || !graft_tensor_file_is_named (text))
     return graft_tensor_parse (text, error);
 
   path = graft_request_dup_path (request, text);
-  tensor = read_file (path, error);
+  tensor = graft_tensor_file_read (path, error);
   if (tensor == NULL)
     return NULL;
 

@@ -3,6 +3,7 @@
 #include "recipe/request.h"
 #include "recipe/words.h"
 #include "transform/batch/dynamic-batch.h"
+#include "transform/fix/fix.h"
 #include "transform/opset/set-opset.h"
 
 static gboolean
@@ -122,6 +123,33 @@ set_opset (GraftRequest *request, GError **error)
   return TRUE;
 }
 
+static gboolean
+fix (GraftRequest *request, GError **error)
+{
+  const char *node_word = graft_request_get_option (request, "--node", 0);
+  const char *value_word = graft_request_get_option (request, "--value", 0);
+  GraftFixOptions options = { graft_request_get (request, 0),
+                              .allow_unverified = graft_request_has_option (request, "--unverified") };
+  const GraftNode *node = NULL;
+  const GraftValue *value = NULL;
+
+  if ((node_word != NULL && (node = graft_address_find_node (request->graph, node_word, error)) == NULL)
+      || (value_word != NULL
+          && (value = graft_address_find_value (request->graph, value_word, error)) == NULL))
+    return FALSE;
+
+  options.node = node != NULL ? node->id : 0;
+  options.value = value != NULL ? value->id : 0;
+  if (options.code == NULL)
+    graft_request_describe (request, _ ("Fix the problems"));
+  else if (node == NULL && value == NULL)
+    graft_request_describe (request, _ ("Fix every %s problem"), options.code);
+  else
+    graft_request_describe (request, _ ("Fix the %s problem at “%s”"), options.code,
+                            node != NULL ? graft_node_get_label (node) : value->name);
+  return graft_fix (request->model, &options, request->report, request->job, error);
+}
+
 #define TRANSFORM (GRAFT_VERB_TRANSFORM | GRAFT_VERB_WHOLE_MODEL)
 #define BATCH_OPTIONS " [--axis INPUT=N|none]... [--keep NODE]... [--unverified]"
 
@@ -129,5 +157,6 @@ const GraftVerb graft_transform_verbs[] = {
   { "dynamic-batch", "[SYMBOL]" BATCH_OPTIONS, dynamic_batch, TRANSFORM },
   { "static-batch", "N" BATCH_OPTIONS, static_batch, TRANSFORM },
   { "set-opset", "N [--unverified]", set_opset, TRANSFORM },
+  { "fix", "[CODE] [--node NODE] [--value VALUE] [--unverified]", fix, GRAFT_VERB_TRANSFORM },
   { NULL },
 };

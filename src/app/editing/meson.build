@@ -1,2 +1,15 @@
 app_sources += files(
+  'actions.c',
+  'cells.c',
+  'constant-editor.c',
+  'editing.c',
+  'history-page.c',
+  'node-form.c',
+  'operator-search.c',
+  'palette.c',
+  'pointing.c',
+  'prompts.c',
+  'recipe-files.c',
+  'recovery.c',
+  'tensor-draft.c',
 )

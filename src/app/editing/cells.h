@@ -1,0 +1,15 @@
+/* A small tensor as one list and as a table of cells, which stay in step. Emits `changed` on typing. */
+#pragma once
+
+#include "app/editing/parts.h"
+
+#define GRAFT_MAX_CELLS 256
+
+#define GRAFT_TYPE_CELLS (graft_cells_get_type ())
+G_DECLARE_FINAL_TYPE (GraftCells, graft_cells, GRAFT, CELLS, GtkBox)
+
+/** @tensor: of at most GRAFT_MAX_CELLS elements */
+void graft_cells_set_tensor (GraftCells *self, const GraftTensor *tensor);
+/** Returns: (transfer none): %NULL, with the reason, while something typed does not parse */
+GraftTensor *graft_cells_get_tensor (GraftCells *self, GError **error);
+void graft_cells_focus_list (GraftCells *self);

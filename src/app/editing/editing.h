@@ -1,0 +1,14 @@
+/* Editing by pointing: context menus, keys, the palette, the constant editor, history and recovery.
+ *
+ * Actions that work on the selection: win.insert-node, replace-node, add-node, delete,
+ * delete-downstream, connect-input, mark-output, remove-output, edit-selected-constant and
+ * extract-selection. Others: win.add-input, type-line, apply-recipe, export-recipe, and edit-constant
+ * with (value, reader or 0, the reader's input). */
+#pragma once
+
+#include "app/shell/workspace.h"
+
+void graft_editing_attach (GraftWorkspace *workspace);
+
+/** Offers back the edits that a crash left unsaved, in a window that has no model yet. */
+void graft_editing_offer_recovery (GraftWorkspace *workspace);

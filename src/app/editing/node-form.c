@@ -1,0 +1,203 @@
+#include "app/editing/node-form.h"
+
+#define SLOT_KEY "graft-slot"
+#define MAX_WIDTH 1000000
+
+struct _GraftNodeForm
+{
+  GtkGrid parent_instance;
+
+  const GraftPlacement *placement;
+  const GraftShapes *shapes;
+  GraftProposal *proposal;
+  GraftProposal *suggested; /* as it was before the user typed */
+  GHashTable *entries;      /* from where the proposal keeps a text to its field */
+  int n_rows;
+};
+
+G_DEFINE_FINAL_TYPE (GraftNodeForm, graft_node_form, GTK_TYPE_GRID)
+
+static guint changed_signal;
+
+static void
+set_slot (GraftNodeForm *self, gpointer field, const char *text)
+{
+  char **slot = g_object_get_data (field, SLOT_KEY);
+
+  g_free (*slot);
+  *slot = g_strstrip (g_strdup (text));
+  g_signal_emit (self, changed_signal, 0);
+}
+
+static void
+on_typed (GraftNodeForm *self, GtkEditable *entry)
+{
+  set_slot (self, entry, gtk_editable_get_text (entry));
+}
+
+static void
+on_chosen (GraftNodeForm *self, GParamSpec *property, GtkDropDown *choices)
+{
+  set_slot (self, choices, gtk_string_object_get_string (gtk_drop_down_get_selected_item (choices)));
+}
+
+static void
+add_heading (GraftNodeForm *self, const char *text)
+{
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0F, "margin-top", 12, NULL);
+
+  gtk_widget_add_css_class (label, "heading");
+  gtk_grid_attach (GTK_GRID (self), label, 0, self->n_rows++, 2, 1);
+}
+
+static GtkWidget *
+add_entry (GraftNodeForm *self, const char *label, char **slot, const char *placeholder)
+{
+  g_autofree char *text = g_utf8_make_valid (*slot, -1);
+  GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", text, "placeholder-text", placeholder, "hexpand",
+                                   TRUE, "activates-default", TRUE, NULL);
+
+  g_object_set_data (G_OBJECT (entry), SLOT_KEY, slot);
+  g_signal_connect_object (entry, "changed", G_CALLBACK (on_typed), self, G_CONNECT_SWAPPED);
+  g_hash_table_insert (self->entries, slot, entry);
+  graft_editing_add_field (GTK_GRID (self), self->n_rows++, label, entry);
+  return entry;
+}
+
+static void
+add_choices (GraftNodeForm *self, const GraftAttrSchema *rule, char **slot)
+{
+  GtkWidget *choices = gtk_drop_down_new_from_strings (rule->choices);
+
+  for (guint i = 0; rule->choices[i] != NULL; i++)
+    if (g_strcmp0 (rule->choices[i], **slot != '\0' ? *slot : rule->default_text) == 0)
+      gtk_drop_down_set_selected (GTK_DROP_DOWN (choices), i);
+
+  g_object_set_data (G_OBJECT (choices), SLOT_KEY, slot);
+  g_signal_connect_object (choices, "notify::selected", G_CALLBACK (on_chosen), self, G_CONNECT_SWAPPED);
+  graft_editing_add_field (GTK_GRID (self), self->n_rows++, rule->name, choices);
+}
+
+static void
+add_attribute (GraftNodeForm *self, const GraftAttrSchema *rule, char **slot)
+{
+  g_autofree char *hint = NULL;
+
+  if (rule->type == GRAFT_ATTR_STRING && rule->choices != NULL
+      && (**slot != '\0' || rule->default_text != NULL))
+    {
+      add_choices (self, rule, slot);
+      return;
+    }
+
+  if (rule->default_text != NULL)
+    hint = g_strdup_printf (_ ("Default: %s"), rule->default_text);
+  add_entry (self, rule->name, slot, hint != NULL ? hint : rule->required ? _ ("Required") : _ ("Optional"));
+}
+
+static void
+add_inputs (GraftNodeForm *self)
+{
+  const GraftSchema *schema = self->proposal->schema;
+
+  if (schema->n_inputs > 0)
+    add_heading (self, _ ("Inputs"));
+  for (guint i = 0; i < schema->n_inputs; i++)
+    {
+      GtkWidget *entry =
+          add_entry (self, schema->inputs[i].name, &self->proposal->inputs[i],
+                     schema->inputs[i].option == GRAFT_PARAM_OPTIONAL ? _ ("Optional") : _ ("Required"));
+
+      gtk_widget_set_tooltip_text (
+          entry, _ ("The name of a value, a .npy file, or a new tensor such as float32[4,3]=random"));
+      gtk_widget_set_sensitive (entry, i > 0 || !self->placement->splice);
+    }
+}
+
+/* Only the fields that the width goes into change, so that the others keep what was typed. */
+static void
+follow_suggestions (GraftNodeForm *self, GStrv texts, GStrv before, GStrv after)
+{
+  for (guint i = 0; texts[i] != NULL; i++)
+    if (!g_str_equal (before[i], after[i]) && g_hash_table_contains (self->entries, &texts[i]))
+      gtk_editable_set_text (g_hash_table_lookup (self->entries, &texts[i]), after[i]);
+}
+
+static void
+on_width_changed (GraftNodeForm *self, GtkEditable *spin)
+{
+  g_autoptr (GraftProposal) before = NULL;
+  gint64 width;
+
+  if (!g_ascii_string_to_signed (gtk_editable_get_text (spin), 10, 1, MAX_WIDTH, &width, NULL))
+    return;
+
+  before = self->suggested;
+  self->suggested = graft_proposal_new (before->schema, self->placement, self->shapes, width);
+  follow_suggestions (self, self->proposal->inputs, before->inputs, self->suggested->inputs);
+  follow_suggestions (self, self->proposal->attrs, before->attrs, self->suggested->attrs);
+}
+
+static void
+add_width (GraftNodeForm *self)
+{
+  GtkWidget *spin = gtk_spin_button_new_with_range (1, MAX_WIDTH, 1);
+
+  gtk_spin_button_set_value (GTK_SPIN_BUTTON (spin), (double) self->proposal->width);
+  g_object_set (gtk_editable_get_delegate (GTK_EDITABLE (spin)), "activates-default", TRUE, NULL);
+  g_signal_connect_object (spin, "changed", G_CALLBACK (on_width_changed), self, G_CONNECT_SWAPPED);
+  graft_editing_add_field (GTK_GRID (self), self->n_rows++, _ ("Output size"), spin);
+}
+
+GraftNodeForm *
+graft_node_form_new (const GraftSchema *schema, const GraftPlacement *placement, const GraftShapes *shapes)
+{
+  GraftNodeForm *self = g_object_new (GRAFT_TYPE_NODE_FORM, "row-spacing", 6, "column-spacing", 12, NULL);
+
+  self->placement = placement;
+  self->shapes = shapes;
+  self->proposal = graft_proposal_new (schema, placement, shapes, 0);
+  self->suggested = graft_proposal_new (schema, placement, shapes, 0);
+
+  if (placement->replaced == NULL)
+    add_entry (self, _ ("Name"), &self->proposal->name, NULL);
+  if (self->proposal->is_wide)
+    add_width (self);
+  add_inputs (self);
+  if (schema->n_attrs > 0)
+    add_heading (self, _ ("Attributes"));
+  for (guint i = 0; i < schema->n_attrs; i++)
+    add_attribute (self, &schema->attrs[i], &self->proposal->attrs[i]);
+  return self;
+}
+
+const GraftProposal *
+graft_node_form_get_proposal (GraftNodeForm *self)
+{
+  return self->proposal;
+}
+
+static void
+graft_node_form_finalize (GObject *object)
+{
+  GraftNodeForm *self = GRAFT_NODE_FORM (object);
+
+  graft_proposal_free (self->proposal);
+  graft_proposal_free (self->suggested);
+  g_hash_table_unref (self->entries);
+  G_OBJECT_CLASS (graft_node_form_parent_class)->finalize (object);
+}
+
+static void
+graft_node_form_class_init (GraftNodeFormClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = graft_node_form_finalize;
+  changed_signal =
+      g_signal_new ("changed", GRAFT_TYPE_NODE_FORM, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+graft_node_form_init (GraftNodeForm *self)
+{
+  self->entries = g_hash_table_new (NULL, NULL);
+}

@@ -1,0 +1,12 @@
+/* The fields of a new node, which fit its schema. It emits `changed` whenever its proposal does. */
+#pragma once
+
+#include "app/editing/parts.h"
+
+#define GRAFT_TYPE_NODE_FORM (graft_node_form_get_type ())
+G_DECLARE_FINAL_TYPE (GraftNodeForm, graft_node_form, GRAFT, NODE_FORM, GtkGrid)
+
+/** @placement and @shapes must outlive the form. */
+GraftNodeForm *graft_node_form_new (const GraftSchema *schema, const GraftPlacement *placement,
+                                    const GraftShapes *shapes);
+const GraftProposal *graft_node_form_get_proposal (GraftNodeForm *self);

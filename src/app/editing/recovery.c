@@ -1,0 +1,279 @@
+/* Keeps a journal of each window's unsaved edits, and offers back those that a crash left behind. */
+#include "app/editing/parts.h"
+#include "app/shell/application.h"
+#include "app/shell/errand.h"
+#include "recipe/journal.h"
+
+#define KEEPER_KEY "graft-journal-keeper"
+#define RECOVERY_KEY "graft-recovery"
+
+typedef struct
+{
+  GraftJournal *journal;
+  gboolean warned;
+  gboolean closed;
+} Keeper;
+
+/* An abandoned journal on its way back into a window. */
+typedef struct
+{
+  GraftJournal *journal;
+  GraftModel *model;     /* nullable: its file, already open */
+  GraftHistory *history; /* nullable: once restored */
+} Recovery;
+
+/* Restored, and waiting for the window that is being opened for it. */
+static GSList *arriving;
+
+static void
+keeper_free (gpointer data)
+{
+  Keeper *keeper = data;
+
+  graft_journal_free (keeper->journal);
+  g_free (keeper);
+}
+
+static void
+recovery_free (gpointer data)
+{
+  Recovery *recovery = data;
+
+  g_clear_pointer (&recovery->journal, graft_journal_free);
+  g_clear_pointer (&recovery->model, graft_model_unref);
+  g_clear_pointer (&recovery->history, graft_history_free);
+  g_free (recovery);
+}
+
+static void
+record (GraftWorkspace *workspace)
+{
+  Keeper *keeper = g_object_get_data (G_OBJECT (workspace), KEEPER_KEY);
+  GraftDocument *document = graft_workspace_get_document (workspace);
+  g_autoptr (GError) error = graft_journal_take_error (keeper->journal);
+
+  if (keeper->closed)
+    return;
+
+  if (error != NULL && !keeper->warned)
+    graft_workspace_show_error (workspace, _ ("Edits Cannot Be Kept Safe from a Crash"), error);
+  keeper->warned |= error != NULL;
+  graft_journal_record (keeper->journal, graft_document_get_history (document),
+                        graft_document_get_path (document));
+}
+
+static void
+on_closed (GraftWorkspace *workspace)
+{
+  Keeper *keeper = g_object_get_data (G_OBJECT (workspace), KEEPER_KEY);
+
+  keeper->closed = TRUE;
+  graft_journal_discard (keeper->journal);
+}
+
+/* @recovery: (transfer full) */
+static void
+install (GraftWorkspace *workspace, Recovery *recovery)
+{
+  Keeper *keeper = g_object_get_data (G_OBJECT (workspace), KEEPER_KEY);
+
+  graft_journal_discard (keeper->journal);
+  graft_journal_free (keeper->journal);
+  keeper->journal = g_steal_pointer (&recovery->journal);
+  graft_document_replace_history (graft_workspace_get_document (workspace),
+                                  g_steal_pointer (&recovery->history));
+  graft_workspace_show_sidebar_page (workspace, "history");
+  graft_workspace_toast (workspace, _ ("Unsaved edits restored"));
+  recovery_free (recovery);
+}
+
+static gboolean
+is_for_document (const GraftJournal *journal, GraftDocument *document)
+{
+  const char *path = graft_journal_get_model_path (journal);
+
+  return document != NULL && path != NULL && g_strcmp0 (path, graft_document_get_path (document)) == 0;
+}
+
+static void
+deliver (GraftWorkspace *workspace, Recovery *recovery)
+{
+  GraftApplication *application = GRAFT_APPLICATION (g_application_get_default ());
+  GraftDocument *document = graft_workspace_get_document (workspace);
+  const char *path = graft_journal_get_model_path (recovery->journal);
+  g_autofree char *own_path = g_strdup (path);
+
+  /* Edits made in the meantime are not replaced; the restored ones get a window of their own. */
+  if (is_for_document (recovery->journal, document) && !graft_document_is_busy (document)
+      && graft_history_get_length (graft_document_get_history (document)) == 0)
+    {
+      install (workspace, recovery);
+      return;
+    }
+
+  arriving = g_slist_append (arriving, recovery);
+  if (document == NULL && path != NULL && g_file_test (path, G_FILE_TEST_EXISTS))
+    graft_application_open_path (application, own_path);
+  else
+    graft_application_open_model (application, graft_history_get_first_model (recovery->history));
+}
+
+static void
+restore_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Recovery *recovery = data;
+  GraftJob job = { cancellable };
+  GError *error = NULL;
+
+  recovery->history = graft_journal_restore (recovery->journal, recovery->model, &job, &error);
+  if (recovery->history != NULL)
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+on_restored (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GraftErrand) errand = data;
+  Recovery *recovery = g_task_get_task_data (G_TASK (result));
+  g_autoptr (GError) error = NULL;
+
+  if (g_task_propagate_boolean (G_TASK (result), &error))
+    {
+      deliver (errand->workspace, recovery);
+      return;
+    }
+
+  g_prefix_error (&error, _ ("They are kept as a recipe in %s\n\n"),
+                  graft_journal_get_path (recovery->journal));
+  graft_workspace_show_error (errand->workspace, _ ("The Edits Were Not Restored"), error);
+  recovery_free (recovery);
+}
+
+static void
+on_response (AdwMessageDialog *dialog, const char *response, GraftWorkspace *workspace)
+{
+  Recovery *recovery = g_object_steal_data (G_OBJECT (dialog), RECOVERY_KEY);
+  g_autoptr (GTask) task = NULL;
+  GraftErrand *errand;
+
+  if (recovery == NULL)
+    return;
+
+  if (!g_str_equal (response, "restore"))
+    {
+      if (g_str_equal (response, "discard"))
+        graft_journal_discard (recovery->journal);
+      recovery_free (recovery);
+      if (g_str_equal (response, "discard"))
+        graft_editing_offer_recovery (workspace);
+      return;
+    }
+
+  errand = graft_errand_new (workspace, _ ("Restoring Edits"));
+  task = g_task_new (NULL, errand->job->cancellable, on_restored, errand);
+  g_task_set_task_data (task, recovery, NULL);
+  g_task_run_in_thread (task, restore_worker);
+}
+
+static char *
+describe_loss (const GraftJournal *journal)
+{
+  const char *path = graft_journal_get_model_path (journal);
+  g_autofree char *name = path != NULL ? g_filename_display_basename (path) : g_strdup (_ ("Untitled"));
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, _ ("Graft stopped before your edits to “%s” were saved."), name);
+  if (graft_journal_is_outdated (journal))
+    g_string_append_printf (text, " %s",
+                            _ ("The file has changed since. They can be applied to it as it is now."));
+  return g_string_free (text, FALSE);
+}
+
+static void
+ask (GraftWorkspace *workspace, GraftJournal *journal)
+{
+  GraftDocument *document = graft_workspace_get_document (workspace);
+  g_autofree char *body = describe_loss (journal);
+  AdwMessageDialog *dialog =
+      graft_editing_new_question (GTK_WINDOW (workspace), _ ("Restore Unsaved Edits?"), body);
+  Recovery *recovery = g_new0 (Recovery, 1);
+
+  recovery->journal = journal;
+  if (is_for_document (journal, document))
+    recovery->model = graft_model_ref (graft_history_get_first_model (graft_document_get_history (document)));
+  g_object_set_data_full (G_OBJECT (dialog), RECOVERY_KEY, recovery, recovery_free);
+
+  adw_message_dialog_set_response_label (dialog, "cancel", _ ("_Not Now"));
+  adw_message_dialog_add_responses (dialog, "discard", _ ("_Discard"), "restore", _ ("_Restore"), NULL);
+  adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_response_appearance (dialog, "restore", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response (dialog, "restore");
+  g_signal_connect_object (dialog, "response", G_CALLBACK (on_response), workspace, 0);
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+/* A window with a model is offered the edits to that model, and those to a model that has no file. */
+static gboolean
+offer (gpointer data)
+{
+  GraftWorkspace *workspace = data;
+  GraftDocument *document = graft_workspace_get_document (workspace);
+  g_autofree char *folder = graft_journal_dup_default_folder ();
+  g_autoptr (GPtrArray) journals = graft_journal_list_abandoned (folder);
+  int chosen = -1;
+
+  for (guint i = 0; i < journals->len; i++)
+    if (is_for_document (journals->pdata[i], document)
+        || (chosen < 0 && (document == NULL || graft_journal_get_model_path (journals->pdata[i]) == NULL)))
+      chosen = i;
+
+  if (chosen >= 0 && gtk_widget_get_visible (GTK_WIDGET (workspace)))
+    ask (workspace, g_ptr_array_steal_index (journals, chosen));
+  return G_SOURCE_REMOVE;
+}
+
+void
+graft_editing_offer_recovery (GraftWorkspace *workspace)
+{
+  g_idle_add_full (G_PRIORITY_LOW, offer, g_object_ref (workspace), g_object_unref);
+}
+
+static gboolean
+welcome_arrival (gpointer data)
+{
+  GraftDocument *document = graft_workspace_get_document (data);
+
+  if (!gtk_widget_get_visible (data))
+    return G_SOURCE_REMOVE;
+
+  for (const GSList *link = arriving; link != NULL; link = link->next)
+    {
+      Recovery *recovery = link->data;
+
+      if (is_for_document (recovery->journal, document)
+          || graft_history_get_first_model (recovery->history) == graft_document_get_model (document))
+        {
+          arriving = g_slist_remove (arriving, recovery);
+          install (data, recovery);
+          break;
+        }
+    }
+  return offer (data);
+}
+
+void
+graft_editing_attach_recovery (GraftWorkspace *workspace)
+{
+  g_autofree char *folder = graft_journal_dup_default_folder ();
+  Keeper *keeper = g_new0 (Keeper, 1);
+
+  keeper->journal = graft_journal_new (folder);
+  g_object_set_data_full (G_OBJECT (workspace), KEEPER_KEY, keeper, keeper_free);
+  g_signal_connect_object (graft_workspace_get_document (workspace), "state-changed", G_CALLBACK (record),
+                           workspace, G_CONNECT_SWAPPED);
+  g_signal_connect (workspace, "closed", G_CALLBACK (on_closed), NULL);
+  record (workspace);
+  g_idle_add_full (G_PRIORITY_LOW, welcome_arrival, g_object_ref (workspace), g_object_unref);
+}
