@@ -1,8 +1,10 @@
 #include "fixtures.h"
 
+#include <ftw.h>
 #include <glib/gstdio.h>
 
 #define LARGEST_SEED 4096
+#define MOST_TESTS 100
 
 static void
 put_varint (GString *out, guint64 value)
@@ -92,35 +94,41 @@ test_wire (const char *format, ...)
   return g_string_free_to_bytes (out);
 }
 
-void
-test_init_files (int *argc, char ***argv)
-{
-  g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
-}
-
 typedef struct
 {
   gconstpointer data;
   GTestDataFunc func;
 } FolderTest;
 
+static int
+remove_entry (const char *path, const struct stat *status, int type, struct FTW *place)
+{
+  return g_remove (path);
+}
+
 static void
 run_in_folder (gconstpointer data)
 {
   const FolderTest *test = data;
   g_autofree char *before = g_get_current_dir ();
+  g_autofree char *folder = g_dir_make_tmp ("graft-test-XXXXXX", NULL);
 
-  g_assert_no_errno (g_mkdir_with_parents (g_get_home_dir (), 0755));
-  g_assert_no_errno (g_chdir (g_get_home_dir ()));
+  g_assert_no_errno (g_chmod (folder, 0755));
+  g_assert_no_errno (g_chdir (folder));
   test->func (test->data);
   g_assert_no_errno (g_chdir (before));
+  g_assert_no_errno (nftw (folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS));
 }
 
 void
 test_add_in_folder (const char *path, gconstpointer data, GTestDataFunc func)
 {
-  g_test_add_data_func_full (path, g_memdup2 (&(FolderTest){ data, func }, sizeof (FolderTest)),
-                             run_in_folder, g_free);
+  static FolderTest tests[MOST_TESTS];
+  static guint n_tests;
+
+  g_assert_cmpuint (n_tests, <, MOST_TESTS);
+  tests[n_tests] = (FolderTest){ data, func };
+  g_test_add_data_func (path, &tests[n_tests++], run_in_folder);
 }
 
 void

@@ -12,7 +12,6 @@
  */
 GBytes *test_wire (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
-void test_init_files (int *argc, char ***argv);
 /** Adds a test that runs in its own folder. @data: (nullable) */
 void test_add_in_folder (const char *path, gconstpointer data, GTestDataFunc func);
 

@@ -259,7 +259,7 @@ test_many_files (gconstpointer unused)
 int
 main (int argc, char **argv)
 {
-  test_init_files (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
   TEST_ADD_ROWS (refusals, test_refusal);
   test_add_in_folder ("/external/cache-links", NULL, test_cache_links);
   test_add_in_folder ("/external/allowed-link", NULL, test_allowed_link);

@@ -179,7 +179,7 @@ test_damaged (gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  test_init_files (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
   TEST_ADD_ROWS (sound, test_sound);
   TEST_ADD_ROWS (faulty, test_faulty);
   TEST_ADD_ROWS (writes, test_write);

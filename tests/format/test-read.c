@@ -150,7 +150,7 @@ test_folder (gconstpointer unused)
 int
 main (int argc, char **argv)
 {
-  test_init_files (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
   TEST_ADD_ROWS (foreign_cases, test_foreign);
   TEST_ADD_ROWS (binding_cases, test_binding);
   g_test_add_func ("/read/names-with-nul", test_names_with_nul);

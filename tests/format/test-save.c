@@ -243,7 +243,7 @@ test_link_is_replaced (gconstpointer unused)
 int
 main (int argc, char **argv)
 {
-  test_init_files (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
   test_add_in_folder ("/save/over-open-file", NULL, test_over_open_file);
   test_add_in_folder ("/save/foreign-overwrite", NULL, test_foreign_overwrite);
   test_add_in_folder ("/save/foreign-rename", NULL, test_foreign_rename);

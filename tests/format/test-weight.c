@@ -85,7 +85,7 @@ test_outlives_model (gconstpointer unused)
 int
 main (int argc, char **argv)
 {
-  test_init_files (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
   TEST_ADD_ROWS (sound, test_sound);
   TEST_ADD_ROWS (faulty, test_faulty);
   test_add_in_folder ("/weight/outlives-model", NULL, test_outlives_model);

@@ -161,7 +161,7 @@ test_pb (gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  test_init_files (&argc, &argv);
+  g_test_init (&argc, &argv, NULL);
   TEST_ADD_ROWS (round_trips, test_round_trip);
   TEST_ADD_ROWS (values, test_pb);
   g_test_add_func ("/write/edit-and-back", test_edit_and_back);

@@ -61,7 +61,8 @@ test_refusal (gconstpointer data)
 {
   const RefusalCase *c = data;
   g_autoptr (GError) error = NULL;
-  g_autoptr (GraftModel) model = build_and_move (c->model, c->misplaced, &error);
+
+  graft_model_unref (build_and_move (c->model, c->misplaced, &error));
 
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
   g_assert_nonnull (strstr (error->message, c->mention));
