@@ -9,10 +9,14 @@
 #define ALIGNMENT 64
 #define HUGE_PAGE (2 << 20)
 
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+
 /* Fresh pages cost more to touch than most kernels take to fill them, and malloc gives large blocks back
  * at once. So freed buffers of at least this size are kept for the next tensors. AddressSanitizer
  * should see every buffer at its true size, so there none are. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #define LEAST_REUSED G_MAXSIZE
 #else
 #define LEAST_REUSED (32 << 10)
@@ -58,7 +62,7 @@ remove_spare (guint index)
 static Block *
 take_spare (gsize size)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&spare_mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&spare_mutex);
   gsize best_capacity = 2 * size;
   int best = -1;
 
@@ -74,7 +78,7 @@ take_spare (gsize size)
 static void
 keep_spare (Block *block)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&spare_mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&spare_mutex);
 
   if (block->capacity > MAX_SPARE_BYTES)
     {

@@ -56,21 +56,21 @@ finish_element (const Pass *pass, gint64 row, gint64 column, float sum)
 SPECIALIZED void
 add_tile (Vec sums[][2], int rows, const float *from, gint64 step)
 {
-  UNROLLED for (int r = 0; r < rows; r++)
-  {
-    sums[r][0] += vec_load (from + r * step);
-    sums[r][1] += vec_load (from + r * step + LANES);
-  }
+  for (int r = 0; r < rows; r++)
+    {
+      sums[r][0] += vec_load (from + r * step);
+      sums[r][1] += vec_load (from + r * step + LANES);
+    }
 }
 
 SPECIALIZED void
 store_tile (Vec sums[][2], int rows, float *to, gint64 step)
 {
-  UNROLLED for (int r = 0; r < rows; r++)
-  {
-    vec_store (to + r * step, sums[r][0]);
-    vec_store (to + r * step + LANES, sums[r][1]);
-  }
+  for (int r = 0; r < rows; r++)
+    {
+      vec_store (to + r * step, sums[r][0]);
+      vec_store (to + r * step + LANES, sums[r][1]);
+    }
 }
 
 SPECIALIZED void
@@ -81,7 +81,8 @@ finish_tile (const Pass *pass, gint64 row, gint64 column, Vec sums[][2], int row
   float *out = (float *) p->out + at;
 
   if (p->alpha != 1)
-    UNROLLED for (int i = 0; i < 2 * rows; i++) sums[i / 2][i % 2] *= (float) p->alpha;
+    for (int i = 0; i < 2 * rows; i++)
+      sums[i / 2][i % 2] *= (float) p->alpha;
   if (!pass->first || p->accumulates)
     add_tile (sums, rows, out, step);
   if (pass->last)
@@ -90,37 +91,43 @@ finish_tile (const Pass *pass, gint64 row, gint64 column, Vec sums[][2], int row
       const float *row_bias = p->row_bias;
 
       if (row_bias != NULL)
-        UNROLLED for (int i = 0; i < 2 * rows; i++) sums[i / 2][i % 2] += row_bias[row + i / 2];
+        for (int i = 0; i < 2 * rows; i++)
+          sums[i / 2][i % 2] += row_bias[row + i / 2];
       if (p->epilogue.column_bias != NULL)
         add_tile (sums, rows, p->epilogue.column_bias + column, 0);
       if (p->epilogue.addend != NULL)
         add_tile (sums, rows, p->epilogue.addend + at, step);
-      UNROLLED for (int i = 0; i < 2 * rows; i++) sums[i / 2][i % 2] =
-          vec_clamp (sums[i / 2][i % 2], low, high);
+      for (int i = 0; i < 2 * rows; i++)
+        sums[i / 2][i % 2] = vec_clamp (sums[i / 2][i % 2], low, high);
     }
   store_tile (sums, rows, out, step);
 }
 
 /* Multiplying */
 
+/* With @reads_ahead, the rows are dense and those after them are fetched meanwhile: weights come from main
+ * memory, in rows too short for the processor to see them coming. */
 SPECIALIZED void
 multiply_tile (const float *a, gint64 a_step, gint64 depth, const float *b, gint64 b_step, Vec sums[][2],
-               int rows)
+               int rows, gboolean reads_ahead)
 {
-  UNROLLED for (int r = 0; r < rows; r++) sums[r][0] = sums[r][1] = vec_splat (0);
+  for (int r = 0; r < rows; r++)
+    sums[r][0] = sums[r][1] = vec_splat (0);
 
 #pragma GCC unroll 4
   for (gint64 k = 0; k < depth; k++, b += b_step)
     {
       Vec left = vec_load (b), right = vec_load (b + LANES);
 
-      UNROLLED for (int r = 0; r < rows; r++)
-      {
-        Vec factor = vec_splat (a[r * a_step + k]);
+      if (reads_ahead)
+        __builtin_prefetch (a + (2 * depth + k) * ROWS, 0, 2);
+      for (int r = 0; r < rows; r++)
+        {
+          Vec factor = vec_splat (a[r * a_step + k]);
 
-        sums[r][0] += factor * left;
-        sums[r][1] += factor * right;
-      }
+          sums[r][0] += factor * left;
+          sums[r][1] += factor * right;
+        }
     }
 }
 
@@ -141,7 +148,11 @@ multiply_strip_of (const Pass *pass, const Strip *strip, const float *panels, gi
       Vec sums[ROWS][2];
       float spilled[ROWS * PANEL];
 
-      multiply_tile (strip->a, strip->step, pass->depth, panels + c * pass->depth, PANEL, sums, rows);
+      if (c == 0 && rows == ROWS && strip->step == pass->depth)
+        multiply_tile (strip->a, strip->step, pass->depth, panels, PANEL, sums, rows, TRUE);
+      else
+        multiply_tile (strip->a, strip->step, pass->depth, panels + c * pass->depth, PANEL, sums, rows,
+                       FALSE);
       if (c + PANEL <= columns)
         finish_tile (pass, strip->row, column + c, sums, rows);
       else
@@ -173,16 +184,19 @@ dot_rows (const float *rows, gint64 step, gint64 count, const float *vector, gin
   Vec sums[ROWS];
   gint64 k = 0;
 
-  UNROLLED for (int r = 0; r < ROWS; r++)
-  {
-    row[r] = rows + MIN (r, count - 1) * step;
-    sums[r] = vec_splat (0);
-  }
+  for (int r = 0; r < ROWS; r++)
+    {
+      row[r] = rows + MIN (r, count - 1) * step;
+      sums[r] = vec_splat (0);
+    }
   for (; k + LANES <= depth; k += LANES)
-    UNROLLED for (int r = 0; r < ROWS; r++) sums[r] += vec_load (row[r] + k) * vec_load (vector + k);
-  UNROLLED for (int r = 0; r < ROWS; r++) results[r] = vec_sum (sums[r]);
+    for (int r = 0; r < ROWS; r++)
+      sums[r] += vec_load (row[r] + k) * vec_load (vector + k);
+  for (int r = 0; r < ROWS; r++)
+    results[r] = vec_sum (sums[r]);
   for (; k < depth; k++)
-    UNROLLED for (int r = 0; r < ROWS; r++) results[r] += row[r][k] * vector[k];
+    for (int r = 0; r < ROWS; r++)
+      results[r] += row[r][k] * vector[k];
 }
 
 static void
@@ -238,9 +252,11 @@ pack_lanes (const Pass *pass, gint64 column, gint64 columns, float *to)
       {
         Vec block[4];
 
-        UNROLLED for (int i = 0; i < 4; i++) block[i] = vec_load_quads (b + k, at + i);
+        for (int i = 0; i < 4; i++)
+          block[i] = vec_load_quads (b + k, at + i);
         vec_transpose_quads (block);
-        UNROLLED for (int i = 0; i < 4; i++) vec_store (to + i * PANEL, block[i]);
+        for (int i = 0; i < 4; i++)
+          vec_store (to + i * PANEL, block[i]);
       }
   for (; k < end; k++, to += PANEL)
     vec_store (to, vec_gather (b + row_offset (p, k), at));
@@ -404,7 +420,7 @@ VARIANT (multiply_panel) (const float *a, gint64 rows, gint64 depth, const float
       {
         Vec sums[ROWS][2];
 
-        multiply_tile (a + row * depth, depth, depth, panel + c, GRAFT_PANEL_COLUMNS, sums, ROWS);
+        multiply_tile (a + row * depth, depth, depth, panel + c, GRAFT_PANEL_COLUMNS, sums, ROWS, TRUE);
         store_tile (sums, ROWS, out + row * GRAFT_PANEL_COLUMNS + c, GRAFT_PANEL_COLUMNS);
       }
 }

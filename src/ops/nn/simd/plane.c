@@ -32,7 +32,15 @@ split_row (const float *from, gint64 count, float *evens, float *odds)
       vec_store (evens + at, vec_load_evens (from + 2 * at));
       vec_store (odds + at, vec_load_odds (from + 2 * at));
     }
-  for (gint64 x = pairs >= LANES ? 2 * pairs : 0; x < count; x++)
+  for (gint64 i = 0; pairs >= 4 && pairs < LANES && i < pairs; i += 4)
+    {
+      gint64 at = MIN (i, pairs - 4);
+      Quad first = *(const LooseQuad *) (from + 2 * at), second = *(const LooseQuad *) (from + 2 * at + 4);
+
+      *(LooseQuad *) (evens + at) = __builtin_shufflevector (first, second, 0, 2, 4, 6);
+      *(LooseQuad *) (odds + at) = __builtin_shufflevector (first, second, 1, 3, 5, 7);
+    }
+  for (gint64 x = pairs >= 4 ? 2 * pairs : 0; x < count; x++)
     (x % 2 == 0 ? evens : odds)[x / 2] = from[x];
 }
 
@@ -79,8 +87,8 @@ convolve_with (const GraftPlaneWindow *window, const float *scratch, const float
 
 #pragma GCC unroll 3
         for (; t + 3 <= n_taps; t += 3)
-          UNROLLED for (int i = 0; i < 3; i++) sums[i] +=
-              weights[t + i] * vec_load (scratch + x + taps[t + i]);
+          for (int i = 0; i < 3; i++)
+            sums[i] += weights[t + i] * vec_load (scratch + x + taps[t + i]);
         for (; t < n_taps; t++)
           sums[0] += weights[t] * vec_load (scratch + x + taps[t]);
         value = sums[0] + sums[1] + sums[2];

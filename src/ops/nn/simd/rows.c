@@ -37,12 +37,12 @@ sum_powers (const float *in, gint64 count, float centre, gboolean squares)
       Vec sums[4] = { 0 };
 
       for (; i + 4 * LANES <= end; i += 4 * LANES)
-        UNROLLED for (int j = 0; j < 4; j++)
-        {
-          Vec value = vec_load (in + i + j * LANES) - centre;
+        for (int j = 0; j < 4; j++)
+          {
+            Vec value = vec_load (in + i + j * LANES) - centre;
 
-          sums[j] += squares ? value * value : value;
-        }
+            sums[j] += squares ? value * value : value;
+          }
       for (; i < end; i += LANES)
         {
           Vec value = vec_load_some (in + i, end - i, centre) - centre;

@@ -15,7 +15,6 @@
 
 /* For loops whose constant arguments decide what stays in registers. */
 #define SPECIALIZED static inline __attribute__ ((always_inline))
-#define UNROLLED _Pragma ("GCC unroll 16")
 
 typedef float Vec __attribute__ ((vector_size (LANES * 4)));
 typedef gint32 IntVec __attribute__ ((vector_size (LANES * 4)));

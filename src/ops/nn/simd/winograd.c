@@ -65,8 +65,10 @@ VARIANT (winograd_weights) (const GraftWinograd *conv, const float *weights, gin
           at[i] = MIN (channel + i, channels - 1) * 9;
         for (int t = 0; t < 9 && filter < conv->filters; t++)
           taps[t] = vec_gather (weights + filter * channels * 9 + t, at);
-        UNROLLED for (int y = 0; y < 3; y++) transform_weights (taps + 3 * y, half + y, 3);
-        UNROLLED for (int x = 0; x < 6; x++) transform_weights (half + 3 * x, points + x, 6);
+        for (int y = 0; y < 3; y++)
+          transform_weights (taps + 3 * y, half + y, 3);
+        for (int x = 0; x < 6; x++)
+          transform_weights (half + 3 * x, points + x, 6);
         for (int point = 0; point < POINTS; point++)
           vec_store_some (to + point * GROUP * channels, channels - channel, points[point]);
       }
@@ -101,8 +103,8 @@ VARIANT (winograd_input) (const GraftWinograd *conv, gint64 tile, gint64 first, 
           {
             Vec pixels[8];
 
-            UNROLLED for (int i = 0; i < 8; i++) pixels[i] =
-                vec_load_quads (row + i / 4 * 4, at + lane + i % 4);
+            for (int i = 0; i < 8; i++)
+              pixels[i] = vec_load_quads (row + i / 4 * 4, at + lane + i % 4);
             vec_transpose_quads (pixels);
             vec_transpose_quads (pixels + 4);
             transform_input (pixels, half + y, 6);
@@ -112,8 +114,8 @@ VARIANT (winograd_input) (const GraftWinograd *conv, gint64 tile, gint64 first, 
             Vec points[6];
 
             transform_input (half + 6 * x, points, 1);
-            UNROLLED for (int y = 0; y < 6; y++)
-                vec_store (panel + (6 * y + x) * step + channel * TILES + lane, points[y]);
+            for (int y = 0; y < 6; y++)
+              vec_store (panel + (6 * y + x) * step + channel * TILES + lane, points[y]);
           }
       }
 }
@@ -150,16 +152,19 @@ store_tile_rows (const GraftWinograd *conv, const Places *places, int lane, int 
   for (int i = 0; addend != NULL && i < LANES; i++)
     for (int x = 0; y < places->height[lane + i] && x < places->width[lane + i]; x++)
       pixels[i % 4][i / 4 * 4 + x] += addend[row + places->at[lane + i] + x];
-  UNROLLED for (int i = 0; i < LANES; i++) if (y < places->height[lane + i])
-  {
-    Quad value = vec_quad (vec_clamp (pixels[i % 4], low, high), i / 4);
-    float *to = conv->out + row + places->at[lane + i];
+  for (int i = 0; i < LANES; i++)
+    if (y < places->height[lane + i])
+      {
+        Quad value = vec_quad (vec_clamp (pixels[i % 4], low, high), i / 4);
+        float *to = conv->out + row + places->at[lane + i];
 
-    if (places->width[lane + i] == 4)
-      *(LooseQuad *) to = value;
-    else
-      UNROLLED for (int x = 0; x < 3; x++) if (x < places->width[lane + i]) to[x] = value[x];
-  }
+        if (places->width[lane + i] == 4)
+          *(LooseQuad *) to = value;
+        else
+          for (int x = 0; x < 3; x++)
+            if (x < places->width[lane + i])
+              to[x] = value[x];
+      }
 }
 
 gboolean
@@ -173,8 +178,8 @@ VARIANT (winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group,
 
   for (int point = 0; point < POINTS; point++)
     VARIANT (multiply_panel)
-    (weights + point * GROUP * channels, filters, channels, panel + point * point_step (channels),
-     scratch + point * point_step (GROUP));
+  (weights + point * GROUP * channels, filters, channels, panel + point * point_step (channels),
+   scratch + point * point_step (GROUP));
   locate_tiles (conv, tile, &places);
   for (gint64 row = 0; row < filters; row++)
     for (int lane = 0; lane < TILES; lane += LANES)
@@ -187,8 +192,8 @@ VARIANT (winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group,
           {
             Vec points[6];
 
-            UNROLLED for (int y = 0; y < 6; y++) points[y] =
-                vec_load (scratch + (6 * y + x) * point_step (GROUP) + row * TILES + lane);
+            for (int y = 0; y < 6; y++)
+              points[y] = vec_load (scratch + (6 * y + x) * point_step (GROUP) + row * TILES + lane);
             transform_output (points, half + x, 6);
           }
         for (int y = 0; y < 4; y++)
@@ -197,7 +202,8 @@ VARIANT (winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group,
 
             transform_output (half + 6 * y, pixels, 1);
             poison += 0 * ((pixels[0] + pixels[1]) + (pixels[2] + pixels[3]));
-            UNROLLED for (int x = 0; x < 4; x++) pixels[x] += bias;
+            for (int x = 0; x < 4; x++)
+              pixels[x] += bias;
             store_tile_rows (conv, &places, lane, y, filter * conv->out_height * conv->out_width, pixels);
           }
       }
