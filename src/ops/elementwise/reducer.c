@@ -45,8 +45,8 @@ typedef void (*Kernel) (gconstpointer input, gint64 length, gint64 stride, gint6
 #define SIGNED_SIZE(x) ((gint64) (x) < 0 ? -(x) : (x))
 #define ADD(a, b) ((a) + (b))
 #define MULTIPLY(a, b) ((a) * (b))
-#define LARGER(a, b) (((b) > (a)) | (isnan (b) != 0) ? (b) : (a))
-#define SMALLER(a, b) (((b) < (a)) | (isnan (b) != 0) ? (b) : (a))
+#define LARGER(a, b) ((((b) > (a)) | (isnan (b) != 0)) ? (b) : (a))
+#define SMALLER(a, b) ((((b) < (a)) | (isnan (b) != 0)) ? (b) : (a))
 
 /* Sums of floats are kept as doubles, which loses nothing however long the axis is. */
 #define FLOAT_REDUCERS(name, Total32, start, PREPARE, COMBINE)                                               \

@@ -214,7 +214,7 @@ couple_pairs (const Machine *machine, const double *margins, double *chances)
 {
   gint64 n = machine->n_classes;
   g_autofree double *matrix = build_coupling (machine, margins);
-  g_autofree double *pulls = g_malloc_n (n, sizeof (double));
+  g_autofree double *pulls = g_new (double, (guint) n);
 
   for (gint64 a = 0; a < n; a++)
     chances[a] = 1 / (double) n;

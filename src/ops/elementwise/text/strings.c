@@ -24,12 +24,11 @@ compile_pattern (GraftOpContext *ctx)
   g_autofree char *whole = g_strdup_printf ("(*UTF)\\A(?:%s)\\z", pattern);
   g_autoptr (GError) error = NULL;
   g_autoptr (GRegex) alone = g_regex_new (pattern, G_REGEX_RAW, 0, &error);
-  GRegex *regex = g_regex_new (whole, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
+  GRegex *regex = alone != NULL ? g_regex_new (whole, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0, &error) : NULL;
 
   if (regex == NULL)
     graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE,
-                   _ ("The attribute “pattern” is not a valid regular expression: %s"),
-                   error != NULL ? error->message : pattern);
+                   _ ("The attribute “pattern” is not a valid regular expression: %s"), error->message);
   return regex;
 }
 

@@ -1,0 +1,12 @@
+/* The shapes that simplification may rely on. */
+#pragma once
+
+#include "transform/simplify/rewriter.h"
+
+/**
+ * Infers the model, whose graphs are sorted, and notes its faulty nodes. What inference merely hopes is
+ * taken back: that a frozen size will be mended, and that a cache is never empty.
+ *
+ * Returns: %FALSE if cancelled
+ */
+gboolean graft_rewriter_gather_facts (GraftRewriter *self, const GraftJob *job, GError **error);

@@ -1,0 +1,32 @@
+/* Opens up function calls, branches and loops into the graph around them. */
+#pragma once
+
+#include "infer/infer.h"
+
+/**
+ * Replaces every call of a local function by its body, and removes the functions that are left unused.
+ * A call stays if its function is recursive or faulty, or needs another opset than the model's.
+ *
+ * Returns: the number of calls replaced
+ */
+guint graft_inline_functions (GraftModel *model);
+
+/**
+ * Replaces each If whose condition @shapes knows by the branch that it takes. Moved nodes keep their ids.
+ *
+ * Returns: their number
+ */
+guint graft_inline_known_branches (GraftModel *model, const GraftShapes *shapes);
+/** The same for one node. Returns: whether it was replaced */
+gboolean graft_inline_known_branch (GraftNode *node, const GraftShapes *shapes);
+
+/**
+ * Copies the nodes and initializers of @body in front of @place.
+ *
+ * @inputs: a value, or %NULL, for each input of @body
+ * @outputs: receives a value for each output; it may be @inputs
+ */
+void graft_inline_copy_body (const GraftGraph *body, GraftNode *place, GraftValue *const *inputs,
+                             GraftValue **outputs);
+/** Removes @node and gives each of its outputs the value in @results, through an Identity. */
+void graft_inline_replace_node (GraftNode *node, GraftValue *const *results);

@@ -1,0 +1,95 @@
+/* Operator counts before and after. */
+#include "cost/cost.h"
+#include "transform/simplify/simplify.h"
+
+static void
+clear_count (gpointer data)
+{
+  g_free (((GraftSimplifyCount *) data)->op_type);
+}
+
+static GraftSimplifyCount *
+find_or_add (GArray *counts, const GraftOpCount *op)
+{
+  GraftSimplifyCount added = {
+    op->domain[0] != '\0' ? g_strconcat (op->domain, ":", op->op_type, NULL) : g_strdup (op->op_type),
+  };
+
+  for (guint i = 0; i < counts->len; i++)
+    if (g_str_equal (g_array_index (counts, GraftSimplifyCount, i).op_type, added.op_type))
+      {
+        clear_count (&added);
+        return &g_array_index (counts, GraftSimplifyCount, i);
+      }
+  g_array_append_val (counts, added);
+  return &g_array_index (counts, GraftSimplifyCount, counts->len - 1);
+}
+
+static guint
+add_counts (GArray *counts, const GraftModel *model, gboolean is_after)
+{
+  g_autoptr (GArray) operators = graft_count_operators (model);
+  guint total = 0;
+
+  for (guint i = 0; i < operators->len; i++)
+    {
+      const GraftOpCount *op = &g_array_index (operators, GraftOpCount, i);
+      GraftSimplifyCount *count;
+
+      if (op->domain[0] == '\0' && g_str_equal (op->op_type, "Constant"))
+        continue;
+      count = find_or_add (counts, op);
+      *(is_after ? &count->after : &count->before) = op->count;
+      total += op->count;
+    }
+  return total;
+}
+
+static int
+compare_drops (gconstpointer a, gconstpointer b)
+{
+  const GraftSimplifyCount *first = a, *second = b;
+  gint64 lead = ((gint64) second->before - second->after) - ((gint64) first->before - first->after);
+
+  return lead != 0 ? (lead > 0) - (lead < 0) : strcmp (first->op_type, second->op_type);
+}
+
+GraftSimplifyReport *
+graft_simplify_report_new (const GraftModel *before, const GraftModel *after)
+{
+  GraftSimplifyReport *report = g_new0 (GraftSimplifyReport, 1);
+
+  report->counts = g_array_new (FALSE, FALSE, sizeof (GraftSimplifyCount));
+  g_array_set_clear_func (report->counts, clear_count);
+  report->before = add_counts (report->counts, before, FALSE);
+  report->after = add_counts (report->counts, after, TRUE);
+  g_array_sort (report->counts, compare_drops);
+  return report;
+}
+
+void
+graft_simplify_report_free (GraftSimplifyReport *report)
+{
+  g_array_unref (report->counts);
+  g_free (report->verdict);
+  g_free (report);
+}
+
+char *
+graft_simplify_report_to_string (const GraftSimplifyReport *report)
+{
+  GString *text = g_string_new (NULL);
+
+  g_string_append_printf (text, "%7s %7s\n", _ ("Before"), _ ("After"));
+  for (guint i = 0; i < report->counts->len; i++)
+    {
+      const GraftSimplifyCount *count = &g_array_index (report->counts, GraftSimplifyCount, i);
+
+      if (count->before != count->after)
+        g_string_append_printf (text, "%7u %7u  %s\n", count->before, count->after, count->op_type);
+    }
+  g_string_append_printf (text, "%7u %7u  %s\n", report->before, report->after, _ ("All operators"));
+  if (report->verdict != NULL)
+    g_string_append_printf (text, "%s\n", report->verdict);
+  return g_string_free (text, FALSE);
+}

@@ -1,0 +1,292 @@
+#include "transform/simplify/rewriter.h"
+
+gboolean
+graft_rewriter_is_sound (const GraftRewriter *self, const GraftNode *node)
+{
+  if (node == NULL || node->graph == NULL || *graft_node_get_domain (node) != '\0'
+      || g_hash_table_contains (self->faulty, node))
+    return FALSE;
+
+  /* A fault that inference excuses still leaves every output unknown. */
+  for (guint i = 0; i < node->n_outputs; i++)
+    if (graft_rewriter_info (self, node->outputs[i])->kind != GRAFT_KIND_UNKNOWN)
+      return TRUE;
+  return graft_node_is (node, "Identity") && graft_node_get_input (node, 0) != NULL
+         && graft_node_get_output (node, 0) != NULL;
+}
+
+gboolean
+graft_node_is_any (const GraftNode *node, const char *op_types)
+{
+  gsize length = strlen (node->op_type);
+
+  for (const char *at = op_types; length > 0 && (at = strstr (at, node->op_type)) != NULL; at += length)
+    if ((at == op_types || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+      return *graft_node_get_domain (node) == '\0';
+  return FALSE;
+}
+
+const GraftInfo *
+graft_rewriter_info (const GraftRewriter *self, const GraftValue *value)
+{
+  return graft_shapes_get (self->shapes, value);
+}
+
+gboolean
+graft_rewriter_same_shape (const GraftRewriter *self, const GraftValue *a, const GraftValue *b)
+{
+  const GraftInfo *first = graft_rewriter_info (self, a);
+  const GraftInfo *second = graft_rewriter_info (self, b);
+  gboolean same = first->rank >= 0 && first->rank == second->rank;
+
+  for (int axis = 0; same && axis < first->rank; axis++)
+    same = graft_dim_same (first->dims[axis], second->dims[axis]);
+  return same;
+}
+
+GraftNode *
+graft_rewriter_producer (const GraftRewriter *self, const GraftValue *value, const char *op_types)
+{
+  GraftNode *node = value != NULL && value->producer_index == 0 ? value->producer : NULL;
+
+  return node != NULL && (op_types == NULL || graft_node_is_any (node, op_types))
+                 && graft_rewriter_is_sound (self, node)
+             ? node
+             : NULL;
+}
+
+GraftNode *
+graft_rewriter_sole_reader (const GraftRewriter *self, const GraftValue *value)
+{
+  GraftNode *reader =
+      value != NULL && value->n_uses == 1 && !graft_value_is_output (value) ? value->uses[0].node : NULL;
+
+  return graft_rewriter_is_sound (self, reader) && reader->graph == value->graph ? reader : NULL;
+}
+
+GraftNode *
+graft_rewriter_sole_producer (const GraftRewriter *self, const GraftValue *value, const char *op_types)
+{
+  return graft_rewriter_sole_reader (self, value) != NULL ? graft_rewriter_producer (self, value, op_types)
+                                                          : NULL;
+}
+
+gboolean
+graft_value_is_constant (const GraftValue *value)
+{
+  g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
+
+  return weight != NULL;
+}
+
+const GraftTensor *
+graft_rewriter_constant (GraftRewriter *self, const GraftValue *value)
+{
+  g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
+  GraftTensor *tensor;
+
+  if (weight == NULL)
+    return NULL;
+  if (graft_rewriter_info (self, value)->tensor != NULL)
+    tensor = graft_tensor_ref (graft_rewriter_info (self, value)->tensor);
+  /* Data that cannot be read stays as it is, and the verification says why. */
+  else if ((tensor = graft_weight_load (weight, NULL)) == NULL)
+    return NULL;
+  g_ptr_array_add (self->loaded, tensor);
+  return tensor;
+}
+
+gboolean
+graft_rewriter_uniform (const GraftRewriter *self, const GraftValue *value, double *number)
+{
+  const GraftTensor *tensor = graft_rewriter_info (self, value)->tensor;
+
+  if (tensor == NULL || tensor->count == 0 || tensor->dtype == GRAFT_DTYPE_COMPLEX64
+      || tensor->dtype == GRAFT_DTYPE_COMPLEX128 || !graft_value_is_constant (value))
+    return FALSE;
+  *number = graft_tensor_get_double (tensor, 0);
+  for (gint64 i = 0; i < tensor->count; i++)
+    if (graft_tensor_get_double (tensor, i) != *number)
+      return FALSE;
+  return TRUE;
+}
+
+int
+graft_rewriter_read_ints (const GraftRewriter *self, const GraftNode *node, const char *name, guint index,
+                          gint64 ints[2 * GRAFT_MAX_RANK])
+{
+  const GraftAttr *attr = name != NULL ? graft_node_find_attr (node, name) : NULL;
+  const GraftValue *input = graft_node_get_input (node, index);
+  const GraftTensor *tensor = graft_rewriter_info (self, input)->tensor;
+  gint64 count = attr != NULL ? attr->count : input == NULL ? 0 : tensor != NULL ? tensor->count : -1;
+
+  if (count > 2 * GRAFT_MAX_RANK)
+    return -1;
+  for (gint64 i = 0; i < count; i++)
+    ints[i] = attr != NULL ? attr->ints[i] : graft_tensor_get_int (tensor, i);
+  return (int) count;
+}
+
+guint32
+graft_rewriter_reduced_axes (const GraftRewriter *self, const GraftNode *node)
+{
+  int rank = graft_rewriter_info (self, node->inputs[0])->rank;
+  gint64 list[2 * GRAFT_MAX_RANK];
+  guint32 axes = 0;
+
+  for (int i = graft_rewriter_read_ints (self, node, "axes", 1, list); rank > 0 && i-- > 0;)
+    axes |= 1U << (list[i] + rank) % rank;
+  return axes;
+}
+
+gint64
+graft_rewriter_count_bytes (const GraftInfo *info)
+{
+  GraftDim bytes =
+      graft_dim_mul (graft_info_count (info), graft_dim_int ((gint64) graft_dtype_size (info->dtype)));
+
+  return graft_dim_is_int (bytes) && info->dtype != GRAFT_DTYPE_UNKNOWN ? bytes.value : -1;
+}
+
+GraftNode *
+graft_rewriter_add_node (GraftNode *reader, const char *op_type, guint n_inputs, GraftValue *const *inputs)
+{
+  g_autofree char *wish = g_strconcat (graft_node_get_label (reader), "_", op_type, NULL);
+
+  return graft_build_node (reader->graph, reader, op_type, wish, n_inputs, inputs);
+}
+
+GraftValue *
+graft_rewriter_infer (GraftRewriter *self, GraftNode *node)
+{
+  graft_shapes_update_node (self->shapes, node, NULL);
+  return node->outputs[0];
+}
+
+/* Constants are nodes until the very end, since a node is cheaper to remove than an initializer. */
+GraftValue *
+graft_rewriter_add_constant (GraftRewriter *self, GraftNode *reader, const char *role,
+                             const GraftTensor *tensor)
+{
+  g_autofree char *wish = g_strconcat (graft_node_get_label (reader), "_", role, NULL);
+  GraftNode *node = graft_build_node (reader->graph, reader, "Constant", wish, 0, NULL);
+
+  graft_rewriter_become_constant (self, node, tensor);
+  return node->outputs[0];
+}
+
+GraftValue *
+graft_rewriter_add_ints (GraftRewriter *self, GraftNode *reader, const char *role, int count,
+                         const gint64 *ints)
+{
+  g_autoptr (GraftTensor) tensor = graft_tensor_new_ints (count, ints);
+
+  return graft_rewriter_add_constant (self, reader, role, tensor);
+}
+
+void
+graft_rewriter_set_input (GraftNode *node, guint index, GraftValue *value)
+{
+  GraftValue *former = graft_node_get_input (node, index);
+
+  graft_node_set_input (node, index, value);
+  graft_build_prune (former);
+}
+
+void
+graft_rewriter_set_list (GraftRewriter *self, GraftNode *node, const char *name, guint index, int since,
+                         int count, const gint64 *ints)
+{
+  if (self->opset < since)
+    graft_node_set_ints (node, name, count, ints);
+  else
+    graft_rewriter_set_input (node, index, graft_rewriter_add_ints (self, node, name, count, ints));
+}
+
+gboolean
+graft_rewriter_become (GraftNode *node, const char *op_type, guint n_inputs, GraftValue *const *inputs)
+{
+  g_autoptr (GPtrArray) former = g_ptr_array_new ();
+
+  graft_build_collect_reads (node, former);
+  while (node->n_attrs > 0)
+    graft_node_remove_attr (node, node->attrs[0].name);
+  graft_node_set_op (node, node->domain, op_type);
+  graft_node_set_n_outputs (node, 1);
+  graft_node_set_n_inputs (node, n_inputs);
+  for (guint i = 0; i < n_inputs; i++)
+    graft_node_set_input (node, i, inputs[i]);
+  for (guint i = 0; i < former->len; i++)
+    graft_build_prune (former->pdata[i]);
+  return TRUE;
+}
+
+gboolean
+graft_rewriter_become_constant (GraftRewriter *self, GraftNode *node, const GraftTensor *tensor)
+{
+  g_autoptr (GraftWeight) weight = graft_weight_new (tensor);
+  g_autoptr (GraftInfo) info = tensor->count <= GRAFT_MAX_TRACKED_ELEMENTS
+                                   ? graft_info_new_for_tensor (tensor)
+                                   : graft_info_ref (graft_weight_get_info (weight));
+
+  graft_rewriter_become (node, "Constant", 0, NULL);
+  graft_node_set_weight (node, "value", weight);
+  graft_shapes_set (self->shapes, node->outputs[0], info);
+  return TRUE;
+}
+
+/* An inner graph may have a value of its own under @name. */
+static gboolean
+is_hidden_from_readers (const GraftValue *value, const char *name, const GraftGraph *home)
+{
+  for (guint i = 0; i < value->n_uses; i++)
+    for (const GraftGraph *graph = value->uses[i].node->graph; graph != home && graph != NULL;
+         graph = graft_graph_get_parent (graph))
+      {
+        const GraftValue *namesake = graft_graph_find_local (graph, name);
+
+        if (namesake != NULL && graft_value_is_defined (namesake))
+          return TRUE;
+      }
+  return FALSE;
+}
+
+/* An output keeps its name by taking over the node that gives @equal, or else through an Identity. */
+static gboolean
+replace_output (GraftRewriter *self, GraftValue *value, GraftValue *equal)
+{
+  GraftNode *node = value->producer;
+
+  if (node == NULL)
+    return FALSE;
+  if (equal->producer != NULL && equal->graph == value->graph && !graft_value_is_output (equal)
+      && !is_hidden_from_readers (equal, value->name, value->graph))
+    {
+      g_autoptr (GraftInfo) info = graft_info_ref (graft_rewriter_info (self, equal));
+      guint index = value->producer_index;
+
+      graft_node_set_output (equal->producer, equal->producer_index, value);
+      graft_value_replace_uses (equal, value);
+      graft_shapes_set (self->shapes, value, info);
+      graft_node_set_output (node, index, equal);
+      graft_build_prune (equal);
+      return TRUE;
+    }
+  if (node->n_outputs > 1 || graft_node_is_any (node, "Identity Constant"))
+    return FALSE;
+  return graft_rewriter_become (node, "Identity", GRAFT_VALUES (equal));
+}
+
+gboolean
+graft_rewriter_replace (GraftRewriter *self, GraftValue *value, GraftValue *equal)
+{
+  if (value == equal || !graft_value_is_used (value))
+    return FALSE;
+  if (graft_value_is_output (value))
+    return replace_output (self, value, equal);
+  if (is_hidden_from_readers (value, equal->name, equal->graph))
+    return FALSE;
+  graft_value_replace_uses (value, equal);
+  graft_build_prune (value);
+  return TRUE;
+}

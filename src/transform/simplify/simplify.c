@@ -1,0 +1,134 @@
+#include "transform/simplify/simplify.h"
+
+#include "edit/build.h"
+#include "eval/verify.h"
+#include "ops/op.h"
+#include "transform/simplify/inline.h"
+#include "transform/simplify/rounds.h"
+
+static gboolean
+sort_graphs (GraftModel *model, GError **error)
+{
+  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
+
+  for (guint i = 0; i < graphs->len; i++)
+    if (!graft_graph_sort (graphs->pdata[i]))
+      {
+        g_autoptr (GPtrArray) cyclic = g_ptr_array_new ();
+        g_autoptr (GPtrArray) sorted = graft_graph_list_sorted (graphs->pdata[i], cyclic);
+
+        return graft_fail (error, GRAFT_ERROR_REFUSED,
+                           _ ("The node “%s” depends on its own result. Break the cycle, then simplify."),
+                           graft_node_get_label (cyclic->len > 0 ? cyclic->pdata[0] : sorted->pdata[0]));
+      }
+  return TRUE;
+}
+
+static gboolean
+has_unknown_operator (const GPtrArray *graphs)
+{
+  for (guint i = 0; i < graphs->len; i++)
+    GRAFT_FOR_EACH_NODE (node, (const GraftGraph *) graphs->pdata[i])
+      if (graft_op_find (graft_node_get_domain (node), node->op_type) == NULL)
+        return TRUE;
+  return FALSE;
+}
+
+/* They are all stored anew at the end. Only behind an unknown operator do they tell anything. */
+static void
+drop_stored_shapes (GraftModel *model)
+{
+  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
+
+  if (has_unknown_operator (graphs))
+    return;
+  for (guint i = 0; i < graphs->len; i++)
+    for (guint left = graft_graph_count (graphs->pdata[i], GRAFT_ROLE_VALUE_INFO); left > 0; left--)
+      graft_entry_remove (graft_graph_get_entry (graphs->pdata[i], GRAFT_ROLE_VALUE_INFO, left - 1));
+}
+
+static void
+turn_constants_into_initializers (GraftModel *model)
+{
+  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
+
+  for (guint i = 0; i < graphs->len; i++)
+    {
+      GraftGraph *graph = graphs->pdata[i];
+
+      if (graft_graph_get_function (graph) != NULL || graft_build_get_constant_home (graph) != graph)
+        continue;
+      GRAFT_FOR_EACH_NODE (node, graph)
+        {
+          GraftValue *value = graft_node_is (node, "Constant") ? graft_node_get_output (node, 0) : NULL;
+          g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
+
+          /* Not every runtime can return an initializer, or read a sparse one. */
+          if (weight == NULL || graft_weight_is_sparse (weight) || graft_value_is_output (value))
+            continue;
+          graft_node_remove (node);
+          graft_build_remove_entries (value, GRAFT_ROLE_VALUE_INFO);
+          graft_build_define_constant (value, weight);
+        }
+    }
+}
+
+static gboolean
+rewrite (GraftModel *model, gboolean *changed, const GraftJob *job, GError **error)
+{
+  g_autoptr (GraftShapes) shapes = NULL;
+  gboolean inlined;
+
+  if (!sort_graphs (model, error))
+    return FALSE;
+  inlined = graft_inline_functions (model) > 0;
+  drop_stored_shapes (model);
+  if (!graft_simplify_in_rounds (model, changed, job, error))
+    return FALSE;
+  *changed |= inlined;
+  turn_constants_into_initializers (model);
+
+  shapes = graft_infer (model, NULL, job, error);
+  if (shapes != NULL)
+    graft_build_store_shapes (model, shapes);
+  return shapes != NULL;
+}
+
+static gboolean
+verify (const GraftModel *before, const GraftModel *after, gboolean allow_unverified,
+        GraftSimplifyReport *report, const GraftJob *job, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  GraftVerification result;
+
+  if (!report->changed)
+    report->verdict = g_strdup (_ ("There was nothing to fold or fuse."));
+  else if ((report->verified = graft_verify (before, after, NULL, &result, job, &failure)))
+    report->verdict = graft_verification_to_string (&result);
+  else if (allow_unverified && g_error_matches (failure, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED))
+    report->verdict = g_strdup_printf (_ ("Not verified. %s"), failure->message);
+  else
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return report->verdict != NULL;
+}
+
+gboolean
+graft_simplify (GraftModel *model, const GraftSimplifyOptions *options, GraftSimplifyReport **report,
+                const GraftJob *job, GError **error)
+{
+  g_autoptr (GraftModel) before = graft_model_copy (model);
+  g_autoptr (GraftSimplifyReport) result = NULL;
+  gboolean changed;
+
+  graft_model_freeze (before);
+  if (!rewrite (model, &changed, job, error))
+    return FALSE;
+
+  result = graft_simplify_report_new (before, model);
+  result->changed = changed;
+  if (!verify (before, model, options != NULL && options->allow_unverified, result, job, error))
+    return FALSE;
+  if (report != NULL)
+    *report = g_steal_pointer (&result);
+  return TRUE;
+}
