@@ -1,1 +1,4 @@
-app_sources += gnome.compile_resources('shell-resources', 'shell.gresource.xml', c_name: 'graft_shell')
+app_sources += gnome.compile_resources('shell-resources', 'shell.gresource.xml',
+  source_dir: ['.', '../../data/icons/hicolor'],
+  c_name: 'graft_shell',
+)

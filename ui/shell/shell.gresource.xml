@@ -11,4 +11,7 @@
   <gresource prefix="/graft/css">
     <file>shell.css</file>
   </gresource>
+  <gresource prefix="/io/github/graft_onnx/Graft/icons">
+    <file>scalable/apps/io.github.graft_onnx.Graft.svg</file>
+  </gresource>
 </gresources>

@@ -1,2 +1,12 @@
 app_sources += files(
+  'attributes.c',
+  'field-editor.c',
+  'form.c',
+  'inspector.c',
+  'model-page.c',
+  'node-page.c',
+  'page.c',
+  'row.c',
+  'selection-page.c',
+  'value-page.c',
 )

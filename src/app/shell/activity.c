@@ -37,7 +37,7 @@ static void
 note_progress (double fraction, const char *detail, gpointer data)
 {
   GraftActivity *activity = data;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&activity->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&activity->lock);
 
   activity->fraction = fraction;
   if (detail != NULL && g_strcmp0 (detail, activity->detail) != 0)
@@ -69,7 +69,7 @@ graft_activity_get_job (GraftActivity *activity)
 static void
 show_activity (GraftActivityBar *self, GraftActivity *activity)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&activity->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&activity->lock);
   g_autofree char *detail = graft_display_name (activity->detail != NULL ? activity->detail : "");
 
   gtk_label_set_text (self->title, activity->title);

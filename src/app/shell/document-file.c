@@ -52,7 +52,7 @@ on_file_event (GraftDocument *self)
 void
 graft_document_set_file (GraftDocument *self, const char *path, const GraftFileStamp *stamp)
 {
-  g_autofree char *previous = self->path;
+  G_GNUC_UNUSED g_autofree char *previous = self->path;
 
   self->path = g_strdup (path);
   if (self->monitor != NULL)

@@ -1,4 +1,5 @@
 #include "app/shell/document-private.h"
+#include "app/shell/scope.h"
 
 GraftGraph *
 graft_document_get_graph (GraftDocument *self)
@@ -113,18 +114,6 @@ graft_document_toggle_node (GraftDocument *self, GraftId node)
   graft_document_select_nodes (self, (const GraftId *) nodes->data, nodes->len);
 }
 
-static gboolean
-is_read_within (const GraftValue *value, const GraftGraph *graph)
-{
-  for (guint i = 0; i < value->n_uses; i++)
-    if (graft_node_get_ancestor_in (value->uses[i].node, graph) != NULL)
-      return TRUE;
-  for (const GraftEntry *entry = value->entries; entry != NULL; entry = entry->next_of_value)
-    if (entry->graph == graph)
-      return TRUE;
-  return FALSE;
-}
-
 void
 graft_document_select_value (GraftDocument *self, GraftId value)
 {
@@ -134,8 +123,14 @@ graft_document_select_value (GraftDocument *self, GraftId value)
     return;
   graft_document_forget_selection (self);
   self->selected_value = value;
-  announce_selection (self, is_read_within (found, graft_document_get_graph (self)) ? self->graph
-                                                                                    : found->graph->id);
+
+  const GraftGraph *graph = graft_document_get_graph (self);
+  /* A value of an inner graph is used within the outer ones too, but cannot be seen there. */
+  gboolean is_inner =
+      found->graph->owner != NULL && graft_node_get_ancestor_in (found->graph->owner, graph) != NULL;
+
+  announce_selection (self,
+                      !is_inner && graft_value_is_used_within (found, graph) ? graph->id : found->graph->id);
 }
 
 void

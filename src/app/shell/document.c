@@ -166,7 +166,7 @@ static void
 commit_step (GraftDocument *self, GraftStep *step)
 {
   /* The caller may still be looking at a node of the version that is being left. */
-  g_autoptr (GraftModel) previous = graft_model_ref (graft_document_get_model (self));
+  G_GNUC_UNUSED g_autoptr (GraftModel) previous = graft_model_ref (graft_document_get_model (self));
 
   graft_history_commit (self->history, step);
   g_clear_pointer (&self->last_step, graft_step_free);
@@ -323,7 +323,7 @@ graft_document_go_to (GraftDocument *self, guint position, GError **error)
 void
 graft_document_replace_history (GraftDocument *self, GraftHistory *history)
 {
-  g_autoptr (GraftHistory) previous = self->history;
+  G_GNUC_UNUSED g_autoptr (GraftHistory) previous = self->history;
 
   self->history = history;
   g_clear_pointer (&self->last_step, graft_step_free);

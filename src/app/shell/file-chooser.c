@@ -31,7 +31,7 @@ on_response (GtkFileChooser *chooser, int response, Request *request)
 {
   g_autoptr (GraftWorkspace) workspace = g_object_ref (request->workspace);
   /* Taken out first, since the callback may ask for another file. */
-  g_autoptr (GtkFileChooserNative) finished = g_steal_pointer (&workspace->chooser);
+  G_GNUC_UNUSED g_autoptr (GtkFileChooserNative) finished = g_steal_pointer (&workspace->chooser);
   g_autoptr (GFile) file = response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file (chooser) : NULL;
 
   if (file != NULL && g_file_peek_path (file) != NULL)

@@ -107,7 +107,7 @@ graft_loader_get_activity (GraftLoader *self)
 gboolean
 graft_loader_wait (GraftLoader *self, GTimeSpan timeout)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   gint64 deadline = g_get_monotonic_time () + timeout;
 
   while (!self->done && g_cond_wait_until (&self->finished, &self->lock, deadline))

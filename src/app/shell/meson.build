@@ -15,6 +15,7 @@ app_sources += files(
   'recent.c',
   'reloading.c',
   'saving.c',
+  'scope.c',
   'settings.c',
   'shortcuts.c',
   'sidebar.c',

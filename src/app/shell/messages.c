@@ -55,7 +55,8 @@ new_dialog (GraftWorkspace *self, const char *heading, const char *body)
   g_autofree char *valid_body = graft_display_text (body);
   GtkWidget *dialog = adw_message_dialog_new (GTK_WINDOW (self), valid_heading, valid_body);
 
-  gtk_window_set_destroy_with_parent (GTK_WINDOW (dialog), TRUE);
+  /* An answer may close the window, which libadwaita goes on using. */
+  g_object_set_data_full (G_OBJECT (dialog), "graft-workspace", g_object_ref (self), g_object_unref);
   return ADW_MESSAGE_DIALOG (dialog);
 }
 

@@ -78,7 +78,7 @@ static void
 on_written (GObject *document, GAsyncResult *result, gpointer data)
 {
   g_autoptr (Save) save = data;
-  g_autoptr (GraftErrand) errand = g_steal_pointer (&save->errand);
+  G_GNUC_UNUSED g_autoptr (GraftErrand) errand = g_steal_pointer (&save->errand);
   g_autoptr (GError) error = NULL;
 
   if (!graft_document_save_finish (GRAFT_DOCUMENT (document), result, &error))

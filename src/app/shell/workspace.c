@@ -169,7 +169,20 @@ graft_workspace_close_request (GtkWindow *window)
   return GDK_EVENT_STOP;
 }
 
-/* Workers hold references, so dispose would come only after they had run to their end. */
+static void
+destroy_dialogs (GraftWorkspace *self)
+{
+  g_autoptr (GPtrArray) dialogs = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (GList *item = windows; item != NULL; item = item->next)
+    if (item->data != self && graft_workspace_of (item->data) == self)
+      g_ptr_array_add (dialogs, g_object_ref (item->data));
+  for (guint i = 0; i < dialogs->len; i++)
+    gtk_window_destroy (dialogs->pdata[i]);
+}
+
+/* Workers and dialogs hold references, so dispose would come only after they had ended. */
 static void
 graft_workspace_unrealize (GtkWidget *widget)
 {
@@ -178,6 +191,7 @@ graft_workspace_unrealize (GtkWidget *widget)
   self->closed = TRUE;
   graft_activity_bar_shut (self->activities);
   graft_workspace_dismiss_chooser (self);
+  destroy_dialogs (self);
   GTK_WIDGET_CLASS (graft_workspace_parent_class)->unrealize (widget);
 }
 

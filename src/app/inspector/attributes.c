@@ -1,0 +1,138 @@
+/* A node's attributes, in fields that fit its operator's schema. */
+#include "app/inspector/page.h"
+#include "ops/schema/schema.h"
+
+static char *
+line_for_attribute (const GraftModel *model, const GraftFieldTarget *target, const char *text, GError **error)
+{
+  const GraftNode *node = graft_target_get_node (target, model, error);
+
+  if (node == NULL)
+    return NULL;
+  if (*text == '\0')
+    return graft_line_for_node ("unset-attr", node, target->name, NULL);
+  return graft_line_set_attr (node, target->name, text);
+}
+
+static char *
+line_for_new_attribute (const GraftModel *model, const GraftFieldTarget *target, const char *text,
+                        GError **error)
+{
+  const GraftNode *node = graft_target_get_node (target, model, error);
+  g_auto (GStrv) parts = g_strsplit (text, "=", 2);
+
+  if (node == NULL)
+    return NULL;
+  if (g_strv_length (parts) < 2)
+    {
+      graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("Type a name and a value, such as axis=1."));
+      return NULL;
+    }
+  return graft_line_set_attr (node, g_strstrip (parts[0]), g_strstrip (parts[1]));
+}
+
+static void
+add_graphs (GraftPage *page, const GraftAttr *attr)
+{
+  for (guint i = 0; i < attr->count; i++)
+    {
+      g_autofree char *detail = graft_format_node_count (attr->graphs[i]->n_nodes);
+
+      graft_row_set_link (graft_form_add_row (page->form, GRAFT_ROW_LINK, attr->name, ""), _ ("Open Graph"),
+                          detail, "inspector.show-graph", g_variant_new_uint32 (attr->graphs[i]->id));
+    }
+}
+
+/* For what cannot be typed: large tensors and types. */
+static GraftRow *
+add_summary (GraftPage *page, const GraftAttr *attr)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  gboolean has_types = attr->type == GRAFT_ATTR_TYPE || attr->type == GRAFT_ATTR_TYPES;
+
+  for (guint i = 0; i < attr->count && (has_types || graft_attr_has_weights (attr)); i++)
+    {
+      g_autofree char *type =
+          graft_info_to_string (has_types ? attr->types[i] : graft_weight_get_info (attr->weights[i]));
+
+      g_string_append_printf (text, i > 0 ? ", %s" : "%s", type);
+    }
+  return graft_form_add_text (page->form, attr->name, text->len > 0 ? text->str : _ ("No value"));
+}
+
+static const char *
+get_placeholder (const GraftAttr *attr, const GraftAttrSchema *schema)
+{
+  if (attr != NULL)
+    return _ ("Empty");
+  if (schema->default_text != NULL)
+    return schema->default_text;
+  return schema->required ? _ ("Required") : _ ("Not set");
+}
+
+/* Either of @attr and @schema may be %NULL. */
+static void
+add_attribute (GraftPage *page, const GraftNode *node, const GraftAttr *attr, const GraftAttrSchema *schema)
+{
+  const char *name = attr != NULL ? attr->name : schema->name;
+  gboolean required = schema != NULL && schema->required;
+  g_autofree char *text = attr != NULL ? graft_attr_to_text (attr) : g_strdup ("");
+
+  if (attr != NULL && graft_attr_has_graphs (attr) && attr->count > 0)
+    {
+      add_graphs (page, attr);
+      return;
+    }
+
+  GraftField field = { name,
+                       text,
+                       line_for_attribute,
+                       { node->id, 0, name },
+                       get_placeholder (attr, schema),
+                       .choices =
+                           schema != NULL && schema->type == GRAFT_ATTR_STRING ? schema->choices : NULL,
+                       .required = required };
+  GraftRow *row = text != NULL ? graft_form_add_field (page->form, &field) : add_summary (page, attr);
+
+  /* An entry is cleared by emptying it, but a list has no empty choice and an empty entry no emptier state.
+   */
+  if (attr != NULL && !required && (text == NULL || *text == '\0' || field.choices != NULL || schema == NULL))
+    {
+      g_autofree char *tooltip = g_strdup_printf (_ ("Unset %s"), name);
+
+      graft_page_set_edit_button (row, "edit-clear-symbolic", tooltip,
+                                  graft_line_for_node ("unset-attr", node, name, NULL));
+    }
+}
+
+void
+graft_page_add_attributes (GraftPage *page, const GraftNode *node)
+{
+  const GraftSchema *schema = graft_schema_for_node (node);
+  /* A Constant's attributes are alternatives, of which only the one in use is of interest. */
+  gboolean list_unset = !graft_node_is (node, "Constant") || node->n_attrs == 0;
+
+  graft_form_add_section (page->form, "attributes", _ ("Attributes"));
+  for (guint i = 0; schema != NULL && i < schema->n_attrs; i++)
+    {
+      const GraftAttr *attr = graft_node_find_attr (node, schema->attrs[i].name);
+
+      if (attr != NULL || list_unset)
+        add_attribute (page, node, attr, &schema->attrs[i]);
+    }
+
+  g_autoptr (GPtrArray) others = g_ptr_array_new ();
+
+  for (guint i = 0; i < node->n_attrs; i++)
+    if (schema == NULL || graft_schema_find_attr (schema, node->attrs[i].name) == NULL)
+      g_ptr_array_add (others, &node->attrs[i]);
+  for (guint i = 0, n_rows = graft_form_limit (page->form, others->len); i < n_rows; i++)
+    add_attribute (page, node, others->pdata[i], NULL);
+  if (schema == NULL)
+    graft_form_add_field (page->form, &(GraftField){ _ ("Add"),
+                                                     "",
+                                                     line_for_new_attribute,
+                                                     { node->id },
+                                                     _ ("name=value"),
+                                                     .spoken_name = _ ("New attribute") });
+}

@@ -1,0 +1,228 @@
+#include "app/inspector/field-editor.h"
+
+#include "app/shell/text.h"
+
+struct _GraftFieldEditor
+{
+  AdwBin parent_instance;
+
+  GtkEntry *entry; /* one of these two */
+  GtkDropDown *choice;
+  GtkLabel *problem;
+
+  char *text; /* what the model has, as shown */
+  GraftLineFunc make_line;
+  GraftFieldTarget target;
+  char *target_name;
+  gboolean muted;
+};
+
+G_DEFINE_FINAL_TYPE (GraftFieldEditor, graft_field_editor, ADW_TYPE_BIN)
+
+static void
+show_problem (GraftFieldEditor *self, const GError *error)
+{
+  g_autofree char *message = graft_display_text (error != NULL ? error->message : "");
+
+  gtk_label_set_text (self->problem, message);
+  gtk_widget_set_visible (GTK_WIDGET (self->problem), error != NULL);
+  if (error != NULL)
+    gtk_widget_add_css_class (adw_bin_get_child (ADW_BIN (self)), "error");
+  else
+    gtk_widget_remove_css_class (adw_bin_get_child (ADW_BIN (self)), "error");
+}
+
+static const char *
+get_shown_text (GraftFieldEditor *self)
+{
+  if (self->entry != NULL)
+    return gtk_editable_get_text (GTK_EDITABLE (self->entry));
+  return gtk_string_object_get_string (gtk_drop_down_get_selected_item (self->choice));
+}
+
+static guint
+find_or_add_choice (GtkStringList *choices, const char *text)
+{
+  guint count = g_list_model_get_n_items (G_LIST_MODEL (choices));
+
+  for (guint i = 0; i < count; i++)
+    if (g_str_equal (gtk_string_list_get_string (choices, i), text))
+      return i;
+  gtk_string_list_append (choices, text);
+  return count;
+}
+
+static void
+show_model_text (GraftFieldEditor *self)
+{
+  self->muted = TRUE;
+  if (self->choice != NULL)
+    gtk_drop_down_set_selected (
+        self->choice,
+        find_or_add_choice (GTK_STRING_LIST (gtk_drop_down_get_model (self->choice)), self->text));
+  else if (!g_str_equal (get_shown_text (self), self->text))
+    {
+      gtk_editable_set_text (GTK_EDITABLE (self->entry), self->text);
+      if (gtk_widget_get_focus_child (GTK_WIDGET (self)) != NULL)
+        gtk_editable_set_position (GTK_EDITABLE (self->entry), -1);
+    }
+  self->muted = FALSE;
+}
+
+static gboolean
+apply_shown_text (GraftFieldEditor *self, GError **error)
+{
+  GraftWorkspace *workspace = graft_workspace_of (GTK_WIDGET (self));
+
+  if (self->muted || workspace == NULL || g_str_equal (get_shown_text (self), self->text))
+    return TRUE;
+
+  GraftDocument *document = graft_workspace_get_document (workspace);
+  g_autofree char *line =
+      self->make_line (graft_document_get_model (document), &self->target, get_shown_text (self), error);
+
+  if (line == NULL || !graft_document_apply (document, line, error))
+    return FALSE;
+  /* Until the inspector catches up, this keeps the edit from being made twice. */
+  g_free (self->text);
+  self->text = g_strdup (get_shown_text (self));
+  return TRUE;
+}
+
+static void
+commit (GraftFieldEditor *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (self->muted)
+    return;
+  if (!apply_shown_text (self, &error) && self->choice != NULL)
+    show_model_text (self);
+  show_problem (self, error);
+}
+
+void
+graft_field_editor_retire (GraftFieldEditor *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!gtk_widget_get_visible (GTK_WIDGET (self->problem)) && !apply_shown_text (self, &error))
+    graft_workspace_toast (graft_workspace_of (GTK_WIDGET (self)), error->message);
+  self->muted = TRUE;
+}
+
+static void
+on_focus_leave (GraftFieldEditor *self)
+{
+  GtkRoot *root = gtk_widget_get_root (GTK_WIDGET (self));
+  GtkWidget *focus = root != NULL ? gtk_root_get_focus (root) : NULL;
+
+  /* Switching to another window is no reason to apply half of a text. */
+  if (gtk_widget_get_mapped (GTK_WIDGET (self))
+      && (focus == NULL || !gtk_widget_is_ancestor (focus, GTK_WIDGET (self))))
+    commit (self);
+}
+
+static void
+on_typed (GraftFieldEditor *self)
+{
+  show_problem (self, NULL);
+}
+
+static gboolean
+revert (GtkWidget *widget, GVariant *arguments, gpointer data)
+{
+  GraftFieldEditor *self = GRAFT_FIELD_EDITOR (widget);
+
+  if (self->entry == NULL || g_str_equal (get_shown_text (self), self->text))
+    return FALSE;
+  show_model_text (self);
+  return TRUE;
+}
+
+void
+graft_field_editor_update (GraftFieldEditor *self, const GraftField *field)
+{
+  const char *placeholder = field->placeholder != NULL ? field->placeholder : "";
+  g_autofree char *text =
+      g_utf8_make_valid (self->choice != NULL && *field->text == '\0' ? placeholder : field->text, -1);
+
+  g_free (self->target_name);
+  self->target_name = g_strdup (field->target.name);
+  self->target = field->target;
+  self->target.name = self->target_name;
+  self->make_line = field->make_line;
+
+  if (self->entry != NULL)
+    gtk_entry_set_placeholder_text (self->entry, placeholder);
+  if (self->text == NULL)
+    {
+      GtkWidget *child = adw_bin_get_child (ADW_BIN (self));
+
+      graft_set_accessible_name (child, field->spoken_name != NULL ? field->spoken_name : field->label);
+      self->muted = TRUE;
+      if (self->choice != NULL)
+        gtk_string_list_splice (GTK_STRING_LIST (gtk_drop_down_get_model (self->choice)), 0, 0,
+                                field->choices);
+    }
+  if (self->choice != NULL)
+    gtk_widget_set_opacity (GTK_WIDGET (self), *field->text == '\0' ? 0.6 : 1);
+  if (g_strcmp0 (text, self->text) != 0)
+    {
+      g_free (self->text);
+      self->text = g_steal_pointer (&text);
+      show_model_text (self);
+      show_problem (self, NULL);
+    }
+}
+
+GtkWidget *
+graft_field_editor_new (gboolean has_choices, GtkLabel *problem)
+{
+  GraftFieldEditor *self = g_object_new (GRAFT_TYPE_FIELD_EDITOR, "hexpand", TRUE, NULL);
+
+  self->problem = g_object_ref (problem);
+  if (has_choices)
+    {
+      self->choice = GTK_DROP_DOWN (gtk_drop_down_new (G_LIST_MODEL (gtk_string_list_new (NULL)), NULL));
+      g_signal_connect_object (self->choice, "notify::selected", G_CALLBACK (commit), self,
+                               G_CONNECT_SWAPPED);
+      adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->choice));
+      return GTK_WIDGET (self);
+    }
+
+  GtkEventController *focus = gtk_event_controller_focus_new ();
+
+  /* Without an undo of its own, the entry leaves Ctrl+Z to the model's. */
+  self->entry =
+      g_object_new (GTK_TYPE_ENTRY, "width-chars", 6, "max-width-chars", 6, "enable-undo", FALSE, NULL);
+  g_signal_connect_object (self->entry, "activate", G_CALLBACK (commit), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->entry, "changed", G_CALLBACK (on_typed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (focus, "leave", G_CALLBACK (on_focus_leave), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), focus);
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->entry));
+  return GTK_WIDGET (self);
+}
+
+static void
+graft_field_editor_finalize (GObject *object)
+{
+  GraftFieldEditor *self = GRAFT_FIELD_EDITOR (object);
+
+  g_object_unref (self->problem);
+  g_free (self->text);
+  g_free (self->target_name);
+  G_OBJECT_CLASS (graft_field_editor_parent_class)->finalize (object);
+}
+
+static void
+graft_field_editor_class_init (GraftFieldEditorClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = graft_field_editor_finalize;
+  gtk_widget_class_add_binding (GTK_WIDGET_CLASS (klass), GDK_KEY_Escape, 0, revert, NULL);
+}
+
+static void
+graft_field_editor_init (GraftFieldEditor *self)
+{
+}

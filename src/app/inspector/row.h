@@ -1,0 +1,62 @@
+/* One line of the inspector: a label, something to read or edit, and perhaps a button. */
+#pragma once
+
+#include "app/shell/workspace.h"
+
+/* What a field edits. Ids and names, since it outlives the version of the model that it was made for. */
+typedef struct
+{
+  GraftId id;       /* of a node or a value */
+  guint index;      /* of an input */
+  const char *name; /* nullable: of an attribute, a key or a model field */
+} GraftFieldTarget;
+
+/** Returns: (transfer full): the recipe line that gives @target that @text, or %NULL with @error set */
+typedef char *(*GraftLineFunc) (const GraftModel *model, const GraftFieldTarget *target, const char *text,
+                                GError **error);
+
+typedef struct
+{
+  const char *label;
+  const char *text;
+  GraftLineFunc make_line;
+  GraftFieldTarget target;
+  const char *placeholder;    /* nullable: what holds while @text is empty */
+  const char *const *choices; /* nullable: makes it a drop-down list */
+  const char *spoken_name;    /* nullable: for screen readers, where @label does not say it all */
+  gboolean required;
+  gboolean is_name; /* worth retyping even if it cannot be shown faithfully */
+} GraftField;
+
+typedef enum
+{
+  GRAFT_ROW_TEXT,
+  GRAFT_ROW_ENTRY,
+  GRAFT_ROW_CHOICE,
+  GRAFT_ROW_LINK,
+  GRAFT_ROW_PORT, /* a link above an entry */
+  GRAFT_ROW_COUNT,
+  GRAFT_ROW_COMMAND,
+  GRAFT_ROW_NOTE,
+} GraftRowKind;
+
+#define GRAFT_TYPE_ROW (graft_row_get_type ())
+G_DECLARE_FINAL_TYPE (GraftRow, graft_row, GRAFT, ROW, GtkBox)
+
+/** @label: (nullable) */
+GraftRow *graft_row_new (GraftRowKind kind, const char *label);
+
+/* Each fills in a row of the fitting kind, and may be called again. A `target` is floating, or %NULL. */
+
+void graft_row_set_text (GraftRow *self, const char *text);
+/** @detail: (nullable) */
+void graft_row_set_link (GraftRow *self, const char *title, const char *detail, const char *action,
+                         GVariant *target);
+void graft_row_set_count (GraftRow *self, guint count, guint largest);
+void graft_row_set_field (GraftRow *self, const GraftField *field);
+/** @icon: (nullable): %NULL takes the button away */
+void graft_row_set_button (GraftRow *self, const char *icon, const char *tooltip, const char *action,
+                           GVariant *target);
+
+/** Returns: (transfer none) (nullable): its GraftFieldEditor */
+GtkWidget *graft_row_get_editor (GraftRow *self);

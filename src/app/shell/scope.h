@@ -1,0 +1,9 @@
+/* Bodies and functions as the window presents them. */
+#pragma once
+
+#include "model/model.h"
+
+/** Returns: (transfer full): the attribute that holds @graph, its function's name, or "Main Graph" */
+char *graft_dup_graph_title (const GraftGraph *graph);
+/** Whether @graph, or a graph within it, reads or lists @value. */
+gboolean graft_value_is_used_within (const GraftValue *value, const GraftGraph *graph);
