@@ -2,6 +2,8 @@
 #include "ops/nn/convolve.h"
 #include "ops/nn/families.h"
 #include "ops/nn/matmul.h"
+#include "tensor/convert.h"
+#include "tensor/vector-math.h"
 
 #include <math.h>
 
@@ -65,27 +67,43 @@ read_parameter (GraftWorkspace *work, guint index, int rank, const gint64 *shape
   return parameter;
 }
 
-/* Returns: input @index less its zero point */
+/* @step: 0 for one zero point, 1 for one each */
+GRAFT_VECTORIZED static void
+subtract_zeros (const guint8 *restrict bytes, gboolean is_signed, const float *restrict zeros, gint64 step,
+                gint64 count, float *restrict out)
+{
+  int sign = is_signed ? 0x80 : 0;
+
+  for (gint64 i = 0; i < count; i++)
+    out[i] = (float) ((bytes[i] ^ sign) - sign) - (step != 0 ? zeros[i] : zeros[0]);
+}
+
+/* Returns: input @index less its zero point, as float32 or float64 */
 static gconstpointer
 read_centred (GraftWorkspace *work, guint index, guint zero_index, int axis, GraftDType dtype)
 {
   const GraftTensor *tensor = graft_op_tensor (work->ctx, index);
   Parameter zero = read_parameter (work, zero_index, tensor->rank, tensor->shape, axis);
-  gpointer centred = graft_workspace_alloc (work, dtype, 1, tensor->count);
   gint64 run = zero.count == 1 ? tensor->count : zero.run == 1 ? zero.count : zero.run;
-  gint64 step = zero.count > 1 && zero.run == 1;
-  const guint8 *bytes = tensor->data;
-  int sign = tensor->dtype == GRAFT_DTYPE_INT8 ? 0x80 : 0;
+  g_autoptr (GraftTensor) centred = NULL;
 
-  for (gint64 first = 0; centred != NULL && first < tensor->count; first += run)
-    {
-      const float *zeros = zero.values + first / zero.run % zero.count;
+  if (!graft_workspace_failed (work))
+    centred = graft_tensor_new (GRAFT_DTYPE_FLOAT32, 1, &tensor->count, &work->ctx->error);
+  if (centred == NULL)
+    return NULL;
+  for (gint64 first = 0; first < tensor->count; first += run)
+    subtract_zeros ((const guint8 *) tensor->data + first, tensor->dtype == GRAFT_DTYPE_INT8,
+                    zero.values + first / zero.run % zero.count, zero.count > 1 && zero.run == 1, run,
+                    (float *) centred->data + first);
+  return graft_workspace_hold (work, graft_tensor_convert (centred, dtype, &work->ctx->error));
+}
 
-      for (gint64 i = 0; i < run; i++)
-        graft_real_set (dtype, centred, first + i,
-                        (float) ((bytes[first + i] ^ sign) - sign) - zeros[i * step]);
-    }
-  return centred;
+/* Wraps on overflow. */
+GRAFT_VECTORIZED static void
+add_partial_sums (guint32 *restrict sums, const float *restrict partial, gint64 count)
+{
+  for (gint64 i = 0; i < count; i++)
+    sums[i] += (guint32) (gint32) partial[i];
 }
 
 /* Scales @sums into output 0. The scales of the two operands lie along those axes of it. */
@@ -244,8 +262,7 @@ matmul_kernel (GraftOpContext *ctx)
       product->depth = MIN (left, EXACT_DEPTH);
       if (!graft_matmul_run (&work, &matmul))
         return FALSE;
-      for (gint64 i = 0; i < count; i++)
-        sums[i] = (gint32) ((guint32) sums[i] + (guint32) (gint32) partial[i]);
+      add_partial_sums ((guint32 *) sums, partial, count);
       graft_product_advance (product, matmul.dtype, product->depth * product->a.column_step,
                              product->depth * product->b.row_step, 0);
     }

@@ -232,7 +232,8 @@ pins_batch (const Resize *resize, const GraftDim *sizes)
       || graft_dim_is_int (resize->dims[0]) || graft_dim_is_unknown (resize->dims[0])
       || !graft_dim_is_int (sizes[0]))
     return FALSE;
-  return resize->rank > 3 || graft_dim_same (sizes[1], resize->dims[1]);
+  return !graft_dim_depends_on_data (resize->dims[0])
+         && (resize->rank > 3 || graft_dim_same (sizes[1], resize->dims[1]));
 }
 
 static gboolean
