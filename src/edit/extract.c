@@ -147,6 +147,7 @@ static void
 lift_to_main_graph (const Part *part)
 {
   GraftGraph *main_graph = part->graph->model->graph;
+  g_autoptr (GPtrArray) nodes = graft_graph_list_sorted (part->graph, NULL);
 
   for (guint i = 0; i < part->constants->len; i++)
     {
@@ -157,9 +158,9 @@ lift_to_main_graph (const Part *part)
         graft_build_define_constant (cut_loose (part, value), weight);
     }
 
-  GRAFT_FOR_EACH_NODE (node, part->graph)
-    if (g_hash_table_contains (part->kept, node))
-      graft_node_move (node, main_graph, NULL);
+  for (guint i = 0; i < nodes->len; i++)
+    if (g_hash_table_contains (part->kept, nodes->pdata[i]))
+      graft_node_move (nodes->pdata[i], main_graph, NULL);
 }
 
 static void

@@ -259,9 +259,12 @@ graft_journal_record (GraftJournal *journal, const GraftHistory *history, const 
 GError *
 graft_journal_take_error (GraftJournal *journal)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&journal->mutex);
+  GError *error;
 
-  return g_steal_pointer (&journal->error);
+  g_mutex_lock (&journal->mutex);
+  error = g_steal_pointer (&journal->error);
+  g_mutex_unlock (&journal->mutex);
+  return error;
 }
 
 static void

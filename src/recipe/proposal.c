@@ -113,13 +113,15 @@ propose_attr (GraftProposal *self, const GraftPlacement *placement, const GraftA
   const GraftSchema *former =
       placement->replaced != NULL ? graft_schema_for_node (placement->replaced) : NULL;
   const GraftAttr *kept = former != NULL ? graft_node_find_attr (placement->replaced, rule->name) : NULL;
+  GraftCategory category = self->schema->category;
+  gboolean is_akin = former == self->schema
+                     || (former != NULL && former->category == category
+                         && (category == GRAFT_CATEGORY_POOL || category == GRAFT_CATEGORY_REDUCTION));
   g_autofree char *text = NULL;
 
-  if (kept != NULL && kept->type == rule->type
-      && (former == self->schema || self->schema->category == GRAFT_CATEGORY_POOL
-          || self->schema->category == GRAFT_CATEGORY_REDUCTION))
+  if (is_akin && kept != NULL && kept->type == rule->type)
     text = graft_attr_to_text (kept);
-  else if (former != self->schema)
+  else if (!is_akin || rule->required)
     text = graft_defaults_dup (self->schema, rule->name, input, width, &self->is_wide);
 
   /* What later opsets take as an input, earlier ones take as an attribute. */

@@ -7,7 +7,6 @@
 #include "transform/opset/set-opset.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
-#define MAX_QUOTED_BYTES 80
 
 typedef struct
 {
@@ -48,16 +47,6 @@ graft_recipe_free (GraftRecipe *recipe)
   g_free (recipe);
 }
 
-static gboolean
-is_blank (const char *text)
-{
-  g_autofree char *start = g_strndup (text + strspn (text, " \t"), MAX_QUOTED_BYTES);
-  g_auto (GStrv) words = graft_words_split (start, NULL);
-
-  return words != NULL && words[0] == NULL
-         && (strchr (start, '#') != NULL || strlen (start) < MAX_QUOTED_BYTES);
-}
-
 /* Returns: the number of the last line */
 static guint
 add_lines (GraftRecipe *recipe, const char *text, const char *path, guint number)
@@ -71,7 +60,7 @@ add_lines (GraftRecipe *recipe, const char *text, const char *path, guint number
       text += g_str_has_prefix (text, UTF8_BOM) ? strlen (UTF8_BOM) : 0;
       length = strcspn (text, "\r\n");
       line = (Line){ g_strndup (text, length), g_strdup (path), ++number };
-      if (is_blank (line.text))
+      if (graft_words_are_absent (line.text))
         line_clear (&line);
       else
         g_array_append_val (recipe->lines, line);
@@ -142,7 +131,6 @@ select_graph (GraftRequest *request, GError **error)
   return request->graph != NULL;
 }
 
-/* Each line is settled on its own, so that lines give the same model together as one by one. */
 static gboolean
 settle (GraftStep *step, GraftVerbFlags flags, const GraftJob *job, GError **error)
 {
@@ -184,22 +172,34 @@ note_description (Progress *progress, GraftRequest *request)
   progress->n_edits += !request->added_tensor;
 }
 
+/* Each line gets a copy of its own, so that lines give the same model together as one by one. */
+static GraftModel *
+start_copy (GraftStep *step)
+{
+  g_autoptr (GraftModel) previous = step->model;
+
+  step->model = graft_model_copy (previous);
+  return step->model;
+}
+
 static gboolean
 apply_line (Progress *progress, const Line *line, const GraftJob *job, GError **error)
 {
   GraftStep *step = progress->step;
   g_auto (GStrv) words = graft_words_split (line->text, error);
   g_autofree char *folder = line->path != NULL ? g_path_get_dirname (line->path) : NULL;
-  g_auto (GraftRequest) request = {
-    .folder = folder, .job = job, .model = step->model, .shapes = step->shapes, .report = progress->report
-  };
+  g_auto (GraftRequest) request = { .folder = folder,
+                                    .job = job,
+                                    .model = start_copy (step),
+                                    .shapes = step->shapes,
+                                    .report = progress->report };
 
-  if (words == NULL || words[0] == NULL)
-    return words != NULL;
-  if (!graft_request_parse (&request, (const char *const *) words, error) || !select_graph (&request, error)
-      || !request.verb->apply (&request, error) || !settle (step, request.verb->flags, job, error))
+  if (words == NULL || !graft_request_parse (&request, (const char *const *) words, error)
+      || !select_graph (&request, error) || !request.verb->apply (&request, error)
+      || !settle (step, request.verb->flags, job, error))
     return FALSE;
 
+  graft_model_freeze (step->model);
   graft_request_write (&request, progress->lines);
   note_description (progress, &request);
   step->costly |= (request.verb->flags & GRAFT_VERB_TRANSFORM) != 0;
@@ -254,7 +254,7 @@ graft_recipe_apply (const GraftRecipe *recipe, const GraftModel *model, const Gr
   if (step->shapes == NULL)
     return NULL;
 
-  step->model = graft_model_copy (model);
+  step->model = graft_model_ref (model);
   for (guint i = 0; i < recipe->lines->len; i++)
     {
       const Line *line = &g_array_index (recipe->lines, Line, i);
@@ -268,7 +268,6 @@ graft_recipe_apply (const GraftRecipe *recipe, const GraftModel *model, const Gr
         }
     }
 
-  graft_model_freeze (step->model);
   first = step->description;
   step->description = describe_all (first, progress.n_edits);
   step->lines = g_string_free (g_steal_pointer (&lines), FALSE);

@@ -5,6 +5,7 @@
 #include "transform/batch/dynamic-batch.h"
 #include "transform/fix/fix.h"
 #include "transform/opset/set-opset.h"
+#include "transform/simplify/simplify.h"
 
 static gboolean
 read_batch_axes (const GraftRequest *request, GHashTable *axes, GError **error)
@@ -99,6 +100,20 @@ static_batch (GraftRequest *request, GError **error)
 }
 
 static gboolean
+simplify (GraftRequest *request, GError **error)
+{
+  GraftSimplifyOptions options = { .allow_unverified = graft_request_has_option (request, "--unverified") };
+  g_autoptr (GraftSimplifyReport) report = NULL;
+
+  if (!graft_simplify (request->model, &options, &report, request->job, error))
+    return FALSE;
+
+  graft_request_describe (request, _ ("Simplify the model"));
+  add_report (request, graft_simplify_report_to_string (report));
+  return TRUE;
+}
+
+static gboolean
 set_opset (GraftRequest *request, GError **error)
 {
   GraftSetOpsetOptions options = { .allow_unverified = graft_request_has_option (request, "--unverified") };
@@ -156,6 +171,7 @@ fix (GraftRequest *request, GError **error)
 const GraftVerb graft_transform_verbs[] = {
   { "dynamic-batch", "[SYMBOL]" BATCH_OPTIONS, dynamic_batch, TRANSFORM },
   { "static-batch", "N" BATCH_OPTIONS, static_batch, TRANSFORM },
+  { "simplify", "[--unverified]", simplify, TRANSFORM },
   { "set-opset", "N [--unverified]", set_opset, TRANSFORM },
   { "fix", "[CODE] [--node NODE] [--value VALUE] [--unverified]", fix, GRAFT_VERB_TRANSFORM },
   { NULL },

@@ -109,20 +109,30 @@ read_word (const char *at, GString *word)
   return at;
 }
 
+static const char *
+skip_spaces (const char *text)
+{
+  while (measure_space (text) > 0)
+    text += measure_space (text);
+  return text;
+}
+
+gboolean
+graft_words_are_absent (const char *line)
+{
+  line = skip_spaces (line);
+  return *line == '\0' || *line == '#';
+}
+
 GStrv
 graft_words_split (const char *line, GError **error)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_autoptr (GString) word = g_string_new (NULL);
 
-  while (TRUE)
+  while (!graft_words_are_absent (line))
     {
-      while (measure_space (line) > 0)
-        line += measure_space (line);
-      if (*line == '\0' || *line == '#')
-        return g_strv_builder_end (words);
-
-      line = read_word (line, g_string_truncate (word, 0));
+      line = read_word (skip_spaces (line), g_string_truncate (word, 0));
       if (line == NULL)
         {
           graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("A quote is opened but not closed."));
@@ -130,6 +140,7 @@ graft_words_split (const char *line, GError **error)
         }
       g_strv_builder_add (words, word->str);
     }
+  return g_strv_builder_end (words);
 }
 
 static void

@@ -9,6 +9,8 @@
 
 /** Returns: (transfer full): the words without their quotes; none for a blank line or a comment */
 GStrv graft_words_split (const char *line, GError **error);
+/** Whether @line is blank or a comment. */
+gboolean graft_words_are_absent (const char *line);
 /** Appends @word to @line, after a space if need be, with the quotes that it needs. */
 void graft_words_append (GString *line, const char *word);
 

@@ -12,7 +12,8 @@ typedef struct
   const char *title;
   const char *confirm;
   WriteFunc write;
-  const char *fields[MAX_FIELDS][2]; /* a label, and an example */
+  const char *fields[MAX_FIELDS][2];        /* a label, and an example */
+  void (*finish) (GraftDocument *document); /* nullable */
 } Form;
 
 #define GRAFT_TYPE_PROMPT (graft_prompt_get_type ())
@@ -42,6 +43,8 @@ on_applied (GObject *document, GAsyncResult *result, gpointer data)
 
   if (graft_document_apply_finish (GRAFT_DOCUMENT (document), result, &error))
     {
+      if (self->form->finish != NULL)
+        self->form->finish (GRAFT_DOCUMENT (document));
       gtk_window_destroy (GTK_WINDOW (self));
       graft_editing_announce (errand->workspace);
     }
@@ -133,13 +136,24 @@ write_input (GraftDocument *document, const char *const *texts)
 }
 
 static void
+select_last_input (GraftDocument *document)
+{
+  const GraftGraph *graph = graft_document_get_graph (document);
+
+  graft_document_select_value (
+      document,
+      graft_graph_get_entry (graph, GRAFT_ROLE_INPUT, graft_graph_count (graph, GRAFT_ROLE_INPUT) - 1)
+          ->value->id);
+  graft_document_reveal_selection (document);
+}
+
+static void
 add_input_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
   static const Form form = {
-    N_ ("Add Input"),
-    N_ ("_Add"),
-    write_input,
-    { { N_ ("Name"), "" }, { N_ ("Type"), "float32" }, { N_ ("Shape"), "[]" } },
+    N_ ("Add Input"),  N_ ("_Add"),
+    write_input,       { { N_ ("Name"), "" }, { N_ ("Type"), "float32" }, { N_ ("Shape"), "[]" } },
+    select_last_input,
   };
   g_autofree char *name = graft_model_dup_unique_value_name (
       graft_document_get_model (graft_workspace_get_document (workspace)), "input");

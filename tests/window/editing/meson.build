@@ -1,0 +1,1 @@
+window_tests += {'editing': files('test-editing.c', '../../recipe/support.c')}
