@@ -59,6 +59,8 @@ GPtrArray *graft_findings_new (void);
 /** Errors first, then by code; otherwise the order is kept. */
 void graft_findings_sort (GPtrArray *findings);
 guint graft_findings_count (const GPtrArray *findings, GraftSeverity severity);
+/** Returns: (transfer full): such as `1 error, 2 warnings` */
+char *graft_findings_dup_summary (const GPtrArray *findings);
 
 /**
  * Everything that can be told without reading large weights.

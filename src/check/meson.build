@@ -1,2 +1,12 @@
 core_sources += files(
+  'check.c',
+  'declarations.c',
+  'error-text.c',
+  'names.c',
+  'nodes.c',
+  'order.c',
+  'trace.c',
+  'use.c',
+  'versions.c',
+  'weights.c',
 )

@@ -1,1 +1,171 @@
-#include <glib.h>
+/* graft-cli check: what is wrong with a model. */
+#include "check/trace.h"
+#include "cli/command.h"
+#include "recipe/line.h"
+#include "transform/fix/fix.h"
+
+typedef struct
+{
+  const GraftModel *model;
+  const GraftShapes *shapes;
+} Subject;
+
+/* Returns: (transfer full) (nullable): the recipe line that fixes @finding */
+static char *
+dup_fix_line (const Subject *subject, const GraftFinding *finding)
+{
+  GraftFixKind kind = graft_fix_describe (subject->model, subject->shapes, finding, NULL);
+  g_autofree char *location = NULL;
+
+  if (kind != GRAFT_FIX_NEEDS_FILE)
+    return kind != GRAFT_FIX_NONE ? graft_line_fix (subject->model, finding) : NULL;
+  location = graft_line_escape (graft_fix_get_missing_location (subject->model, finding));
+  return graft_line_for_graph ("locate-data", NULL, location, "PATH", NULL);
+}
+
+/* A frozen size comes straight from an input, in what may be hundreds of places, so it gets no paths here. */
+static GPtrArray *
+list_paths (const Subject *subject, const GraftFinding *finding)
+{
+  return finding->code == GRAFT_FINDING_SHAPE_MISMATCH
+             ? graft_trace_conflict (subject->model, subject->shapes, finding)
+             : g_ptr_array_new ();
+}
+
+static void
+add_path (JsonBuilder *json, const GraftModel *model, const GArray *path)
+{
+  json_builder_begin_array (json);
+  for (guint i = 0; i < path->len; i++)
+    {
+      const GraftTraceStep *step = &g_array_index (path, GraftTraceStep, i);
+      const GraftValue *value = graft_model_get_value (model, step->value);
+      g_autofree char *size = graft_dim_to_string (step->size);
+
+      json_builder_begin_object (json);
+      graft_json_add_string (json, "node",
+                             value->producer != NULL ? graft_node_get_label (value->producer) : NULL);
+      graft_json_add_string (json, "value", value->name);
+      graft_json_add_int (json, step->axis >= 0 ? "axis" : "element",
+                          step->axis >= 0 ? step->axis : step->element);
+      if (graft_dim_is_int (step->size))
+        graft_json_add_int (json, "size", step->size.value);
+      else
+        graft_json_add_string (json, "size", size);
+      json_builder_end_object (json);
+    }
+  json_builder_end_array (json);
+}
+
+static void
+add_finding (JsonBuilder *json, const Subject *subject, const GraftFinding *finding)
+{
+  const GraftNode *node = graft_model_get_node (subject->model, finding->node);
+  const GraftValue *value = graft_model_get_value (subject->model, finding->value);
+  g_autoptr (GPtrArray) paths = list_paths (subject, finding);
+  g_autofree char *fix = dup_fix_line (subject, finding);
+
+  json_builder_begin_object (json);
+  graft_json_add_string (json, "code", graft_finding_code_get_name (finding->code));
+  graft_json_add_string (json, "severity", finding->severity == GRAFT_SEVERITY_ERROR ? "error" : "warning");
+  graft_json_add_string (json, "node", node != NULL ? graft_node_get_label (node) : NULL);
+  graft_json_add_string (json, "value", value != NULL ? value->name : NULL);
+  graft_json_add_string (json, "message", finding->message);
+  graft_json_add_string (json, "advice", finding->advice);
+  graft_json_add_string (json, "fix", fix);
+  graft_json_add_member (json, "paths");
+  json_builder_begin_array (json);
+  for (guint i = 0; i < paths->len; i++)
+    add_path (json, subject->model, paths->pdata[i]);
+  json_builder_end_object (json_builder_end_array (json));
+}
+
+static void
+print_json (const Subject *subject, const GPtrArray *findings)
+{
+  g_autoptr (JsonBuilder) json = json_builder_begin_object (json_builder_new ());
+
+  graft_json_add_member (json, "findings");
+  json_builder_begin_array (json);
+  for (guint i = 0; i < findings->len; i++)
+    add_finding (json, subject, findings->pdata[i]);
+  graft_json_print (json_builder_end_object (json_builder_end_array (json)));
+}
+
+static void
+print_path (const GraftModel *model, const GArray *path)
+{
+  g_autofree char *heading = graft_trace_dup_heading (model, path);
+
+  graft_cli_print ("  %s:\n", heading);
+  for (guint i = 0; i < path->len; i++)
+    {
+      g_autofree char *source = graft_trace_dup_source (model, &g_array_index (path, GraftTraceStep, i));
+      g_autofree char *size = graft_dim_to_string (g_array_index (path, GraftTraceStep, i).size);
+
+      graft_cli_print ("    %6s  %s\n", size, source);
+    }
+}
+
+static void
+print_finding (const Subject *subject, const GraftFinding *finding)
+{
+  const GraftNode *node = graft_model_get_node (subject->model, finding->node);
+  g_autoptr (GPtrArray) paths = list_paths (subject, finding);
+  g_autofree char *fix = dup_fix_line (subject, finding);
+
+  graft_cli_print ("%s[%s]", finding->severity == GRAFT_SEVERITY_ERROR ? _ ("error") : _ ("warning"),
+                   graft_finding_code_get_name (finding->code));
+  if (node != NULL)
+    graft_cli_print (" %s (%s)", graft_node_get_label (node), node->op_type);
+  graft_cli_print ("\n  %s\n", finding->message);
+  for (guint i = 0; i < paths->len; i++)
+    print_path (subject->model, paths->pdata[i]);
+  if (finding->advice != NULL)
+    graft_cli_print ("  %s\n", finding->advice);
+  if (fix != NULL)
+    graft_cli_print (_ ("  Recipe line: %s\n"), fix);
+  graft_cli_print ("\n");
+}
+
+static void
+print_text (const Subject *subject, const GPtrArray *findings)
+{
+  g_autofree char *summary = graft_findings_dup_summary (findings);
+
+  for (guint i = 0; i < findings->len; i++)
+    print_finding (subject, findings->pdata[i]);
+  graft_cli_print ("%s\n", summary);
+}
+
+static GraftExit
+run_check (const GraftCommand *self, int argc, char **argv)
+{
+  gboolean as_json = FALSE;
+  const GOptionEntry options[] = {
+    { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print one JSON object") },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (GraftModel) model = NULL;
+  g_autoptr (GraftShapes) shapes = NULL;
+  g_autoptr (GPtrArray) findings = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (!graft_cli_parse (self, options, 1, argc, argv) || (model = graft_cli_load (argv[1])) == NULL)
+    return GRAFT_EXIT_USAGE;
+  if ((shapes = graft_infer (model, NULL, graft_cli_get_job (), &error)) == NULL
+      || (findings = graft_check_weights (model, NULL, graft_cli_get_job (), &error)) == NULL)
+    return graft_cli_fail (error);
+  g_ptr_array_extend_and_steal (findings, graft_check_graphs (model, shapes));
+  graft_findings_sort (findings);
+  (as_json ? print_json : print_text) (&(Subject){ model, shapes }, findings);
+  return graft_findings_count (findings, GRAFT_SEVERITY_ERROR) > 0 ? GRAFT_EXIT_UNMET : GRAFT_EXIT_DONE;
+}
+
+const GraftCommand graft_check_command = {
+  "check",
+  "MODEL",
+  N_ ("List what is wrong with a model, and how to fix it"),
+  "graft-cli check model.onnx\ngraft-cli check model.onnx --json",
+  run_check,
+};

@@ -193,8 +193,8 @@ mention_faults (const GraftModel *model, const GraftShapes *shapes)
 
   if (first != NULL)
     graft_cli_notice (
-        ngettext ("%u node has a problem; “graft-cli check” says more. %s: %s\n",
-                  "%u nodes have problems; “graft-cli check” lists them. %s: %s\n", faults->len),
+        g_dngettext (GETTEXT_PACKAGE, "%u node has a problem; “graft-cli check” says more. %s: %s\n",
+                     "%u nodes have problems; “graft-cli check” lists them. %s: %s\n", faults->len),
         faults->len, graft_node_get_label (graft_model_get_node (model, first->node)), first->error->message);
 }
 

@@ -155,8 +155,8 @@ restore_outputs (GraftOpContext *ctx, const GPtrArray *types, const GArray *tabl
     }
 }
 
-static GPtrArray *
-dup_outputs (const GraftOpContext *ctx)
+GPtrArray *
+graft_infer_dup_outputs (const GraftOpContext *ctx)
 {
   GPtrArray *outputs = graft_info_array_new ();
 
@@ -172,7 +172,7 @@ move_elements (GraftOpContext *ctx)
   const GraftFraction zero = { graft_dim_int (0), 1 };
   g_autoptr (GArray) table = g_array_append_val (g_array_sized_new (FALSE, FALSE, sizeof zero, 16), zero);
   g_autoptr (GPtrArray) stand_ins = graft_info_array_new ();
-  g_autoptr (GPtrArray) types = dup_outputs (ctx);
+  g_autoptr (GPtrArray) types = graft_infer_dup_outputs (ctx);
   GraftInfo *const *inputs = ctx->inputs;
 
   for (guint i = 0; i < ctx->n_inputs; i++)
@@ -202,7 +202,7 @@ has_constant_inputs (const GraftOpContext *ctx)
 static gboolean
 fold (GraftOpContext *ctx)
 {
-  g_autoptr (GPtrArray) types = dup_outputs (ctx);
+  g_autoptr (GPtrArray) types = graft_infer_dup_outputs (ctx);
 
   if (graft_op_run (ctx))
     return TRUE;

@@ -85,9 +85,10 @@ void
 graft_shapes_set (GraftShapes *shapes, const GraftValue *value, const GraftInfo *info)
 {
   GraftSlot *slot = graft_shapes_get_slot (shapes, value);
-  g_autoptr (GraftInfo) earlier = slot->current;
+  GraftInfo *earlier = slot->current;
 
   slot->current = graft_info_ref (info);
+  graft_info_unref (earlier);
 }
 
 gboolean

@@ -2,6 +2,7 @@ core_sources += files(
   'arithmetic.c',
   'contents.c',
   'infer.c',
+  'probe.c',
   'sources.c',
   'walk.c',
 )

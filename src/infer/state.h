@@ -56,6 +56,9 @@ gboolean graft_infer_contents (GraftOpContext *ctx);
 /** Returns: %FALSE if the operator is no arithmetic that can be done on symbols */
 gboolean graft_infer_arithmetic (GraftOpContext *ctx);
 
+/** Returns: (transfer full): the outputs as they are now */
+GPtrArray *graft_infer_dup_outputs (const GraftOpContext *ctx);
+
 /* Elements as fractions with one denominator. */
 typedef struct
 {

@@ -1,2 +1,7 @@
 app_sources += files(
+  'fixing.c',
+  'page.c',
+  'problem-set.c',
+  'problems.c',
+  'row.c',
 )

@@ -26,8 +26,8 @@ typedef struct
 } GraftFixOptions;
 
 /**
- * Applies fixes to @model in place, with any that they bring to light; after a failure, drop it. With
- * a code or a place, it fails if nothing there can be fixed. Without, a fix that is refused is skipped.
+ * Applies fixes to @model in place, with any that they bring to light; after a failure, drop it. A fix
+ * that is refused is skipped, but it is a failure if the findings asked for are there and none was fixed.
  *
  * @report: (nullable): receives a line for each fix, made or skipped, and one for what remains
  */

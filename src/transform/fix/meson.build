@@ -1,2 +1,6 @@
 core_sources += files(
+  'fix.c',
+  'operators.c',
+  'shapes.c',
+  'structure.c',
 )

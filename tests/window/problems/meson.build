@@ -1,0 +1,1 @@
+window_tests += { 'problems': files('test-problems.c') }

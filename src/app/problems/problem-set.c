@@ -1,0 +1,315 @@
+#include "app/problems/problem-set.h"
+
+#include "check/trace.h"
+
+/* A model may be frozen in hundreds of places, all by the same path. */
+#define MAX_TRACED 50
+
+/* Reading starts after the first picture is up, which matters more. */
+#define FIRST_READ_DELAY_MS 400
+
+/* One pass over one version of the model. */
+typedef struct
+{
+  GraftModel *model;
+  GraftShapes *shapes;
+  GraftWeightMemo *memo; /* nullable: makes it the pass that reads weights */
+  GPtrArray *findings;
+  GArray *problems;
+} Pass;
+
+struct _GraftProblemSet
+{
+  GObject parent_instance;
+
+  GraftWeightMemo *memo;
+  GCancellable *cancellable;
+  guint read_timer;
+  GraftCheckStage stage;
+  Pass *graphs, *weights; /* nullable */
+  GPtrArray *findings;
+  GHashTable *problems; /* by finding */
+  int current;
+  GraftFinding current_key; /* without its texts */
+};
+
+G_DEFINE_FINAL_TYPE (GraftProblemSet, graft_problem_set, G_TYPE_OBJECT)
+
+static guint changed_signal, current_signal;
+
+static void
+clear_problem (gpointer data)
+{
+  g_ptr_array_unref (((GraftProblem *) data)->paths);
+}
+
+static Pass *
+pass_new (const GraftModel *model, const GraftShapes *shapes, GraftWeightMemo *memo)
+{
+  Pass *pass = g_atomic_rc_box_new0 (Pass);
+
+  pass->model = graft_model_ref (model);
+  pass->shapes = graft_shapes_ref (shapes);
+  pass->memo = memo != NULL ? graft_weight_memo_ref (memo) : NULL;
+  pass->problems = g_array_new (FALSE, FALSE, sizeof (GraftProblem));
+  g_array_set_clear_func (pass->problems, clear_problem);
+  return pass;
+}
+
+static void
+pass_clear (gpointer data)
+{
+  Pass *pass = data;
+
+  g_array_unref (pass->problems);
+  g_clear_pointer (&pass->findings, g_ptr_array_unref);
+  g_clear_pointer (&pass->memo, graft_weight_memo_unref);
+  graft_shapes_unref (pass->shapes);
+  graft_model_unref (pass->model);
+}
+
+static void
+pass_unref (gpointer pass)
+{
+  g_atomic_rc_box_release_full (pass, pass_clear);
+}
+
+static void
+run_pass (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Pass *pass = data;
+
+  pass->findings = pass->memo != NULL
+                       ? graft_check_weights (pass->model, pass->memo, &(GraftJob){ cancellable }, NULL)
+                       : graft_check_graphs (pass->model, pass->shapes);
+  for (guint i = 0;
+       pass->findings != NULL && i < pass->findings->len && !g_cancellable_is_cancelled (cancellable); i++)
+    {
+      GraftProblem problem = { pass->findings->pdata[i] };
+
+      problem.fix = graft_fix_describe (pass->model, pass->shapes, problem.finding, &problem.fix_label);
+      problem.paths = i < MAX_TRACED ? graft_trace_conflict (pass->model, pass->shapes, problem.finding)
+                                     : g_ptr_array_new ();
+      g_array_append_val (pass->problems, problem);
+    }
+  g_task_return_boolean (task, TRUE);
+}
+
+/* The weights' findings are those of an earlier version until they have been read again. */
+static void
+add_problems (GraftProblemSet *self, const Pass *pass)
+{
+  for (guint i = 0; pass != NULL && i < pass->problems->len; i++)
+    {
+      GraftProblem *problem = &g_array_index (pass->problems, GraftProblem, i);
+      const GraftFinding *finding = problem->finding;
+
+      if ((finding->node != 0 && graft_model_get_node (self->graphs->model, finding->node) == NULL)
+          || (finding->value != 0 && graft_model_get_value (self->graphs->model, finding->value) == NULL))
+        continue;
+      g_ptr_array_add (self->findings, (gpointer) finding);
+      g_hash_table_insert (self->problems, (gpointer) finding, problem);
+    }
+}
+
+static void
+publish (GraftProblemSet *self, GraftCheckStage stage)
+{
+  const GraftFinding *key = &self->current_key;
+  gboolean had_current = self->current >= 0;
+
+  self->stage = stage;
+  g_ptr_array_set_size (self->findings, 0);
+  g_hash_table_remove_all (self->problems);
+  add_problems (self, self->graphs);
+  add_problems (self, self->weights);
+  graft_findings_sort (self->findings);
+  self->current = -1;
+  for (guint i = 0; had_current && self->current < 0 && i < self->findings->len; i++)
+    {
+      const GraftFinding *finding = self->findings->pdata[i];
+
+      if (finding->code == key->code && finding->node == key->node && finding->value == key->value)
+        self->current = (int) i;
+    }
+  g_signal_emit (self, changed_signal, 0);
+}
+
+static void on_pass_done (GObject *source, GAsyncResult *result, gpointer user_data);
+
+/* @pass: (transfer full) */
+static void
+start_pass (GraftProblemSet *self, Pass *pass)
+{
+  g_autoptr (GTask) task = g_task_new (self, self->cancellable, on_pass_done, NULL);
+
+  g_task_set_task_data (task, pass, pass_unref);
+  g_task_run_in_thread (task, run_pass);
+}
+
+static void
+read_weights (gpointer data)
+{
+  GraftProblemSet *self = data;
+
+  self->read_timer = 0;
+  start_pass (self, pass_new (self->graphs->model, self->graphs->shapes, self->memo));
+}
+
+static void
+on_pass_done (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  GraftProblemSet *self = GRAFT_PROBLEM_SET (source);
+  Pass *pass = g_task_get_task_data (G_TASK (result)),
+       **slot = pass->memo != NULL ? &self->weights : &self->graphs;
+
+  if (!g_task_propagate_boolean (G_TASK (result), NULL))
+    return;
+  g_clear_pointer (slot, pass_unref);
+  *slot = g_atomic_rc_box_acquire (pass);
+  if (pass->memo != NULL)
+    {
+      publish (self, pass->findings != NULL ? GRAFT_STAGE_DONE : GRAFT_STAGE_UNREAD);
+      return;
+    }
+  self->read_timer = g_timeout_add_once (self->weights == NULL ? FIRST_READ_DELAY_MS : 0, read_weights, self);
+  publish (self, GRAFT_STAGE_READING);
+}
+
+static void
+stop (GraftProblemSet *self)
+{
+  g_cancellable_cancel (self->cancellable);
+  g_clear_object (&self->cancellable);
+  g_clear_handle_id (&self->read_timer, g_source_remove);
+}
+
+static void
+recheck (GraftProblemSet *self, GraftDocument *document)
+{
+  if (self->memo == NULL)
+    return;
+  stop (self);
+  self->cancellable = g_cancellable_new ();
+  start_pass (
+      self, pass_new (graft_document_get_model (document), graft_document_get_model_shapes (document), NULL));
+}
+
+static void
+forget (GraftProblemSet *self)
+{
+  stop (self);
+  g_clear_pointer (&self->graphs, pass_unref);
+  g_clear_pointer (&self->weights, pass_unref);
+  publish (self, GRAFT_STAGE_CHECKING);
+}
+
+GraftProblemSet *
+graft_problem_set_new (GraftDocument *document)
+{
+  GraftProblemSet *self = g_object_new (GRAFT_TYPE_PROBLEM_SET, NULL);
+
+  g_signal_connect_object (document, "reloaded", G_CALLBACK (forget), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "model-changed", G_CALLBACK (recheck), self, G_CONNECT_SWAPPED);
+  recheck (self, document);
+  return self;
+}
+
+GraftCheckStage
+graft_problem_set_get_stage (GraftProblemSet *self)
+{
+  return self->stage;
+}
+
+const GraftModel *
+graft_problem_set_get_model (GraftProblemSet *self)
+{
+  return self->graphs != NULL ? self->graphs->model : NULL;
+}
+
+const GPtrArray *
+graft_problem_set_get_findings (GraftProblemSet *self)
+{
+  return self->findings;
+}
+
+const GraftProblem *
+graft_problem_set_get (GraftProblemSet *self, int index)
+{
+  return (guint) index < self->findings->len
+             ? g_hash_table_lookup (self->problems, self->findings->pdata[index])
+             : NULL;
+}
+
+guint
+graft_problem_set_count_fixable (GraftProblemSet *self, GraftFindingCode code)
+{
+  const GraftProblem *problem;
+  guint count = 0;
+
+  for (int i = 0; (problem = graft_problem_set_get (self, i)) != NULL; i++)
+    count += (problem->fix == GRAFT_FIX_QUICK || problem->fix == GRAFT_FIX_SLOW)
+             && (code == GRAFT_N_FINDING_CODES || problem->finding->code == code);
+  return count;
+}
+
+int
+graft_problem_set_get_current (GraftProblemSet *self)
+{
+  return self->current;
+}
+
+void
+graft_problem_set_set_current (GraftProblemSet *self, int index)
+{
+  const GraftProblem *problem = graft_problem_set_get (self, index);
+
+  if (problem == NULL || index == self->current)
+    return;
+  self->current = index;
+  self->current_key = (GraftFinding){ problem->finding->code, .node = problem->finding->node,
+                                      .value = problem->finding->value };
+  g_signal_emit (self, current_signal, 0);
+}
+
+static void
+graft_problem_set_dispose (GObject *object)
+{
+  GraftProblemSet *self = GRAFT_PROBLEM_SET (object);
+
+  stop (self);
+  g_clear_pointer (&self->memo, graft_weight_memo_unref);
+  G_OBJECT_CLASS (graft_problem_set_parent_class)->dispose (object);
+}
+
+static void
+graft_problem_set_finalize (GObject *object)
+{
+  GraftProblemSet *self = GRAFT_PROBLEM_SET (object);
+
+  g_clear_pointer (&self->graphs, pass_unref);
+  g_clear_pointer (&self->weights, pass_unref);
+  g_ptr_array_unref (self->findings);
+  g_hash_table_unref (self->problems);
+  G_OBJECT_CLASS (graft_problem_set_parent_class)->finalize (object);
+}
+
+static void
+graft_problem_set_class_init (GraftProblemSetClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = graft_problem_set_dispose;
+  G_OBJECT_CLASS (klass)->finalize = graft_problem_set_finalize;
+  changed_signal = g_signal_new ("changed", GRAFT_TYPE_PROBLEM_SET, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 0);
+  current_signal = g_signal_new ("current-changed", GRAFT_TYPE_PROBLEM_SET, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
+}
+
+static void
+graft_problem_set_init (GraftProblemSet *self)
+{
+  self->memo = graft_weight_memo_new ();
+  self->findings = g_ptr_array_new ();
+  self->problems = g_hash_table_new (NULL, NULL);
+  self->current = -1;
+}

@@ -1,0 +1,52 @@
+#include "infer/probe.h"
+
+#include "infer/state.h"
+
+GPtrArray *
+graft_infer_list_inputs (const GraftShapes *shapes, const GraftNode *node)
+{
+  GPtrArray *inputs = graft_info_array_new ();
+
+  for (guint i = 0; i < node->n_inputs; i++)
+    g_ptr_array_add (
+        inputs, node->inputs[i] != NULL ? graft_info_ref (graft_shapes_get (shapes, node->inputs[i])) : NULL);
+  return inputs;
+}
+
+static gboolean
+refuse_body (GraftOpContext *ctx, const GraftGraph *body, GraftInfo *const *inputs, GraftInfo **outputs)
+{
+  return graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED, _ ("Inner graphs are not entered"));
+}
+
+static void
+note_frozen (GraftOpContext *ctx, int index, const char *message)
+{
+  GError **frozen = ctx->driver_data;
+
+  if (*frozen == NULL)
+    g_set_error_literal (frozen, GRAFT_ERROR, GRAFT_ERROR_FROZEN_DIM, message);
+}
+
+static gboolean
+is_nonnegative (GraftOpContext *ctx, GraftDim dim)
+{
+  return FALSE;
+}
+
+GPtrArray *
+graft_infer_probe (const GraftNode *node, const GPtrArray *inputs, GError **error)
+{
+  static const GraftOpDriver driver = { refuse_body, NULL, note_frozen, is_nonnegative };
+  g_autoptr (GError) frozen = NULL;
+  g_auto (GraftOpContext) ctx = { 0 };
+  gboolean holds = graft_op_context_init (&ctx, node, NULL);
+
+  ctx.inputs = (GraftInfo *const *) inputs->pdata;
+  ctx.driver = &driver;
+  ctx.driver_data = &frozen;
+  if (holds && graft_op_infer (&ctx) && graft_infer_contents (&ctx) && frozen == NULL)
+    return graft_infer_dup_outputs (&ctx);
+  g_propagate_error (error, ctx.error != NULL ? g_steal_pointer (&ctx.error) : g_steal_pointer (&frozen));
+  return NULL;
+}

@@ -1,0 +1,211 @@
+/* Fixes of single nodes: their imports, forms and types. */
+#include "ops/schema/schema.h"
+#include "tensor/convert.h"
+#include "transform/fix/remedy.h"
+#include "transform/opset/moves.h"
+#include "transform/opset/set-opset.h"
+#include "transform/pooling/adaptive-pool.h"
+
+#include <math.h>
+
+/* Returns: 0 for ONNX's own domain if nothing says which opset was meant */
+static int
+choose_import (const GraftFixSite *site)
+{
+  const char *domain = graft_node_get_domain (site->node);
+  int of_model = graft_graph_get_opset (site->model->graph, domain), version = 1;
+
+  if (of_model > 0 || *domain == '\0')
+    return of_model;
+  for (GraftId id = 1; id < graft_model_node_id_limit (site->model); id++)
+    {
+      const GraftNode *node = graft_model_get_node (site->model, id);
+
+      if (node != NULL && g_str_equal (graft_node_get_domain (node), domain))
+        version = MAX (version, graft_schema_first_opset (domain, node->op_type));
+    }
+  return version;
+}
+
+static gboolean
+knows_import (const GraftFixSite *site)
+{
+  return choose_import (site) > 0;
+}
+
+static gboolean
+import_domain (GraftFixSite *site, GError **error)
+{
+  GraftFunction *function = graft_graph_get_function (site->graph);
+  GraftOpset opset = { graft_model_intern (site->model, graft_node_get_domain (site->node)),
+                       choose_import (site) };
+
+  if (function != NULL)
+    g_array_append_val (function->opsets, opset);
+  graft_model_set_opset (site->model, opset.domain, opset.version);
+  return graft_fix_note (site, _ ("Imported version %d of the domain %s."), (int) opset.version,
+                         *opset.domain != '\0' ? opset.domain : "ai.onnx");
+}
+
+static gboolean
+has_misplaced_setting (const GraftFixSite *site)
+{
+  return graft_node_find_misplaced_setting (site->node) != NULL;
+}
+
+static gboolean
+move_settings (GraftFixSite *site, GError **error)
+{
+  GraftDType dtype = graft_shapes_get (site->shapes, graft_node_get_input (site->node, 0))->dtype;
+  g_autofree char *setting = g_strdup (graft_node_find_misplaced_setting (site->node));
+
+  return graft_node_move_settings (site->node, dtype, error)
+         && graft_fix_note (site, _ ("Moved “%s” of “%s” to where its opset wants it."), setting,
+                            graft_node_get_label (site->node));
+}
+
+/* The type that input @index should have: that of its partners, or else the nearest that is allowed. */
+static GraftDType
+choose_dtype (const GraftFixSite *site, guint index)
+{
+  const GraftSchema *schema = graft_schema_for_node (site->node);
+  const GraftParamSchema *param = schema != NULL ? graft_schema_get_input (schema, index) : NULL;
+  GraftDType own = graft_shapes_get (site->shapes, site->value)->dtype;
+  const GraftDType nearest[] = { graft_dtype_is_float (own) ? GRAFT_DTYPE_FLOAT32 : GRAFT_DTYPE_INT64,
+                                 GRAFT_DTYPE_INT64, GRAFT_DTYPE_INT32, GRAFT_DTYPE_FLOAT32,
+                                 GRAFT_DTYPE_BOOL };
+
+  if (param == NULL || own == GRAFT_DTYPE_STRING)
+    return GRAFT_DTYPE_UNKNOWN;
+  for (guint i = 0; param->homogeneous && i < site->node->n_inputs; i++)
+    {
+      const GraftParamSchema *other = graft_schema_get_input (schema, i);
+      GraftDType dtype = graft_shapes_get (site->shapes, site->node->inputs[i])->dtype;
+
+      if (site->node->inputs[i] != NULL && other != NULL && other->type_name == param->type_name
+          && dtype != own)
+        return dtype != GRAFT_DTYPE_STRING ? dtype : GRAFT_DTYPE_UNKNOWN;
+    }
+  for (gsize i = 0; !(param->tensor_dtypes >> own & 1) && i < G_N_ELEMENTS (nearest); i++)
+    if (param->tensor_dtypes >> nearest[i] & 1)
+      return nearest[i];
+  return GRAFT_DTYPE_UNKNOWN;
+}
+
+/* Returns: the input at which the site's constant needs another type, or -1 */
+static int
+find_miscast_input (const GraftFixSite *site)
+{
+  g_autoptr (GraftWeight) weight = site->value != NULL ? graft_value_dup_constant (site->value) : NULL;
+
+  for (guint i = 0; weight != NULL && i < site->node->n_inputs; i++)
+    if (site->node->inputs[i] == site->value && choose_dtype (site, i) != GRAFT_DTYPE_UNKNOWN)
+      return (int) i;
+  return -1;
+}
+
+static gboolean
+has_miscast_constant (const GraftFixSite *site)
+{
+  return find_miscast_input (site) >= 0;
+}
+
+/* Rounding to a narrower float is what such a model does anyway; anything else would change its meaning. */
+static gboolean
+check_survives (const GraftFixSite *site, const GraftTensor *before, const GraftTensor *after, GError **error)
+{
+  for (gint64 i = 0; i < before->count; i++)
+    {
+      double was = graft_tensor_get_double (before, i), is = graft_tensor_get_double (after, i);
+
+      if (graft_dtype_is_float (after->dtype)
+              ? isfinite (was) && !(fabs (is - was) <= 0.01 * MAX (fabs (was), 1))
+              : is != was)
+        return graft_fail (
+            error, GRAFT_ERROR_REFUSED,
+            _ ("“%s” holds %g, which would become %g as %s. Cast the other input of “%s” instead."),
+            site->value->name, was, is, graft_dtype_name (after->dtype), graft_node_get_label (site->node));
+    }
+  return TRUE;
+}
+
+static gboolean
+cast_constant (GraftFixSite *site, GError **error)
+{
+  guint index = (guint) find_miscast_input (site);
+  g_autoptr (GraftWeight) weight = graft_value_dup_constant (site->value);
+  g_autoptr (GraftTensor) before = graft_weight_load (weight, error);
+  g_autoptr (GraftTensor) after =
+      before != NULL ? graft_tensor_convert (before, choose_dtype (site, index), error) : NULL;
+
+  if (after == NULL || !check_survives (site, before, after, error))
+    return FALSE;
+  if (graft_build_set_constant_input (site->node, index, after) == site->value)
+    graft_build_remove_entries (site->value, GRAFT_ROLE_VALUE_INFO);
+  return graft_fix_note (site, _ ("Cast “%s” from %s to %s for “%s”."), site->value->name,
+                         graft_dtype_name (before->dtype), graft_dtype_name (after->dtype),
+                         graft_node_get_label (site->node));
+}
+
+static gboolean
+is_adaptive_pool (const GraftFixSite *site)
+{
+  return graft_node_is_adaptive_pool (site->node);
+}
+
+static gboolean
+replace_pool (GraftFixSite *site, GError **error)
+{
+  const char *label = graft_node_get_label (site->node);
+
+  return graft_replace_adaptive_pool (site->node, site->shapes, error)
+         && graft_fix_note (site, _ ("Replaced the adaptive pooling “%s” with standard operators."), label);
+}
+
+/* The first opset that has every operator of the model. */
+static int
+find_needed_opset (const GraftModel *model)
+{
+  int needed = 0;
+
+  for (GraftId id = 1; id < graft_model_node_id_limit (model); id++)
+    {
+      const GraftNode *node = graft_model_get_node (model, id);
+
+      if (node != NULL && *graft_node_get_domain (node) == '\0' && graft_schema_for_node (node) == NULL)
+        needed = MAX (needed, graft_schema_first_opset ("", node->op_type));
+    }
+  return needed;
+}
+
+static gboolean
+is_too_new (const GraftFixSite *site)
+{
+  return *graft_node_get_domain (site->node) == '\0'
+         && graft_schema_first_opset ("", site->node->op_type) > graft_graph_get_opset (site->graph, "");
+}
+
+static gboolean
+raise_opset (GraftFixSite *site, GError **error)
+{
+  GraftSetOpsetOptions options = { MAX (find_needed_opset (site->model),
+                                        graft_graph_get_opset (site->model->graph, "")),
+                                   site->allow_unverified };
+  GraftSetOpsetReport report = { 0 };
+
+  return graft_set_opset (site->model, &options, &report, site->job, error)
+         && graft_fix_note (site,
+                            report.verified ? _ ("Converted to opset %d, and verified it by running.")
+                                            : _ ("Converted to opset %d, without verifying it."),
+                            options.opset);
+}
+
+const GraftRemedy graft_operator_remedies[] = {
+  { GRAFT_FINDING_MISSING_OPSET, N_ ("Import Domain"), GRAFT_FIX_QUICK, knows_import, import_domain },
+  { GRAFT_FINDING_BAD_ATTRIBUTE, N_ ("Move Setting"), GRAFT_FIX_QUICK, has_misplaced_setting, move_settings },
+  { GRAFT_FINDING_BAD_ARITY, N_ ("Move Setting"), GRAFT_FIX_QUICK, has_misplaced_setting, move_settings },
+  { GRAFT_FINDING_TYPE_MISMATCH, N_ ("Cast Constant"), GRAFT_FIX_QUICK, has_miscast_constant, cast_constant },
+  { GRAFT_FINDING_UNKNOWN_OP, N_ ("Use Standard Pooling"), GRAFT_FIX_QUICK, is_adaptive_pool, replace_pool },
+  { GRAFT_FINDING_OP_NOT_IN_OPSET, N_ ("Raise Opset"), GRAFT_FIX_SLOW, is_too_new, raise_opset },
+  { 0 },
+};

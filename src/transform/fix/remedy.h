@@ -1,0 +1,34 @@
+/* The ways to fix a finding. */
+#pragma once
+
+#include "edit/build.h"
+#include "transform/fix/fix.h"
+
+/* A finding, with its ids looked up. */
+typedef struct
+{
+  GraftModel *model; /* editable only when a remedy is applied */
+  const GraftShapes *shapes;
+  GraftGraph *graph;
+  GraftNode *node;   /* nullable */
+  GraftValue *value; /* nullable */
+
+  const GraftJob *job;
+  gboolean allow_unverified;
+  GString *report;
+} GraftFixSite;
+
+typedef struct
+{
+  GraftFindingCode code;
+  const char *label;
+  GraftFixKind kind;
+  gboolean (*suits) (const GraftFixSite *site); /* nullable: always */
+  gboolean (*apply) (GraftFixSite *site, GError **error);
+} GraftRemedy;
+
+/* Each ends with a row without a label. */
+extern const GraftRemedy graft_structure_remedies[], graft_shape_remedies[], graft_operator_remedies[];
+
+/** Adds a line to the report. Returns: %TRUE */
+gboolean graft_fix_note (GraftFixSite *site, const char *format, ...) G_GNUC_PRINTF (2, 3);
