@@ -8,6 +8,9 @@
 #define NO_BIAS 0
 #define BLOCK 1024
 
+/* Masks multiply by huge numbers, and a product of those would overflow. */
+#define LARGEST 1e12
+
 /* A number for each channel, or one for all. */
 typedef struct
 {
@@ -57,7 +60,7 @@ borrow (GraftRewriter *self, Channels *channels, gint64 count)
   return tensor->data;
 }
 
-/* Reads a constant of finite numbers that varies along at most one axis. */
+/* Reads a constant of moderate numbers that varies along at most one axis. */
 static gboolean
 read_channels (GraftRewriter *self, const GraftValue *value, Channels *channels, int *distance)
 {
@@ -79,7 +82,7 @@ read_channels (GraftRewriter *self, const GraftValue *value, Channels *channels,
   values = borrow (self, channels, tensor->count);
   graft_tensor_read_doubles (tensor, 0, tensor->count, values);
   for (gint64 i = 0; i < tensor->count; i++)
-    if (!isfinite (values[i]))
+    if (!(fabs (values[i]) < LARGEST))
       return FALSE;
   return TRUE;
 }
@@ -134,7 +137,7 @@ read_arithmetic (GraftRewriter *self, const GraftNode *node, Affine *affine)
 
   values = (double *) operand->values;
   for (gint64 i = 0; i < operand->count; i++)
-    if (graft_node_is (node, "Div") && values[i] == 0)
+    if (graft_node_is (node, "Div") && fabs (values[i]) < 1 / LARGEST)
       return -1;
     else if (graft_node_is_any (node, "Sub Div"))
       values[i] = graft_node_is (node, "Sub") ? -values[i] : 1 / values[i];
@@ -311,11 +314,15 @@ static gboolean
 absorb (GraftRewriter *self, GraftValue *value, const Affine *affine, int depth)
 {
   GraftNode *node = depth < MAX_DEPTH ? graft_rewriter_sole_producer (self, value, NULL) : NULL;
+  g_autoptr (GraftInfo) type = NULL;
   g_autofree char *wish = NULL;
   g_autofree char *name = NULL;
 
   if (node == NULL || !absorb_in_node (self, node, affine, depth))
     return FALSE;
+
+  type = graft_info_dup_type (graft_rewriter_info (self, value));
+  graft_shapes_set (self->shapes, value, type);
 
   /* Under its old name it would be compared with reference tensors that it no longer matches. */
   wish = g_str_has_suffix (value->name, "_scaled") ? NULL : g_strconcat (value->name, "_scaled", NULL);

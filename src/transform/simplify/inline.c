@@ -20,10 +20,9 @@ static void copy_nodes (Copier *copier, const GraftGraph *from, GraftGraph *to, 
 static GraftValue *
 translate (const Copier *copier, GraftValue *value)
 {
-  gpointer copy = value;
+  gpointer copy;
 
-  g_hash_table_lookup_extended (copier->values, value, NULL, &copy);
-  return copy;
+  return g_hash_table_lookup_extended (copier->values, value, NULL, &copy) ? copy : value;
 }
 
 static GraftValue *
