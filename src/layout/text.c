@@ -218,6 +218,17 @@ add_stored_element (GraftTypesetter *setter, const GraftTensor *tensor, gint64 i
   graft_typesetter_add_name (setter, GRAFT_INK_PLAIN, text->str);
 }
 
+/* Several floats are worth showing if they are round, as scales are and trained weights are not. */
+static gboolean
+holds_round_numbers (const GraftTensor *tensor)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (gint64 i = 0; i < tensor->count && text->len <= MAX_FLOAT_CHARACTERS; i++)
+    graft_tensor_append_element (tensor, i, g_string_truncate (text, 0));
+  return text->len <= MAX_FLOAT_CHARACTERS;
+}
+
 static gboolean
 shows_elements (const GraftInfo *info)
 {
@@ -229,8 +240,10 @@ shows_elements (const GraftInfo *info)
   if (info->tensor == NULL && (info->elements == NULL || info->denominator > 1))
     return FALSE;
   count = graft_info_count (info);
-  return graft_dim_is_int (count) && count.value > 0
-         && count.value <= (whole ? MAX_SHOWN_INTEGERS : MAX_SHOWN_FLOATS);
+  if (!graft_dim_is_int (count) || count.value <= 0
+      || count.value > (whole ? MAX_SHOWN_INTEGERS : MAX_SHOWN_FLOATS))
+    return FALSE;
+  return whole || count.value == 1 || info->tensor == NULL || holds_round_numbers (info->tensor);
 }
 
 static void

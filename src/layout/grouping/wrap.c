@@ -6,6 +6,7 @@
 #define LONG_SERIES 12
 #define MAX_DATA_BETWEEN_REPEATS 2
 #define MIN_LOOSE 6
+#define MAX_SPARED 2
 /* A longer stretch is cut into LOOSE_FANOUT parts, again and again. */
 #define MAX_LOOSE 200
 #define LOOSE_FANOUT 8
@@ -169,6 +170,22 @@ cover_stretch (GraftGrouping *grouping, const int *open, GraftStretch **slot, gu
   return slot;
 }
 
+/* A small module such as an embedding, beside a stretch of glue, is worth a box of its own. */
+static void
+spare_named_ends (const GraftGrouping *grouping, guint *start, guint *end)
+{
+  guint depth = G_MAXUINT;
+
+  for (guint at = *start; at < *end; at++)
+    depth = MIN (depth, grouping->scopes[grouping->order[at]]->depth);
+  for (int i = 0; i < MAX_SPARED && *start < *end && grouping->scopes[grouping->order[*start]]->depth > depth;
+       i++)
+    (*start)++;
+  for (int i = 0;
+       i < MAX_SPARED && *start < *end && grouping->scopes[grouping->order[*end - 1]]->depth > depth; i++)
+    (*end)--;
+}
+
 void
 graft_grouping_wrap_loose (GraftGrouping *grouping, GraftStretch *parent)
 {
@@ -179,6 +196,7 @@ graft_grouping_wrap_loose (GraftGrouping *grouping, GraftStretch *parent)
     {
       guint end = *slot != NULL ? (*slot)->start : parent->end;
 
+      spare_named_ends (grouping, &start, &end);
       if (end - start >= MIN_LOOSE)
         slot = cover_stretch (grouping, open, slot, start, end, 0);
       if (*slot == NULL)

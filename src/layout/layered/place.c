@@ -275,6 +275,13 @@ slant_of (const Placing *placing, const GraftBond *bond)
          - x_of (placing, bond->upper) - axis_of (placing->solver, bond, bond->upper, bond->upper_x);
 }
 
+/* Other things being equal, a trunk drops straight from its source and bends at its reader. */
+static guint
+strength_of (const GraftBond *bond)
+{
+  return 2 * bond->weight + (bond->link == GRAFT_NONE);
+}
+
 static int
 compare_pulls (const void *a, const void *b)
 {
@@ -293,9 +300,9 @@ ease_block (Placing *placing, guint block)
   guint count = 0, total = 0, passed = 0, median = 0;
 
   GRAFT_FOR_EACH_IN_BUCKET (i, placing->pulled_down, block)
-  pulls[count++] = (Pull){ slant_of (placing, &bonds[i]), bonds[i].weight };
+  pulls[count++] = (Pull){ slant_of (placing, &bonds[i]), strength_of (&bonds[i]) };
   GRAFT_FOR_EACH_IN_BUCKET (i, placing->pulled_up, block)
-  pulls[count++] = (Pull){ -slant_of (placing, &bonds[i]), bonds[i].weight };
+  pulls[count++] = (Pull){ -slant_of (placing, &bonds[i]), strength_of (&bonds[i]) };
   if (count == 0 || placing->main[block])
     return;
   qsort (pulls, count, sizeof (Pull), compare_pulls);

@@ -1,0 +1,1 @@
+executable('window-probe', '../../bench/window-probe.c', dependencies: app_dep, build_by_default: false)

@@ -1,0 +1,178 @@
+"""Measure opening, laying out, panning, zooming and editing, beside Netron and the onnx package.
+
+usage: xvfb-run -a -s "-screen 0 1400x900x24" dbus-run-session -- view_speed.py --build BUILD PART MODEL...
+
+  open     time to the first picture, and memory, beside Netron (needs its PyPI package and chromium)
+  layout   reading, inferring and laying out, beside the onnx package; the last model also ten times over
+  frames   frame times while panning and zooming, and the time that an edit takes to show
+  weights  what 2 GiB of weights and 20 GiB of external data add to the first picture (takes no model)
+
+Build the probes first: ninja -C BUILD tests/layout/layout-probe tests/window/canvas/window-probe
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from statistics import median, quantiles
+
+import onnx
+import open_weights
+import time_netron
+
+COPIES = 10
+
+
+class Window:
+    """The application on one model; see window-probe.c."""
+
+    def __init__(self, build, model, home):
+        folders = dict.fromkeys(("HOME", "XDG_RUNTIME_DIR"), home)
+        environment = {"GSK_RENDERER": "cairo", **os.environ, **folders, "GTK_A11Y": "none"}
+        began = time.monotonic()
+        self.process = subprocess.Popen(
+            [build / "tests/window/canvas/window-probe", model],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            text=True,
+            start_new_session=True,
+        )
+        self.opening_ms = float(self.process.stdout.readline()) - began * 1000
+
+    def ask(self, command):
+        print(command, file=self.process.stdin, flush=True)
+        return [float(word) for word in self.process.stdout.readline().split()]
+
+    def settled_mib(self):
+        time.sleep(0.5)
+        return time_netron.session_pss_mib(self.process.pid)
+
+
+@contextlib.contextmanager
+def open_window(build, model):
+    with tempfile.TemporaryDirectory() as home:
+        window = Window(build, model, home)
+        with window.process:
+            yield window
+
+
+def medians(rows):
+    return [median(column) for column in zip(*rows, strict=True)]
+
+
+def open_and_expand(build, model):
+    with open_window(build, model) as window:
+        closed_mib = window.settled_mib()
+        return window.opening_ms, closed_mib, window.opening_ms + window.ask("expand")[0], window.settled_mib()
+
+
+def compare_opening(options):
+    print(f"Netron {time_netron.version()}")
+    for model in options.models:
+        ms, mib, expanded_ms, expanded_mib = medians(open_and_expand(options.build, model) for _ in range(options.runs))
+        print(f"{model.name}: {ms:.0f} ms, {mib:.0f} MiB; expanded {expanded_ms:.0f} ms, {expanded_mib:.0f} MiB")
+        runs = [time_netron.time_netron(model, options.patience) for _ in range(options.netron_runs)]
+        if any(run[0] is None for run in runs):
+            print(f"  Netron: no picture after {options.patience} s")
+        elif runs:
+            peer_ms, peer_mib = medians(runs)
+            print(
+                f"  Netron: {peer_ms:.0f} ms, {peer_mib:.0f} MiB; Graft is {peer_ms / ms:.1f}x as fast"
+                f" ({peer_ms / expanded_ms:.1f}x expanded) in {mib / peer_mib:.0%} of the memory"
+            )
+
+
+def write_copies(source, path):
+    """One graph that holds several copies of the model, each under its own name prefix."""
+    model = onnx.load(source)
+    graph = onnx.GraphProto()
+    for index in range(COPIES):
+        graph.MergeFrom(onnx.compose.add_prefix_graph(model.graph, f"/copy{index}/"))
+    model.graph.CopyFrom(graph)
+    onnx.save(model, path)
+
+
+def lay_out(build, model):
+    """Peak memory is measured by GNU time, since a child of this process would start with its peak."""
+    command = ["time", "-f", "%M", build / "tests/layout/layout-probe", model]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    return json.loads(done.stdout) | {"mib": int(done.stderr.split()[-1]) / 1024}
+
+
+def compare_layout(options):
+    steps = ("read", "infer", "fonts", "group", "arrange")
+    with tempfile.TemporaryDirectory() as folder:
+        copies = Path(folder) / f"{COPIES} copies of {options.models[-1].name}"
+        write_copies(options.models[-1], copies)
+        for model in [*options.models, copies]:
+            runs, peer = [], []
+            for _ in range(options.runs):
+                runs.append(lay_out(options.build, model))
+                peer.append(open_weights.time_call(lambda m=model: onnx.shape_inference.infer_shapes(onnx.load(m))))
+            total = median(sum(run[step] for step in steps) for run in runs)
+            parts = ", ".join(f"{step} {median(run[step] for run in runs):.0f}" for step in steps)
+            print(f"{model.name}: {runs[0]['nodes']} nodes, {runs[0]['width']} px wide, {runs[0]['mib']:.0f} MiB")
+            print(f"  {total:.0f} ms ({parts}); onnx {median(peer):.0f} ms; {total / median(peer):.2f}x")
+
+
+def describe_frames(times):
+    return f"median {median(times):.1f} ms, 95% within {quantiles(times, n=20)[-1]:.1f} ms"
+
+
+def time_edits(window, runs):
+    times = []
+    for _ in range(runs):
+        time.sleep(0.5)
+        times += window.ask("edit")
+    return median(times)
+
+
+def measure_frames(options):
+    for model in options.models:
+        with open_window(options.build, model) as window:
+            print(f"{model.name}: opens in {window.opening_ms:.0f} ms")
+            print(f"  edit as opened: {time_edits(window, options.runs):.0f} ms")
+            window.ask("expand")
+            print(f"  edit expanded: {time_edits(window, options.runs):.0f} ms")
+            print(f"  pan: {describe_frames(window.ask('pan'))}")
+            print(f"  zoom: {describe_frames(window.ask('zoom'))}")
+
+
+def open_once(build, model):
+    with open_window(build, model) as window:
+        return window.opening_ms, window.settled_mib()
+
+
+def compare_weights(options):
+    variants = {"tiny weights": (4, False), "2 GiB inline": (1036, False), "20 GiB external": (3277, True)}
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder) / f"{index}.onnx" for index in range(len(variants))]
+        for path, variant in zip(paths, variants.values(), strict=True):
+            open_weights.write_model(path, *variant)
+        os.sync()
+        rounds = [[open_once(options.build, path) for path in paths] for _ in range(options.runs)]
+        results = [medians(runs) for runs in zip(*rounds, strict=True)]
+        for name, (ms, mib) in zip(variants, results, strict=True):
+            print(f"{name}: {ms:.0f} ms ({ms / results[0][0]:.2f}x), {mib:.0f} MiB ({mib - results[0][1]:+.0f})")
+
+
+def main():
+    parts = {"open": compare_opening, "layout": compare_layout, "frames": measure_frames, "weights": compare_weights}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--netron-runs", type=int, default=1)
+    parser.add_argument("--patience", type=int, default=240, help="seconds to wait for Netron")
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("models", type=Path, nargs="*")
+    options = parser.parse_args()
+    parts[options.part](options)
+
+
+if __name__ == "__main__":
+    main()
