@@ -150,9 +150,9 @@ graft_problems_attach (GraftWorkspace *workspace)
   graft_problems_add_fix_actions (workspace);
   graft_workspace_add_sidebar_page (workspace, PAGE, _ ("Problems"), graft_problems_page_new);
   graft_workspace_add_menu_item (workspace, GRAFT_MENU_TRANSFORM, _ ("Fix All Problems"), "win.fix-all");
-  graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Next problem"), "F8",
+  graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Next problem"), "F4",
                                 "win.next-problem");
-  graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Previous problem"), "<Shift>F8",
+  graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Previous problem"), "<Shift>F4",
                                 "win.previous-problem");
 
   g_signal_connect_object (workspace, "unrealize", G_CALLBACK (g_object_run_dispose), set, G_CONNECT_SWAPPED);

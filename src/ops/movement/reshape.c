@@ -145,14 +145,30 @@ find_pinned_axis (const Reshape *self, GraftDim free)
   return found;
 }
 
+static void
+note_frozen (const Reshape *self, GraftDim free, gint64 fixed)
+{
+  g_autofree char *shape = graft_info_shape_to_string (self->data);
+  g_autofree char *target = describe_target (self);
+  g_autofree char *size = NULL;
+
+  /* "batch is 1" rather than "96*batch is 96". */
+  for (const GraftDim *dim = self->data->dims; dim < self->data->dims + self->data->rank; dim++)
+    if (dim->value > 1 && fixed % dim->value == 0 && graft_dim_is (graft_dim_mod (free, *dim), 0))
+      {
+        free = graft_dim_floor_div (free, *dim);
+        fixed /= dim->value;
+      }
+  size = graft_dim_to_string (free);
+  graft_op_note_frozen (self->ctx, 1, _ ("The target shape %s fits the input %s only while %s is %lld"),
+                        target, shape, size, (long long) fixed);
+}
+
 /* The counts agree only at some sizes. If the target's numbers stand for symbols, that pins them. */
 static void
 mend_if_frozen (Reshape *self, GraftDim count)
 {
   GraftDim symbolic = graft_dim_int (1), fixed = graft_dim_int (1), free;
-  g_autofree char *shape = NULL;
-  g_autofree char *target = NULL;
-  g_autofree char *size = NULL;
   int axis;
 
   for (int i = 0; i < self->rank; i++)
@@ -165,11 +181,7 @@ mend_if_frozen (Reshape *self, GraftDim count)
       || !graft_dim_is_int (fixed))
     return;
 
-  shape = graft_info_shape_to_string (self->data);
-  target = describe_target (self);
-  size = graft_dim_to_string (free);
-  graft_op_note_frozen (self->ctx, 1, _ ("The target shape %s fits the input %s only while %s is %lld"),
-                        target, shape, size, (long long) fixed.value);
+  note_frozen (self, free, fixed.value);
   if (mend_in_place (self, count, 0) || mend_in_place (self, count, self->rank - self->data->rank))
     return;
   axis = find_pinned_axis (self, free);

@@ -53,7 +53,7 @@ test_conflict_paths (void)
                          "skip = Concat(act, up) axis=1; output skip; spare = Sigmoid(pool)");
 
   ui_find ("1 error, 1 warning");
-  ui_key ("F8");
+  ui_key ("F4");
   g_assert_cmpstr (selected_name (workspace), ==, "skip");
   g_assert_true (ui_shows (NULL, "Axis 2 of “act” is 9"));
   g_assert_true (ui_shows (NULL, "Axis 2 of “up” is 8"));
@@ -62,9 +62,9 @@ test_conflict_paths (void)
   ui_click ("MaxPool pool");
   g_assert_cmpstr (graft_document_get_selected_value (graft_workspace_get_document (workspace))->name, ==,
                    "pool");
-  ui_key ("F8");
+  ui_key ("F4");
   g_assert_cmpstr (selected_name (workspace), ==, "spare");
-  ui_key ("shift+F8");
+  ui_key ("shift+F4");
   g_assert_cmpstr (selected_name (workspace), ==, "skip");
   ui_close (workspace);
 }
