@@ -6,6 +6,8 @@
 /* Larger batches are not searched for inside a model that claims to be dynamic. */
 #define MAX_GUESSED_SIZE 4096
 #define MAX_GUESSES 24
+/* A prime beyond any frozen size. */
+#define HUGE_BATCH 100003
 
 GraftPlace
 graft_batch_plan_get_place (const GraftBatchPlan *plan, const GraftValue *value)
@@ -40,6 +42,29 @@ GraftDim
 graft_batch_plan_bind (const GraftBatchPlan *plan, GraftDim dim, gint64 size)
 {
   return graft_dim_substitute (dim, look_up, &(Binding){ plan->batch, size });
+}
+
+static gboolean
+departs (const GraftBatchPlan *plan, const GraftShapes *shapes, const GraftValue *value)
+{
+  GraftPlace place = graft_batch_plan_get_place (plan, value);
+  GraftDims planned = graft_batch_plan_get_dims (plan, value, place),
+            inferred = graft_dims_of (shapes, value, 0);
+
+  return place.kind != GRAFT_PLACE_NONE && planned.rank == inferred.rank && place.axis < planned.rank
+         && graft_dim_equal (graft_batch_plan_bind (plan, planned.dims[place.axis], HUGE_BATCH),
+                             graft_batch_plan_bind (plan, inferred.dims[place.axis], HUGE_BATCH))
+                == GRAFT_NO;
+}
+
+const GraftNode *
+graft_batch_plan_find_departure (const GraftBatchPlan *plan, const GraftShapes *shapes)
+{
+  GRAFT_FOR_EACH_NODE (node, plan->model->graph)
+    for (guint i = 0; i < node->n_outputs; i++)
+      if (departs (plan, shapes, node->outputs[i]))
+        return node;
+  return NULL;
 }
 
 static GraftEntry *
@@ -119,14 +144,13 @@ add_guess (GArray *guesses, GraftDim size)
     g_array_append_val (guesses, size.value);
 }
 
-/* The size is likely written in the constants that pin it, or in the outputs' declarations. */
+/* The size is likely written in the constants that pin it. */
 static GArray *
 list_guesses (const GraftBatchPlan *plan, const GraftShapes *symbolic)
 {
   const GArray *faults = graft_shapes_get_faults (symbolic);
   GArray *guesses = g_array_new (FALSE, FALSE, sizeof (gint64));
 
-  add_guess (guesses, graft_dim_int (1));
   for (int position = 0; position < 3; position++)
     for (guint i = 0; i < faults->len; i++)
       {
@@ -140,6 +164,8 @@ list_guesses (const GraftBatchPlan *plan, const GraftShapes *symbolic)
         else if (position < info->rank)
           add_guess (guesses, info->dims[position]);
       }
+  /* Not before those: a batch of 1 also runs by broadcasting against constants made for more. */
+  add_guess (guesses, graft_dim_int (1));
   GRAFT_FOR_EACH_NODE (node, plan->model->graph)
     if (graft_node_is (node, "Reshape") && graft_node_get_input (node, 1) != NULL)
       add_guess (guesses, graft_info_get_element (graft_shapes_get (symbolic, node->inputs[1]), 0));
@@ -170,13 +196,12 @@ agrees_with (const GraftBatchPlan *plan, const GraftShapes *symbolic, const Graf
 static gboolean
 guess_frozen_size (GraftBatchPlan *plan, const GraftJob *job, GError **error)
 {
-  g_autoptr (GraftShapes) symbolic = infer_at (plan, plan->batch, job, error);
+  const GraftShapes *symbolic = plan->claimed = infer_at (plan, plan->batch, job, error);
   g_autoptr (GArray) guesses = symbolic != NULL ? list_guesses (plan, symbolic) : NULL;
   gint64 runnable = 0;
 
   if (symbolic == NULL)
     return FALSE;
-  plan->has_frozen_dims = graft_batch_find_fault (symbolic, TRUE) != NULL;
   for (guint i = 0; i < guesses->len && plan->frozen_size == 0; i++)
     {
       gint64 size = g_array_index (guesses, gint64, i);
@@ -262,7 +287,10 @@ list_input_places (const GraftValue *input, GraftDim declared, GraftPlace *place
   const GraftInfo *type = get_declaration (input)->type;
   guint count = 0;
 
-  for (int axis = 0; axis < MIN (type->rank, 2) && type->rank <= GRAFT_MAX_RANK; axis++)
+  /* By custom it is first, but second in a recurrent state. */
+  for (int axis = 0;
+       axis < MIN (type->rank, type->rank == 3 || is_open (declared) ? 2 : 1) && type->rank <= GRAFT_MAX_RANK;
+       axis++)
     if (may_be_batch (type->dims[axis], declared, axis)
         && !(is_open (declared) && count > 0 && !graft_dim_same (type->dims[axis], declared)))
       places[count++] = graft_place_on_axis (axis, graft_dim_int (1));
@@ -299,6 +327,7 @@ static void
 reconsider_inputs (GraftBatchPlan *plan, GHashTable *axes, GraftDim declared)
 {
   g_auto (GraftTracker) tracker = { NULL };
+  gboolean leader_seen = FALSE;
   guint n_batched = 0;
 
   graft_tracker_init (&tracker, plan, NULL);
@@ -312,6 +341,11 @@ reconsider_inputs (GraftBatchPlan *plan, GHashTable *axes, GraftDim declared)
 
       if (count == 0 || get_given_axis (axes, input, G_MAXINT) != G_MAXINT)
         continue;
+      /* The input that gave the size keeps its first axis, or a model that mixes samples could slip through.
+       */
+      if (!leader_seen && get_declaration (input)->type->rank > 1)
+        count = 1;
+      leader_seen |= get_declaration (input)->type->rank > 1;
       *place = places[graft_lookahead_pick (&tracker, input, places, count)];
       if (n_batched > 1 && graft_lookahead_cost (&tracker, input, *place) >= GRAFT_COST_IMPOSSIBLE)
         {
@@ -412,8 +446,7 @@ graft_batch_plan_new (GraftModel *model, const char *symbol, GHashTable *axes, c
     symbol = graft_dim_get_symbol (declared) != NULL ? graft_dim_get_symbol (declared) : "batch";
   plan->batch = graft_dim_symbol (symbol);
   plan->frozen_size = find_fixed_size (plan);
-  plan->claims_dynamic = plan->frozen_size == 0;
-  if (plan->claims_dynamic && !guess_frozen_size (plan, job, error))
+  if (plan->frozen_size == 0 && !guess_frozen_size (plan, job, error))
     return NULL;
 
   plan->freed = infer_at (plan, graft_dim_int (plan->frozen_size), job, error);
@@ -431,6 +464,7 @@ graft_batch_plan_free (GraftBatchPlan *plan)
   g_ptr_array_unref (plan->inputs);
   g_hash_table_unref (plan->frozen_types);
   g_clear_pointer (&plan->frozen, graft_shapes_unref);
+  g_clear_pointer (&plan->claimed, graft_shapes_unref);
   g_clear_pointer (&plan->freed, graft_shapes_unref);
   g_free (plan->places);
   g_free (plan->counting);

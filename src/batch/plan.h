@@ -43,16 +43,15 @@ typedef struct
   GraftModel *model;
   GraftDim batch; /* the symbol that the plan's sizes use */
   gint64 frozen_size;
-  gboolean claims_dynamic;  /* the inputs declare a symbol already */
-  gboolean has_frozen_dims; /* and inference finds it pinned */
   gboolean is_guesswork;    /* the batch passed through an unknown operator or shape */
   GPtrArray *inputs;        /* the model's true inputs */
   GHashTable *frozen_types; /* their names to their GraftInfo at the frozen size */
 
-  GraftShapes *frozen; /* at the frozen size */
-  GraftShapes *freed;  /* once mended */
-  GraftPlace *places;  /* by value id */
-  guint8 *counting;    /* by value id: depends on a sample's position in the batch, as indices may */
+  GraftShapes *frozen;  /* at the frozen size */
+  GraftShapes *claimed; /* nullable: with the symbol that the inputs claim, before any mend */
+  GraftShapes *freed;   /* once mended */
+  GraftPlace *places;   /* by value id */
+  guint8 *counting;     /* by value id: depends on a sample's position in the batch, as indices may */
   GraftId n_values;
   GArray *mends; /* of GraftMend, in graph order */
 } GraftBatchPlan;
@@ -82,6 +81,13 @@ GraftPlace graft_batch_plan_get_place (const GraftBatchPlan *plan, const GraftVa
 GraftDims graft_batch_plan_get_dims (const GraftBatchPlan *plan, const GraftValue *value, GraftPlace place);
 /** Replaces the batch's symbol in @dim with @size. */
 GraftDim graft_batch_plan_bind (const GraftBatchPlan *plan, GraftDim dim, gint64 size);
+
+/**
+ * Holds shapes inferred with a symbolic batch to the plan's. Unlike a run, that covers large batches.
+ *
+ * Returns: (nullable): the first node with a result that does not grow with the batch as planned
+ */
+const GraftNode *graft_batch_plan_find_departure (const GraftBatchPlan *plan, const GraftShapes *shapes);
 
 /** Returns: (nullable): the first fault that is more than an obstacle to running the model */
 const GraftFault *graft_batch_find_fault (const GraftShapes *shapes, gboolean frozen_too);

@@ -82,12 +82,27 @@ graft_rule_leading_axis (GraftRuleContext *rule)
   const GraftNode *node = rule->node;
 
   lead_with_batch (rule, (guint) rule->parameter);
-  /* Statistics of the batch, and positions that count through it. */
-  if (graft_node_is (node, "BatchNormalization") && graft_node_get_output (node, 1) != NULL)
-    graft_rule_work_along (rule, 0);
+  /* These positions count through the whole batch. */
   if (graft_node_is (node, "MaxPool") && graft_node_get_output (node, 1) != NULL)
     rule->signature->outputs[1].role = GRAFT_OPERAND_SETTING;
-  return graft_node_get_int (node, "training_mode", 0) == 0;
+  return TRUE;
+}
+
+/* TensorFlow's layer norm arrives as one of these, with the batch folded into the channels. */
+gboolean
+graft_rule_per_channel (GraftRuleContext *rule)
+{
+  const GraftNode *node = rule->node;
+
+  graft_rule_label_outputs (rule);
+  graft_rule_label_input (rule, 0, GRAFT_OPERAND_DATA);
+  for (guint i = 1; i < node->n_inputs; i++)
+    if (graft_rule_label_input (rule, i, GRAFT_OPERAND_DATA) != NULL)
+      rule->signature->inputs[i].labels[0] = 1;
+  for (int axis = 2; graft_node_is (node, "InstanceNormalization") && axis < first_rank (rule); axis++)
+    graft_rule_work_along (rule, axis);
+  /* In training it takes its statistics over the batch. */
+  return graft_node_get_int (node, "training_mode", 0) == 0 && graft_node_get_output (node, 1) == NULL;
 }
 
 gboolean

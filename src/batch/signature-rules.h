@@ -32,6 +32,7 @@ gboolean graft_rule_elementwise (GraftRuleContext *rule);
 gboolean graft_rule_first_input (GraftRuleContext *rule);
 gboolean graft_rule_quantize (GraftRuleContext *rule);
 gboolean graft_rule_leading_axis (GraftRuleContext *rule);
+gboolean graft_rule_per_channel (GraftRuleContext *rule);
 gboolean graft_rule_last_axes (GraftRuleContext *rule);
 gboolean graft_rule_along_axis (GraftRuleContext *rule);
 gboolean graft_rule_softmax (GraftRuleContext *rule);

@@ -27,7 +27,7 @@ static const struct
   { " QuantizeLinear DequantizeLinear ", graft_rule_quantize },
   { " Conv ConvTranspose ConvInteger QLinearConv Col2Im AveragePool MaxPool LpPool GlobalAveragePool "
     "GlobalMaxPool"
-    " GlobalLpPool BatchNormalization InstanceNormalization GroupNormalization LRN DepthToSpace SpaceToDepth "
+    " GlobalLpPool GroupNormalization LRN DepthToSpace SpaceToDepth "
     "STFT"
     " Multinomial Imputer Normalizer Scaler LinearClassifier LinearRegressor SVMClassifier SVMRegressor "
     "TreeEnsemble"
@@ -35,6 +35,7 @@ static const struct
     graft_rule_leading_axis, INPUTS (0x1) },
   { " GridSample SkipLayerNormalization SkipSimplifiedLayerNormalization ", graft_rule_leading_axis,
     INPUTS (0x3) },
+  { " BatchNormalization InstanceNormalization ", graft_rule_per_channel },
   { " FusedConv ", graft_rule_leading_axis, INPUTS (0x9) },
   { " DeformConv ", graft_rule_leading_axis, INPUTS (0x15) },
   { " EmbedLayerNormalization ", graft_rule_leading_axis, INPUTS (0x183) },

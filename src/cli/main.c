@@ -6,19 +6,6 @@
 #include <locale.h>
 #include <stdio.h>
 
-#pragma weak graft_info_command
-#pragma weak graft_shapes_command
-#pragma weak graft_check_command
-#pragma weak graft_run_command
-#pragma weak graft_edit_command
-#pragma weak graft_new_command
-#pragma weak graft_batch_command
-#pragma weak graft_simplify_command
-#pragma weak graft_extract_command
-#pragma weak graft_diff_command
-#pragma weak graft_render_command
-#pragma weak graft_operators_command
-
 static const GraftCommand *const commands[] = {
   &graft_info_command,    &graft_shapes_command, &graft_check_command,  &graft_run_command,
   &graft_edit_command,    &graft_new_command,    &graft_batch_command,  &graft_simplify_command,
@@ -30,8 +17,7 @@ print_help (void (*print) (const char *format, ...))
 {
   print ("%s\n\n", _ ("Usage: graft-cli COMMAND [OPTION…]\n\nInspect, check, edit and run ONNX models."));
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
-    if (commands[i] != NULL)
-      print ("  %-10s %s\n", commands[i]->name, _ (commands[i]->summary));
+    print ("  %-10s %s\n", commands[i]->name, _ (commands[i]->summary));
   print ("\n%s\n"
          "  graft-cli check model.onnx\n"
          "  graft-cli batch model.onnx -o dynamic.onnx\n"
@@ -59,7 +45,7 @@ dispatch (int argc, char **argv)
       return GRAFT_EXIT_DONE;
     }
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
-    if (commands[i] != NULL && g_str_equal (argv[1], commands[i]->name))
+    if (g_str_equal (argv[1], commands[i]->name))
       return commands[i]->run (commands[i], argc - 1, argv + 1);
   graft_cli_notice (_ ("graft-cli: There is no command “%s”. See “graft-cli --help”.\n"), argv[1]);
   return GRAFT_EXIT_USAGE;

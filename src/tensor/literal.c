@@ -145,6 +145,32 @@ fill_randomly (GraftTensor *tensor, guint32 seed)
 }
 
 static gboolean
+holds_typed_number (const GraftTensor *tensor, gint64 index, const char *text)
+{
+  char *end;
+  double typed = g_ascii_strtod (text, &end), held = graft_tensor_get_double (tensor, index);
+
+  /* Words such as `true` are the element reader's business. */
+  if (end == text || tensor->dtype == GRAFT_DTYPE_STRING)
+    return TRUE;
+  if (graft_dtype_is_float (tensor->dtype))
+    return isfinite (held) || strpbrk (text, "nN") != NULL;
+  /* A double cannot tell the largest int64 from those just past it. */
+  if (tensor->dtype == GRAFT_DTYPE_INT64 && fabs (typed) >= 0x1p63)
+    return g_ascii_string_to_signed (text, 10, G_MININT64, G_MAXINT64, NULL, NULL);
+  return held == typed || (!graft_dtype_is_integer (tensor->dtype) && tensor->dtype != GRAFT_DTYPE_BOOL);
+}
+
+gboolean
+graft_tensor_parse_typed_element (GraftTensor *tensor, gint64 index, const char *text, GError **error)
+{
+  return graft_tensor_parse_element (tensor, index, text, error)
+         && (holds_typed_number (tensor, index, text)
+             || graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("The type %s cannot hold “%s”"),
+                            graft_dtype_name (tensor->dtype), text));
+}
+
+static gboolean
 fill_from_list (GraftTensor *tensor, const char *text, GError **error)
 {
   gboolean strings = tensor->dtype == GRAFT_DTYPE_STRING;
@@ -166,7 +192,7 @@ fill_from_list (GraftTensor *tensor, const char *text, GError **error)
                          (long long) tensor->count, (long long) count);
     }
   for (gint64 i = 0; i < count; i++)
-    if (!graft_tensor_parse_element (tensor, i, items[i], error))
+    if (!graft_tensor_parse_typed_element (tensor, i, items[i], error))
       return FALSE;
   return TRUE;
 }

@@ -19,5 +19,10 @@ GStrv graft_split_list (const char *text, GError **error);
  */
 GraftTensor *graft_tensor_parse (const char *text, GError **error);
 
+/** Sets one element from typed text. Unlike a Cast, it refuses what the type cannot hold, such as 1.5 for an
+ * integer. */
+gboolean graft_tensor_parse_typed_element (GraftTensor *tensor, gint64 index, const char *text,
+                                           GError **error);
+
 /** Returns: (transfer full): a literal with every element, which reads back as the same tensor */
 char *graft_tensor_to_literal (const GraftTensor *tensor);

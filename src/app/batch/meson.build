@@ -1,2 +1,1 @@
-app_sources += files(
-)
+app_sources += files('blocker-row.c', 'dialog.c', 'trial.c')

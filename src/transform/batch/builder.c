@@ -386,7 +386,17 @@ graft_builder_sample_numbers (GraftBuilder *builder, int axis, int rank)
     }
   if (numbers == NULL)
     numbers = remember (builder, "", count_samples (builder));
-  if (rank == 1 && graft_builder_get_opset (builder) >= 11)
+  if (graft_builder_get_opset (builder) < 11)
+    {
+      /* Spelling out the batch keeps it known; NonZero's own size depends on data. */
+      GraftDim sizes[GRAFT_MAX_RANK + 1];
+
+      for (int i = 0; i < rank; i++)
+        sizes[i] = i == axis ? builder->plan->batch : graft_dim_int (1);
+      return graft_builder_add (builder, "Reshape", numbers,
+                                graft_builder_sizes (builder, sizes, rank, NULL));
+    }
+  if (rank == 1)
     return numbers;
   return graft_builder_add (builder, "Reshape", numbers, add_ints (builder, 1, rank, shape));
 }

@@ -4,6 +4,7 @@
 #include "transform/batch/mend.h"
 #include "transform/batch/report.h"
 #include "transform/batch/verify.h"
+#include "transform/simplify/inline.h"
 
 #define MAX_FIXED_SIZE 1000000
 
@@ -48,33 +49,41 @@ has_batched_call (const GraftBatchPlan *plan)
   return FALSE;
 }
 
-/* A function's body serves calls with the batch in different places, and a branch that the frozen size
- * rules out may make no sense. Both are opened up only if the batch gets there. */
+/* Whether the inputs claim a dynamic batch, and inference has nothing against that. */
+static gboolean
+seems_dynamic (const GraftBatchPlan *plan)
+{
+  return plan->claimed != NULL && graft_batch_find_fault (plan->claimed, TRUE) == NULL;
+}
+
+/**
+ * A function's body serves calls with the batch in different places, and a branch that the frozen size
+ * rules out may make no sense. Both are opened up only if the plan needs it.
+ *
+ * @refusal: (out): why the batch cannot be followed, in which case the plan is incomplete
+ */
 static GraftBatchPlan *
-make_plan (const Request *request, GError **error)
+make_plan (const Request *request, GError **refusal, GError **error)
 {
   g_autoptr (GraftBatchPlan) plan = start_plan (request, error);
-  g_autoptr (GError) refusal = NULL;
-  guint n_inlined = 0;
+  gboolean is_whole;
+  guint n_inlined;
 
   if (plan == NULL)
     return NULL;
-  if (graft_batch_plan_track (plan, &request->report->culprit, request->job, &refusal)
-      && !has_batched_call (plan))
-    return g_steal_pointer (&plan);
+  is_whole = graft_batch_plan_track (plan, &request->report->culprit, request->job, refusal);
   if (!graft_job_check (request->job, error))
     return NULL;
-
-  if (n_inlined == 0 && refusal == NULL)
+  if (is_whole ? !has_batched_call (plan) : seems_dynamic (plan))
     return g_steal_pointer (&plan);
+  n_inlined = graft_inline_functions (request->model);
   if (n_inlined == 0)
-    {
-      g_propagate_error (error, g_steal_pointer (&refusal));
-      return NULL;
-    }
+    n_inlined = graft_inline_known_branches (request->model, plan->frozen);
+  if (n_inlined == 0)
+    return g_steal_pointer (&plan);
+  g_clear_error (refusal);
   request->report->n_inlined += n_inlined;
-  request->report->culprit = 0;
-  return make_plan (request, error);
+  return make_plan (request, refusal, error);
 }
 
 static gboolean
@@ -82,9 +91,20 @@ follow_shapes (const Request *request, const GraftBatchPlan *plan, GError **faul
 {
   g_autoptr (GraftShapes) after = graft_infer (request->model, NULL, request->job, error);
   const GraftFault *first = after != NULL ? graft_batch_find_fault (after, TRUE) : NULL;
+  const GraftNode *stunted =
+      after != NULL && first == NULL && request->options->size == 0 && !plan->is_guesswork
+          ? graft_batch_plan_find_departure (plan, after)
+          : NULL;
 
   if (after == NULL)
     return FALSE;
+  if (stunted != NULL)
+    {
+      request->report->culprit = stunted->id;
+      return graft_fail (error, GRAFT_ERROR_REFUSED,
+                         _ ("The result of “%s” would not grow with the batch, so nothing was changed."),
+                         graft_node_get_label (stunted));
+    }
   graft_build_follow_shapes (request->model, plan->frozen, after);
   if (first != NULL)
     {
@@ -123,36 +143,91 @@ prove (const Request *request, const GraftBatchProof *proof, const GError *fault
 static gboolean
 is_dynamic_already (const Request *request, const GraftBatchPlan *plan, const GraftModel *original)
 {
-  g_autoptr (GError) failure = NULL;
-
-  if (!plan->claims_dynamic || plan->has_frozen_dims)
+  if (!seems_dynamic (plan) || graft_batch_plan_find_departure (plan, plan->claimed) != NULL)
     return FALSE;
   return plan->mends->len == 0
          || graft_batch_verify (&(GraftBatchProof){ plan, original, 0, TRUE }, request->report, request->job,
-                                &failure);
+                                NULL);
+}
+
+/* Returns: (nullable): the first node that works along the batch. At a frozen size of 1 that is made to
+ * work on each sample; in a model that runs at any size, it is what the author meant. */
+static const GraftNode *
+find_mixing_node (const GraftBatchPlan *plan)
+{
+  for (guint i = 0; i < plan->mends->len; i++)
+    {
+      const GraftMend *mend = &g_array_index (plan->mends, GraftMend, i);
+
+      if (mend->kind == GRAFT_MEND_AXES && !graft_node_is (mend->node, "Squeeze"))
+        return mend->node;
+      if (mend->kind == GRAFT_MEND_MOVE && mend->node != NULL)
+        return mend->node;
+    }
+  return NULL;
+}
+
+static gboolean
+declare_size_alone (const Request *request, const GraftBatchPlan *plan, GError **error)
+{
+  g_autoptr (GraftShapes) after = NULL;
+
+  for (guint i = 0; i < plan->inputs->len; i++)
+    graft_batch_declare_value (plan, plan->inputs->pdata[i], request->options->size);
+  after = graft_infer (request->model, NULL, request->job, error);
+  if (after != NULL)
+    graft_build_follow_shapes (request->model, plan->claimed, after);
+  request->report->only_declared = request->report->verified = TRUE;
+  return after != NULL;
+}
+
+static gboolean
+mend_and_prove (const Request *request, GraftBatchPlan *plan, const GraftModel *original,
+                gboolean needs_mends, GError **error)
+{
+  gint64 size = request->options->size;
+  g_autoptr (GError) fault = NULL;
+
+  request->report->verified = FALSE;
+  request->report->culprit = 0;
+  if (needs_mends && !graft_batch_apply_mends (plan, request->options, request->report, error))
+    return FALSE;
+  for (GraftId id = 0; id < plan->n_values; id++)
+    if (graft_model_get_value (plan->model, id) != NULL)
+      graft_batch_declare_value (plan, graft_model_get_value (plan->model, id), size);
+  sort_graphs (request->model);
+  return follow_shapes (request, plan, &fault, error)
+         && prove (request, &(GraftBatchProof){ plan, original, size, !needs_mends }, fault, error);
 }
 
 static gboolean
 free_batch (const Request *request, GError **error)
 {
-  gint64 size = request->options->size;
-  g_autoptr (GraftBatchPlan) plan = make_plan (request, error);
-  g_autoptr (GraftModel) original = NULL;
-  g_autoptr (GError) fault = NULL;
+  g_autoptr (GError) refusal = NULL;
+  g_autoptr (GraftBatchPlan) plan = make_plan (request, &refusal, error);
+  g_autoptr (GraftModel) original = plan != NULL ? graft_batch_plan_dup_frozen_model (plan) : NULL;
+  const GraftNode *mixing;
   gboolean needs_mends;
 
   if (plan == NULL)
     return FALSE;
-  original = graft_batch_plan_dup_frozen_model (plan);
-  needs_mends = !is_dynamic_already (request, plan, original);
-  request->report->verified = FALSE;
-  request->report->culprit = 0;
-  if (needs_mends && !graft_batch_apply_mends (plan, request->options, request->report, error))
-    return FALSE;
-  graft_batch_declare (plan, size);
-  sort_graphs (request->model);
-  return follow_shapes (request, plan, &fault, error)
-         && prove (request, &(GraftBatchProof){ plan, original, size, !needs_mends }, fault, error);
+  needs_mends = refusal != NULL || !is_dynamic_already (request, plan, original);
+  mixing = needs_mends && seems_dynamic (plan) ? find_mixing_node (plan) : NULL;
+  if (refusal == NULL && mixing == NULL)
+    return mend_and_prove (request, plan, original, needs_mends, error);
+  if (request->options->size > 0 && seems_dynamic (plan))
+    return declare_size_alone (request, plan, error);
+  if (refusal != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&refusal));
+      return FALSE;
+    }
+  request->report->culprit = mixing->id;
+  return graft_fail (
+      error, GRAFT_ERROR_REFUSED,
+      _ ("The model runs at any batch size, but “%s” (%s) mixes the samples. To make it work on each "
+         "sample alone, set the inputs' batch to 1 first."),
+      graft_node_get_label (mixing), mixing->op_type);
 }
 
 gboolean

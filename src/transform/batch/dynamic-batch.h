@@ -43,6 +43,7 @@ typedef struct
   GArray *blockers; /* of GraftBatchBlocker, in graph order */
   guint n_inlined;  /* function calls and constant branches that had to be opened up */
 
+  gboolean only_declared; /* a sound dynamic model was given a size, which changes no node */
   gboolean verified;
   GArray *verified_sizes; /* of gint64 */
   double max_error;

@@ -345,15 +345,11 @@ declare_entry (const GraftBatchPlan *plan, GraftEntry *entry, GraftPlace place, 
 }
 
 void
-graft_batch_declare (const GraftBatchPlan *plan, gint64 size)
+graft_batch_declare_value (const GraftBatchPlan *plan, const GraftValue *value, gint64 size)
 {
-  for (GraftId id = 0; id < plan->n_values; id++)
-    {
-      const GraftValue *value = graft_model_get_value (plan->model, id);
+  GraftPlace place = graft_batch_plan_get_place (plan, value);
 
-      for (GraftEntry *entry = value != NULL ? value->entries : NULL; entry != NULL;
-           entry = entry->next_of_value)
-        if (plan->places[id].kind != GRAFT_PLACE_NONE && entry->role != GRAFT_ROLE_INITIALIZER)
-          declare_entry (plan, entry, plan->places[id], size > 0 ? graft_dim_int (size) : plan->batch);
-    }
+  for (GraftEntry *entry = value->entries; entry != NULL; entry = entry->next_of_value)
+    if (place.kind != GRAFT_PLACE_NONE && entry->role != GRAFT_ROLE_INITIALIZER)
+      declare_entry (plan, entry, place, size > 0 ? graft_dim_int (size) : plan->batch);
 }

@@ -8,5 +8,5 @@
 gboolean graft_batch_apply_mends (GraftBatchPlan *plan, const GraftBatchOptions *options,
                                   GraftBatchReport *report, GError **error);
 
-/** Declares the batch in the inputs, outputs and stored shapes. @size: above 0 for a fixed batch */
-void graft_batch_declare (const GraftBatchPlan *plan, gint64 size);
+/** Declares the batch wherever the model states the shape of @value. @size: above 0 for a fixed batch */
+void graft_batch_declare_value (const GraftBatchPlan *plan, const GraftValue *value, gint64 size);

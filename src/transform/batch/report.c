@@ -239,6 +239,8 @@ graft_batch_report_dup_verdict (const GraftBatchReport *report)
 {
   g_autoptr (GString) sizes = g_string_new (NULL);
 
+  if (report->only_declared)
+    return g_strdup (_ ("The model works at any batch size, so only its declared sizes change."));
   if (!report->verified)
     return g_strdup_printf (_ ("Not verified: %s"), report->unverified_reason != NULL
                                                         ? report->unverified_reason

@@ -1,0 +1,1 @@
+window_tests += {'batch': files('test-batch.c')}

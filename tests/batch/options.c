@@ -1,0 +1,169 @@
+/* What the user can say, and what the report tells. */
+#include "batch/batch-tests.h"
+
+#include <string.h>
+
+static const char detector[] =
+    "input x float32[2,4]; init t int64[3]=2,2,2; a = Reshape(x, t); b = Reshape(x, t);"
+    "init g float32[2,2,2]=1,2,3,4,1,2,3,4; c = Add(a, g); y = Mul(c, b); shape a float32[2,2,2];"
+    "output y float32[2,2,2]";
+
+static void
+assert_declared (const GraftModel *model, const char *name, const char *want)
+{
+  g_autofree char *got = graft_info_shape_to_string (test_value (model, name)->entries->type);
+
+  g_assert_cmpstr (got, ==, want);
+}
+
+static void
+assert_constant (const GraftModel *model, const char *name, const char *want)
+{
+  g_autoptr (GraftWeight) weight = graft_value_dup_constant (test_value (model, name));
+  g_autoptr (GraftTensor) tensor = graft_weight_load (weight, NULL);
+
+  test_assert_tensor (tensor, want);
+}
+
+static void
+test_mends_in_place (void)
+{
+  g_autoptr (GraftModel) model = test_model (detector);
+  g_autoptr (GraftBatchReport) report = NULL;
+  const GraftBatchBlocker *first;
+
+  g_assert_true (graft_make_batch_dynamic (model, &(GraftBatchOptions){ "n" }, &report, NULL, NULL));
+  assert_constant (model, "t", "int64[3]=0,2,2");
+  assert_constant (model, "g", "float32[1,2,2]=1,2,3,4");
+  g_assert_cmpuint (graft_graph_count (model->graph, GRAFT_ROLE_INITIALIZER), ==, 2);
+  assert_declared (model, "x", "[n, 4]");
+  assert_declared (model, "a", "[n, 2, 2]");
+  assert_declared (model, "y", "[n, 2, 2]");
+
+  g_assert_cmpuint (report->blockers->len, ==, 3);
+  first = &g_array_index (report->blockers, GraftBatchBlocker, 0);
+  g_assert_cmpstr (first->label, ==, "a");
+  g_assert_cmpstr (first->before, ==, "shape = [2, 2, 2]");
+  g_assert_cmpstr (first->after, ==, "shape = [0, 2, 2]");
+}
+
+static void
+test_static (void)
+{
+  g_autoptr (GraftModel) model = test_model (detector);
+
+  g_assert_true (graft_make_batch_dynamic (model, &(GraftBatchOptions){ .size = 6 }, NULL, NULL, NULL));
+  assert_constant (model, "t", "int64[3]=6,2,2");
+  assert_declared (model, "x", "[6, 4]");
+  assert_declared (model, "y", "[6, 2, 2]");
+}
+
+static void
+test_static_from_dynamic (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("input x float32[n,3]; y = Softmax(x) axis=0; output y float32[n,3]");
+  g_autoptr (GError) error = NULL;
+
+  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .size = 4 }, NULL, NULL, &error);
+  g_assert_no_error (error);
+  g_assert_cmpuint (model->graph->n_nodes, ==, 1);
+  g_assert_cmpint (graft_node_get_int (test_node (model, "y"), "axis", -1), ==, 0);
+  assert_declared (model, "y", "[4, 3]");
+}
+
+static void
+test_kept_node_fails_the_proof (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("input x float32[1,4]; init t int64[2]=1,-1; a = Reshape(x, t); y = Softmax(a); output y");
+  g_autoptr (GPtrArray) kept = g_ptr_array_new ();
+  g_autoptr (GraftBatchReport) report = NULL;
+  g_autoptr (GError) error = NULL;
+
+  g_ptr_array_add (kept, test_node (model, "a"));
+  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .kept = kept }, &report, NULL, &error);
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
+  g_assert_cmpuint (report->culprit, ==, test_node (model, "a")->id);
+  g_assert_true (g_array_index (report->blockers, GraftBatchBlocker, 0).kept);
+}
+
+static void
+test_given_axes (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("input x float32[5,2,3]; input k float32[2,3]; a = Softmax(x) axis=0;"
+                  "s = ReduceSum(k); y = Mul(a, s); output y float32[5,2,3]");
+  g_autoptr (GHashTable) axes = g_hash_table_new (g_str_hash, g_str_equal);
+
+  g_hash_table_insert (axes, "x", GINT_TO_POINTER (1));
+  g_hash_table_insert (axes, "k", GINT_TO_POINTER (GRAFT_BATCH_NO_AXIS));
+  g_assert_true (graft_make_batch_dynamic (model, &(GraftBatchOptions){ .axes = axes }, NULL, NULL, NULL));
+  assert_declared (model, "x", "[5, batch, 3]");
+  assert_declared (model, "k", "[2, 3]");
+  assert_declared (model, "y", "[5, batch, 3]");
+}
+
+static void
+test_guessed_axes (void)
+{
+  g_autoptr (GraftModel) model = test_model (
+      "input x float32[1,3,4]; input h float32[1,1,5]; input top float32[1]; a = Transpose(x) perm=[1,0,2];"
+      "init w float32[1,5,4]=random; init r float32[1,5,5]=random; all, last = RNN(a, w, r, '', '', h) "
+      "hidden_size=5;"
+      "y = Clip(last, '', top); output y");
+  g_autoptr (GError) error = NULL;
+
+  graft_make_batch_dynamic (model, &(GraftBatchOptions){ NULL }, NULL, NULL, &error);
+  g_assert_no_error (error);
+  assert_declared (model, "h", "[1, batch, 5]");
+  assert_declared (model, "top", "[1]");
+}
+
+static void
+test_unverified_needs_consent (void)
+{
+  g_autoptr (GraftModel) original =
+      test_model ("opset acme 1; input x float32[1,6]; a = acme:Secret(x); shape a float32[1,6];"
+                  "init t int64[3]=1,2,3; y = Reshape(a, t); output y float32[1,2,3]");
+  g_autoptr (GraftModel) refused = graft_model_copy (original);
+  g_autoptr (GraftModel) allowed = graft_model_copy (original);
+  g_autoptr (GraftBatchReport) report = NULL;
+  g_autoptr (GError) error = NULL;
+
+  graft_make_batch_dynamic (refused, &(GraftBatchOptions){ NULL }, NULL, NULL, &error);
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED);
+  g_assert_nonnull (strstr (error->message, "not verified"));
+
+  g_assert_true (graft_make_batch_dynamic (allowed, &(GraftBatchOptions){ .allow_unverified = TRUE }, &report,
+                                           NULL, NULL));
+  g_assert_false (report->verified);
+  assert_constant (allowed, "t", "int64[3]=0,2,3");
+  assert_declared (allowed, "y", "[batch, 2, 3]");
+}
+
+static void
+test_cancelled (void)
+{
+  g_autoptr (GraftModel) model = test_model (detector);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GError) error = NULL;
+
+  g_cancellable_cancel (cancellable);
+  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .allow_unverified = TRUE }, NULL,
+                            &(GraftJob){ cancellable }, &error);
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+void
+add_option_tests (void)
+{
+  g_test_add_func ("/batch/options/mends-in-place", test_mends_in_place);
+  g_test_add_func ("/batch/options/static", test_static);
+  g_test_add_func ("/batch/options/static-from-dynamic", test_static_from_dynamic);
+  g_test_add_func ("/batch/options/kept-node-fails-the-proof", test_kept_node_fails_the_proof);
+  g_test_add_func ("/batch/options/given-axes", test_given_axes);
+  g_test_add_func ("/batch/options/guessed-axes", test_guessed_axes);
+  g_test_add_func ("/batch/options/unverified-needs-consent", test_unverified_needs_consent);
+  g_test_add_func ("/batch/options/cancelled", test_cancelled);
+}

@@ -1,0 +1,117 @@
+#include "model/io.h"
+#include "support/model-text.h"
+#include "window/harness.h"
+
+/* As a converter leaves a detector: the batch of 20 is in Resize sizes, a Reshape target and a tiled grid. */
+static const char detector[] =
+    "opset 11; input image float32[20,8,8,3]; nchw = Transpose(image) perm=[0,3,1,2]; init kernel "
+    "float32[6,3,3,3]=random;"
+    "coarse = Conv(nchw, kernel) pads=[1,1,1,1] strides=[2,2]; init none float32[0]=; init sizes "
+    "int64[4]=20,6,8,8;"
+    "upsample = Resize(coarse, none, none, sizes); nhwc = Transpose(upsample) perm=[0,2,3,1];"
+    "init target int64[4]=20,64,3,2; cells = Reshape(nhwc, target); offsets = Sigmoid(cells);"
+    "init grid float32[20,64,3,2]=ones; boxes = Add(offsets, grid); output boxes float32[20,64,3,2]";
+
+static void
+assert_output (const GraftModel *model, const char *want)
+{
+  g_autofree char *got =
+      graft_info_shape_to_string (graft_graph_get_entry (model->graph, GRAFT_ROLE_OUTPUT, 0)->type);
+
+  g_assert_cmpstr (got, ==, want);
+}
+
+static void
+apply (GraftWorkspace *workspace)
+{
+  ui_click ("Apply");
+  UI_WAIT_UNTIL (graft_document_is_modified (graft_workspace_get_document (workspace)));
+  ui_wait_idle (workspace);
+}
+
+static void
+test_frees_a_detector (void)
+{
+  GraftWorkspace *workspace = ui_open_text (detector);
+  GraftDocument *document = graft_workspace_get_document (workspace);
+  g_autoptr (GraftModel) saved = NULL;
+
+  ui_click ("Tools");
+  ui_click ("Make Batch Dynamic…");
+  UI_WAIT_UNTIL (ui_shows (NULL, "Verified at batch 1, 2, 3"));
+  g_assert_true (ui_shows (NULL, "3 nodes hold the batch at 20"));
+  g_assert_true (ui_shows (NULL, "scales = [1, 1, 2, 2]"));
+  ui_click ("Its target shape fixes the batch.");
+  g_assert_cmpstr (graft_document_get_selected_node (document)->name, ==, "cells");
+  ui_screenshot ("free-a-batch");
+
+  ui_click ("Change cells");
+  UI_WAIT_UNTIL (ui_shows (NULL, "left as it is"));
+  g_assert_false (gtk_widget_is_sensitive (ui_find ("apply")));
+  ui_screenshot ("batch-left-out");
+  ui_click ("Change cells");
+  UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
+
+  apply (workspace);
+  g_assert_cmpuint (graft_history_get_length (graft_document_get_history (document)), ==, 1);
+  ui_key ("ctrl+s");
+  UI_WAIT_UNTIL (!graft_document_is_modified (document));
+  saved = graft_model_load (graft_document_get_path (document), NULL, NULL);
+  assert_output (saved, "[batch, 64, 3, 2]");
+  ui_key ("ctrl+z");
+  assert_output (graft_document_get_model (document), "[20, 64, 3, 2]");
+  ui_close (workspace);
+}
+
+static void
+test_fixes_another_size (void)
+{
+  GraftWorkspace *workspace = ui_open_text (detector);
+
+  ui_key ("ctrl+b");
+  ui_fill ("batch", "4");
+  UI_WAIT_UNTIL (ui_shows (NULL, "Verified at batch 4:"));
+  apply (workspace);
+  assert_output (graft_document_get_model (graft_workspace_get_document (workspace)), "[4, 64, 3, 2]");
+  ui_close (workspace);
+}
+
+static void
+test_refusal_selects_the_node (void)
+{
+  GraftWorkspace *workspace =
+      ui_open_text ("input x float32[4,3]; a = Relu(x); mixer = Softmax(a) axis=0; output mixer");
+
+  ui_key ("ctrl+b");
+  UI_WAIT_UNTIL (ui_shows (NULL, "it mixes the samples"));
+  g_assert_false (gtk_widget_is_sensitive (ui_find ("apply")));
+  g_assert_cmpstr (graft_document_get_selected_node (graft_workspace_get_document (workspace))->name, ==,
+                   "mixer");
+  ui_close (workspace);
+}
+
+static void
+test_unverified_needs_consent (void)
+{
+  GraftWorkspace *workspace =
+      ui_open_text ("opset acme 1; input x float32[1,6]; y = acme:Secret(x); output y float32[1,6]");
+
+  ui_key ("ctrl+b");
+  UI_WAIT_UNTIL (ui_shows (NULL, "Not verified"));
+  ui_click ("Apply Unverified");
+  UI_WAIT_UNTIL (graft_document_is_modified (graft_workspace_get_document (workspace)));
+  assert_output (graft_document_get_model (graft_workspace_get_document (workspace)), "[batch, 6]");
+  ui_wait_idle (workspace);
+  ui_close (workspace);
+}
+
+int
+main (int argc, char **argv)
+{
+  ui_init (&argc, &argv);
+  g_test_add_func ("/window/batch/frees-a-detector", test_frees_a_detector);
+  g_test_add_func ("/window/batch/fixes-another-size", test_fixes_another_size);
+  g_test_add_func ("/window/batch/refusal-selects-the-node", test_refusal_selects_the_node);
+  g_test_add_func ("/window/batch/unverified-needs-consent", test_unverified_needs_consent);
+  return ui_run ();
+}
