@@ -1,0 +1,1 @@
+core_tests += {'cli': files('test-cli.c')}

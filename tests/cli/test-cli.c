@@ -1,0 +1,106 @@
+/* The contract of graft-cli as a script sees it: statuses, streams and files. */
+#include <glib/gstdio.h>
+#include <string.h>
+
+#include "model/io.h"
+#include "support/model-text.h"
+
+typedef struct
+{
+  const char *path, *arguments;
+  int status;
+  const char *out, *err; /* a part of each stream; "" for an empty one, %NULL for anything */
+  gboolean writes;       /* out.onnx */
+} CliCase;
+
+static const CliCase cases[] = {
+  { "/cli/no-command", "", 2, "", "Usage" },
+  { "/cli/help", "--help", 0, "simplify", "" },
+  { "/cli/version", "--version", 0, "graft-cli 0.", "" },
+  { "/cli/unknown-command", "frobnicate", 2, "", "frobnicate" },
+  { "/cli/unknown-option", "info frozen.onnx --nope", 2, "", "--nope" },
+  { "/cli/missing-argument", "info", 2, "", "missing" },
+  { "/cli/extra-argument", "info frozen.onnx extra", 2, "", "extra" },
+  { "/cli/absent-file", "info absent.onnx", 2, "", "absent.onnx" },
+  { "/cli/not-a-model", "info page.onnx", 2, "", "HTML" },
+  { "/cli/info", "info frozen.onnx", 0, "x  float32[2, 3]", "" },
+  { "/cli/info-json", "info frozen.onnx --json", 0, "\"parameters\":12,\"weight_bytes\":72,\"macs\":24", "" },
+  { "/cli/info-hides-escape-codes", "info faulty.onnx", 0, "a?[31m", "" },
+  { "/cli/shapes-json", "shapes frozen.onnx --json", 0, "\"y\":{\"dtype\":\"float32\",\"shape\":[2,2,2]}",
+    "" },
+  { "/cli/check-sound", "check frozen.onnx", 0 },
+  { "/cli/check-faulty", "check faulty.onnx --json", 1, "shape-mismatch" },
+  { "/cli/run", "run frozen.onnx --fill x=1 --json", 0, "\"max\":3", "" },
+  { "/cli/diff-same", "diff frozen.onnx frozen.onnx", 0 },
+  { "/cli/diff-other", "diff frozen.onnx mixer.onnx", 1 },
+  { "/cli/save-faulty", "edit faulty.onnx -o out.onnx", 0, "", NULL, TRUE },
+  { "/cli/batch", "batch frozen.onnx -o out.onnx", 0, "shape = [2, 2, 2]  →  shape = [0, 2, 2]", "", TRUE },
+  { "/cli/batch-refused", "batch mixer.onnx -o out.onnx", 1, "", "across" },
+};
+
+static void
+save (const char *folder, const char *name, const char *text)
+{
+  g_autoptr (GraftModel) model = test_model (text);
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+
+  g_assert_true (graft_model_save (model, path, NULL, NULL));
+}
+
+/* The folder is this test's own, and GLib removes it afterwards. */
+static const char *
+make_files (void)
+{
+  const char *folder = g_get_user_cache_dir ();
+  g_autofree char *page = g_build_filename (folder, "page.onnx", NULL);
+
+  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
+  g_assert_true (g_file_set_contents (page, "<!DOCTYPE html><html></html>", -1, NULL));
+  save (folder, "frozen.onnx",
+        "input x float32[2,3]; init w float32[3,4]=ones; a = MatMul(x, w); init t int64[3]=2,2,2; y = "
+        "Reshape(a, t);"
+        "output y float32[2,2,2]");
+  save (folder, "mixer.onnx",
+        "input x float32[2,3]; y = Softmax(x) axis=0 name=across; output y float32[2,3]");
+  save (folder, "faulty.onnx",
+        "input 'a\033[31m' float32[2]; input b float32[3]; y = Add('a\033[31m', b); output y");
+  return folder;
+}
+
+static void
+assert_stream (const char *got, const char *want)
+{
+  if (want != NULL && (*want == '\0' || strstr (got, want) == NULL))
+    g_assert_cmpstr (got, ==, want);
+}
+
+static void
+test_cli (gconstpointer data)
+{
+  const CliCase *c = data;
+  const char *folder = make_files ();
+  g_autofree char *program = g_shell_quote (g_getenv ("GRAFT_CLI"));
+  g_autofree char *line = g_strconcat (program, " ", c->arguments, NULL);
+  g_autofree char *written = g_build_filename (folder, "out.onnx", NULL);
+  g_autofree char *out = NULL;
+  g_autofree char *err = NULL;
+  g_auto (GStrv) argv = NULL;
+  int status;
+
+  g_assert_true (g_shell_parse_argv (line, NULL, &argv, NULL));
+  g_assert_true (g_spawn_sync (folder, argv, NULL, 0, NULL, NULL, &out, &err, &status, NULL));
+  g_assert_true (WIFEXITED (status));
+  g_assert_cmpint (WEXITSTATUS (status), ==, c->status);
+  assert_stream (out, c->out);
+  assert_stream (err, c->err);
+  g_assert_cmpint (g_file_test (written, G_FILE_TEST_EXISTS), ==, c->writes);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    g_test_add_data_func (cases[i].path, &cases[i], test_cli);
+  return g_test_run ();
+}
