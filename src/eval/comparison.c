@@ -53,6 +53,7 @@ graft_comparison_add (GraftComparison *comparison, const GraftValue *value, cons
                        graft_compare (got, want) };
 
   match.agrees = graft_difference_is_within (&match.difference, comparison->tolerance);
+  match.can_subtract = match.difference.comparable && got->tensor != NULL && got->dtype != GRAFT_DTYPE_STRING;
   match.order = match.node != 0 ? comparison->node_order[match.node] + value->producer_index : 0;
   if (!match.agrees
       && (comparison->got == NULL

@@ -10,6 +10,7 @@ typedef struct
   GraftId node; /* that computes it; 0 for an input or a weight */
   GraftDifference difference;
   gboolean agrees;
+  gboolean can_subtract; /* both are tensors of numbers, of one shape */
 
   /*< private >*/
   guint order;

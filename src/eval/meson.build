@@ -21,5 +21,6 @@ core_sources += files(
   'value-files.c',
   'verify.c',
   'view/picture.c',
+  'view/probe.c',
   'view/slice.c',
 )

@@ -121,6 +121,7 @@ graft_session_new (const GraftModel *model, guint threads)
 
   session->model = graft_model_ref (model);
   session->plan = graft_plan_new (model->graph, NULL, NULL);
+  session->machine.expansions = g_hash_table_new (NULL, NULL);
   session->machine.pool = threads != 1 ? graft_pool_new (threads) : NULL;
   return session;
 }
@@ -129,6 +130,7 @@ void
 graft_session_free (GraftSession *session)
 {
   graft_plan_free (session->plan);
+  g_hash_table_unref (session->machine.expansions);
   g_clear_pointer (&session->machine.pool, graft_pool_free);
   graft_model_unref ((GraftModel *) session->model);
   g_free (session);

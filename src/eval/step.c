@@ -5,6 +5,8 @@
 
 /* Functions that each call the next one twice multiply without ever nesting deeply. */
 #define MAX_EXPANDED_NODES 1000000
+/* An empty plan takes the memory of this many nodes. */
+#define PLAN_COST 16
 
 typedef struct
 {
@@ -70,6 +72,38 @@ graft_plan_slot_fill (GraftPlanSlot *slot, const GraftPlanStep *reader, GraftMac
 
 /* Inner plans */
 
+static guint64 count_expansion (const GraftGraph *graph, GraftMachine *machine, guint depth);
+
+static guint64
+count_node_expansion (const GraftNode *node, GraftMachine *machine, guint depth)
+{
+  const GraftFunction *function = graft_model_find_function (node->graph->model, node);
+  guint64 count = 1;
+
+  if (function != NULL && depth < GRAFT_MAX_CALL_DEPTH)
+    count += count_expansion (function->body, machine, depth + 1);
+  for (const GraftAttr *attr = node->attrs; attr < node->attrs + node->n_attrs; attr++)
+    for (guint i = 0; graft_attr_has_graphs (attr) && i < attr->count; i++)
+      count += count_expansion (attr->graphs[i], machine, depth);
+  return count;
+}
+
+/* Counts ahead, so that a model past the limit is refused before its plans fill the memory. */
+static guint64
+count_expansion (const GraftGraph *graph, GraftMachine *machine, guint depth)
+{
+  guint64 count = PLAN_COST;
+
+  if (g_hash_table_contains (machine->expansions, graph))
+    return GPOINTER_TO_UINT (g_hash_table_lookup (machine->expansions, graph));
+  g_hash_table_insert (machine->expansions, (gpointer) graph, NULL);
+  GRAFT_FOR_EACH_NODE (node, graph)
+    count += count_node_expansion (node, machine, depth);
+  count = MIN (count, MAX_EXPANDED_NODES + 1);
+  g_hash_table_insert (machine->expansions, (gpointer) graph, GUINT_TO_POINTER (count));
+  return count;
+}
+
 static GraftPlan *
 get_inner_plan (GraftPlanStep *step, const GraftGraph *graph, GraftMachine *machine, GError **error)
 {
@@ -88,9 +122,8 @@ get_inner_plan (GraftPlanStep *step, const GraftGraph *graph, GraftMachine *mach
                   GRAFT_MAX_CALL_DEPTH);
       return NULL;
     }
-  /* A plan costs as much memory as several nodes do. */
-  machine->n_expanded += graph->n_nodes + 16;
-  if (machine->n_expanded > MAX_EXPANDED_NODES)
+  machine->n_expanded += graph->n_nodes + PLAN_COST;
+  if (MAX (machine->n_expanded, count_expansion (graph, machine, 0)) > MAX_EXPANDED_NODES)
     {
       graft_fail (error, GRAFT_ERROR_LIMIT, _ ("The model’s function calls expand to too many nodes to run"));
       return NULL;

@@ -10,7 +10,8 @@ typedef struct
   GraftPool *pool;
   const GraftJob *job;
   gboolean frugal;
-  guint64 n_expanded; /* nodes in the plans of function calls and bodies */
+  guint64 n_expanded;     /* nodes in the plans of function calls and bodies */
+  GHashTable *expansions; /* graphs to the number of nodes that they expand to */
 } GraftMachine;
 
 typedef enum

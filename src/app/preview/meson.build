@@ -1,2 +1,15 @@
 app_sources += files(
+  'ink.c',
+  'input-row.c',
+  'inputs-dialog.c',
+  'listings.c',
+  'panel.c',
+  'picture-view.c',
+  'preview.c',
+  'runner.c',
+  'summary.c',
+  'table.c',
+  'tensor-view.c',
+  'tints.c',
+  'value-page.c',
 )

@@ -1,9 +1,11 @@
 #include "eval/view/slice.h"
 
 #include "tensor/convert.h"
+#include "tensor/stats.h"
 
 #include <math.h>
 
+#define MAX_CLASSES 2000000
 #define MAX_COPIED_ELEMENTS 1000000
 
 gint64
@@ -117,7 +119,10 @@ graft_tensor_find_score_axis (const GraftTensor *tensor)
 {
   int axis = find_long_axis (tensor, tensor->rank, -1, -1);
 
-  return tensor->count > 0 && tensor->dtype != GRAFT_DTYPE_STRING && axis <= 2 ? axis : -1;
+  return tensor->count > 0 && tensor->dtype != GRAFT_DTYPE_STRING && axis <= 2
+                 && graft_axis_size (tensor, axis) <= MAX_CLASSES
+             ? axis
+             : -1;
 }
 
 GraftTensor *
@@ -145,4 +150,26 @@ graft_tensor_format_briefly (const GraftTensor *tensor, gint64 index)
   else
     graft_tensor_append_element (tensor, index, text);
   return g_string_free (text, FALSE);
+}
+
+guint
+graft_rank_classes (const GraftTensor *scores, guint k, GraftClassScore *best, gboolean *were_logits)
+{
+  g_autofree gint64 *indices = g_new (gint64, k + 1);
+  guint count = graft_tensor_find_top (scores, k, indices);
+  GraftStats stats = graft_tensor_get_stats (scores);
+  double total = 0;
+
+  *were_logits =
+      stats.n_finite < scores->count || stats.min < 0 || fabs (stats.mean * scores->count - 1) > 1e-2;
+  for (gint64 i = 0; *were_logits && i < scores->count; i++)
+    total += exp (graft_tensor_get_double (scores, i) - stats.max);
+  for (guint i = 0; i < count; i++)
+    {
+      double score = graft_tensor_get_double (scores, indices[i]);
+
+      best[i].index = indices[i];
+      best[i].probability = !*were_logits ? score : isfinite (total) ? exp (score - stats.max) / total : NAN;
+    }
+  return count;
 }

@@ -34,3 +34,15 @@ int graft_tensor_find_score_axis (const GraftTensor *tensor);
 
 /** Returns: (transfer full): an element in few characters, for a table's cell */
 char *graft_tensor_format_briefly (const GraftTensor *tensor, gint64 index);
+
+typedef struct
+{
+  gint64 index;
+  double probability; /* NaN if a score is NaN or infinitely high */
+} GraftClassScore;
+
+/**
+ * @were_logits: (out): whether the scores needed a softmax to become probabilities
+ * Returns: how many of @best, at most @k, were set
+ */
+guint graft_rank_classes (const GraftTensor *scores, guint k, GraftClassScore *best, gboolean *were_logits);

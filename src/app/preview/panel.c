@@ -1,0 +1,159 @@
+#include "app/preview/panel.h"
+
+#include "app/preview/listings.h"
+#include "app/preview/runner.h"
+#include "app/preview/value-page.h"
+
+struct _GraftPanel
+{
+  AdwBin parent_instance;
+
+  GtkWidget *comparison_bar;
+  GtkLabel *verdict;
+  GtkStack *pages;
+  AdwBin *tensor_bin, *values_bin, *changes_bin;
+
+  GraftRunner *runner;
+  GraftReference *listed; /* nullable: what the listings show */
+};
+
+G_DEFINE_FINAL_TYPE (GraftPanel, graft_panel, ADW_TYPE_BIN)
+
+static GraftValuePage *
+get_value_page (GraftPanel *self)
+{
+  return GRAFT_VALUE_PAGE (adw_bin_get_child (self->tensor_bin));
+}
+
+static char *
+describe_verdict (GraftPanel *self, const GraftReference *reference)
+{
+  g_autofree char *name = graft_runner_dup_reference_name (self->runner);
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, _ ("%s: "), name);
+  if (graft_runner_has_stale (self->runner))
+    return g_string_free (g_string_append (text, _ ("Out of date; run again to compare.")), FALSE);
+  if (reference->obstacle != NULL)
+    g_string_append_printf (text, "%s ", reference->obstacle->message);
+  if (reference->comparison != NULL)
+    {
+      g_autofree char *verdict = graft_comparison_to_string (reference->comparison);
+
+      g_string_append (text, verdict);
+      if (reference->comparison->n_unmatched > 0)
+        g_string_append_printf (g_string_append_c (text, ' '), _ ("Left out for lack of a match: %u."),
+                                reference->comparison->n_unmatched);
+    }
+  return g_string_free (text, FALSE);
+}
+
+/* @listing: (nullable) */
+static void
+set_listing (GraftPanel *self, AdwBin *bin, GtkWidget *listing)
+{
+  adw_bin_set_child (bin, listing);
+  gtk_widget_set_visible (GTK_WIDGET (bin), listing != NULL);
+}
+
+static void
+list_reference (GraftPanel *self, const GraftReference *reference)
+{
+  g_clear_pointer (&self->listed, graft_reference_unref);
+  self->listed = reference != NULL ? graft_reference_ref (reference) : NULL;
+  if (reference == NULL)
+    gtk_stack_set_visible_child (self->pages, GTK_WIDGET (self->tensor_bin));
+  set_listing (self, self->values_bin,
+               reference != NULL && reference->comparison != NULL
+                   ? graft_match_listing_new (reference->comparison)
+                   : NULL);
+  set_listing (self, self->changes_bin,
+               reference != NULL && reference->diff != NULL ? graft_change_listing_new (reference->diff)
+                                                            : NULL);
+}
+
+static void
+update (GraftPanel *self)
+{
+  const GraftReference *reference = graft_runner_get_reference (self->runner);
+  g_autofree char *text = NULL, *valid = NULL;
+
+  if (reference != self->listed)
+    list_reference (self, reference);
+  gtk_widget_set_visible (self->comparison_bar, reference != NULL);
+  if (reference == NULL)
+    return;
+
+  text = describe_verdict (self, reference);
+  valid = g_utf8_make_valid (text, -1);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->verdict), valid);
+  gtk_label_set_text (self->verdict, g_strdelimit (valid, "\n", ' '));
+  if (reference->obstacle == NULL && reference->comparison->first_mismatch == NULL
+      && !graft_runner_has_stale (self->runner))
+    gtk_widget_add_css_class (self->comparison_bar, "agrees");
+  else
+    gtk_widget_remove_css_class (self->comparison_bar, "agrees");
+}
+
+void
+graft_panel_show_tensor (GraftPanel *self)
+{
+  gtk_stack_set_visible_child (self->pages, GTK_WIDGET (self->tensor_bin));
+  graft_value_page_show_side (get_value_page (self), GRAFT_SIDE_MODEL);
+}
+
+void
+graft_panel_show_comparison (GraftPanel *self)
+{
+  const GraftReference *reference = self->listed;
+  AdwBin *page = self->tensor_bin;
+
+  if (reference->comparison != NULL && reference->comparison->first_mismatch != NULL)
+    graft_value_page_show_side (get_value_page (self), GRAFT_SIDE_DIFFERENCE);
+  else if (reference->diff != NULL && (reference->diff->changes->len > 0 || reference->comparison == NULL))
+    page = self->changes_bin;
+  else if (reference->comparison != NULL)
+    page = self->values_bin;
+  gtk_stack_set_visible_child (self->pages, GTK_WIDGET (page));
+}
+
+GtkWidget *
+graft_panel_new (GraftWorkspace *workspace)
+{
+  GraftPanel *self = g_object_new (GRAFT_TYPE_PANEL, NULL);
+
+  self->runner = graft_runner_of (workspace);
+  adw_bin_set_child (self->tensor_bin, graft_value_page_new (workspace));
+  g_signal_connect_object (self->runner, "changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  update (self);
+  return GTK_WIDGET (self);
+}
+
+static void
+graft_panel_dispose (GObject *object)
+{
+  g_clear_pointer (&GRAFT_PANEL (object)->listed, graft_reference_unref);
+  gtk_widget_dispose_template (GTK_WIDGET (object), GRAFT_TYPE_PANEL);
+  G_OBJECT_CLASS (graft_panel_parent_class)->dispose (object);
+}
+
+static void
+graft_panel_class_init (GraftPanelClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = graft_panel_dispose;
+  gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/panel.ui");
+  gtk_widget_class_bind_template_child (widget_class, GraftPanel, comparison_bar);
+  gtk_widget_class_bind_template_child (widget_class, GraftPanel, verdict);
+  gtk_widget_class_bind_template_child (widget_class, GraftPanel, pages);
+  gtk_widget_class_bind_template_child (widget_class, GraftPanel, tensor_bin);
+  gtk_widget_class_bind_template_child (widget_class, GraftPanel, values_bin);
+  gtk_widget_class_bind_template_child (widget_class, GraftPanel, changes_bin);
+}
+
+static void
+graft_panel_init (GraftPanel *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

@@ -1,0 +1,285 @@
+#include "app/preview/preview.h"
+
+#include "app/preview/inputs-dialog.h"
+#include "app/preview/panel.h"
+#include "app/preview/tints.h"
+#include "eval/value-files.h"
+
+static GVariant *
+get_state (GraftWorkspace *workspace, const char *action)
+{
+  return g_action_group_get_action_state (G_ACTION_GROUP (workspace), action);
+}
+
+static gboolean
+is_on (GraftWorkspace *workspace, const char *action)
+{
+  g_autoptr (GVariant) state = get_state (workspace, action);
+
+  return state != NULL && g_variant_get_boolean (state);
+}
+
+static gboolean
+is_coloured_by (GraftWorkspace *workspace, const char *measure)
+{
+  g_autoptr (GVariant) state = get_state (workspace, "colour-nodes");
+
+  return g_str_equal (g_variant_get_string (state, NULL), measure);
+}
+
+static void
+colour_by (GraftWorkspace *workspace, const char *measure)
+{
+  g_action_group_change_action_state (G_ACTION_GROUP (workspace), "colour-nodes",
+                                      g_variant_new_string (measure));
+}
+
+static void
+update_tints (GraftWorkspace *workspace)
+{
+  g_autoptr (GVariant) measure = get_state (workspace, "colour-nodes");
+
+  graft_tint_canvas (workspace, g_variant_get_string (measure, NULL), is_on (workspace, "show-panel"));
+}
+
+/* What a run leads to */
+
+static GraftPanel *
+show_panel (GraftWorkspace *workspace)
+{
+  return GRAFT_PANEL (graft_workspace_show_panel (workspace));
+}
+
+/* Selects the node if @value is its first output, which the panel then shows. */
+static void
+go_to (GraftWorkspace *workspace, GraftId node, GraftId value_id)
+{
+  GraftDocument *document = graft_workspace_get_document (workspace);
+  const GraftValue *value = graft_model_get_value (graft_document_get_model (document), value_id);
+
+  if (value != NULL && value->producer != NULL && value->producer_index == 0)
+    graft_document_select_node (document, value->producer->id);
+  else if (value != NULL)
+    graft_document_select_value (document, value_id);
+  else if (graft_model_get_node (graft_document_get_model (document), node) != NULL)
+    graft_document_select_node (document, node);
+  graft_document_reveal_selection (document);
+}
+
+static gboolean
+go_to_fault (GraftWorkspace *workspace)
+{
+  const GraftResults *results = graft_runner_get_results (graft_runner_of (workspace));
+  const GArray *faults = results != NULL ? graft_results_get_faults (results) : NULL;
+
+  if (faults == NULL || faults->len == 0)
+    return FALSE;
+  go_to (workspace, g_array_index (faults, GraftRunFault, 0).node, 0);
+  graft_panel_show_tensor (show_panel (workspace));
+  return TRUE;
+}
+
+static void
+go_to_non_finite (GraftWorkspace *workspace, const GraftResults *results)
+{
+  const GraftValue *origin = graft_model_get_value (graft_results_get_model (results),
+                                                    graft_results_get_non_finite_origin (results));
+  g_autofree char *text = NULL;
+
+  if (origin == NULL)
+    {
+      graft_workspace_toast (workspace, graft_results_get_faults (results)->len > 0
+                                            ? _ ("No NaN or infinity as far as the model runs")
+                                            : _ ("No value holds NaN or infinity on these inputs"));
+      return;
+    }
+  if (origin->producer != NULL && !graft_value_is_stored (origin))
+    text =
+        g_strdup_printf (_ ("NaN or infinity first arises in “%s”"), graft_node_get_label (origin->producer));
+  else
+    text = g_strdup_printf (_ ("NaN or infinity comes in with “%s”"), origin->name);
+  go_to (workspace, 0, origin->id);
+  graft_panel_show_tensor (show_panel (workspace));
+  graft_workspace_toast (workspace, text);
+}
+
+static void
+go_to_difference (GraftWorkspace *workspace, const GraftReference *reference)
+{
+  const GraftMatch *first = reference->comparison != NULL ? reference->comparison->first_mismatch : NULL;
+
+  if (first != NULL)
+    {
+      go_to (workspace, 0, first->value);
+      colour_by (workspace, "error");
+    }
+  graft_panel_show_comparison (show_panel (workspace));
+}
+
+static void
+run_finished (GraftWorkspace *workspace, GraftRunAim aim, GraftRunner *runner)
+{
+  const GraftReference *reference = graft_runner_get_reference (runner);
+  gboolean differs =
+      reference != NULL && reference->comparison != NULL && reference->comparison->first_mismatch != NULL;
+
+  if (aim == GRAFT_AIM_NON_FINITE)
+    go_to_non_finite (workspace, graft_runner_get_results (runner));
+  if (aim != GRAFT_AIM_RESULTS || (!differs && go_to_fault (workspace)))
+    return;
+  if (reference != NULL)
+    go_to_difference (workspace, reference);
+  else
+    show_panel (workspace);
+}
+
+static void
+runner_changed (GraftWorkspace *workspace, GraftRunner *runner)
+{
+  graft_workspace_enable_action (workspace, "stop-comparing", graft_runner_get_reference (runner) != NULL);
+  if (graft_runner_get_reference (runner) == NULL && is_coloured_by (workspace, "error"))
+    colour_by (workspace, "none");
+  update_tints (workspace);
+}
+
+static void
+rerun_if_asked (GraftWorkspace *workspace)
+{
+  GraftRunner *runner = graft_runner_of (workspace);
+
+  if (is_on (workspace, "run-after-edits") && graft_runner_has_stale (runner))
+    graft_runner_run (runner, GRAFT_AIM_NOTHING);
+}
+
+/* Actions */
+
+static void
+run_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  graft_runner_run (graft_runner_of (workspace), GRAFT_AIM_RESULTS);
+}
+
+static void
+inputs_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  gtk_window_present (graft_inputs_dialog_new (workspace));
+}
+
+static void
+find_non_finite_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  graft_runner_run (graft_runner_of (workspace), GRAFT_AIM_NON_FINITE);
+}
+
+static void
+show_fault_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  go_to_fault (workspace);
+}
+
+static void
+compare_with_path (GraftWorkspace *workspace, const char *path, gpointer kind)
+{
+  /* A file chooser picks files, so any file of a test data folder stands for the folder. */
+  g_autofree char *folder = graft_path_has_extension (path, "pb") ? g_path_get_dirname (path) : NULL;
+
+  graft_runner_compare (graft_runner_of (workspace), GPOINTER_TO_INT (kind), folder != NULL ? folder : path);
+}
+
+static void
+compare_references_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  graft_workspace_choose_file (workspace, _ ("Choose an .npz File, or an output_0.pb"), NULL, "*.npz;*.pb",
+                               compare_with_path, GINT_TO_POINTER (GRAFT_COMPARE_ARRAYS), NULL);
+}
+
+static void
+compare_model_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  graft_workspace_choose_file (workspace, _ ("Choose a Model to Compare With"), NULL, "*.onnx",
+                               compare_with_path, GINT_TO_POINTER (GRAFT_COMPARE_MODEL_FILE), NULL);
+}
+
+static void
+compare_opened_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  graft_runner_compare (graft_runner_of (workspace), GRAFT_COMPARE_AS_OPENED, NULL);
+}
+
+static void
+stop_comparing_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  graft_runner_compare (graft_runner_of (workspace), GRAFT_COMPARE_NOTHING, NULL);
+}
+
+static void
+colour_nodes_action (GSimpleAction *action, GVariant *state, gpointer workspace)
+{
+  GraftRunner *runner = graft_runner_of (workspace);
+
+  if (g_str_equal (g_variant_get_string (state, NULL), "error")
+      && graft_runner_get_reference (runner) == NULL)
+    {
+      graft_workspace_toast (workspace, _ ("Errors are known only after a comparison; see the Tools menu"));
+      return;
+    }
+  g_simple_action_set_state (action, state);
+  if (graft_runner_get_results (runner) == NULL && !is_coloured_by (workspace, "none"))
+    graft_runner_run (runner, GRAFT_AIM_NOTHING);
+  update_tints (workspace);
+}
+
+static void
+add_controls (GraftWorkspace *workspace)
+{
+  static const struct
+  {
+    GraftMenu menu;
+    const char *label, *action;
+  } items[] = {
+    { GRAFT_MENU_RUN, N_ ("_Find First NaN or Inf"), "win.find-non-finite" },
+    { GRAFT_MENU_RUN, N_ ("Compare With _References…"), "win.compare-references" },
+    { GRAFT_MENU_RUN, N_ ("Compare With Model as _Opened"), "win.compare-opened" },
+    { GRAFT_MENU_RUN, N_ ("Compare With Another _Model…"), "win.compare-model" },
+  };
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/graft/ui/run-button.ui");
+
+  graft_workspace_add_widget (workspace, GRAFT_SLOT_HEADER,
+                              GTK_WIDGET (gtk_builder_get_object (builder, "run_button")));
+  for (gsize i = 0; i < G_N_ELEMENTS (items); i++)
+    graft_workspace_add_menu_item (workspace, items[i].menu, _ (items[i].label), items[i].action);
+  graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_GENERAL, _ ("Run"), "<Control>Return|F5",
+                                "win.run");
+  graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_GENERAL, _ ("Choose inputs"), "<Shift>F5",
+                                "win.choose-inputs");
+  graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Find the first NaN or infinity"),
+                                "<Control>F5", "win.find-non-finite");
+  graft_workspace_set_panel (workspace, graft_panel_new);
+}
+
+void
+graft_preview_attach (GraftWorkspace *workspace)
+{
+  static const GActionEntry actions[] = {
+    { "run", run_action },
+    { "choose-inputs", inputs_action },
+    { "run-after-edits", NULL, NULL, "false" },
+    { "find-non-finite", find_non_finite_action },
+    { "show-run-fault", show_fault_action },
+    { "compare-references", compare_references_action },
+    { "compare-opened", compare_opened_action },
+    { "compare-model", compare_model_action },
+    { "stop-comparing", stop_comparing_action },
+    { "colour-nodes", NULL, "s", "'none'", colour_nodes_action },
+  };
+  GraftRunner *runner = graft_runner_of (workspace);
+
+  g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
+  graft_workspace_enable_action (workspace, "stop-comparing", FALSE);
+  add_controls (workspace);
+  g_signal_connect_object (runner, "changed", G_CALLBACK (runner_changed), workspace, G_CONNECT_SWAPPED);
+  g_signal_connect_object (runner, "finished", G_CALLBACK (run_finished), workspace, G_CONNECT_SWAPPED);
+  g_signal_connect_object (graft_workspace_get_document (workspace), "shapes-changed",
+                           G_CALLBACK (rerun_if_asked), workspace, G_CONNECT_SWAPPED);
+  g_signal_connect (workspace, "action-state-changed::show-panel", G_CALLBACK (update_tints), NULL);
+}

@@ -1,0 +1,12 @@
+/* A tensor's statistics and histogram, and its errors against a reference. */
+#pragma once
+
+#include "eval/view/probe.h"
+
+#include <gtk/gtk.h>
+
+/** Returns: (transfer floating). @match: (nullable) */
+GtkWidget *graft_summary_widget_new (const GraftProbe *probe, const GraftMatch *match);
+
+/** Returns: (transfer floating): the best classes among @scores, a vector */
+GtkWidget *graft_top_list_new (const GraftTensor *scores);

@@ -1,0 +1,304 @@
+#include "app/preview/tensor-view.h"
+
+#include "app/preview/picture-view.h"
+#include "app/preview/summary.h"
+#include "app/preview/table.h"
+#include "app/shell/text.h"
+#include "eval/describe.h"
+#include "tensor/convert.h"
+
+/* The pictures come first, with the numbers of GraftPictureKind. */
+typedef enum
+{
+  MODE_HEAT_MAP = GRAFT_PICTURE_HEAT_MAP,
+  MODE_CHANNELS = GRAFT_PICTURE_CHANNELS,
+  MODE_RGB = GRAFT_PICTURE_RGB,
+  MODE_TABLE,
+  MODE_TOP,
+  N_MODES
+} Mode;
+
+static const char *const mode_names[N_MODES] = { "heat-map", "channels", "rgb", "table", "top" };
+
+struct _GraftTensorView
+{
+  AdwBin parent_instance;
+
+  AdwBin *summary_bin, *top_bin;
+  GtkBox *mode_box, *position_box;
+  GtkWidget *axes_button;
+  GtkDropDown *rows_choice, *columns_choice;
+  GtkStack *stack;
+  GraftTable *table;
+  GraftPictureView *picture;
+  GtkLabel *readout;
+
+  GraftTensor *tensor;
+  GraftSlice slice;
+  Mode preferred, mode;
+  gboolean updating;
+};
+
+G_DEFINE_FINAL_TYPE (GraftTensorView, graft_tensor_view, ADW_TYPE_BIN)
+
+static Mode
+find_mode (const char *name)
+{
+  for (Mode mode = 0; mode < N_MODES; mode++)
+    if (g_str_equal (mode_names[mode], name))
+      return mode;
+  return MODE_TABLE;
+}
+
+static gboolean
+suits (GraftTensorView *self, Mode mode)
+{
+  if (mode == MODE_TOP)
+    return graft_tensor_find_score_axis (self->tensor) >= 0;
+  return mode == MODE_TABLE || graft_picture_suits ((GraftPictureKind) mode, &self->slice, self->tensor);
+}
+
+static void
+show_element (GraftTensorView *self, gint64 element, GtkWidget *source)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *index = NULL, *shown = NULL;
+
+  if (self->tensor == NULL || (source == GTK_WIDGET (self->table)) != (self->mode == MODE_TABLE))
+    return;
+  if (element >= 0)
+    {
+      index = graft_describe_index (self->tensor, element);
+      g_string_printf (text, "%s = ", index);
+      for (int channel = 0; channel < (self->mode == MODE_RGB ? 3 : 1); channel++)
+        graft_tensor_append_element (
+            self->tensor, element + channel * graft_axis_stride (self->tensor, self->slice.channels),
+            g_string_append (text, channel > 0 ? ", " : ""));
+    }
+  shown = graft_display_name (text->str);
+  gtk_label_set_text (self->readout, shown);
+}
+
+static void
+update_content (GraftTensorView *self)
+{
+  gboolean is_picture = self->mode <= MODE_RGB;
+  g_autoptr (GraftTensor) scores =
+      self->mode == MODE_TOP ? graft_slice_dup_scores (&self->slice, self->tensor) : NULL;
+
+  gtk_label_set_text (self->readout, "");
+  gtk_stack_set_visible_child_name (self->stack, is_picture ? "picture" : mode_names[self->mode]);
+  graft_table_show (self->table, self->tensor, &self->slice);
+  graft_picture_view_show (self->picture, (GraftPictureKind) self->mode, is_picture ? self->tensor : NULL,
+                           &self->slice);
+  adw_bin_set_child (self->top_bin, scores != NULL ? graft_top_list_new (scores) : NULL);
+}
+
+/* Slice controls */
+
+static void
+position_changed (GraftTensorView *self, GtkSpinButton *spin)
+{
+  int axis = GPOINTER_TO_INT (g_object_get_data (G_OBJECT (spin), "axis"));
+
+  self->slice.position[axis] = (gint64) gtk_spin_button_get_value (spin);
+  update_content (self);
+}
+
+static gboolean
+is_spread_out (GraftTensorView *self, int axis)
+{
+  if (self->mode == MODE_TOP)
+    return axis == graft_tensor_find_score_axis (self->tensor);
+  return axis == self->slice.rows || axis == self->slice.columns
+         || (axis == self->slice.channels && (self->mode == MODE_CHANNELS || self->mode == MODE_RGB));
+}
+
+static void
+add_position_control (GraftTensorView *self, int axis)
+{
+  GtkWidget *spin = gtk_spin_button_new_with_range (0, (double) self->tensor->shape[axis] - 1, 1);
+  g_autofree char *title = g_strdup_printf (_ ("Axis %d"), axis);
+  g_autofree char *name = g_strdup_printf (_ ("Position on axis %d"), axis);
+  GtkWidget *label = gtk_label_new (title);
+
+  gtk_widget_add_css_class (label, "dim-label");
+  gtk_spin_button_set_value (GTK_SPIN_BUTTON (spin), (double) self->slice.position[axis]);
+  gtk_spin_button_set_wrap (GTK_SPIN_BUTTON (spin), TRUE);
+  graft_set_accessible_name (spin, name);
+  g_object_set_data (G_OBJECT (spin), "axis", GINT_TO_POINTER (axis));
+  g_signal_connect_swapped (spin, "value-changed", G_CALLBACK (position_changed), self);
+  gtk_box_append (self->position_box, label);
+  gtk_box_append (self->position_box, spin);
+}
+
+static void
+update_controls (GraftTensorView *self)
+{
+  GtkWidget *child;
+
+  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self->position_box))) != NULL)
+    gtk_box_remove (self->position_box, child);
+  for (int axis = 0; self->tensor->count > 0 && axis < self->tensor->rank; axis++)
+    if (self->tensor->shape[axis] > 1 && !is_spread_out (self, axis))
+      add_position_control (self, axis);
+
+  self->updating = TRUE;
+  for (child = gtk_widget_get_first_child (GTK_WIDGET (self->mode_box)); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    {
+      Mode mode = find_mode (gtk_widget_get_name (child));
+
+      gtk_widget_set_visible (child, suits (self, mode));
+      gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (child), mode == self->mode);
+    }
+  gtk_widget_set_visible (self->axes_button, self->slice.columns >= 0 && self->mode != MODE_TOP);
+  gtk_drop_down_set_selected (self->rows_choice, (guint) self->slice.rows);
+  gtk_drop_down_set_selected (self->columns_choice, (guint) self->slice.columns);
+  self->updating = FALSE;
+}
+
+static void
+update (GraftTensorView *self)
+{
+  if (self->tensor == NULL)
+    return;
+  self->mode = self->preferred;
+  if (!suits (self, self->mode))
+    self->mode = self->mode <= MODE_RGB && suits (self, MODE_HEAT_MAP) ? MODE_HEAT_MAP : MODE_TABLE;
+  update_controls (self);
+  update_content (self);
+}
+
+void
+graft_tensor_view_prefer (GraftTensorView *self, const char *mode)
+{
+  self->preferred = find_mode (mode);
+  update (self);
+}
+
+static void
+mode_clicked (GraftTensorView *self, GtkWidget *button)
+{
+  graft_tensor_view_prefer (self, gtk_widget_get_name (button));
+}
+
+static void
+axes_chosen (GraftTensorView *self)
+{
+  if (self->updating || self->tensor == NULL)
+    return;
+  graft_slice_set_axes (&self->slice, self->tensor, (int) gtk_drop_down_get_selected (self->rows_choice),
+                        (int) gtk_drop_down_get_selected (self->columns_choice));
+  update (self);
+}
+
+static void
+list_axes (GraftTensorView *self)
+{
+  g_autoptr (GtkStringList) axes = gtk_string_list_new (NULL);
+
+  for (int axis = 0; axis < self->tensor->rank; axis++)
+    gtk_string_list_take (
+        axes, g_strdup_printf (_ ("Axis %d (size %.0f)"), axis, (double) self->tensor->shape[axis]));
+  self->updating = TRUE;
+  gtk_drop_down_set_model (self->rows_choice, G_LIST_MODEL (axes));
+  gtk_drop_down_set_model (self->columns_choice, G_LIST_MODEL (axes));
+  self->updating = FALSE;
+}
+
+static void
+go_to_element (GraftTensorView *self, gint64 element)
+{
+  const GraftSlice *slice = &self->slice;
+
+  graft_slice_move_to (&self->slice, self->tensor, element);
+  update (self);
+  graft_table_go_to (self->table, slice->rows >= 0 ? slice->position[slice->rows] : 0,
+                     slice->columns >= 0 ? slice->position[slice->columns] : 0);
+}
+
+static void
+show_in_table (GraftTensorView *self, gint64 element)
+{
+  self->preferred = MODE_TABLE;
+  go_to_element (self, element);
+}
+
+void
+graft_tensor_view_show (GraftTensorView *self, const GraftProbe *probe, const GraftMatch *match)
+{
+  g_autoptr (GraftTensor) old = g_steal_pointer (&self->tensor);
+
+  if (probe == NULL)
+    {
+      self->mode = MODE_TABLE;
+      update_content (self);
+      return;
+    }
+  self->tensor = graft_tensor_ref (probe->tensor);
+  adw_bin_set_child (self->summary_bin, graft_summary_widget_new (probe, match));
+  if (old == NULL || old->rank != self->tensor->rank
+      || memcmp (old->shape, self->tensor->shape, old->rank * sizeof (gint64)) != 0)
+    {
+      self->slice = graft_slice_for_tensor (self->tensor);
+      list_axes (self);
+    }
+  if (probe->focus >= 0)
+    go_to_element (self, probe->focus);
+  else
+    update (self);
+}
+
+GraftTensor *
+graft_tensor_view_get_tensor (GraftTensorView *self)
+{
+  return self->tensor;
+}
+
+char *
+graft_tensor_view_dup_text (GraftTensorView *self, GError **error)
+{
+  return graft_slice_to_text (&self->slice, self->tensor, error);
+}
+
+static void
+graft_tensor_view_dispose (GObject *object)
+{
+  g_clear_pointer (&GRAFT_TENSOR_VIEW (object)->tensor, graft_tensor_unref);
+  gtk_widget_dispose_template (GTK_WIDGET (object), GRAFT_TYPE_TENSOR_VIEW);
+  G_OBJECT_CLASS (graft_tensor_view_parent_class)->dispose (object);
+}
+
+static void
+graft_tensor_view_class_init (GraftTensorViewClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = graft_tensor_view_dispose;
+  g_type_ensure (GRAFT_TYPE_TABLE);
+  g_type_ensure (GRAFT_TYPE_PICTURE_VIEW);
+  gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/tensor-view.ui");
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, summary_bin);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, top_bin);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, mode_box);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, position_box);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, axes_button);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, rows_choice);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, columns_choice);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, stack);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, table);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, picture);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, readout);
+  gtk_widget_class_bind_template_callback (widget_class, mode_clicked);
+  gtk_widget_class_bind_template_callback (widget_class, axes_chosen);
+  gtk_widget_class_bind_template_callback (widget_class, show_element);
+  gtk_widget_class_bind_template_callback (widget_class, show_in_table);
+}
+
+static void
+graft_tensor_view_init (GraftTensorView *self)
+{
+  self->preferred = self->mode = MODE_TABLE;
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

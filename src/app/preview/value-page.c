@@ -1,0 +1,460 @@
+#include "app/preview/value-page.h"
+
+#include "app/preview/runner.h"
+#include "app/preview/tensor-view.h"
+#include "app/shell/errand.h"
+#include "app/shell/text.h"
+#include "eval/describe.h"
+#include "tensor/numpy/npy.h"
+
+struct _GraftValuePage
+{
+  AdwBin parent_instance;
+
+  GtkLabel *name_label, *type_label, *message, *status;
+  GtkWidget *stale_button;
+  GtkDropDown *side_choice;
+  GtkSpinButton *item_choice;
+  GtkStack *stack;
+  GraftTensorView *view;
+  GtkButton *message_button;
+  GtkBox *fault_inputs;
+
+  GraftWorkspace *workspace;
+  GraftId value;         /* on show, or on its way */
+  GCancellable *probing; /* nullable */
+  guint refresh_source;
+  gboolean updating;
+};
+
+G_DEFINE_FINAL_TYPE (GraftValuePage, graft_value_page, ADW_TYPE_BIN)
+
+static GraftDocument *
+get_document (GraftValuePage *self)
+{
+  return graft_workspace_get_document (self->workspace);
+}
+
+static void
+set_text (GtkLabel *label, const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+
+  gtk_label_set_text (label, valid);
+}
+
+/* @type: (nullable) */
+static void
+set_heading (GraftValuePage *self, const char *name, const GraftInfo *type, gboolean has_tensor)
+{
+  g_autofree char *shown = graft_display_name (name);
+  g_autofree char *text = type != NULL ? graft_info_to_string (type) : g_strdup ("");
+  const GraftValue *value =
+      graft_model_get_value (graft_document_get_model (get_document (self)), self->value);
+
+  gtk_label_set_text (self->name_label, shown);
+  set_text (self->type_label, text);
+  gtk_widget_set_visible (self->stale_button,
+                          has_tensor && value != NULL && !graft_value_is_stored (value)
+                              && graft_runner_is_stale (graft_runner_of (self->workspace), value));
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "tensor.copy", has_tensor);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "tensor.save", has_tensor);
+}
+
+/* Messages */
+
+/* @button, @action: (nullable) */
+static void
+show_message (GraftValuePage *self, const char *name, const GraftInfo *type, const char *text,
+              const char *button, const char *action)
+{
+  GtkWidget *child;
+
+  set_heading (self, name, type, FALSE);
+  set_text (self->message, text);
+  gtk_widget_remove_css_class (GTK_WIDGET (self->message), "error");
+  gtk_button_set_label (self->message_button, button != NULL ? button : "");
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (self->message_button), action);
+  gtk_widget_set_visible (GTK_WIDGET (self->message_button), button != NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->side_choice), FALSE);
+  gtk_widget_set_visible (GTK_WIDGET (self->item_choice), FALSE);
+  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self->fault_inputs))) != NULL)
+    gtk_box_remove (self->fault_inputs, child);
+  graft_tensor_view_show (self->view, NULL, NULL);
+  gtk_stack_set_visible_child_name (self->stack, "message");
+}
+
+static void
+add_fault_input (GraftValuePage *self, const GraftValue *value, const GraftInfo *data)
+{
+  g_autofree char *description = graft_describe_data (data);
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_BUTTON, "child", box, "tooltip-text", _ ("Show This Input"), NULL);
+
+  gtk_box_append (GTK_BOX (box), graft_name_label_new (value->name, NULL));
+  gtk_box_append (GTK_BOX (box), graft_name_label_new (description, "body"));
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (button), "tensor.select");
+  gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "u", value->id);
+  gtk_box_append (self->fault_inputs, button);
+}
+
+/* The message's further lines list the inputs, which get a button each instead. */
+static void
+show_fault (GraftValuePage *self, const GraftNode *node, const GraftRunFault *fault)
+{
+  g_autofree char *reason = g_strdup (fault->error->message);
+
+  if (!graft_node_has_graphs (node) && graft_model_find_function (node->graph->model, node) == NULL)
+    reason[strcspn (reason, "\n")] = '\0';
+  show_message (self, graft_node_get_label (node), NULL, reason, NULL, NULL);
+  gtk_widget_add_css_class (GTK_WIDGET (self->message), "error");
+  for (guint i = 0; i < MIN (node->n_inputs, fault->inputs->len); i++)
+    if (node->inputs[i] != NULL && fault->inputs->pdata[i] != NULL)
+      add_fault_input (self, node->inputs[i], fault->inputs->pdata[i]);
+}
+
+static void
+explain_absence (GraftValuePage *self, const GraftValue *value)
+{
+  GraftRunner *runner = graft_runner_of (self->workspace);
+  const GraftInfo *type = graft_shapes_get (graft_document_get_shapes (get_document (self)), value);
+
+  if (value->graph != value->graph->model->graph)
+    show_message (self, value->name, type,
+                  _ ("A value inside a branch, loop or function has no single result to show. "
+                     "Select a value of the main graph."),
+                  NULL, NULL);
+  else if (graft_runner_get_results (runner) == NULL || graft_runner_is_stale (runner, value))
+    show_message (self, value->name, type, _ ("Run the model to see the numbers in this value."),
+                  _ ("Run Model"), "win.run");
+  else if (!graft_value_is_defined (value))
+    show_message (self, value->name, type, _ ("Nothing defines this value."), NULL, NULL);
+  else
+    show_message (self, value->name, type, _ ("This value could not be computed, because a node failed."),
+                  _ ("Show the Failure"), "win.show-run-fault");
+}
+
+/* Probing */
+
+typedef struct
+{
+  GraftErrand *errand;
+  char *name;
+  GraftProbeRequest request; /* holds a reference to each */
+} Work;
+
+static void
+work_free (Work *work)
+{
+  graft_errand_free (work->errand);
+  g_clear_pointer ((GraftWeight **) &work->request.weight, graft_weight_unref);
+  g_clear_pointer ((GraftResults **) &work->request.results, graft_results_unref);
+  g_clear_pointer ((GraftReference **) &work->request.reference, graft_reference_unref);
+  g_free (work->name);
+  g_free (work);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Work, work_free)
+
+static void
+probe_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
+{
+  const Work *work = task_data;
+  GError *error = NULL;
+  GraftProbe *probe = graft_probe_new (&work->request, work->errand->job, &error);
+
+  if (probe != NULL)
+    g_task_return_pointer (task, probe, (GDestroyNotify) graft_probe_free);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+show_probe (GraftValuePage *self, const Work *work, const GraftProbe *probe)
+{
+  const GraftReference *reference = work->request.reference;
+  const GraftMatch *match =
+      reference != NULL ? graft_reference_find_match (reference, work->request.value) : NULL;
+  g_autoptr (GraftInfo) type = graft_info_new_for_tensor (probe->tensor);
+
+  set_heading (self, work->name, type, TRUE);
+  self->updating = TRUE;
+  gtk_widget_set_visible (GTK_WIDGET (self->side_choice), match != NULL);
+  if (match != NULL)
+    gtk_drop_down_set_selected (self->side_choice, probe->side);
+  gtk_widget_set_visible (GTK_WIDGET (self->item_choice), probe->data->tensor == NULL);
+  gtk_spin_button_set_range (self->item_choice, 0, probe->n_items - 1);
+  self->updating = FALSE;
+  gtk_stack_set_visible_child_name (self->stack, "tensor");
+  graft_tensor_view_show (self->view, probe, match);
+}
+
+static void
+probe_done (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  GraftValuePage *self = GRAFT_VALUE_PAGE (source);
+  g_autoptr (Work) work = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GraftProbe) probe = g_task_propagate_pointer (G_TASK (result), &error);
+
+  if (self->probing != g_task_get_cancellable (G_TASK (result))
+      || gtk_widget_get_root (GTK_WIDGET (self)) == NULL)
+    return;
+  if (probe == NULL)
+    show_message (self, work->name, NULL, error->message, NULL, NULL);
+  else if (probe->tensor == NULL)
+    show_message (self, work->name, probe->data, _ ("This value is empty."), NULL, NULL);
+  else
+    show_probe (self, work, probe);
+}
+
+static void
+show_value (GraftValuePage *self, const GraftValue *value)
+{
+  GraftRunner *runner = graft_runner_of (self->workspace);
+  const GraftResults *results = graft_runner_get_results (runner);
+  const GraftReference *reference = graft_runner_get_reference (runner);
+  gboolean was_run = results != NULL && graft_results_get_summary (results, value->id) != NULL;
+  GraftWeight *weight =
+      !was_run || graft_runner_is_stale (runner, value) ? graft_value_dup_constant (value) : NULL;
+  g_autoptr (GTask) task = NULL;
+  Work *work;
+
+  if (!was_run && weight == NULL)
+    {
+      explain_absence (self, value);
+      return;
+    }
+  work = g_new (Work, 1);
+  *work = (Work){
+    graft_errand_new (self->workspace, _ ("Reading the Tensor")),
+    g_strdup (value->name),
+    { value->id, weight, weight == NULL ? graft_results_ref (results) : NULL,
+      weight == NULL && reference != NULL ? graft_reference_ref (reference) : NULL,
+      gtk_drop_down_get_selected (self->side_choice),
+      (guint) gtk_spin_button_get_value_as_int (self->item_choice) },
+  };
+  self->probing = g_object_ref (work->errand->job->cancellable);
+  task = g_task_new (self, self->probing, probe_done, work);
+  g_task_set_task_data (task, work, NULL);
+  g_task_run_in_thread (task, probe_worker);
+}
+
+/* Following the document */
+
+static const GraftValue *
+choose_value (GraftValuePage *self)
+{
+  const GraftModel *model = graft_document_get_model (get_document (self));
+  const GraftNode *node = graft_document_get_selected_node (get_document (self));
+  const GraftValue *value = graft_document_get_selected_value (get_document (self));
+
+  for (guint i = 0; value == NULL && node != NULL && i < node->n_outputs; i++)
+    value = node->outputs[i];
+  if (value == NULL && graft_graph_count (model->graph, GRAFT_ROLE_OUTPUT) > 0)
+    value = graft_graph_get_entry (model->graph, GRAFT_ROLE_OUTPUT, 0)->value;
+  return value;
+}
+
+static void
+update_status (GraftValuePage *self, GraftRunner *runner)
+{
+  const GraftResults *results = graft_runner_get_results (runner);
+  const GPtrArray *notices = graft_runner_get_notices (runner);
+  const GraftInputs *inputs = graft_runner_get_settings (runner)->inputs;
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  gtk_widget_set_visible (GTK_WIDGET (self->status), results != NULL);
+  if (results == NULL)
+    return;
+  for (guint i = 0; i < notices->len; i++)
+    g_string_append_printf (text, "%s ", (const char *) notices->pdata[i]);
+  if (inputs->path == NULL && g_hash_table_size (inputs->sources) == 0)
+    g_string_append_printf (text, "%s ", _ ("Random inputs."));
+  g_string_append_printf (text,
+                          graft_results_count_reused (results) > 0 ? _ ("Nodes run: %u; unchanged: %u.")
+                                                                   : _ ("Nodes run: %u."),
+                          graft_results_count_run (results), graft_results_count_reused (results));
+  set_text (self->status, text->str);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->status),
+                               notices->len > 0 ? gtk_label_get_text (self->status) : NULL);
+}
+
+static void
+stop_probing (GraftValuePage *self)
+{
+  g_cancellable_cancel (self->probing);
+  g_clear_object (&self->probing);
+}
+
+static gboolean
+refresh (gpointer user_data)
+{
+  GraftValuePage *self = user_data;
+  GraftRunner *runner = graft_runner_of (self->workspace);
+  const GraftValue *value = choose_value (self);
+  const GraftNode *node = graft_document_get_selected_node (get_document (self));
+  const GraftRunFault *fault = node != NULL ? graft_runner_find_fault (runner, node) : NULL;
+
+  self->refresh_source = 0;
+  self->value = value != NULL ? value->id : 0;
+  update_status (self, runner);
+  if (fault != NULL)
+    show_fault (self, node, fault);
+  else if (value != NULL)
+    show_value (self, value);
+  else
+    show_message (self, "", NULL, _ ("Select an edge, a node or a weight to see its numbers."), NULL, NULL);
+  return G_SOURCE_REMOVE;
+}
+
+/* An edit sends several signals, and only after the last do the document and the runner agree. */
+static void
+queue_refresh (GraftValuePage *self)
+{
+  if (self->updating)
+    return;
+  stop_probing (self);
+  if (self->refresh_source == 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    self->refresh_source = g_idle_add_full (G_PRIORITY_HIGH_IDLE, refresh, self, NULL);
+}
+
+void
+graft_value_page_show_side (GraftValuePage *self, GraftSide side)
+{
+  gtk_drop_down_set_selected (self->side_choice, side);
+  if (side == GRAFT_SIDE_DIFFERENCE)
+    graft_tensor_view_prefer (self->view, "heat-map");
+}
+
+GtkWidget *
+graft_value_page_new (GraftWorkspace *workspace)
+{
+  GraftValuePage *self = g_object_new (GRAFT_TYPE_VALUE_PAGE, NULL);
+
+  self->workspace = workspace;
+  g_signal_connect_object (get_document (self), "selection-changed", G_CALLBACK (queue_refresh), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (graft_runner_of (workspace), "changed", G_CALLBACK (queue_refresh), self,
+                           G_CONNECT_SWAPPED);
+  return GTK_WIDGET (self);
+}
+
+/* Actions */
+
+static void
+select_action (GtkWidget *widget, const char *name, GVariant *value)
+{
+  graft_document_select_value (get_document (GRAFT_VALUE_PAGE (widget)), g_variant_get_uint32 (value));
+}
+
+static void
+copy_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  GraftValuePage *self = GRAFT_VALUE_PAGE (widget);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *text = graft_tensor_view_dup_text (self->view, &error);
+  g_autofree char *valid = text != NULL ? g_utf8_make_valid (text, -1) : NULL;
+
+  if (valid != NULL)
+    gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), valid);
+  graft_workspace_toast (self->workspace, valid != NULL ? _ ("Copied the slice") : error->message);
+}
+
+static void
+save_worker (GTask *task, gpointer workspace, gpointer tensor, GCancellable *cancellable)
+{
+  GError *error = NULL;
+
+  if (graft_npy_write (g_object_get_data (G_OBJECT (task), "path"), tensor, &error))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+save_done (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GraftErrand) errand = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (g_task_propagate_boolean (G_TASK (result), &error))
+    graft_workspace_toast (errand->workspace, _ ("Saved the tensor"));
+  else
+    graft_workspace_show_error (errand->workspace, _ ("Could Not Save the Tensor"), error);
+}
+
+static void
+save_to_path (GraftWorkspace *workspace, const char *path, gpointer tensor)
+{
+  g_autoptr (GTask) task =
+      g_task_new (NULL, NULL, save_done, graft_errand_new (workspace, _ ("Saving the Tensor")));
+
+  g_object_set_data_full (G_OBJECT (task), "path", g_strdup (path), g_free);
+  g_task_set_task_data (task, graft_tensor_ref (tensor), (GDestroyNotify) graft_tensor_unref);
+  g_task_run_in_thread (task, save_worker);
+}
+
+static void
+save_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  GraftValuePage *self = GRAFT_VALUE_PAGE (widget);
+  const char *label = gtk_label_get_text (self->name_label);
+  g_autofree char *file_name =
+      g_strdelimit (g_strconcat (label + strspn (label, "/."), ".npy", NULL), "/:\\", '_');
+
+  graft_workspace_choose_file (self->workspace, _ ("Save the Tensor"), file_name, "*.npy", save_to_path,
+                               graft_tensor_ref (graft_tensor_view_get_tensor (self->view)),
+                               (GDestroyNotify) graft_tensor_unref);
+}
+
+static void
+graft_value_page_unmap (GtkWidget *widget)
+{
+  g_clear_handle_id (&GRAFT_VALUE_PAGE (widget)->refresh_source, g_source_remove);
+  stop_probing (GRAFT_VALUE_PAGE (widget));
+  GTK_WIDGET_CLASS (graft_value_page_parent_class)->unmap (widget);
+}
+
+static void
+graft_value_page_dispose (GObject *object)
+{
+  gtk_widget_dispose_template (GTK_WIDGET (object), GRAFT_TYPE_VALUE_PAGE);
+  G_OBJECT_CLASS (graft_value_page_parent_class)->dispose (object);
+}
+
+static void
+graft_value_page_class_init (GraftValuePageClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = graft_value_page_dispose;
+  widget_class->unmap = graft_value_page_unmap;
+  g_type_ensure (GRAFT_TYPE_TENSOR_VIEW);
+  gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/value-page.ui");
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, name_label);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, type_label);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, message);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, status);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, stale_button);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, side_choice);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, item_choice);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, stack);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, view);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, message_button);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, fault_inputs);
+  gtk_widget_class_bind_template_callback (widget_class, queue_refresh);
+  gtk_widget_class_install_action (widget_class, "tensor.select", "u", select_action);
+  gtk_widget_class_install_action (widget_class, "tensor.copy", NULL, copy_action);
+  gtk_widget_class_install_action (widget_class, "tensor.save", NULL, save_action);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_c, GDK_CONTROL_MASK, "tensor.copy", NULL);
+}
+
+static void
+graft_value_page_init (GraftValuePage *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "tensor.copy", FALSE);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "tensor.save", FALSE);
+}
