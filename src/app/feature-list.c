@@ -1,8 +1,12 @@
 #include "app/feature-list.h"
 
+#include "app/batch/batch.h"
 #include "app/canvas/canvas.h"
 #include "app/editing/editing.h"
 #include "app/inspector/inspector.h"
+#include "app/navigation/navigation.h"
+#include "app/preview/preview.h"
+#include "app/problems/problems.h"
 
 void
 graft_features_attach (GraftWorkspace *workspace)
@@ -10,5 +14,15 @@ graft_features_attach (GraftWorkspace *workspace)
   /* The canvas comes first; sidebar pages and menu items stand in this order. */
   graft_canvas_attach (workspace);
   graft_inspector_attach (workspace);
+  graft_navigation_attach (workspace);
+  graft_problems_attach (workspace);
+  graft_batch_attach (workspace);
   graft_editing_attach (workspace);
+  graft_preview_attach (workspace);
+}
+
+void
+graft_features_greet (GraftWorkspace *workspace)
+{
+  graft_editing_offer_recovery (workspace);
 }

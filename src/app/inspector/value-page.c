@@ -1,5 +1,6 @@
 /* The page of an input, an output, an initializer or a value between two nodes. */
 #include "app/inspector/page.h"
+#include "app/shell/scope.h"
 #include "ops/schema/schema.h"
 
 #define ELEMENTS_ON_PAGE 32
@@ -117,18 +118,6 @@ add_connections (GraftPage *page, const GraftValue *value)
     }
 }
 
-static const char *
-get_title (const GraftValue *value, gboolean is_constant)
-{
-  if (graft_value_find_entry (value, GRAFT_ROLE_INITIALIZER) != NULL)
-    return _ ("Initializer");
-  if (graft_value_find_entry (value, GRAFT_ROLE_INPUT) != NULL)
-    return _ ("Input");
-  if (graft_value_is_output (value))
-    return _ ("Output");
-  return is_constant ? _ ("Constant") : _ ("Value");
-}
-
 void
 graft_page_describe_value (GraftPage *page, const GraftValue *value)
 {
@@ -137,7 +126,7 @@ graft_page_describe_value (GraftPage *page, const GraftValue *value)
   const GraftEntry *output = graft_value_find_entry (value, GRAFT_ROLE_OUTPUT);
   const GraftEntry *declaration = input != NULL ? input : output;
 
-  page->title = g_strdup (get_title (value, constant != NULL));
+  page->title = g_strdup (graft_value_get_role_title (value));
   graft_form_add_section (page->form, "faults", NULL);
   if (!graft_value_is_defined (value))
     graft_row_set_text (graft_form_add_row (page->form, GRAFT_ROW_NOTE, NULL, ""),

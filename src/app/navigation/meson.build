@@ -1,2 +1,11 @@
 app_sources += files(
+  'breadcrumb.c',
+  'navigation.c',
+  'outline.c',
+  'place-list.c',
+  'place-row.c',
+  'preview-sizes.c',
+  'search-index.c',
+  'search-page.c',
+  'trail.c',
 )

@@ -32,10 +32,11 @@ graft_workspace_add_sidebar_page (GraftWorkspace *self, const char *name, const 
     g_simple_action_set_state (G_SIMPLE_ACTION (action), g_variant_new_string (name));
 }
 
-void
+GtkWidget *
 graft_workspace_show_sidebar_page (GraftWorkspace *self, const char *name)
 {
   change_state (self, "show-page", g_variant_new_string (name));
+  return graft_sidebar_show_page (self->sidebar, name);
 }
 
 void

@@ -1,8 +1,8 @@
 /* Save, Save As, and the question before a window with unsaved edits closes. */
 #include "app/shell/document-file.h"
 #include "app/shell/recent.h"
-#include "app/shell/text.h"
 #include "app/shell/workspace-private.h"
+#include "check/check.h"
 
 /* One save, passed from step to step: choosing a file, checking, asking, writing. */
 typedef struct
@@ -136,11 +136,14 @@ warn_of_errors (Save *save, guint n_errors, const char *first)
 static void
 check_and_write (Save *save)
 {
-  const GArray *faults =
-      graft_shapes_get_faults (graft_document_get_model_shapes (save->workspace->document));
+  GraftDocument *document = save->workspace->document;
+  g_autoptr (GPtrArray) findings =
+      graft_check_graphs (graft_document_get_model (document), graft_document_get_model_shapes (document));
+  guint n_errors = graft_findings_count (findings, GRAFT_SEVERITY_ERROR);
 
-  if (faults->len > 0)
-    warn_of_errors (save, faults->len, g_array_index (faults, GraftFault, 0).error->message);
+  /* Weights that someone has overwritten are no error of the model; writing says what happened. */
+  if (n_errors > 0 && !(graft_document_check_file (document) && graft_document_is_stale (document)))
+    warn_of_errors (save, n_errors, ((const GraftFinding *) findings->pdata[0])->message);
   else
     write_model (save);
 }

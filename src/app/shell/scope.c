@@ -28,3 +28,26 @@ graft_value_is_used_within (const GraftValue *value, const GraftGraph *graph)
         return TRUE;
   return FALSE;
 }
+
+GraftGraph *
+graft_node_get_first_graph (const GraftNode *node)
+{
+  const GraftFunction *function = graft_model_find_function (node->graph->model, node);
+
+  for (guint i = 0; i < node->n_attrs; i++)
+    if (graft_attr_has_graphs (&node->attrs[i]) && node->attrs[i].count > 0)
+      return node->attrs[i].graphs[0];
+  return function != NULL ? function->body : NULL;
+}
+
+const char *
+graft_value_get_role_title (const GraftValue *value)
+{
+  if (graft_value_find_entry (value, GRAFT_ROLE_INITIALIZER) != NULL)
+    return _ ("Initializer");
+  if (graft_value_find_entry (value, GRAFT_ROLE_INPUT) != NULL)
+    return _ ("Input");
+  if (graft_value_is_output (value))
+    return _ ("Output");
+  return graft_node_is (value->producer, "Constant") ? _ ("Constant") : _ ("Value");
+}

@@ -45,17 +45,17 @@ graft_sidebar_add_page (GraftSidebar *self, const char *name, const char *title,
   gtk_box_append (self->tabs, tab);
 }
 
-gboolean
+GtkWidget *
 graft_sidebar_show_page (GraftSidebar *self, const char *name)
 {
   const Page *page = g_hash_table_lookup (self->pages, name);
 
   if (page == NULL)
-    return FALSE;
+    return NULL;
   if (gtk_stack_get_child_by_name (self->stack, name) == NULL)
     gtk_stack_add_named (self->stack, page->build (graft_workspace_of (GTK_WIDGET (self))), name);
   gtk_stack_set_visible_child_name (self->stack, name);
-  return TRUE;
+  return gtk_stack_get_visible_child (self->stack);
 }
 
 void

@@ -34,7 +34,8 @@ typedef GtkWidget *(*GraftPageFunc) (GraftWorkspace *workspace);
 /** Pages stand in the order they are added. The action `win.show-page` takes @name. */
 void graft_workspace_add_sidebar_page (GraftWorkspace *self, const char *name, const char *title,
                                        GraftPageFunc build);
-void graft_workspace_show_sidebar_page (GraftWorkspace *self, const char *name);
+/** Returns: (transfer none) (nullable): the page, built if need be */
+GtkWidget *graft_workspace_show_sidebar_page (GraftWorkspace *self, const char *name);
 /** Shows @count, unless 0, beside the page's title; in red if @urgent. */
 void graft_workspace_set_sidebar_badge (GraftWorkspace *self, const char *name, guint count, gboolean urgent);
 
