@@ -20,9 +20,10 @@ on_toggled (GraftBlockerRow *self)
 }
 
 static void
-show_text (GtkLabel *label, const char *text)
+show_text (GtkLabel *label, const char *prefix, const char *text)
 {
-  g_autofree char *shown = graft_display_name (text);
+  g_autofree char *whole = g_strconcat (prefix, text, NULL);
+  g_autofree char *shown = graft_display_text (whole);
 
   gtk_label_set_text (label, shown);
 }
@@ -38,10 +39,10 @@ graft_blocker_row_show (GraftBlockerRow *self, const GraftBatchBlocker *blocker,
   gtk_widget_set_sensitive (GTK_WIDGET (self->include), optional);
   graft_set_accessible_name (GTK_WIDGET (self->include), purpose);
   gtk_label_set_text (self->name, name);
-  show_text (self->op_type, blocker->op_type);
-  show_text (self->reason, blocker->reason);
-  show_text (self->before, blocker->before);
-  show_text (self->after, blocker->after);
+  show_text (self->op_type, "", blocker->op_type);
+  show_text (self->reason, "", blocker->reason);
+  show_text (self->before, "− ", blocker->before);
+  show_text (self->after, "+ ", blocker->after);
   self->node = blocker->node;
 }
 
