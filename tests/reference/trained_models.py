@@ -3,9 +3,11 @@
 
 import argparse
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 from huggingface_hub import hf_hub_download
 from side_by_side import Arrays, Mismatch, compare, run_graft, run_reference
 
@@ -23,12 +25,13 @@ def phonemes() -> Arrays:
     return {"input": ids, "input_lengths": np.array([41]), "scales": np.array([0, 1, 0], np.float32)}
 
 
-# A quantised model rounds its activations to 8 bits, so one last bit of a float can move a result by a whole step.
-MODELS = [
-    ("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx", sentences, 1e-4),
-    ("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", sentences, 5e-2),
-    ("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx", phonemes, 1e-3),
-]
+def fuse(model: Path, folder: str) -> Path:
+    """Has ONNX Runtime rewrite the model with its com.microsoft operators."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(Path(folder, "fused.onnx"))
+    onnxruntime.InferenceSession(model, options)
+    return Path(options.optimized_model_filepath)
 
 
 def main() -> int:
@@ -36,16 +39,26 @@ def main() -> int:
     parser.add_argument("--cli", type=Path, required=True)
     cli = parser.parse_args().cli
 
+    encoder = Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
+    quantised = Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"))
+    voice = Path(hf_hub_download("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"))
     failed = 0
-    for repository, file, make_inputs, tolerance in MODELS:
-        model, inputs = Path(hf_hub_download(repository, file)), make_inputs()
-        try:
-            error = compare(run_graft(cli, model, inputs), run_reference(model, inputs), tolerance)
-            print(f"{repository} {file}: off by {error:.2g} of the largest element")
-        except Mismatch as mismatch:
-            failed += 1
-            print(f"{repository} {file}: {mismatch}")
-    print(f"{len(MODELS) - failed} passed, {failed} failed")
+    with tempfile.TemporaryDirectory() as folder:
+        checks = [
+            ("all-MiniLM-L6-v2", encoder, sentences(), 1e-4),
+            ("all-MiniLM-L6-v2, fused", fuse(encoder, folder), sentences(), 1e-4),
+            # Activations are rounded to 8 bits, so the last bit of one float can move a result by a whole step.
+            ("all-MiniLM-L6-v2, quantised", quantised, sentences(), 5e-2),
+            ("Piper", voice, phonemes(), 1e-4),
+        ]
+        for name, model, inputs, tolerance in checks:
+            try:
+                error = compare(run_graft(cli, model, inputs), run_reference(model, inputs), tolerance)
+                print(f"{name}: off by {error:.2g} of the largest element")
+            except Mismatch as mismatch:
+                failed += 1
+                print(f"{name}: {mismatch}")
+    print(f"{len(checks) - failed} passed, {failed} failed")
     return 1 if failed else 0
 
 

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* Along one axis of one bin. A larger region is a fault in the data, and would take hours. */
-#define MAX_SAMPLES 16384
+/* Along one axis of one bin. A larger region is a fault in the data, and could not be cancelled in time. */
+#define MAX_SAMPLES 1024
 
 /* Arrays of two hold the height and then the width. */
 typedef struct

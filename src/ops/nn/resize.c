@@ -112,8 +112,10 @@ read_crop (GraftOpContext *ctx, Resize *resize)
 {
   const GraftTensor *roi = graft_op_tensor (ctx, ROI_INPUT);
 
-  if (resize->resampling.mapping != GRAFT_MAPPING_CROP || is_given (ctx, ROI_INPUT) == GRAFT_NO)
+  if (resize->resampling.mapping != GRAFT_MAPPING_CROP)
     return TRUE;
+  if (is_given (ctx, ROI_INPUT) == GRAFT_NO)
+    return graft_op_fail (ctx, GRAFT_ERROR_ARITY, _ ("tf_crop_and_resize needs the input roi"));
   if (!graft_expect_shape (ctx, ROI_INPUT, GRAFT_DIMS (graft_dim_int (2 * resize->n_chosen))))
     return FALSE;
   for (int i = 0; roi != NULL && i < resize->n_chosen; i++)

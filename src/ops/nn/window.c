@@ -226,6 +226,10 @@ graft_window_read_transposed (GraftOpContext *ctx, int weights, GraftWindow *win
                                : graft_dim_min (full, graft_dim_mul (positions, stride));
           split_padding (axis, MAX (graft_dim_sub (full, size).value, 0), mode == PAD_SAME_UPPER);
         }
+      if (MAX (extra[i], extra[i] + graft_dim_sub (size, full).value) >= MAX (axis->stride, axis->dilation))
+        return graft_op_fail (ctx, GRAFT_ERROR_SHAPE,
+                              _ ("output_padding or output_shape adds a whole stride or more along axis %d"),
+                              i + 2);
       axis->size = size.value;
       axis->positions = positions.value;
       window->result[i] = size;

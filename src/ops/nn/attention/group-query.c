@@ -73,6 +73,8 @@ check_rotation (GraftOpContext *ctx, const GraftHeadDims *query)
 {
   GraftDim table[] = { graft_dim_unknown (), graft_dim_unknown () };
 
+  if (!graft_expect_flag (ctx, "do_rotary") || !graft_expect_flag (ctx, "rotary_interleaved"))
+    return FALSE;
   if (graft_op_int (ctx, "do_rotary", 0) == 0)
     return TRUE;
   if (graft_op_input (ctx, COSINES) == NULL || graft_op_input (ctx, SINES) == NULL)
@@ -90,6 +92,8 @@ group_query_rule (GraftOpContext *ctx)
 {
   GraftAttentionDims dims;
 
+  if (graft_op_wants_output (ctx, 3))
+    return graft_refuse_feature (ctx, "output_qk");
   return read_dims (ctx, &dims) && graft_expect_count (ctx, LAST_POSITIONS, dims.query.batch)
          && check_rotation (ctx, &dims.query)
          && graft_expect_scores (ctx, SCORE_BIAS, &dims.query,
