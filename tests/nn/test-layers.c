@@ -270,6 +270,7 @@ static const OpCase frozen[] = {
   { "/frozen/initial-state",
     "input x float32[5,batch,1]; init w float32[1,1,1]=1; y = RNN(x, w, w, '', '', w) hidden_size=1",
     "float32[5, 1, batch, 1]" },
+  { "/frozen/gemm-rows", SQUARE "input c float32[batch,2]; y = Gemm(x, x, c)", "float32[batch, 2]" },
   { "/frozen/gemm", SQUARE "input a float32[batch,2]; y = Gemm(a, x, x)", "float32[batch, 2]" },
 };
 

@@ -81,7 +81,7 @@ graft_expect_shape (GraftOpContext *ctx, guint index, int rank, GraftDim *dims)
 }
 
 gboolean
-graft_expect_broadcast (GraftOpContext *ctx, guint index, int rank, const GraftDim *dims)
+graft_expect_broadcast (GraftOpContext *ctx, guint index, int rank, GraftDim *dims)
 {
   int actual_rank = graft_input_rank (ctx, index);
   gboolean fits = actual_rank <= rank;
@@ -91,10 +91,15 @@ graft_expect_broadcast (GraftOpContext *ctx, guint index, int rank, const GraftD
   for (int axis = 0; fits && axis < actual_rank; axis++)
     {
       GraftDim size = graft_op_input_dim (ctx, index, axis), target = dims[rank - actual_rank + axis];
+      gboolean is_batch = axis == 0 && actual_rank == rank && rank > 1;
 
-      if (graft_dim_is_int (size) && size.value != 1)
-        fits = axis == 0 && actual_rank == rank && rank > 1 ? graft_op_unify_dim (ctx, &target, size, index)
-                                                            : graft_dims_agree (&target, size);
+      if (graft_dim_is (size, 1))
+        continue;
+      if (graft_dim_is_int (size))
+        fits = is_batch ? graft_op_unify_dim (ctx, &dims[0], size, index) : graft_dims_agree (&target, size);
+      else if (is_batch && graft_dim_is_int (target))
+        /* If they cannot be equal, the symbolic one may still be 1. */
+        graft_op_unify_dim (ctx, &dims[0], size, index);
     }
   return fits
          || fail_shape (ctx, index, _ ("Input %s has the shape %s, which does not broadcast to %s"), rank,

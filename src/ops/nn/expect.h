@@ -25,8 +25,8 @@ gboolean graft_expect_shape (GraftOpContext *ctx, guint index, int rank, GraftDi
 /** The same where axis @batch_axis is the batch, which a constant should not pin. */
 gboolean graft_expect_batched_shape (GraftOpContext *ctx, guint index, int batch_axis, int rank,
                                      GraftDim *dims);
-/** Fails unless input @index broadcasts to that shape without enlarging it. */
-gboolean graft_expect_broadcast (GraftOpContext *ctx, guint index, int rank, const GraftDim *dims);
+/** Fails unless input @index broadcasts to that shape without enlarging it. Axis 0 may be a pinned batch. */
+gboolean graft_expect_broadcast (GraftOpContext *ctx, guint index, int rank, GraftDim *dims);
 /** Fails unless input @index holds @count elements, in any shape. */
 gboolean graft_expect_count (GraftOpContext *ctx, guint index, GraftDim count);
 /** Fails unless @size, a size of input @index, divides by @parts. */
