@@ -4,6 +4,7 @@
 #include "recipe/recipe.h"
 
 #define DEFAULT_OPSET 17
+#define MAX_WARNINGS 5
 
 /* GOption gives its callbacks no data of ours, and -e and --recipe must be kept in one order. */
 static GraftRecipe *recipe;
@@ -67,16 +68,26 @@ parse (const GraftCommand *self, const GOptionEntry *options, int n_operands, in
 static void
 warn_of_faults (const GraftStep *step)
 {
-  const GArray *faults = graft_shapes_get_faults (step->shapes);
+  g_autoptr (GPtrArray) findings = graft_check_graphs (step->model, step->shapes);
+  guint count = 0;
 
-  for (guint i = 0; i < faults->len; i++)
+  for (guint i = 0; i < findings->len; i++)
     {
-      const GraftFault *fault = &g_array_index (faults, GraftFault, i);
+      const GraftFinding *finding = findings->pdata[i];
+      const GraftNode *node = graft_model_get_node (step->model, finding->node);
 
-      graft_cli_notice (_ ("graft-cli: warning: “%s”: %s\n"),
-                        graft_node_get_label (graft_model_get_node (step->model, fault->node)),
-                        fault->error->message);
+      if (finding->code == GRAFT_FINDING_DEAD_NODE || finding->code == GRAFT_FINDING_NOT_CHECKED
+          || count++ >= MAX_WARNINGS)
+        continue;
+      graft_cli_notice (_ ("graft-cli: warning: %s%s%s\n"), node != NULL ? graft_node_get_label (node) : "",
+                        node != NULL ? ": " : "", finding->message);
     }
+
+  if (count > 0)
+    graft_cli_notice (
+        g_dngettext (GETTEXT_PACKAGE, "The model was written with %u problem. See “graft-cli check %s”.\n",
+                     "The model was written with %u problems. See “graft-cli check %s”.\n", count),
+        count, output_path);
 }
 
 static GraftExit

@@ -174,7 +174,7 @@ decide_type (const GraftNode *node, const char *text, GraftAttr *attr, GError **
 }
 
 static gboolean
-parse_int (const char *name, const char *item, gint64 *value)
+parse_named_int (const char *name, const char *item, gint64 *value)
 {
   if (g_ascii_strcasecmp (item, "true") == 0 || g_ascii_strcasecmp (item, "false") == 0)
     *value = g_ascii_tolower (*item) == 't';
@@ -204,8 +204,8 @@ set_numbers (GraftNode *node, GraftAttr *attr, const char *text, GError **error)
   if (numbers == NULL)
     return FALSE;
   for (gint64 i = 0; i < count; i++)
-    if (!(whole && parse_int (attr->name, items[i], (gint64 *) numbers->data + i))
-        && !graft_tensor_parse_element (numbers, i, items[i], error))
+    if (!(whole && parse_named_int (attr->name, items[i], (gint64 *) numbers->data + i))
+        && !graft_tensor_parse_typed_element (numbers, i, items[i], error))
       return FALSE;
 
   attr->count = count;

@@ -4,17 +4,27 @@
 #include "recipe/support.h"
 #include "tensor/numpy/npy.h"
 
+#include <ftw.h>
 #include <glib/gstdio.h>
 
 #define MODEL                                                                                                \
   "input x float32[1,300]; init k float32[300]=ones; a = Mul(x, k); y = Relu(a); output y float32[1,300]"
 
-/* Each test has a folder of its own, which GLib removes. */
+static char *root;
+
 static char *
 scratch (const char *name)
 {
-  g_assert_cmpint (g_mkdir_with_parents (g_get_user_cache_dir (), 0700), ==, 0);
-  return g_build_filename (g_get_user_cache_dir (), name, NULL);
+  g_autofree char *folder = g_build_filename (root, g_test_get_path (), NULL);
+
+  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
+  return g_build_filename (folder, name, NULL);
+}
+
+static int
+remove_entry (const char *path, const struct stat *status, int type, struct FTW *place)
+{
+  return g_remove (path);
 }
 
 static void
@@ -264,7 +274,10 @@ test_journal_newer_format (Session *s, gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  int status;
+
+  g_test_init (&argc, &argv, NULL);
+  root = g_dir_make_tmp ("graft-history-XXXXXX", NULL);
   g_test_add_func ("/history/steps", test_steps);
   g_test_add_func ("/history/export-is-self-contained", test_export_is_self_contained);
   g_test_add_func ("/recipe/file-forms", test_file_forms);
@@ -275,5 +288,7 @@ main (int argc, char **argv)
   ADD_JOURNAL_TEST ("outdated", test_journal_outdated);
   ADD_JOURNAL_TEST ("nothing-to-lose", test_journal_nothing_to_lose);
   ADD_JOURNAL_TEST ("newer-format", test_journal_newer_format);
-  return g_test_run ();
+  status = g_test_run ();
+  nftw (root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  return status;
 }

@@ -6,23 +6,27 @@
 #define N_SEEDS 60
 #define N_ATTEMPTS 60
 
-static const char *const models[] = {
-  "input x float32[1,2,6,6]; init w float32[4,2,3,3]=random; init b float32[4]=random; init s int64[2]=1,-1;"
-  "c = Conv(x, w, b) pads=[1,1,1,1]; r = Relu(c); p, q = Split(r) axis=1; m = Mul(p, q); f = Reshape(m, s);"
-  "k = Constant() value=float32[]=2; y = Div(f, k); shape c float32[1,4,6,6]; output y float32[1,72];"
-  "output r float32[1,4,6,6]",
+static const char convolutional[] =
+    "input x float32[1,2,6,6]; init w float32[4,2,3,3]=random; init b float32[4]=random; init s "
+    "int64[2]=1,-1;"
+    "c = Conv(x, w, b) pads=[1,1,1,1]; r = Relu(c); p, q = Split(r) axis=1; m = Mul(p, q); f = Reshape(m, s);"
+    "k = Constant() value=float32[]=2; y = Div(f, k); shape c float32[1,4,6,6]; output y float32[1,72];"
+    "output r float32[1,4,6,6]";
 
-  "opset 17; opset local 1; function local:Scale factor=2.0 { input a; k = Constant() value_float=@factor;"
-  "b = Mul(a, k); output b }; input x float32[n,3]; input c bool[]; init n int64[]=2; a = local:Scale(x);"
-  "r = If(c) then_branch={ init one float32[]=1; t = Add(a, one); u = Neg(t); output u float32[n,3] }"
-  " else_branch={ e = Loop(n, '', a) body={ input i int64[]; input go bool[]; input s float32[n,3];"
-  " on = Identity(go); z = Add(s, x); output on bool[]; output z float32[n,3] }; output e float32[n,3] };"
-  "output r float32[n,3]",
+static const char nested[] =
+    "opset 17; opset local 1; function local:Scale factor=2.0 { input a; k = Constant() value_float=@factor;"
+    "b = Mul(a, k); output b }; input x float32[n,3]; input c bool[]; init n int64[]=2; a = local:Scale(x);"
+    "r = If(c) then_branch={ init one float32[]=1; t = Add(a, one); u = Neg(t); output u float32[n,3] }"
+    " else_branch={ e = Loop(n, '', a) body={ input i int64[]; input go bool[]; input s float32[n,3];"
+    " on = Identity(go); z = Add(s, x); output on bool[]; output z float32[n,3] }; output e float32[n,3] };"
+    "output r float32[n,3]";
 
-  /* Unsorted, with a name used twice, a missing value, a cycle and an unknown operator. */
-  "input x float32[2]; y = Add(v, gone); v = Relu(x) name=n; v = Neg(x) name=n; p = Abs(q); q = Exp(p);"
-  "o = Mystery(x); output y float32[2]; output q; output o",
-};
+/* Unsorted, with a name used twice, a missing value, a cycle and an unknown operator. */
+static const char broken[] =
+    "input x float32[2]; y = Add(v, gone); v = Relu(x) name=n; v = Neg(x) name=n; p = Abs(q); q = Exp(p);"
+    "o = Mystery(x); output y float32[2]; output q; output o";
+
+static const char *const models[] = { convolutional, nested, broken };
 
 static const char *const names[] = { "a",      "v",         "gone",        "two words", "@1",
                                      "p,q=r",  "it's",      "back\\slash", "#",         "--in",
@@ -175,7 +179,7 @@ test_seed (gconstpointer data)
       try_random_edit (random, history);
       if (graft_history_get_length (history) == versions->len)
         g_ptr_array_add (versions, graft_model_ref (graft_history_get_model (history)));
-      if (kind != G_N_ELEMENTS (models) - 1)
+      if (models[kind] != broken)
         assert_in_order (graft_history_get_model (history));
     }
   g_assert_cmpuint (versions->len, >, 1);

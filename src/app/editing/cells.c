@@ -53,8 +53,8 @@ on_cell_changed (GraftCells *self)
 
   g_clear_error (&self->error);
   for (guint i = 0; i < self->cells->len; i++)
-    if (graft_tensor_parse_element (tensor, i, gtk_editable_get_text (self->cells->pdata[i]),
-                                    self->error == NULL ? &self->error : NULL))
+    if (graft_tensor_parse_typed_element (tensor, i, gtk_editable_get_text (self->cells->pdata[i]),
+                                          self->error == NULL ? &self->error : NULL))
       gtk_widget_remove_css_class (self->cells->pdata[i], "error");
     else
       gtk_widget_add_css_class (self->cells->pdata[i], "error");
@@ -197,6 +197,10 @@ void
 graft_cells_focus_list (GraftCells *self)
 {
   gtk_widget_grab_focus (GTK_WIDGET (self->list));
+
+  /* A short list is typed anew, while a long one is read from its start. */
+  if (self->tensor->count > MAX_COLUMNS)
+    gtk_editable_set_position (self->list, 0);
 }
 
 static void

@@ -254,6 +254,8 @@ on_sharing_answered (GraftConstantEditor *self, const char *response, AdwMessage
   GtkWidget *choices = adw_message_dialog_get_extra_child (dialog);
   const GraftUse *use = &self->value->uses[gtk_drop_down_get_selected (GTK_DROP_DOWN (choices))];
 
+  /* The question outlives the editor by a moment, and GTK would then reach for its freed parent. */
+  gtk_window_set_transient_for (GTK_WINDOW (dialog), NULL);
   if (g_str_equal (response, "all"))
     apply_for (self, NULL, -1);
   else if (g_str_equal (response, "one"))

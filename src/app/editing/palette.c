@@ -334,6 +334,7 @@ graft_palette_present (GraftWorkspace *workspace, const GraftPlacement *placemen
   set_titles (self);
   on_search_changed (self);
   gtk_window_present (GTK_WINDOW (self));
+  gtk_widget_grab_focus (GTK_WIDGET (self->search));
 }
 
 static void

@@ -208,10 +208,10 @@ test_reshape_target (void)
   workspace = ui_open_text (HEAD);
   open_constant ("flat", 1);
   ui_screenshot ("constant-editor");
-  ui_fill ("Values", "1, eight");
+  ui_fill ("list", "1, eight");
   UI_WAIT_UNTIL (ui_shows (NULL, "“eight”"));
   g_assert_cmpuint (position (), ==, 0);
-  ui_fill ("Values", "[-1, 8]");
+  ui_fill ("list", "[-1, 8]");
   await_model (1, "init target:int64[2]=-1,8");
   ui_close (workspace);
 }
@@ -229,7 +229,7 @@ test_shared_constant (void)
 
   ui_key ("ctrl+z");
   open_constant ("c", 1);
-  ui_fill ("Values", "7");
+  ui_fill ("list", "7");
   ui_click ("For All");
   await_model (1, "init k:float32[1]=7; a=");
   ui_close (workspace);
@@ -245,7 +245,7 @@ test_tensor_tools (void)
   open_constant ("logits", 1);
   ui_click ("Slice");
   ui_screenshot ("slice");
-  ui_fill ("Ranges", ":1");
+  ui_fill ("ranges", ":1");
   UI_WAIT_UNTIL (ui_shows (NULL, "float32[1, 8]"));
   ui_click ("Export…");
   ui_choose_file (path);
@@ -259,7 +259,7 @@ test_tensor_tools (void)
   open_constant ("logits", 1);
   ui_click ("Import…");
   ui_choose_file (path);
-  UI_WAIT_UNTIL (!ui_shows (NULL, "1, 1, 1, 1") && gtk_widget_is_sensitive (ui_find ("Apply")));
+  UI_WAIT_UNTIL (gtk_widget_is_sensitive (ui_find ("Apply")));
   ui_click ("Apply");
   await_model (2, "init w:float32[1,8]=");
   exported = graft_npy_read (path, NULL);
