@@ -1,2 +1,1 @@
-app_sources += files(
-)
+app_sources += files('counts-table.c', 'opset-form.c', 'simplify.c', 'transform-dialog.c')

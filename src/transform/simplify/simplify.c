@@ -104,7 +104,11 @@ verify (const GraftModel *before, const GraftModel *after, gboolean allow_unveri
   if (!report->changed)
     report->verdict = g_strdup (_ ("There was nothing to fold or fuse."));
   else if ((report->verified = graft_verify (before, after, NULL, &result, job, &failure)))
-    report->verdict = graft_verification_to_string (&result);
+    {
+      g_autofree char *outcome = graft_verification_to_string (&result);
+
+      report->verdict = g_strdup_printf (_ ("Verified. %s"), outcome);
+    }
   else if (allow_unverified && g_error_matches (failure, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED))
     report->verdict = g_strdup_printf (_ ("Not verified. %s"), failure->message);
   else

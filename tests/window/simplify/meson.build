@@ -1,0 +1,1 @@
+window_tests += {'simplify': files('test-simplify.c')}

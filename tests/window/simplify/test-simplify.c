@@ -1,0 +1,143 @@
+#include "support/model-text.h"
+#include "window/harness.h"
+
+#define FLATTENING                                                                                           \
+  "input x float32[batch,3,height,4]; init zero int64[]=0; init two int64[]=2; init axes int64[1]=0;"        \
+  "init rest int64[1]=-1; size = Shape(x); n = Gather(size, zero); h = Gather(size, two);"                   \
+  "ns = Unsqueeze(n, axes); hs = Unsqueeze(h, axes); target = Concat(hs, ns, rest) axis=0;"                  \
+  "same = Identity(x); a = Relu(same); b = Relu(a); y = Reshape(b, target); output y float32[?,?,?]"
+
+static GraftModel *
+model_of (GraftWorkspace *workspace)
+{
+  return graft_document_get_model (graft_workspace_get_document (workspace));
+}
+
+static void
+assert_ops (GraftWorkspace *workspace, const char *want)
+{
+  g_autofree char *got = test_list_ops (model_of (workspace)->graph);
+
+  g_assert_cmpstr (got, ==, want);
+}
+
+static void
+open_tool (const char *item)
+{
+  ui_click ("Tools");
+  ui_click (item);
+  ui_find ("confirm");
+}
+
+static void
+test_pin_and_simplify (void)
+{
+  GraftWorkspace *workspace = ui_open_text (FLATTENING);
+  g_autofree char *before = test_list_ops (model_of (workspace)->graph);
+  g_autofree char *output = NULL;
+
+  open_tool ("Simplify…");
+  ui_screenshot ("simplify-setup");
+  ui_fill ("x", "2, 3, 5, 4");
+  UI_WAIT_UNTIL (ui_shows (NULL, "From 10 to 2 Operators"));
+  ui_screenshot ("simplify-result");
+  g_assert_true (ui_shows (ui_find ("verdict"), "Verified"));
+  g_assert_true (ui_shows (ui_find ("table"), "Unsqueeze"));
+  assert_ops (workspace, "Relu Reshape");
+  output =
+      graft_info_to_string (graft_graph_get_entry (model_of (workspace)->graph, GRAFT_ROLE_OUTPUT, 0)->type);
+  g_assert_cmpstr (output, ==, "float32[5, 2, 12]");
+
+  ui_click ("Done");
+  ui_key ("ctrl+z");
+  assert_ops (workspace, before);
+  g_assert_false (graft_document_is_modified (graft_workspace_get_document (workspace)));
+  ui_close (workspace);
+}
+
+static void
+test_bad_shape (void)
+{
+  GraftWorkspace *workspace = ui_open_text (FLATTENING);
+
+  open_tool ("Simplify…");
+  ui_fill ("x", "2, (3");
+  ui_find ("failure");
+  g_assert_null (ui_lookup (NULL, "consent"));
+  ui_key ("Escape");
+  UI_WAIT_UNTIL (ui_lookup (NULL, "confirm") == NULL);
+  g_assert_false (graft_document_is_modified (graft_workspace_get_document (workspace)));
+  ui_close (workspace);
+}
+
+static void
+test_consent_and_undo (void)
+{
+  GraftWorkspace *workspace = ui_open_text (
+      "opset 17; opset vendor 1; input x float32[2]; a = Identity(x); y = vendor:Magic(a); output y");
+
+  open_tool ("Simplify…");
+  ui_click ("confirm");
+  ui_find ("consent");
+  ui_screenshot ("simplify-consent");
+  g_assert_true (ui_shows (ui_find ("failure"), "Magic"));
+  assert_ops (workspace, "Identity Magic");
+
+  ui_click ("consent");
+  UI_WAIT_UNTIL (ui_shows (NULL, "Not verified"));
+  assert_ops (workspace, "Magic");
+  ui_click ("dismiss");
+  assert_ops (workspace, "Identity Magic");
+  ui_close (workspace);
+}
+
+static void
+test_cancel (void)
+{
+  GraftWorkspace *workspace =
+      ui_open_text ("input x float32[64]; init forever int64[]=1000000000000; a = Identity(x);"
+                    "y = Loop(forever, '', a) body={ input i int64[]; input go bool[]; input v float32[64]; "
+                    "on = Identity(go); w = Sin(v);"
+                    "output on; output w }; output y");
+
+  open_tool ("Simplify…");
+  ui_click ("confirm");
+  ui_find ("working_page");
+  ui_screenshot ("simplify-working");
+  ui_click ("dismiss");
+  UI_WAIT_UNTIL (!graft_document_is_busy (graft_workspace_get_document (workspace)));
+  assert_ops (workspace, "Identity Loop");
+  ui_close (workspace);
+}
+
+static void
+test_change_opset (void)
+{
+  GraftWorkspace *workspace =
+      ui_open_text ("opset 11; input x float32[1,3]; y = Squeeze(x) axes=[0]; output y float32[3]");
+
+  open_tool ("Change Opset…");
+  ui_click_at (ui_find ("opset"), 8, 8, 1);
+  ui_key ("ctrl+a");
+  ui_type ("18");
+  ui_screenshot ("opset-setup");
+  ui_click ("confirm");
+  UI_WAIT_UNTIL (ui_shows (NULL, "Converted to opset 18"));
+  ui_screenshot ("opset-result");
+  g_assert_cmpint (graft_graph_get_opset (model_of (workspace)->graph, ""), ==, 18);
+  g_assert_cmpuint (test_node (model_of (workspace), "y")->n_inputs, ==, 2);
+  ui_click ("Done");
+  ui_close (workspace);
+}
+
+int
+main (int argc, char **argv)
+{
+  ui_init (&argc, &argv);
+  g_test_add_func ("/window/simplify/pin-and-simplify", test_pin_and_simplify);
+  g_test_add_func ("/window/simplify/bad-shape", test_bad_shape);
+  g_test_add_func ("/window/simplify/consent-and-undo", test_consent_and_undo);
+  g_test_add_func ("/window/simplify/cancel", test_cancel);
+  g_test_add_func ("/window/simplify/change-opset", test_change_opset);
+  return ui_run ();
+}
