@@ -92,7 +92,7 @@ signature_cost (Search *search, const GraftSignature *signature, guint input, Gr
   if (operand->role == GRAFT_OPERAND_SETTING)
     return GRAFT_COST_IMPOSSIBLE;
   if (place.kind == GRAFT_PLACE_AXIS)
-    choice.label = operand->labels[place.axis + operand->padding];
+    choice.label = (int) operand->labels[place.axis + operand->padding];
   if (choice.label == GRAFT_AXIS_INDEXED)
     return signature->inputs[1].frozen.rank > 0 ? 0 : clash_cost (search, node);
   if (choice.label >= 0 && graft_operand_find (signature->inputs, choice.label) < 0)

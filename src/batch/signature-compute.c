@@ -290,9 +290,9 @@ dup_implicit_result (const char *inputs)
 {
   GString *result = g_string_new (strstr (inputs, "...") != NULL ? "..." : "");
 
-  for (char c = 'A'; c <= 'z'; c++)
+  for (int c = 'A'; c <= 'z'; c++)
     if (strchr (inputs, c) != NULL && strchr (inputs, c) == strrchr (inputs, c))
-      g_string_append_c (result, c);
+      g_string_append_c (result, (char) c);
   return g_string_free (result, FALSE);
 }
 

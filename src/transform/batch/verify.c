@@ -401,17 +401,18 @@ graft_batch_verify (const GraftBatchProof *proof, GraftBatchReport *report, cons
   /* Two sizes besides 1 and the frozen one; 1 itself is where Squeeze and broadcasting surprise. */
   gint64 sizes[] = { frozen_size > 1 ? 1 : 0, frozen_size == 2 ? 3 : 2,
                      frozen_size == 2 || frozen_size == 3 ? 5 : 3 };
+  gsize n_sizes = proof->size > 0 ? 1 : G_N_ELEMENTS (sizes);
 
   g_array_set_size (report->verified_sizes, 0);
   report->max_error = 0;
   if (!run_original (&verifier, &cause))
     return graft_job_check (job, error) && graft_fail (error, GRAFT_ERROR_UNVERIFIED, "%s", cause->message);
   session = graft_session_new (proof->plan->model, 0);
-  for (gsize i = 0; i < (proof->size > 0 ? 1 : G_N_ELEMENTS (sizes)); i++)
+  for (gsize i = 0; i < n_sizes; i++)
     {
       gint64 size = proof->size > 0 ? proof->size : sizes[i];
 
-      graft_job_report (job, 0.5 + (double) i / (2.0 * G_N_ELEMENTS (sizes)),
+      graft_job_report (job, 0.5 + 0.5 * (double) i / (double) n_sizes,
                         _ ("Running the new model on whole batches"));
       if (size > 0 && !check_size (&verifier, session, size, report, error))
         return FALSE;
