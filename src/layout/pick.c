@@ -3,6 +3,8 @@
 #include <math.h>
 
 #define PORT_REACH 5.0
+/* A step sideways would rather go far than change height. */
+#define LEVEL_PREFERENCE 8
 
 static gboolean
 holds (GraftRect rect, GraftPoint point)
@@ -201,7 +203,10 @@ graft_scene_step (const GraftScene *scene, const GraftBox *box, GraftDirection s
     {
       const Neighbour *other = &g_array_index (candidates, Neighbour, i);
       double dx = other->box->rect.x + other->box->rect.width / 2 - box->rect.x - box->rect.width / 2;
-      double distance = other->main && !sideways ? 0 : hypot (dx, other->box->rect.y - box->rect.y);
+      double distance =
+          other->main && !sideways
+              ? 0
+              : hypot (dx, (sideways ? LEVEL_PREFERENCE : 1) * (other->box->rect.y - box->rect.y));
 
       if (distance < nearest && (!sideways || (step == GRAFT_DIRECTION_LEFT ? dx < -1 : dx > 1)))
         {

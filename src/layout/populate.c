@@ -2,7 +2,6 @@
 #include "layout/scene-private.h"
 
 #define MAX_ROWS 12
-/* With more inputs or outputs than this, as for a cache per layer, each is drawn in the group it serves. */
 #define MAX_OUTER_TERMINALS 8
 #define SUMMARY_OPERATORS 3
 
@@ -280,6 +279,18 @@ common_group_of_readers (const Populating *p, const GraftValue *value)
   return common;
 }
 
+/* Among many inputs or outputs, those that serve one member of a series, as a layer's cache does, are drawn
+ * in it. The first is nearly always the one that the model is for, and stays outside. */
+static const GraftGroup *
+choose_home (const Populating *p, const GraftGroup *served, guint index, guint count)
+{
+  for (const GraftGroup *group = served; group != NULL && index > 0 && count > MAX_OUTER_TERMINALS;
+       group = group->parent)
+    if (group != served && group->n_repeats > 0)
+      return served;
+  return graft_groups_get (p->scene->groups, 0);
+}
+
 static void
 add_input_boxes (Populating *p)
 {
@@ -295,14 +306,12 @@ add_input_boxes (Populating *p)
   for (guint i = 0; i < inputs->len; i++)
     {
       const GraftValue *value = inputs->pdata[i];
-      const GraftGroup *home = inputs->len > MAX_OUTER_TERMINALS && !graft_value_is_output (value)
-                                   ? common_group_of_readers (p, value)
-                                   : NULL;
+      const GraftGroup *served = graft_value_is_output (value) ? NULL : common_group_of_readers (p, value);
+      const GraftGroup *home = choose_home (p, served, i, inputs->len);
 
       if (p->scene->outlet_of_value[value->id] != GRAFT_NONE)
         continue;
-      if (home == NULL)
-        home = graft_groups_get (p->scene->groups, 0);
+
       if (p->closed_around[home->index] != NULL)
         p->enclosed[value->id] = TRUE;
       else
@@ -367,13 +376,10 @@ add_output_boxes (Populating *p)
   for (guint i = 0; i < count; i++)
     {
       const GraftValue *value = graft_graph_get_entry (p->graph, GRAFT_ROLE_OUTPUT, i)->value;
-      const GraftGroup *home = NULL;
+      const GraftGroup *served =
+          value->producer != NULL ? graft_groups_of_node (p->scene->groups, value->producer->id) : NULL;
+      const GraftGroup *home = choose_home (p, served, i, count);
 
-      /* The first output is nearly always the one that the model is for. */
-      if (count > MAX_OUTER_TERMINALS && i > 0 && value->producer != NULL)
-        home = graft_groups_of_node (p->scene->groups, value->producer->id);
-      if (home == NULL)
-        home = graft_groups_get (p->scene->groups, 0);
       if (p->closed_around[home->index] == NULL)
         connect_value (p, value, add_value_box (p, GRAFT_BOX_OUTPUT, value, home), -1);
     }

@@ -93,7 +93,7 @@ void
 graft_brush_add_rect (const GraftBrush *brush, GraftRect rect, double inset, double top, double bottom)
 {
   const GraftRect *area = &brush->painting->area;
-  double far = 64 * fmax (1, brush->scale);
+  double far = 24 * fmax (1, brush->scale);
   double x0 = fmax (-far, snap (brush, graft_brush_x (brush, rect.x)));
   double y0 = fmax (-far, snap (brush, graft_brush_y (brush, rect.y)));
   double x1 =
@@ -101,10 +101,14 @@ graft_brush_add_rect (const GraftBrush *brush, GraftRect rect, double inset, dou
   double y1 =
       fmin (area->height + far, fmax (y0 + 1, snap (brush, graft_brush_y (brush, rect.y + rect.height))));
 
+  gboolean square;
+
   if (x1 <= x0 || y1 <= y0)
     return;
-  top = brush->zoom < GRAFT_ZOOM_CURVES ? 0 : fmax (0, top * brush->scale - inset);
-  bottom = brush->zoom < GRAFT_ZOOM_CURVES ? 0 : fmax (0, bottom * brush->scale - inset);
+  /* Square corners are much cheaper, and do when the round ones would be out of sight. */
+  square = brush->zoom < GRAFT_ZOOM_CURVES || (x0 == -far && x1 == area->width + far);
+  top = square || y0 == -far ? 0 : fmax (0, top * brush->scale - inset);
+  bottom = square || y1 == area->height + far ? 0 : fmax (0, bottom * brush->scale - inset);
   cairo_new_sub_path (brush->cr);
   add_corner (brush->cr, x1 - inset, y0 + inset, top, 0);
   add_corner (brush->cr, x1 - inset, y1 - inset, bottom, 1);

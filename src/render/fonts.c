@@ -3,8 +3,7 @@
 #include <pango/pangocairo.h>
 
 #define FAMILY "Cantarell,Adwaita Sans,Inter,Ubuntu,Noto Sans,Sans"
-/* Below the combining marks, one character is one glyph. */
-#define N_LATIN 0x300
+#define N_CACHED 0x2300
 #define NOT_MEASURED 0.0F
 #define NOT_IN_FONT (-1.0F)
 
@@ -23,7 +22,7 @@ typedef struct
   PangoLayout *layout;
   PangoFont *font;
   cairo_scaled_font_t *scaled; /* nullable: the system has no fonts at all */
-  float advances[N_LATIN];
+  float advances[N_CACHED];
 } Face;
 
 static GMutex lock;
@@ -95,6 +94,14 @@ measure_character (const Face *face, gunichar character)
   return extents.x_advance;
 }
 
+/* Latin letters, punctuation and mathematical signs, without the combining marks. */
+static gboolean
+is_one_glyph (gunichar character)
+{
+  return character < 0x300 || (character >= 0x2010 && character < 0x20d0)
+         || (character >= 0x2100 && character < N_CACHED);
+}
+
 /* Returns: the width, or a negative number if @text needs shaping or another font */
 static double
 measure_latin (Face *face, const char *text)
@@ -105,7 +112,7 @@ measure_latin (Face *face, const char *text)
     {
       gunichar character = g_utf8_get_char (text);
 
-      if (character >= N_LATIN)
+      if (!is_one_glyph (character))
         return -1;
       if (face->advances[character] == NOT_MEASURED)
         face->advances[character] = measure_character (face, character);

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define MIN_SIZE 160
+#define HIGHLIGHT_REACH 8.0
 
 G_DEFINE_FINAL_TYPE (GraftCanvas, graft_canvas, GTK_TYPE_WIDGET)
 
@@ -70,11 +71,20 @@ static void
 snapshot_feedback (GraftCanvas *self, const GraftPainting *painting, GtkSnapshot *snapshot)
 {
   gboolean dragging = self->drag.kind == GRAFT_DRAG_BAND || self->drag.kind == GRAFT_DRAG_WIRE;
+  graphene_rect_t bounds = GRAPHENE_RECT_INIT (0, 0, self->width, self->height);
   cairo_t *cr;
 
   if (!dragging && self->hover.box == NULL && self->hover.outlet == NULL)
     return;
-  cr = gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, self->width, self->height));
+  if (!dragging && self->hover.outlet == NULL)
+    {
+      GraftRect near = graft_rect_grow (self->hover.box->rect, HIGHLIGHT_REACH / fmin (1, self->zoom));
+      GraftPoint corner = graft_canvas_to_widget (self, near.x, near.y);
+
+      graphene_rect_init (&bounds, floor (corner.x), floor (corner.y), ceil (near.width * self->zoom),
+                          ceil (near.height * self->zoom));
+    }
+  cr = gtk_snapshot_append_cairo (snapshot, &bounds);
   if (dragging)
     paint_drag (self, painting->theme->accent, cr);
   cairo_scale (cr, 1 / painting->density, 1 / painting->density);
@@ -102,7 +112,7 @@ graft_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
         .names_frames = TRUE,
       };
 
-      graft_tiles_snapshot (self->tiles, &painting, snapshot);
+      graft_tiles_snapshot (self->tiles, &painting, widget, snapshot);
       snapshot_feedback (self, &painting, snapshot);
     }
   GTK_WIDGET_CLASS (graft_canvas_parent_class)->snapshot (widget, snapshot);

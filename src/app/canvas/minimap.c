@@ -92,7 +92,7 @@ graft_minimap_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     { mapping.origin.x * density, mapping.origin.y * density, WIDTH * density, HEIGHT * density },
   };
   gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (0, 0, WIDTH, HEIGHT));
-  graft_tiles_snapshot (GRAFT_MINIMAP (widget)->tiles, &painting, snapshot);
+  graft_tiles_snapshot (GRAFT_MINIMAP (widget)->tiles, &painting, widget, snapshot);
   gtk_snapshot_pop (snapshot);
   snapshot_marker (snapshot, graft_canvas_get_visible_rect (canvas), &mapping, painting.theme->accent);
 }
@@ -117,13 +117,16 @@ static void
 on_drag_update (GraftMinimap *self, double dx, double dy)
 {
   GraftCanvas *canvas = canvas_of (self);
+  GraftRect view = graft_canvas_get_visible_rect (canvas);
   Mapping mapping;
+  double down;
 
   if (canvas->scene == NULL)
     return;
   mapping = get_mapping (canvas);
-  graft_canvas_pan (canvas, (dx - self->dragged.x) / mapping.scale * canvas->zoom,
-                    (dy - self->dragged.y) * mapping.travel * canvas->zoom);
+  down = CLAMP ((dy - self->dragged.y) * mapping.travel, fmin (0, -view.y),
+                fmax (0, canvas->scene->height - view.height - view.y));
+  graft_canvas_pan (canvas, (dx - self->dragged.x) / mapping.scale * canvas->zoom, down * canvas->zoom);
   self->dragged = (GraftPoint){ dx, dy };
 }
 

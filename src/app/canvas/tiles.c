@@ -9,7 +9,7 @@
 typedef struct
 {
   GraftRect area;
-  GdkTexture *texture;
+  GskRenderNode *node;
 } Tile;
 
 struct _GraftTiles
@@ -22,7 +22,7 @@ struct _GraftTiles
 static void
 clear_tile (gpointer data)
 {
-  g_object_unref (((Tile *) data)->texture);
+  gsk_render_node_unref (((Tile *) data)->node);
 }
 
 GraftTiles *
@@ -54,38 +54,55 @@ graft_color_to_rgba (GraftColor color, float alpha)
   return (GdkRGBA){ (color >> 16) / 255.0F, ((color >> 8) & 0xff) / 255.0F, (color & 0xff) / 255.0F, alpha };
 }
 
-static GdkTexture *
-paint_tile (const GraftPainting *painting)
+/* GTK's software renderer converts a texture pixel by pixel on every frame, but copies a cairo surface. */
+static GskRenderNode *
+wrap_surface (cairo_surface_t *surface, double density, gboolean software)
 {
-  gsize stride = TILE_SIZE * sizeof (guint32);
-  guint8 *pixels = g_malloc (stride * TILE_SIZE);
-  g_autoptr (GBytes) bytes = g_bytes_new_take (pixels, stride * TILE_SIZE);
-  cairo_surface_t *surface =
-      cairo_image_surface_create_for_data (pixels, CAIRO_FORMAT_ARGB32, TILE_SIZE, TILE_SIZE, stride);
-  cairo_t *cr = cairo_create (surface);
+  graphene_rect_t bounds = GRAPHENE_RECT_INIT (0, 0, TILE_SIZE / density, TILE_SIZE / density);
+  gsize stride = cairo_image_surface_get_stride (surface);
+  g_autoptr (GdkTexture) texture = NULL;
+  g_autoptr (GBytes) bytes = NULL;
 
-  graft_paint_scene (painting, cr);
-  cairo_destroy (cr);
-  cairo_surface_finish (surface);
-  cairo_surface_destroy (surface);
-  return gdk_memory_texture_new (TILE_SIZE, TILE_SIZE, GDK_MEMORY_DEFAULT, bytes, stride);
+  if (software)
+    {
+      GskRenderNode *node = gsk_cairo_node_new (&bounds);
+      cairo_t *cr = gsk_cairo_node_get_draw_context (node);
+
+      cairo_surface_set_device_scale (surface, density, density);
+      cairo_set_source_surface (cr, surface, 0, 0);
+      cairo_paint (cr);
+      cairo_destroy (cr);
+      return node;
+    }
+  cairo_surface_flush (surface);
+  bytes = g_bytes_new (cairo_image_surface_get_data (surface), stride * TILE_SIZE);
+  texture = gdk_memory_texture_new (TILE_SIZE, TILE_SIZE, GDK_MEMORY_DEFAULT, bytes, stride);
+  return gsk_texture_node_new (texture, &bounds);
 }
 
-static GdkTexture *
-get_tile (GraftTiles *tiles, const GraftPainting *painting)
+static GskRenderNode *
+get_tile (GraftTiles *tiles, const GraftPainting *painting, GtkWidget *widget)
 {
   Tile tile = { painting->area };
+  cairo_surface_t *surface;
+  cairo_t *cr;
 
   for (guint i = 0; i < tiles->tiles->len; i++)
     {
       const Tile *kept = &g_array_index (tiles->tiles, Tile, i);
 
       if (kept->area.x == tile.area.x && kept->area.y == tile.area.y)
-        return kept->texture;
+        return kept->node;
     }
-  tile.texture = paint_tile (painting);
+  surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, TILE_SIZE, TILE_SIZE);
+  cr = cairo_create (surface);
+  graft_paint_scene (painting, cr);
+  cairo_destroy (cr);
+  tile.node = wrap_surface (surface, painting->density,
+                            GSK_IS_CAIRO_RENDERER (gtk_native_get_renderer (gtk_widget_get_native (widget))));
+  cairo_surface_destroy (surface);
   g_array_append_val (tiles->tiles, tile);
-  return tile.texture;
+  return tile.node;
 }
 
 static void
@@ -104,7 +121,8 @@ drop_useless_tiles (GraftTiles *tiles, const GraftPainting *painting)
 }
 
 void
-graft_tiles_snapshot (GraftTiles *tiles, const GraftPainting *painting, GtkSnapshot *snapshot)
+graft_tiles_snapshot (GraftTiles *tiles, const GraftPainting *painting, GtkWidget *widget,
+                      GtkSnapshot *snapshot)
 {
   const GraftRect *area = &painting->area;
   double density = painting->density;
@@ -119,10 +137,12 @@ graft_tiles_snapshot (GraftTiles *tiles, const GraftPainting *painting, GtkSnaps
     for (gint64 column = floor (area->x / TILE_SIZE); column * TILE_SIZE < area->x + area->width; column++)
       {
         part.area = (GraftRect){ column * TILE_SIZE, row * TILE_SIZE, TILE_SIZE, TILE_SIZE };
-        if (graft_rect_touches (&part.area, &inked))
-          gtk_snapshot_append_texture (snapshot, get_tile (tiles, &part),
-                                       &GRAPHENE_RECT_INIT ((part.area.x - area->x) / density,
-                                                            (part.area.y - area->y) / density,
-                                                            TILE_SIZE / density, TILE_SIZE / density));
+        if (!graft_rect_touches (&part.area, &inked))
+          continue;
+        gtk_snapshot_save (snapshot);
+        gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT ((part.area.x - area->x) / density,
+                                                                (part.area.y - area->y) / density));
+        gtk_snapshot_append_node (snapshot, get_tile (tiles, &part, widget));
+        gtk_snapshot_restore (snapshot);
       }
 }

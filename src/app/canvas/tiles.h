@@ -1,4 +1,4 @@
-/* A picture as cached square textures, so that panning paints only what comes into sight. */
+/* A picture as cached squares, so that panning paints only what comes into sight. */
 #pragma once
 
 #include "render/paint.h"
@@ -14,6 +14,7 @@ void graft_tiles_free (GraftTiles *tiles);
 void graft_tiles_clear (GraftTiles *tiles);
 
 /** Fills @painting's area, which must start on whole pixels, from the origin of @snapshot. */
-void graft_tiles_snapshot (GraftTiles *tiles, const GraftPainting *painting, GtkSnapshot *snapshot);
+void graft_tiles_snapshot (GraftTiles *tiles, const GraftPainting *painting, GtkWidget *widget,
+                           GtkSnapshot *snapshot);
 
 GdkRGBA graft_color_to_rgba (GraftColor color, float alpha);
