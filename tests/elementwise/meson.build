@@ -1,0 +1,6 @@
+core_tests += {
+  'broadcasting': files('test-broadcasting.c'),
+  'elementwise': files('test-elementwise.c'),
+  'machine-learning': files('test-machine-learning.c'),
+  'schema': files('test-schema.c'),
+}

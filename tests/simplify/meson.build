@@ -1,0 +1,1 @@
+core_tests += {'simplify': files('test-simplify.c')}
