@@ -389,6 +389,27 @@ check_soundness (const GraftBatchPlan *plan, GError **error)
                         fault->error->message);
 }
 
+static gboolean
+check_wiring (const GraftModel *model, GError **error)
+{
+  g_autoptr (GPtrArray) cyclic = g_ptr_array_new ();
+
+  g_ptr_array_unref (graft_graph_list_sorted (model->graph, cyclic));
+  if (cyclic->len > 0)
+    return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("“%s” depends on its own result. Mend that first."),
+                       graft_node_get_label (cyclic->pdata[0]));
+  for (GraftId id = 0; id < graft_model_value_id_limit (model); id++)
+    {
+      const GraftValue *value = graft_model_get_value (model, id);
+
+      if (value != NULL && value->n_uses > 0 && !graft_value_is_defined (value))
+        return graft_fail (error, GRAFT_ERROR_REFUSED,
+                           _ ("“%s” reads “%s”, which nothing defines. Mend that first."),
+                           graft_node_get_label (value->uses[0].node), value->name);
+    }
+  return TRUE;
+}
+
 static void
 clear_mend (gpointer data)
 {
@@ -439,7 +460,7 @@ graft_batch_plan_new (GraftModel *model, const char *symbol, GHashTable *axes, c
   g_autoptr (GraftBatchPlan) plan = plan_alloc (model);
   GraftDim declared = graft_dim_unknown ();
 
-  if ((axes != NULL && !check_given_axes (plan, axes, error))
+  if (!check_wiring (model, error) || (axes != NULL && !check_given_axes (plan, axes, error))
       || !find_declared_batch (plan, axes, &declared, error) || !place_inputs (plan, axes, declared, error))
     return NULL;
   if (symbol == NULL)

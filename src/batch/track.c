@@ -433,7 +433,10 @@ pass_blindly (GraftTracker *tracker, GraftNode *node)
                      ? 0
                      : place.axis;
 
-      if (dims.rank < 0 || (dims.rank > axis && graft_dim_is_unknown (dims.dims[axis])))
+      /* A name here comes from a stored shape, and can only be the batch's. */
+      if (dims.rank < 0
+          || (dims.rank > axis
+              && (graft_dim_is_unknown (dims.dims[axis]) || graft_dim_get_symbol (dims.dims[axis]) != NULL)))
         graft_tracker_set_place (tracker, node->outputs[i], graft_place_on_axis (axis, graft_dim_int (1)));
       else if (dims.rank > axis && graft_dim_is_multiple (dims.dims[axis], size))
         graft_tracker_set_place (tracker, node->outputs[i],
@@ -445,15 +448,27 @@ pass_blindly (GraftTracker *tracker, GraftNode *node)
                                 graft_batch_plan_get_place (tracker->plan, node->outputs[0]));
 }
 
+/* Whether too little is known of the value to say where in it the batch lies. */
 static gboolean
-has_unknown_rank (const GraftTracker *tracker, const GraftNode *node)
+is_vague (const GraftTracker *tracker, const GraftValue *value)
+{
+  GraftDims dims = graft_dims_of (tracker->plan->frozen, value, 0);
+  GraftPlace place = graft_batch_plan_get_place (tracker->plan, value);
+
+  return dims.rank < 0
+         || (place.kind == GRAFT_PLACE_AXIS
+             && (graft_dim_is_unknown (dims.dims[place.axis])
+                 || (tracker->plan->is_guesswork && !graft_dim_is_int (dims.dims[place.axis])
+                     && graft_dim_is_int (place.inner))));
+}
+
+static gboolean
+has_vague_shapes (const GraftTracker *tracker, const GraftNode *node)
 {
   for (guint i = 0; i < node->n_inputs; i++)
-    if (graft_tracker_is_batched (tracker, node->inputs[i])
-        && graft_dims_of (tracker->plan->frozen, node->inputs[i], 0).rank < 0)
+    if (graft_tracker_is_batched (tracker, node->inputs[i]) && is_vague (tracker, node->inputs[i]))
       return TRUE;
-  return graft_node_get_output (node, 0) != NULL
-         && graft_dims_of (tracker->plan->frozen, node->outputs[0], 0).rank < 0;
+  return graft_node_get_output (node, 0) != NULL && is_vague (tracker, node->outputs[0]);
 }
 
 static void
@@ -505,7 +520,7 @@ pass_node (GraftTracker *tracker, GraftNode *node)
       return TRUE;
     }
   signature = graft_tracker_get_signature (tracker, node);
-  if (graft_schema_for_node (node) == NULL || has_unknown_rank (tracker, node)
+  if (graft_schema_for_node (node) == NULL || has_vague_shapes (tracker, node)
       || (signature == NULL && *graft_node_get_domain (node) != '\0'))
     {
       pass_blindly (tracker, node);
@@ -544,6 +559,7 @@ choose_output_place (const GraftTracker *tracker, const GraftValue *value)
   GraftDims dims = graft_dims_of (tracker->plan->frozen, value, 0);
 
   if (place.kind == GRAFT_PLACE_NONE || tracker->plan->frozen_size > 1 || dims.rank <= 0
+      || is_vague (tracker, value)
       || graft_shapes_get (tracker->plan->frozen, value)->kind != GRAFT_KIND_TENSOR)
     return place;
   if (place.kind == GRAFT_PLACE_EXTRA)

@@ -143,6 +143,43 @@ test_unverified_needs_consent (void)
 }
 
 static void
+test_past_unknown_shapes (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("opset acme 1; input x float32[1,6]; a = acme:Secret(x); b = Flatten(a); c = Softmax(b);"
+                  "init t int64[2]=1,-1; y = Reshape(c, t); output y float32[1,6]");
+  g_autoptr (GError) error = NULL;
+
+  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .allow_unverified = TRUE }, NULL, NULL, &error);
+  g_assert_no_error (error);
+  assert_declared (model, "y", "[batch, 6]");
+}
+
+static void
+test_stored_name_past_unknown_shapes (void)
+{
+  g_autoptr (GraftModel) model = test_model ("opset acme 1; input x float32[batch,6]; a = acme:Secret(x); y "
+                                             "= Softmax(a); output y float32[batch,6]");
+  g_autoptr (GError) error = NULL;
+
+  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .allow_unverified = TRUE }, NULL, NULL, &error);
+  g_assert_no_error (error);
+  g_assert_cmpuint (model->graph->n_nodes, ==, 2);
+  assert_declared (model, "y", "[batch, 6]");
+}
+
+static void
+test_broken_wiring (void)
+{
+  g_autoptr (GraftModel) model = test_model ("input x float32[1,6]; y = Add(x, lost); output y");
+  g_autoptr (GError) error = NULL;
+
+  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .allow_unverified = TRUE }, NULL, NULL, &error);
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
+  g_assert_nonnull (strstr (error->message, "lost"));
+}
+
+static void
 test_cancelled (void)
 {
   g_autoptr (GraftModel) model = test_model (detector);
@@ -165,5 +202,8 @@ add_option_tests (void)
   g_test_add_func ("/batch/options/given-axes", test_given_axes);
   g_test_add_func ("/batch/options/guessed-axes", test_guessed_axes);
   g_test_add_func ("/batch/options/unverified-needs-consent", test_unverified_needs_consent);
+  g_test_add_func ("/batch/options/past-unknown-shapes", test_past_unknown_shapes);
+  g_test_add_func ("/batch/options/broken-wiring", test_broken_wiring);
+  g_test_add_func ("/batch/options/stored-name-past-unknown-shapes", test_stored_name_past_unknown_shapes);
   g_test_add_func ("/batch/options/cancelled", test_cancelled);
 }

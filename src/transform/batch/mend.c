@@ -336,8 +336,12 @@ declare_entry (const GraftBatchPlan *plan, GraftEntry *entry, GraftPlace place, 
     return;
   for (int i = 0; i < dims.rank; i++)
     dims.dims[i] = i == place.axis && place.kind == GRAFT_PLACE_AXIS && frozen.rank == dims.rank
+                           && !graft_dim_is_unknown (frozen.dims[i])
                        ? frozen.dims[i]
                        : declared->dims[i];
+  /* Where nothing but the declaration is known, a name there stands for the batch itself. */
+  if (place.kind == GRAFT_PLACE_AXIS && !graft_dim_is_int (dims.dims[place.axis]) && plan->is_guesswork)
+    dims.dims[place.axis] = graft_dim_mul (place.inner, graft_dim_int (plan->frozen_size));
   dims = graft_place_resize (place, &dims, plan->frozen_size, batch);
   dims.dims[place.axis] = graft_build_declared_dim (dims.dims[place.axis]);
   type = graft_info_new (declared->dtype, dims.rank, dims.dims);
