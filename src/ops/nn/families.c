@@ -10,6 +10,7 @@ const GraftOpFamily *const graft_nn_families[] = {
   &graft_deform_conv_family,
   &graft_determinant_family,
   &graft_einsum_family,
+  &graft_embed_norm_family,
   &graft_fused_conv_family,
   &graft_fused_layer_norm_family,
   &graft_fused_matmul_family,
@@ -30,5 +31,6 @@ const GraftOpFamily *const graft_nn_families[] = {
   &graft_rotary_family,
   &graft_softmax_family,
   &graft_suppression_family,
+  &graft_unpooling_family,
   NULL,
 };

@@ -1,7 +1,7 @@
 /* Convolution, by whichever method suits its sizes. */
 #pragma once
 
-#include "ops/nn/padding.h"
+#include "ops/nn/convolution/padding.h"
 
 typedef struct
 {

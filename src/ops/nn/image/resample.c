@@ -1,4 +1,4 @@
-#include "ops/nn/resample.h"
+#include "ops/nn/image/resample.h"
 
 #include "ops/nn/workspace.h"
 #include "tensor/convert.h"

@@ -1,7 +1,7 @@
 /* Pooling regions of an image into a fixed grid of bins. */
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
-#include "ops/nn/sampling.h"
+#include "ops/nn/image/sampling.h"
 #include "ops/nn/workspace.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* 3x3 convolution with a quarter of the multiplications, for four times the weights' memory. */
-#include "ops/nn/convolve.h"
+#include "ops/nn/convolution/convolve.h"
 
 #include <stdatomic.h>
 

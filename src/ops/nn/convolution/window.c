@@ -1,4 +1,4 @@
-#include "ops/nn/window.h"
+#include "ops/nn/convolution/window.h"
 
 typedef enum
 {

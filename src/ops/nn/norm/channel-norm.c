@@ -1,7 +1,7 @@
 /* Normalisation of images by channel: over the batch, a plane, a group, neighbours or chosen axes. */
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
-#include "ops/nn/moments.h"
+#include "ops/nn/norm/moments.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "ops/nn/padding.h"
+#include "ops/nn/convolution/padding.h"
 
 #include <string.h>
 

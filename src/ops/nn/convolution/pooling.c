@@ -1,6 +1,6 @@
 /* Max, average and Lp pooling, over windows and over whole planes. */
+#include "ops/nn/convolution/padding.h"
 #include "ops/nn/families.h"
-#include "ops/nn/padding.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Images copied with their padding, so that kernels need no checks at the edges. */
 #pragma once
 
+#include "ops/nn/convolution/window.h"
 #include "ops/nn/simd/kernels.h"
-#include "ops/nn/window.h"
 #include "ops/nn/workspace.h"
 
 /* Padded planes, in which tap t at position p is element tap_offsets[t] + position_offsets[p]. */

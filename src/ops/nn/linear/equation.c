@@ -1,4 +1,4 @@
-#include "ops/nn/equation.h"
+#include "ops/nn/linear/equation.h"
 
 #include "ops/nn/expect.h"
 

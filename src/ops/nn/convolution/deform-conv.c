@@ -1,8 +1,8 @@
 /* DeformConv: a convolution whose taps are moved by learned offsets. */
-#include "ops/nn/convolve.h"
+#include "ops/nn/convolution/convolve.h"
 #include "ops/nn/families.h"
+#include "ops/nn/image/sampling.h"
 #include "ops/nn/product.h"
-#include "ops/nn/sampling.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Sampling an image at given coordinates, and making such coordinates. */
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
-#include "ops/nn/resample.h"
-#include "ops/nn/sampling.h"
+#include "ops/nn/image/resample.h"
+#include "ops/nn/image/sampling.h"
 #include "ops/nn/workspace.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "ops/nn/matmul.h"
+#include "ops/nn/linear/matmul.h"
 
 #include "ops/nn/families.h"
 #include "ops/nn/fusion.h"

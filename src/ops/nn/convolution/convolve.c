@@ -1,4 +1,4 @@
-#include "ops/nn/convolve.h"
+#include "ops/nn/convolution/convolve.h"
 
 #include "ops/nn/product.h"
 

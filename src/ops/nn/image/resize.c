@@ -1,7 +1,7 @@
 /* Resize and Upsample: their sizes and settings in every opset. */
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
-#include "ops/nn/resample.h"
+#include "ops/nn/image/resample.h"
 #include "tensor/convert.h"
 
 #include <math.h>

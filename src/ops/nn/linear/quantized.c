@@ -1,7 +1,7 @@
 /* Convolutions and matrix products of 8-bit integers. The sums are exact. */
-#include "ops/nn/convolve.h"
+#include "ops/nn/convolution/convolve.h"
 #include "ops/nn/families.h"
-#include "ops/nn/matmul.h"
+#include "ops/nn/linear/matmul.h"
 #include "tensor/convert.h"
 #include "tensor/vector-math.h"
 

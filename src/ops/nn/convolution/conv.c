@@ -1,6 +1,6 @@
 /* Conv, and ONNX Runtime's form of it with an addition and an activation. */
 #include "ops/nn/activation.h"
-#include "ops/nn/convolve.h"
+#include "ops/nn/convolution/convolve.h"
 #include "ops/nn/families.h"
 #include "ops/nn/fusion.h"
 

@@ -1,4 +1,4 @@
-#include "ops/nn/moments.h"
+#include "ops/nn/norm/moments.h"
 
 #include "ops/nn/simd/kernels.h"
 
