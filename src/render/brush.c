@@ -178,7 +178,7 @@ graft_brush_scaled_text (const GraftBrush *brush, const GraftText *text, double 
       double left = graft_brush_x (brush, x) + run->x * scale;
       double width = (i + 1 < text->n_runs ? run[1].x : text->width) - run->x;
 
-      graft_brush_set_color (brush, inks[run->ink]);
+      graft_brush_set_color (brush, brush->one_ink ? color : inks[run->ink]);
       if (brush->painting->lettering != NULL)
         {
           graft_lettering_stamp (brush->painting->lettering, brush->cr, text->font, run->text, width, scale,

@@ -8,6 +8,7 @@
 #define GRAFT_ZOOM_SMALL_TEXT 0.42
 #define GRAFT_ZOOM_TITLES 0.32
 #define GRAFT_ZOOM_CURVES 0.2
+#define GRAFT_ZOOM_QUIET_WIRES 0.14
 
 typedef struct
 {
@@ -20,6 +21,7 @@ typedef struct
   double hairline; /* in device pixels */
   GraftRect reach; /* in the scene: the area, and as far around it as anything sticks out */
   gboolean faded;
+  gboolean one_ink; /* for text on a strong colour */
 } GraftBrush;
 
 GraftBrush graft_brush_new (const GraftPainting *painting, cairo_t *cr);

@@ -101,7 +101,7 @@ paint_titled_box (const GraftBrush *brush, const GraftBox *box, GraftTitleColors
                     colors.text);
   if (box->opens)
     graft_brush_triangle (brush, title.x + title.width - 11, middle, FALSE, colors.text);
-  paint_rows (brush, box, GRAFT_BOX_PADDING, box->quiet ? brush->theme->faint_text : brush->theme->text);
+  paint_rows (brush, box, GRAFT_BOX_PADDING, box->quiet ? colors.text : brush->theme->text);
 }
 
 static void
@@ -167,6 +167,8 @@ graft_paint_box (GraftBrush *brush, const GraftBox *box)
   GraftTitleColors colors = choose_colors (brush, box, mark);
 
   brush->faded = brush->marks != NULL && brush->marks->tracing && !(mark & GRAFT_MARK_TRACED);
+  brush->one_ink =
+      (mark & (GRAFT_MARK_LEVEL | GRAFT_MARK_ALARM)) && (box->kind == GRAFT_BOX_GROUP || box->quiet);
   if (brush->zoom < GRAFT_ZOOM_CURVES)
     graft_brush_card (brush, box->rect, 0, colors.border, colors.border);
   else if (box->kind == GRAFT_BOX_GROUP)
@@ -177,7 +179,7 @@ graft_paint_box (GraftBrush *brush, const GraftBox *box)
     graft_brush_ring (brush, box->rect, graft_box_get_radius (box), 2, brush->theme->accent);
   if (mark & (GRAFT_MARK_ERROR | GRAFT_MARK_WARNING))
     paint_problem_badge (brush, box, mark & GRAFT_MARK_ERROR ? brush->theme->error : brush->theme->warning);
-  brush->faded = FALSE;
+  brush->faded = brush->one_ink = FALSE;
 }
 
 void

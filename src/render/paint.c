@@ -151,7 +151,8 @@ paint_wires (const GraftBrush *brush, const GArray *visible)
 
   for (guint i = 0; i < visible->len; i++)
     styles[i] = style_of_wire (brush, &brush->scene->wires[g_array_index (visible, guint, i)]);
-  for (WireStyle style = 0; style < N_WIRE_STYLES; style++)
+  for (WireStyle style = brush->zoom < GRAFT_ZOOM_QUIET_WIRES ? WIRE_PLAIN : 0; style < N_WIRE_STYLES;
+       style++)
     {
       graft_brush_set_color (brush, color_of_style (brush, style));
       for (guint i = 0; i < visible->len; i++)

@@ -70,6 +70,7 @@ add_bond (GraftSolver *solver, GraftBond bond)
     bond.weight = WEIGHT_HELPER;
   else
     bond.weight = MAX (bond.upper, bond.lower) >= solver->n_vertices ? WEIGHT_TRUNK : WEIGHT_DATA;
+  solver->items[bond.upper].n_below++;
   solver->items[bond.upper].main |= bond.main;
   solver->items[bond.lower].main |= bond.main;
   solver->bonds[solver->n_bonds++] = bond;

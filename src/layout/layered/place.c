@@ -91,6 +91,18 @@ accept_candidate (GArray *accepted, const Candidate *candidate)
   return TRUE;
 }
 
+/* A side branch may bend where it meets a trunk, or it would hold its distance all along that. Data that
+ * goes nowhere else drops straight, though. */
+static gboolean
+may_bend (const GraftSolver *solver, const GraftBond *bond)
+{
+  if (bond->main || MAX (bond->upper, bond->lower) < solver->n_vertices)
+    return FALSE;
+  return is_box (solver, bond->lower)
+         || (is_box (solver, bond->upper)
+             && (solver->items[bond->upper].n_below > 1 || solver->vertices[bond->upper].weight == 0));
+}
+
 static guint
 list_candidates (const GraftSolver *solver, guint gap, Candidate *candidates)
 {
@@ -102,9 +114,7 @@ list_candidates (const GraftSolver *solver, guint gap, Candidate *candidates)
     const GraftBondPlace *place = &solver->places[i];
     guint offside = fabs (bond->lower_x - solver->items[bond->lower].width / 2);
 
-    /* A side branch may bend where it meets a trunk, or it would hold its distance all along that. */
-    if (!bond->main && MAX (bond->upper, bond->lower) >= solver->n_vertices
-        && is_box (solver, MIN (bond->upper, bond->lower)))
+    if (may_bend (solver, bond))
       continue;
     if (place->trunks_crossed == 0 && solver->items[bond->upper].bottom == gap)
       candidates[count++] = (Candidate){ bond->weight, offside, place->upper, place->lower, i };

@@ -15,6 +15,7 @@ typedef struct
 {
   guint top, bottom;
   double width, reach; /* of its box, and of its box and labels */
+  guint n_below;       /* bonds that leave it */
   gboolean is_line;
   gboolean returns; /* carries a backward link up */
   gboolean main;
