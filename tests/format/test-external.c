@@ -76,9 +76,10 @@ test_refusal (gconstpointer data)
 static void
 test_cache_links (gconstpointer unused)
 {
-  g_autoptr (GraftModel) blob = open_new ("blobs/1", "w.bin", "");
+
   g_autoptr (GraftModel) model = NULL;
 
+  graft_model_unref (open_new ("blobs/1", "w.bin", ""));
   put_data ("blobs/2");
   g_assert_no_errno (g_mkdir ("snapshot", 0755));
   g_assert_no_errno (symlink ("../blobs/1", "snapshot/m.onnx"));

@@ -142,9 +142,10 @@ make_compressed (void)
 static void
 test_compressed (gconstpointer unused)
 {
-  g_autoptr (GByteArray) archive = make_compressed ();
-  g_autoptr (GHashTable) tensors = graft_npz_read ("a.npz", NULL);
+  g_autoptr (GHashTable) tensors = NULL;
 
+  g_byte_array_unref (make_compressed ());
+  tensors = graft_npz_read ("a.npz", NULL);
   test_assert_tensor (g_hash_table_lookup (tensors, "x"), sound[0].want);
 }
 

@@ -3,7 +3,7 @@ fuzz_sources = files('readers.c', 'show.c', 'workflows.c')
 core_tests += {'limits': files('test-limits.c') + fuzz_sources + fixtures}
 
 foreach target : get_option('fuzz') ? ['model', 'tensors', 'recipe', 'pipeline'] : []
-  executable('fuzz-' + target, 'entry.c', fuzz_sources,
+  executable('fuzz-' + target, 'entry.c', fuzz_sources, target == 'pipeline' ? 'mutate.c' : [],
     c_args: '-DFUZZ_TARGET=fuzz_' + target,
     link_args: '-fsanitize=fuzzer',
     dependencies: support_dep,
