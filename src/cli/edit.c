@@ -20,7 +20,12 @@ add_line (const char *option, const char *value, gpointer data, GError **error)
 static gboolean
 add_file (const char *option, const char *value, gpointer data, GError **error)
 {
-  return graft_recipe_add_file (recipe, value, error);
+  if (!graft_recipe_add_file (recipe, value, error))
+    return FALSE;
+
+  if (graft_recipe_is_empty (recipe))
+    graft_cli_notice (_ ("graft-cli: warning: %s has no edits.\n"), value);
+  return TRUE;
 }
 
 static gboolean

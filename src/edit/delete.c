@@ -179,6 +179,10 @@ graft_edit_delete (const GPtrArray *nodes, const GraftShapes *shapes, GError **e
     {
       GraftNode *node = sorted->pdata[i - 1];
 
+      /* A constant among several nodes stays for the readers that are left. */
+      if (nodes->len > 1 && graft_node_is (node, "Constant") && node->n_outputs == 1
+          && node->outputs[0] != NULL && graft_value_is_used (node->outputs[0]))
+        continue;
       if (doomed[node->id] && node->graph != NULL && !delete_one (node, shapes, error))
         return FALSE;
     }

@@ -14,7 +14,7 @@ graft_recipe_dup_usage (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (tables); i++)
     for (const GraftVerb *verb = tables[i]; verb->name != NULL; verb++)
-      g_string_append_printf (text, "%s %s\n", verb->name, verb->usage);
+      g_string_append_printf (text, "%s%s%s\n", verb->name, *verb->usage != '\0' ? " " : "", verb->usage);
   return g_string_free (text, FALSE);
 }
 

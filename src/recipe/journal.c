@@ -29,6 +29,7 @@ struct _GraftJournal
   Contents *found; /* nullable: what an abandoned one held */
 
   guint64 saved_version; /* the version that @stamp is of */
+  char *stamped_path;
   char *stamp;
   guint64 copy_version;
   char *copy_name;
@@ -106,6 +107,7 @@ graft_journal_free (GraftJournal *journal)
   g_object_unref (journal->cancellable);
   g_free (journal->directory);
   g_free (journal->path);
+  g_free (journal->stamped_path);
   g_free (journal->stamp);
   g_free (journal->copy_name);
   g_free (journal);
@@ -171,7 +173,10 @@ write_contents (GraftJournal *journal, const Contents *contents, GError **error)
   append_field (text, "stamp", contents->stamp);
   append_field (text, "copy", contents->copy_name);
   for (guint i = 0; contents->steps[i] != NULL; i++)
-    g_string_append (g_string_append (text, contents->steps[i]), END_OF_STEP);
+    {
+      g_string_append (text, contents->steps[i]);
+      g_string_append (text, END_OF_STEP);
+    }
   return g_file_set_contents_full (journal->path, text->str, text->len, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
                                    error);
 }
@@ -221,9 +226,13 @@ describe_history (GraftJournal *journal, const GraftHistory *history, const char
   Contents *contents = g_new0 (Contents, 1);
   int saved = graft_history_get_saved_position (history);
 
-  if (saved >= 0 && journal->saved_version != graft_history_get_version_at (history, saved))
+  if (saved >= 0
+      && (journal->saved_version != graft_history_get_version_at (history, saved)
+          || g_strcmp0 (journal->stamped_path, path) != 0))
     {
       g_free (journal->stamp);
+      g_free (journal->stamped_path);
+      journal->stamped_path = g_strdup (path);
       journal->stamp = dup_stamp (path);
       journal->saved_version = graft_history_get_version_at (history, saved);
     }

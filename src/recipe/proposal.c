@@ -177,7 +177,7 @@ dup_fresh_word (const GraftProposal *self, const GraftGraph *graph, const char *
 static void
 append_line (GString *recipe, char *line)
 {
-  g_string_append_c (g_string_append (recipe, line), '\n');
+  g_string_append_printf (recipe, "%s\n", line);
   g_free (line);
 }
 

@@ -32,7 +32,9 @@ graft_line_tensor_word (const GraftTensor *tensor)
   for (int axis = 0; axis < tensor->rank; axis++)
     g_string_append_printf (word, "%s%" G_GINT64_FORMAT, axis > 0 ? "," : "", tensor->shape[axis]);
   data = g_base64_encode (tensor->data, graft_tensor_byte_size (tensor));
-  return g_string_free (g_string_append (g_string_append (word, BASE64_MARK), data), FALSE);
+  g_string_append (word, BASE64_MARK);
+  g_string_append (word, data);
+  return g_string_free (word, FALSE);
 }
 
 /* Elements of under a byte take a whole one in memory, whose other bits must not be set. */

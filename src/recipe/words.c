@@ -177,7 +177,7 @@ graft_words_append (GString *line, const char *word)
   if (plain)
     g_string_append (line, word);
   else if (printable)
-    g_string_append_c (g_string_append (g_string_append_c (line, '\''), word), '\'');
+    g_string_append_printf (line, "'%s'", word);
   else
     append_c_quoted (line, word);
 }

@@ -136,6 +136,10 @@ static const Case cases[] = {
     "output y float32[2]",
     "delete a", "in x:float32[2]; y=Neg(x); out y:float32[2]" },
   { "delete/keeps-a-shared-constant", SHARED, "delete a", "~init k:float32[2]=1,2; y=Mul(x,k)" },
+  { "delete/many-with-a-shared-constant",
+    "input x float32[2]; k = Constant() value=float32[]=2; a = Mul(x, k);"
+    "y = Add(a, k); output y float32[2]",
+    "delete k a", "~k=Constant() value=float32[]=2; y=Add(x,k)" },
   { "delete/in-a-branch", BRANCH, "delete t u --in r:then_branch", "~{u=Identity(a); out u" },
   { "delete/no-input", "k = Constant() value=float32[]=2; y = Neg(k); output y float32[]", "delete k",
     "!has no input" },

@@ -230,7 +230,7 @@ graft_editing_attach_actions (GraftWorkspace *workspace)
     { N_ ("Replace the node"), "<Control><Shift>h", "win.replace-node" },
     { N_ ("Delete and reconnect"), "Delete", "win.delete" },
     { N_ ("Delete with all that is downstream"), "<Shift>Delete", "win.delete-downstream" },
-    { N_ ("Mark as an output"), "<Control><Shift>m", "win.mark-output" },
+    { N_ ("Add to the outputs"), "<Control><Shift>m", "win.mark-output" },
     { N_ ("Edit the constant"), "<Control>e", "win.edit-selected-constant" },
     { N_ ("Extract the selection"), "<Control><Shift>x", "win.extract-selection" },
   };

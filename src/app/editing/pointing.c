@@ -80,9 +80,13 @@ fill_selection_menu (GMenu *menu, GraftWorkspace *workspace)
   offer (section, workspace, _ ("_Connect Another Value…"), "win.connect-input");
 
   section = add_section (menu);
-  offer (section, workspace, _ ("_Mark as Output"), "win.mark-output");
-  offer (section, workspace, _ ("Remove _Output"), "win.remove-output");
+  offer (section, workspace, _ ("Add to _Outputs"), "win.mark-output");
+  offer (section, workspace, _ ("Remove from _Outputs"), "win.remove-output");
   offer (section, workspace, _ ("E_xtract as Model"), "win.extract-selection");
+
+  section = add_section (menu);
+  offer (section, workspace, _ ("Trace _Upstream"), "win.trace-upstream");
+  offer (section, workspace, _ ("Tr_ace Downstream"), "win.trace-downstream");
 
   section = add_section (menu);
   if (value == NULL || !graft_value_is_output (value)

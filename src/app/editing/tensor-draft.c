@@ -133,7 +133,7 @@ graft_tensor_draft_to_recipe (const GraftTensorDraft *draft, const GraftValue *v
     {
       g_autofree char *line = graft_line_for_value (changes[i], value, changes[i + 1], NULL);
 
-      g_string_append_c (g_string_append (recipe, line), '\n');
+      g_string_append_printf (recipe, "%s\n", line);
     }
   return g_string_free (recipe, FALSE);
 }

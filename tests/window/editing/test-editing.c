@@ -175,7 +175,7 @@ test_outputs (void)
   workspace = ui_open_text (HEAD);
   click (locate_node ("logits"), SECONDARY);
   ui_screenshot ("node-menu");
-  ui_click ("Mark as Output");
+  ui_click ("Add to Outputs");
   await_model (1, "out probs:float32[1,3]; out logits:float32[1,3]");
 
   click (locate_node ("probs"), PRIMARY);
@@ -199,6 +199,39 @@ test_rewire (void)
   drag_value ("y", locate_input ("a", 0));
   UI_WAIT_UNTIL (ui_shows (NULL, "That would make a cycle."));
   await_model (2, "a=Relu(x)");
+  ui_close (workspace);
+}
+
+static void
+test_inner_graph (void)
+{
+  workspace =
+      ui_open_text ("input x float32[2]; input c bool[]; r = If(c) then_branch={ t = Neg(x); u = Abs(t);"
+                    "output u float32[2] } else_branch={ e = Exp(x); output e float32[2] }; output r");
+  graft_document_show_graph (document (), test_node (model (), "t")->graph->id);
+  click (locate_node ("t"), PRIMARY);
+  ui_key ("ctrl+i");
+  ui_find ("Search operators");
+  ui_type ("add");
+  ui_key ("Return");
+  await_model (1, "{init Add.B:float32[]=0; t=Neg(x); Add_output_0=Add(t,Add.B); u=Abs(Add_output_0)");
+
+  click (locate_node ("t"), PRIMARY);
+  ui_key ("Delete");
+  await_model (2, "Add_output_0=Add(x,Add.B)");
+  ui_close (workspace);
+}
+
+static void
+test_one_edge (void)
+{
+  workspace = ui_open_text (FORK);
+  graft_document_select_edge (document (), test_node (model (), "c")->id, 0);
+  ui_key ("ctrl+i");
+  ui_find ("Only on the edge to “c”");
+  ui_type ("tanh");
+  ui_key ("Return");
+  await_model (1, "b=Mul(a,k); Tanh_output_0=Tanh(a); c=Add(Tanh_output_0,k)");
   ui_close (workspace);
 }
 
@@ -417,6 +450,34 @@ test_recovery_without_file (void)
 }
 
 static void
+test_recovery_at_start (void)
+{
+  g_autofree char *path = ui_path ("earlier.onnx");
+
+  leave_journal (path);
+  workspace = NULL;
+  g_application_activate (g_application_get_default ());
+  ui_click ("Restore");
+  UI_WAIT_UNTIL ((workspace = find_other_window ()) != NULL);
+  await_model (2, "result=Sub(b,c)");
+  g_assert_cmpstr (graft_document_get_path (document ()), ==, path);
+  ui_close (workspace);
+}
+
+static void
+test_recovery_discarded (void)
+{
+  g_autofree char *path = ui_path ("unwanted.onnx");
+
+  leave_journal (path);
+  workspace = ui_open (path);
+  ui_click ("Discard");
+  await_model (0, "a=Relu(x)");
+  g_assert_cmpuint (count_abandoned (), ==, 0);
+  ui_close (workspace);
+}
+
+static void
 test_journal_follows_edits (void)
 {
   g_autofree char *folder = graft_journal_dup_default_folder ();
@@ -447,6 +508,8 @@ main (int argc, char **argv)
   g_test_add_func ("/editing/palette-keys", test_palette_keys);
   g_test_add_func ("/editing/outputs", test_outputs);
   g_test_add_func ("/editing/rewire", test_rewire);
+  g_test_add_func ("/editing/inner-graph", test_inner_graph);
+  g_test_add_func ("/editing/one-edge", test_one_edge);
   g_test_add_func ("/editing/reshape-target", test_reshape_target);
   g_test_add_func ("/editing/shared-constant", test_shared_constant);
   g_test_add_func ("/editing/tensor-tools", test_tensor_tools);
@@ -455,6 +518,8 @@ main (int argc, char **argv)
   g_test_add_func ("/editing/from-nothing", test_from_nothing);
   g_test_add_func ("/editing/recovery", test_recovery);
   g_test_add_func ("/editing/recovery-without-file", test_recovery_without_file);
+  g_test_add_func ("/editing/recovery-at-start", test_recovery_at_start);
+  g_test_add_func ("/editing/recovery-discarded", test_recovery_discarded);
   g_test_add_func ("/editing/journal-follows-edits", test_journal_follows_edits);
   return ui_run ();
 }
