@@ -201,8 +201,8 @@ add_group_box (Populating *p, const GraftGroup *group)
   g_autoptr (GHashTable) counts = g_hash_table_new (g_str_hash, g_str_equal);
   g_autofree char *size =
       g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%u node", "%u nodes", group->n_nodes), group->n_nodes);
-  GraftBox box = { .kind = GRAFT_BOX_GROUP, .group = group, .helper = TRUE };
-  guint index;
+  GraftBox box = { .kind = GRAFT_BOX_GROUP, .group = group };
+  guint index, n_with_data = 0;
 
   for (guint i = group->first; i < group->first + group->n_nodes; i++)
     {
@@ -211,13 +211,15 @@ add_group_box (Populating *p, const GraftGroup *group)
 
       if (!(p->roles[node->id] & GRAFT_NODE_DATA))
         continue;
-      box.helper = FALSE;
+      n_with_data++;
       schema = find_schema (p, node);
       if (schema != NULL && tells_of_a_group (schema->category))
         g_hash_table_insert (
             counts, (gpointer) node->op_type,
             GUINT_TO_POINTER (GPOINTER_TO_UINT (g_hash_table_lookup (counts, node->op_type)) + 1));
     }
+  /* Such as the making of an attention mask: mostly shapes, and no layer. */
+  box.helper = 2 * n_with_data < group->n_operators && g_hash_table_size (counts) == 0;
   box.title = set_name (p, group->name, GRAFT_FONT_TITLE);
   box.badge = graft_scene_set_badge (p->scene, group);
   index = add_box (p, box);

@@ -136,7 +136,7 @@ def measure_frames(options):
     for model in options.models:
         with open_window(options.build, model) as window:
             print(f"{model.name}: opens in {window.opening_ms:.0f} ms")
-            print(f"  edit as opened: {time_edits(window, options.runs):.0f} ms")
+            print(f"  edit with its groups open: {time_edits(window, options.runs):.0f} ms")
             window.ask("expand")
             print(f"  edit expanded: {time_edits(window, options.runs):.0f} ms")
             print(f"  pan: {describe_frames(window.ask('pan'))}")

@@ -83,25 +83,37 @@ time_frames (Probe *probe, gboolean zooming)
     }
 }
 
-/* Returns: (transfer full): a line that changes the axis of the first Softmax */
-static char *
-write_edit (const GraftGraph *graph)
+/* Changes the axis of the first Softmax, as from the inspector. Returns: when that was asked for */
+static gint64
+edit_attribute (Probe *probe)
 {
+  GraftDocument *document = graft_workspace_get_document (probe->workspace);
+  const GraftNode *node = graft_document_get_graph (document)->first_node;
+  g_autofree char *line = NULL;
   guint position = 0;
+  gint64 began;
 
-  for (const GraftNode *node = graph->first_node; node != NULL; node = node->next, position++)
-    if (graft_node_is (node, "Softmax"))
-      return g_strdup_printf ("set-attr @%u axis %d", position,
-                              graft_node_get_int (node, "axis", -1) == 1 ? -1 : 1);
-  g_error ("The model has no Softmax to edit.");
+  for (; node != NULL && !graft_node_is (node, "Softmax"); node = node->next)
+    position++;
+  if (node == NULL)
+    g_error ("The model has no Softmax to edit.");
+  if (!graft_document_is_node_selected (document, node->id))
+    {
+      graft_document_select_node (document, node->id);
+      graft_document_reveal_selection (document);
+      await_picture (probe);
+    }
+  line =
+      g_strdup_printf ("set-attr @%u axis %d", position, graft_node_get_int (node, "axis", -1) == 1 ? -1 : 1);
+  began = g_get_monotonic_time ();
+  if (!graft_workspace_apply (probe->workspace, line))
+    g_error ("The edit was refused.");
+  return began;
 }
 
 static void
 obey (Probe *probe, const char *command)
 {
-  GraftDocument *document = graft_workspace_get_document (probe->workspace);
-  g_autofree char *edit =
-      g_str_equal (command, "edit") ? write_edit (graft_document_get_graph (document)) : NULL;
   gint64 began = g_get_monotonic_time ();
 
   if (g_str_equal (command, "pan") || g_str_equal (command, "zoom"))
@@ -109,10 +121,10 @@ obey (Probe *probe, const char *command)
       time_frames (probe, g_str_equal (command, "zoom"));
       return;
     }
-  if (edit == NULL)
+  if (g_str_equal (command, "edit"))
+    began = edit_attribute (probe);
+  else
     g_action_group_activate_action (G_ACTION_GROUP (probe->workspace), "expand-all", NULL);
-  else if (!graft_workspace_apply (probe->workspace, edit))
-    g_error ("The edit was refused.");
   await_picture (probe);
   print_ms (probe->frame_ended - began);
 }

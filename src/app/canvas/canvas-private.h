@@ -71,8 +71,8 @@ struct _GraftCanvas
   GraftDocument *document;
 
   /* Children */
-  GtkWidget *controls, *minimap, *legend, *notice;
-  GtkLabel *zoom_label, *notice_label;
+  GtkWidget *minimap, *legend, *notice;
+  GtkLabel *zoom_label, *place_label, *notice_label;
   GtkButton *notice_button;
 
   /* The picture */

@@ -213,7 +213,7 @@ graft_canvas_class_init (GraftCanvasClass *klass)
   gtk_widget_class_set_css_name (widget_class, "canvas");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
   gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/canvas/canvas.ui");
-  gtk_widget_class_bind_template_child (widget_class, GraftCanvas, controls);
+  gtk_widget_class_bind_template_child (widget_class, GraftCanvas, place_label);
   gtk_widget_class_bind_template_child (widget_class, GraftCanvas, zoom_label);
   gtk_widget_class_bind_template_child (widget_class, GraftCanvas, minimap);
   gtk_widget_class_bind_template_child (widget_class, GraftCanvas, legend);
@@ -232,6 +232,7 @@ graft_canvas_init (GraftCanvas *self)
   self->lettering = graft_lettering_new ();
   graft_canvas_init_marks (self);
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_child_visible (GTK_WIDGET (self->place_label), FALSE);
   graft_canvas_add_pointer_controllers (self);
   graft_canvas_add_key_controller (self);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",

@@ -1,6 +1,7 @@
 /* Which part of the picture is in sight. */
 #include "app/canvas/canvas-private.h"
 #include "app/canvas/minimap.h"
+#include "app/shell/text.h"
 
 #include <math.h>
 
@@ -43,6 +44,28 @@ limit_origin (double origin, double picture, double window)
   return fmax (kept - window, fmin (origin, picture - kept));
 }
 
+/* Names the frames around the top of the view whose own titles have scrolled away. */
+static void
+show_place (GraftCanvas *self)
+{
+  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (guint));
+  g_autoptr (GString) place = g_string_new (NULL);
+  GraftPoint top = graft_canvas_to_scene (self, self->width / 2.0, 0);
+
+  graft_scene_query (self->scene, GRAFT_PART_FRAME, &(GraftRect){ top.x, top.y }, frames);
+  for (guint i = 0; i < frames->len; i++)
+    {
+      const GraftFrame *frame = &self->scene->frames[g_array_index (frames, guint, i)];
+      g_autofree char *name = graft_display_name (frame->group->name);
+
+      if (frame->group->kind == GRAFT_GROUP_SCOPE && frame->rect.height * self->zoom > self->height / 2.0)
+        g_string_append_printf (place, "%s%s", place->len > 0 ? " › " : "", name);
+    }
+  if (strcmp (place->str, gtk_label_get_text (self->place_label)) != 0)
+    gtk_label_set_text (self->place_label, place->str);
+  gtk_widget_set_child_visible (GTK_WIDGET (self->place_label), place->len > 0);
+}
+
 static void
 move_view (GraftCanvas *self, double x, double y)
 {
@@ -50,6 +73,7 @@ move_view (GraftCanvas *self, double x, double y)
     return;
   self->origin.x = limit_origin (x, self->scene->width * self->zoom, self->width);
   self->origin.y = limit_origin (y, self->scene->height * self->zoom, self->height);
+  show_place (self);
   graft_minimap_follow_view (GRAFT_MINIMAP (self->minimap));
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }

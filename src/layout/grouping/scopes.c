@@ -3,6 +3,8 @@
 #include "layout/roles.h"
 
 #define MAX_DEPTH 16
+/* What PyTorch writes for a node that one of its own passes made. */
+#define NO_MODULE "_empty_nn_module_stack"
 /* Optimisers leave the nodes they make unnamed. This near to a named reader, they belong to it. */
 #define MAX_ADOPTION_STEPS 2
 
@@ -84,7 +86,8 @@ read_scope (Reader *reader, const GraftNode *node)
   const char *text = node->name, *slash;
 
   for (guint i = 0; i < node->n_metadata; i++)
-    if (strcmp (node->metadata[i].key, "namespace") == 0)
+    if (strcmp (node->metadata[i].key, "namespace") == 0
+        && !g_str_has_prefix (node->metadata[i].value, NO_MODULE))
       text = node->metadata[i].value;
   slash = strrchr (text, '/');
   if (slash == NULL)

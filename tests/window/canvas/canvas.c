@@ -278,6 +278,21 @@ test_minimap (void)
 }
 
 static void
+test_place (void)
+{
+  Shown shown = show_blocks (20);
+
+  graft_canvas_set_zoom (shown.canvas, 4);
+  graft_canvas_reveal_node (shown.canvas, node_id (&shown, "/block.7/n3"));
+  settle (&shown);
+  g_assert_true (ui_shows (shown.widget, "block.7"));
+  ui_screenshot ("canvas-place");
+  press (&shown, "ctrl+1");
+  g_assert_false (ui_shows (shown.widget, "block"));
+  ui_close (shown.workspace);
+}
+
+static void
 test_body (void)
 {
   Shown shown =
@@ -373,6 +388,7 @@ main (int argc, char **argv)
   g_test_add_func ("/canvas/keys", test_keys);
   g_test_add_func ("/canvas/groups", test_groups);
   g_test_add_func ("/canvas/minimap", test_minimap);
+  g_test_add_func ("/canvas/place", test_place);
   g_test_add_func ("/canvas/body", test_body);
   g_test_add_func ("/canvas/hover-and-rewire", test_hover_and_rewire);
   g_test_add_func ("/canvas/marks-on-closed-group", test_marks_on_closed_group);
