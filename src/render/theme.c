@@ -104,8 +104,9 @@ GraftColor
 graft_theme_get_level (double level)
 {
   static const GraftColor stops[] = { 0xf6efb4, 0xa5d6a0, 0x45a7ae, 0x33679f, 0x3d2b78 };
-  double at = (level > 0 ? MIN (level, 1) : 0) * (G_N_ELEMENTS (stops) - 1);
-  guint stop = MIN ((guint) at, G_N_ELEMENTS (stops) - 2);
+  guint last = G_N_ELEMENTS (stops) - 1;
+  double at = (level > 0 ? MIN (level, 1) : 0) * last;
+  guint stop = MIN ((guint) at, last - 1);
 
   return graft_color_mix (stops[stop], stops[stop + 1], at - stop);
 }

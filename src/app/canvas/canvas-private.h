@@ -113,7 +113,7 @@ const GraftTheme *graft_canvas_get_theme (void);
 void graft_canvas_set_notice (GraftCanvas *self, const char *text, const char *button, const char *action);
 
 /* relayout.c */
-void graft_graph_state_free (gpointer state);
+void graft_graph_state_free (gpointer data);
 void graft_canvas_relayout (GraftCanvas *self);
 void graft_canvas_cancel_layout (GraftCanvas *self);
 /** Returns: (nullable): that of the picture on show */
@@ -146,7 +146,7 @@ void graft_canvas_reveal_selection (GraftCanvas *self);
 
 /* locate.c */
 /** Each gives the rectangle in the scene that stands for the thing. */
-gboolean graft_canvas_find_node_rect (GraftCanvas *self, GraftId node, GraftRect *rect);
+gboolean graft_canvas_find_node_rect (GraftCanvas *self, GraftId id, GraftRect *rect);
 gboolean graft_canvas_find_value_rect (GraftCanvas *self, GraftId value, GraftRect *rect);
 gboolean graft_scene_find_group_rect (const GraftScene *scene, const char *key, GraftRect *rect);
 gboolean graft_canvas_find_selection_rect (GraftCanvas *self, GraftRect *rect);
@@ -157,8 +157,8 @@ const GraftMarks *graft_canvas_get_marks (GraftCanvas *self);
 void graft_canvas_invalidate_marks (GraftCanvas *self);
 void graft_canvas_start_trace (GraftCanvas *self, gboolean downstream);
 void graft_canvas_end_trace (GraftCanvas *self);
-/** Returns: (nullable): the box that shows what is said of @node, which may be in a body or have no box */
-const GraftBox *graft_canvas_box_for_mark (GraftCanvas *self, GraftId node);
+/** Returns: (nullable): the box that shows what is said of a node, which may be in a body or have no box */
+const GraftBox *graft_canvas_box_for_mark (GraftCanvas *self, GraftId id);
 
 /* selection.c */
 GraftCanvasTarget graft_canvas_get_target (GraftCanvas *self, const GraftPick *pick);

@@ -44,21 +44,21 @@ limit_origin (double origin, double picture, double window)
   return fmax (kept - window, fmin (origin, picture - kept));
 }
 
-/* Names the frames around the top of the view whose own titles have scrolled away. */
+/* Names the large frames around the centre of the view, whose own titles are mostly out of sight. */
 static void
 show_place (GraftCanvas *self)
 {
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GString) place = g_string_new (NULL);
-  GraftPoint top = graft_canvas_to_scene (self, self->width / 2.0, 0);
+  GraftPoint centre = graft_canvas_to_scene (self, self->width / 2.0, self->height / 2.0);
 
-  graft_scene_query (self->scene, GRAFT_PART_FRAME, &(GraftRect){ top.x, top.y }, frames);
+  graft_scene_query (self->scene, GRAFT_PART_FRAME, &(GraftRect){ centre.x, centre.y }, frames);
   for (guint i = 0; i < frames->len; i++)
     {
       const GraftFrame *frame = &self->scene->frames[g_array_index (frames, guint, i)];
       g_autofree char *name = graft_display_name (frame->group->name);
 
-      if (frame->group->kind == GRAFT_GROUP_SCOPE && frame->rect.height * self->zoom > self->height / 2.0)
+      if (frame->group->kind == GRAFT_GROUP_SCOPE && frame->rect.height * self->zoom > self->height)
         g_string_append_printf (place, "%s%s", place->len > 0 ? " › " : "", name);
     }
   if (strcmp (place->str, gtk_label_get_text (self->place_label)) != 0)
