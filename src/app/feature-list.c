@@ -7,6 +7,7 @@
 #include "app/navigation/navigation.h"
 #include "app/preview/preview.h"
 #include "app/problems/problems.h"
+#include "app/simplify/simplify.h"
 
 void
 graft_features_attach (GraftWorkspace *workspace)
@@ -17,6 +18,7 @@ graft_features_attach (GraftWorkspace *workspace)
   graft_navigation_attach (workspace);
   graft_problems_attach (workspace);
   graft_batch_attach (workspace);
+  graft_simplify_attach (workspace);
   graft_editing_attach (workspace);
   graft_preview_attach (workspace);
 }

@@ -49,6 +49,8 @@ GtkWidget *ui_find (const char *name);
 /** Whether a label or field on screen contains @text. @within: (nullable) */
 gboolean ui_shows (GtkWidget *within, const char *text);
 
+/** Returns: (transfer none) (nullable): the newest window on screen */
+GtkWindow *ui_get_top_window (void);
 /** Gives the newest window the keyboard; clicks and keys do so themselves. */
 void ui_focus_top_window (void);
 /** Scrolls the widget into sight and clicks its middle. */

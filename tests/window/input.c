@@ -14,9 +14,8 @@ get_xid (GtkNative *native)
   G_GNUC_END_IGNORE_DEPRECATIONS
 }
 
-/* Returns: (transfer none) (nullable): the newest window on screen */
-static GtkWindow *
-get_top_window (void)
+GtkWindow *
+ui_get_top_window (void)
 {
   GListModel *windows = gtk_window_get_toplevels ();
 
@@ -38,7 +37,7 @@ ui_focus_top_window (void)
 
   ui_settle ();
 
-  GtkWindow *window = get_top_window ();
+  GtkWindow *window = ui_get_top_window ();
 
   if (window == NULL || focused == get_xid (GTK_NATIVE (window)))
     return;
@@ -171,9 +170,9 @@ ui_fill (const char *name, const char *text)
 void
 ui_choose_file (const char *path)
 {
-  UI_WAIT_UNTIL (GTK_IS_FILE_CHOOSER (get_top_window ()));
+  UI_WAIT_UNTIL (GTK_IS_FILE_CHOOSER (ui_get_top_window ()));
 
-  GtkWindow *chooser = get_top_window ();
+  GtkWindow *chooser = ui_get_top_window ();
 
   if (gtk_file_chooser_get_action (GTK_FILE_CHOOSER (chooser)) == GTK_FILE_CHOOSER_ACTION_OPEN)
     ui_key ("ctrl+l");
@@ -182,6 +181,6 @@ ui_choose_file (const char *path)
   gtk_editable_set_text (GTK_EDITABLE (gtk_window_get_focus (chooser)), path);
   UI_WAIT_UNTIL (gtk_widget_is_sensitive (gtk_window_get_default_widget (chooser)));
   ui_key ("Return");
-  UI_WAIT_UNTIL (get_top_window () != chooser);
+  UI_WAIT_UNTIL (ui_get_top_window () != chooser);
   ui_settle ();
 }

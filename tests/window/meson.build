@@ -14,6 +14,8 @@ subdir('preview')
 subdir('problems')
 subdir('simplify')
 subdir('batch')
+subdir('walk')
+subdir('installed')
 
 foreach name, sources : window_tests
   test('window-' + name, executable('test-window-' + name, sources, dependencies: harness_dep),

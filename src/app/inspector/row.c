@@ -4,6 +4,8 @@
 #include "app/shell/text.h"
 
 #define LABEL_WIDTH 104
+/* From this many bytes on, a name may not fit. */
+#define LONG_NAME 18
 
 struct _GraftRow
 {
@@ -36,9 +38,14 @@ new_label (const char *text, const char *css_class, gboolean wrap)
   GtkWidget *widget = graft_name_label_new (text, css_class);
   GtkLabel *label = GTK_LABEL (widget);
 
-  gtk_label_set_max_width_chars (label, 1);
+  gtk_label_set_max_width_chars (label, wrap ? 8 : 1);
   if (wrap)
     {
+      g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+
+      /* A hyphen would look like part of a name or a sign. */
+      pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+      gtk_label_set_attributes (label, attributes);
       gtk_label_set_ellipsize (label, PANGO_ELLIPSIZE_NONE);
       gtk_label_set_wrap (label, TRUE);
       gtk_label_set_wrap_mode (label, PANGO_WRAP_WORD_CHAR);
@@ -63,6 +70,8 @@ add_link (GraftRow *self, GtkOrientation orientation)
   self->detail = append (box, orientation == GTK_ORIENTATION_VERTICAL ? new_label ("", "detail", TRUE)
                                                                       : gtk_label_new (NULL));
   gtk_widget_add_css_class (self->detail, "detail");
+  /* Exporters' names differ at their end. */
+  gtk_label_set_ellipsize (GTK_LABEL (self->text), PANGO_ELLIPSIZE_START);
   gtk_widget_set_hexpand (self->text, TRUE);
   self->link = append (self->line, g_object_new (GTK_TYPE_BUTTON, "child", box, "has-frame", FALSE, NULL));
 }
@@ -162,6 +171,7 @@ graft_row_set_link (GraftRow *self, const char *title, const char *detail, const
   gtk_label_set_text (GTK_LABEL (self->text), valid_title);
   gtk_label_set_text (GTK_LABEL (self->detail), valid_detail);
   gtk_widget_set_visible (self->detail, detail != NULL);
+  gtk_widget_set_tooltip_text (self->link, strlen (valid_title) > LONG_NAME ? valid_title : NULL);
   graft_set_accessible_name (self->link, spoken);
   set_action (self->link, action, target);
 }
@@ -182,6 +192,13 @@ graft_row_set_field (GraftRow *self, const GraftField *field)
 
       gtk_label_set_text (GTK_LABEL (self->label), marked);
       gtk_widget_set_tooltip_text (self->label, tooltip);
+    }
+  if (field->is_name)
+    {
+      /* A name needs all the room it can get. */
+      gtk_orientable_set_orientation (GTK_ORIENTABLE (self->line), strlen (field->text) > LONG_NAME
+                                                                       ? GTK_ORIENTATION_VERTICAL
+                                                                       : GTK_ORIENTATION_HORIZONTAL);
     }
   graft_field_editor_update (GRAFT_FIELD_EDITOR (self->editor), field);
 }

@@ -1,0 +1,1 @@
+window_tests += {'inspector': files('test-inspector.c')}

@@ -1,0 +1,265 @@
+#include "app/canvas/canvas.h"
+#include "recipe/line.h"
+#include "support/model-text.h"
+#include "window/harness.h"
+
+#define CNN                                                                                                  \
+  "input image float32[1,3,8,8]; input offset float32[1]; init w float32[4,3,3,3]=random;"                   \
+  "init b float32[4]=zeros; c = Conv(image, w) name=conv; r = Cast(c) to=1 name=cast;"                       \
+  "y = Add(r, offset); output y float32[1,4,6,6]"
+
+static GraftWorkspace *workspace;
+
+static GraftDocument *
+document (void)
+{
+  return graft_workspace_get_document (workspace);
+}
+
+static const GraftModel *
+model (void)
+{
+  return graft_document_get_model (document ());
+}
+
+static guint
+count_edits (void)
+{
+  return graft_history_get_position (graft_document_get_history (document ()));
+}
+
+static void
+select_node (const char *name)
+{
+  graft_document_select_node (document (), test_node (model (), name)->id);
+  ui_settle ();
+}
+
+static void
+assert_edge (const char *value, const char *want)
+{
+  ui_wait_idle (workspace);
+
+  g_autofree char *got =
+      graft_canvas_dup_edge_label (graft_workspace_get_canvas (workspace), test_value (model (), value)->id);
+
+  g_assert_cmpstr (got, ==, want);
+}
+
+static void
+assert_attribute (const char *node, const char *name, const char *want)
+{
+  const GraftAttr *attr = graft_node_find_attr (test_node (model (), node), name);
+  g_autofree char *got = attr != NULL ? graft_attr_to_text (attr) : NULL;
+
+  g_assert_cmpstr (got, ==, want);
+}
+
+static const char *
+get_field (const char *name)
+{
+  return gtk_editable_get_text (GTK_EDITABLE (ui_find (name)));
+}
+
+static gboolean
+has_focus (const char *name)
+{
+  return gtk_widget_is_ancestor (gtk_window_get_focus (GTK_WINDOW (workspace)), ui_find (name));
+}
+
+static void
+test_shape (void)
+{
+  workspace = ui_open_text (CNN);
+  ui_fill ("Shape of image", "(4, 3, 8, 8)");
+  assert_edge ("y", "4×4×6×6");
+  g_assert_cmpstr (get_field ("Shape of image"), ==, "4, 3, 8, 8");
+  g_assert_true (has_focus ("Shape of image"));
+
+  ui_key ("ctrl+z");
+  assert_edge ("y", "1×4×6×6");
+  g_assert_cmpstr (get_field ("Shape of image"), ==, "1, 3, 8, 8");
+  ui_click ("Redo");
+  assert_edge ("y", "4×4×6×6");
+  ui_close (workspace);
+}
+
+static void
+test_attributes (void)
+{
+  workspace = ui_open_text (CNN);
+  select_node ("conv");
+  g_assert_cmpstr (gtk_entry_get_placeholder_text (GTK_ENTRY (ui_find ("group"))), ==, "1");
+  ui_fill ("strides", "2, 2");
+  assert_edge ("c", "1×4×3×3");
+
+  ui_click ("auto_pad");
+  ui_click ("SAME_UPPER");
+  assert_edge ("c", "1×4×4×4");
+  ui_screenshot ("node");
+  ui_click ("Unset auto_pad");
+  assert_attribute ("conv", "auto_pad", NULL);
+  ui_fill ("strides", "");
+  assert_attribute ("conv", "strides", NULL);
+  g_assert_cmpuint (count_edits (), ==, 4);
+
+  select_node ("cast");
+  g_assert_nonnull (ui_lookup (NULL, "to *"));
+  ui_close (workspace);
+}
+
+static void
+test_refusal (void)
+{
+  workspace = ui_open_text (CNN);
+  select_node ("conv");
+  ui_fill ("group", "many");
+  g_assert_true (gtk_widget_has_css_class (ui_find ("group"), "error"));
+  g_assert_true (ui_shows (ui_find ("inspector"), "“many”"));
+  ui_screenshot ("refusal");
+
+  ui_key ("Escape");
+  g_assert_cmpstr (get_field ("group"), ==, "");
+  g_assert_false (ui_shows (ui_find ("inspector"), "“many”"));
+  g_assert_cmpuint (count_edits (), ==, 0);
+  ui_close (workspace);
+}
+
+static void
+test_leaving_applies (void)
+{
+  workspace = ui_open_text (CNN);
+  select_node ("conv");
+  ui_click ("dilations");
+  ui_type ("2,2");
+  ui_click ("pads");
+  assert_attribute ("conv", "dilations", "2,2");
+  g_assert_true (has_focus ("pads"));
+
+  ui_type ("1,1,1,1");
+  select_node ("cast");
+  assert_attribute ("conv", "pads", "1,1,1,1");
+  g_assert_cmpuint (count_edits (), ==, 2);
+  ui_close (workspace);
+}
+
+static void
+test_ports (void)
+{
+  workspace = ui_open_text (CNN);
+  select_node ("conv");
+  g_assert_nonnull (ui_lookup (NULL, "w, float32[4, 3, 3, 3]"));
+  g_assert_cmpstr (gtk_actionable_get_action_name (GTK_ACTIONABLE (ui_find ("Edit W"))), ==,
+                   "win.edit-constant");
+
+  g_autoptr (GVariant) url = g_variant_ref (
+      gtk_actionable_get_action_target_value (GTK_ACTIONABLE (ui_find ("Operator Documentation"))));
+
+  g_assert_nonnull (strstr (g_variant_get_string (url, NULL), "onnx__Conv"));
+  ui_fill ("B", "b");
+  g_assert_true (graft_node_get_input (test_node (model (), "conv"), 2) == test_value (model (), "b"));
+
+  ui_click ("image, float32[1, 3, 8, 8]");
+  g_assert_true (graft_document_get_selected_value (document ()) == test_value (model (), "image"));
+  ui_fill ("Name", "pixels");
+  ui_click ("Type");
+  ui_click ("uint8");
+  assert_edge ("pixels", "uint8 1×3×8×8");
+  ui_screenshot ("value");
+  ui_close (workspace);
+}
+
+static void
+test_model_page (void)
+{
+  workspace = ui_open_text (CNN);
+  /* 4×3×3×3 weights and 4 biases; each of the 4×6×6 results takes 27 products. */
+  g_assert_nonnull (ui_lookup (NULL, "112"));
+  g_assert_nonnull (ui_lookup (NULL, "3,888"));
+
+  ui_click ("Move offset Up");
+  g_assert_cmpstr (graft_graph_get_entry (model ()->graph, GRAFT_ROLE_INPUT, 0)->value->name, ==, "offset");
+
+  ui_fill ("Producer", "my tool");
+  g_assert_cmpstr (model ()->producer_name, ==, "my tool");
+
+  GtkAdjustment *scroll = gtk_scrolled_window_get_vadjustment (
+      GTK_SCROLLED_WINDOW (gtk_widget_get_ancestor (ui_find ("Producer"), GTK_TYPE_SCROLLED_WINDOW)));
+
+  ui_click ("New metadata");
+
+  double scrolled = gtk_adjustment_get_value (scroll);
+
+  ui_type ("labels = cat, dog\n");
+  g_assert_cmpstr (g_array_index (model ()->metadata, GraftProperty, 0).value, ==, "cat, dog");
+  g_assert_cmpstr (get_field ("New metadata"), ==, "");
+  g_assert_cmpfloat (scrolled, >, 0);
+  g_assert_cmpfloat (gtk_adjustment_get_value (scroll), ==, scrolled);
+  ui_click ("Remove labels");
+  g_assert_cmpuint (model ()->metadata->len, ==, 0);
+  ui_close (workspace);
+}
+
+static void
+test_several_nodes (void)
+{
+  workspace = ui_open_text (CNN);
+  select_node ("conv");
+  graft_document_toggle_node (document (), test_node (model (), "cast")->id);
+  ui_find ("2 nodes");
+  g_assert_nonnull (ui_lookup (NULL, "108"));
+  g_assert_nonnull (ui_lookup (NULL, "r, float32[1, 4, 6, 6]"));
+  g_assert_null (ui_lookup (NULL, "c, float32[1, 4, 6, 6]"));
+  ui_close (workspace);
+}
+
+static void
+test_long_lists (void)
+{
+  g_autoptr (GString) text = g_string_new ("input x float32[1]; input last float32[2]; y = Concat(");
+
+  for (int i = 0; i < 30; i++)
+    g_string_append (text, "x, ");
+  workspace = ui_open_text (g_string_append (text, "last) axis=0; output y float32[32]")->str);
+  select_node ("y");
+  g_assert_null (ui_lookup (NULL, "inputs 30"));
+  ui_click ("Show 19 More");
+  ui_find ("inputs 30");
+  ui_close (workspace);
+}
+
+static void
+test_awkward_names (void)
+{
+  workspace = ui_open_text (CNN);
+
+  g_autofree char *markup = graft_line_rename (test_value (model (), "image"), "<b>图 & _像");
+  g_autofree char *invalid = graft_line_rename_node (test_node (model (), "conv"), "a\xff<i>");
+
+  g_assert_true (graft_workspace_apply (workspace, markup) && graft_workspace_apply (workspace, invalid));
+  ui_click ("<b>图 & _像, float32");
+  ui_click ("Conv, a�<i>");
+  g_assert_cmpstr (get_field ("Name"), ==, "a�<i>");
+
+  /* Passing through the field must not save its stand-in character. */
+  ui_click ("Name");
+  ui_key ("Return Tab");
+  g_assert_cmpuint (count_edits (), ==, 2);
+  ui_close (workspace);
+}
+
+int
+main (int argc, char **argv)
+{
+  ui_init (&argc, &argv);
+  g_test_add_func ("/inspector/shape", test_shape);
+  g_test_add_func ("/inspector/attributes", test_attributes);
+  g_test_add_func ("/inspector/refusal", test_refusal);
+  g_test_add_func ("/inspector/leaving-applies", test_leaving_applies);
+  g_test_add_func ("/inspector/ports", test_ports);
+  g_test_add_func ("/inspector/model-page", test_model_page);
+  g_test_add_func ("/inspector/several-nodes", test_several_nodes);
+  g_test_add_func ("/inspector/long-lists", test_long_lists);
+  g_test_add_func ("/inspector/awkward-names", test_awkward_names);
+  return ui_run ();
+}

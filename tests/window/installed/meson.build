@@ -1,0 +1,15 @@
+test('window-installed',
+  executable('test-window-installed', 'accessible.c', 'test-installed.c',
+    c_args: [
+      '-DBUILD_FOLDER="@0@"'.format(meson.project_build_root()),
+      '-DPREFIX="@0@"'.format(get_option('prefix')),
+    ],
+    dependencies: [harness_dep, dependency('atspi-2')],
+  ),
+  args: ['--tap'],
+  protocol: 'tap',
+  env: test_env,
+  depends: [graft, graft_cli, desktop_file, metainfo_file],
+  suite: 'window',
+  timeout: 900,
+)

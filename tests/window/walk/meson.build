@@ -1,0 +1,1 @@
+window_tests += {'walk': files('test-walk.c')}
