@@ -386,6 +386,8 @@ settle (Arranging *a)
 static gboolean
 solve_levels (Arranging *a, const GraftJob *job, GError **error)
 {
+  g_autoptr (GHashTable) solved = graft_layered_new_memory ();
+
   for (guint i = a->n_levels; i-- > 0;)
     {
       if (a->levels[i].layered == NULL)
@@ -393,7 +395,7 @@ solve_levels (Arranging *a, const GraftJob *job, GError **error)
       if (!graft_job_check (job, error))
         return FALSE;
       take_inner_gates (a, &a->levels[i]);
-      graft_layered_solve (a->levels[i].layered);
+      graft_layered_solve_or_recall (a->levels[i].layered, solved);
       if (i > 0)
         draw_frame_around (a, graft_groups_get (a->scene->groups, i));
       if (i % 64 == 0)

@@ -9,6 +9,7 @@ core_sources += files(
   'layered/order.c',
   'layered/place.c',
   'layered/rank.c',
+  'layered/reuse.c',
   'layered/route.c',
   'pick.c',
   'populate.c',

@@ -70,4 +70,9 @@ GraftLayered *graft_layered_new (void);
 void graft_layered_free (GraftLayered *layered);
 void graft_layered_solve (GraftLayered *layered);
 
+/** Returns: (transfer full): an empty set of solved drawings, which borrows its members */
+GHashTable *graft_layered_new_memory (void);
+/** Shares the solution of an equal graph in @memory, or else solves @layered and adds it. */
+void graft_layered_solve_or_recall (GraftLayered *layered, GHashTable *memory);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftLayered, graft_layered_free)
