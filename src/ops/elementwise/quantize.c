@@ -5,7 +5,9 @@
 #include "ops/elementwise/reducer.h"
 
 /* `y` is the scale and `z` the zero point. A NaN becomes the lowest integer. */
-FAST_KERNEL (to_integers, float, gint32, (gint32) MIN (MAX (rint (x / y) + z, alpha), beta))
+#define ROUNDED ((gint32) MIN (MAX (rint (x / y) + z, alpha), beta))
+FAST_KERNEL (to_bytes, float, guint8, ROUNDED)
+FAST_KERNEL (to_shorts, float, guint16, ROUNDED)
 FAST_KERNEL (to_floats, float, float, z != 0 ? x / y + z : x / y)
 FAST_KERNEL (from_quantized, float, float, (x - z) * y)
 
@@ -136,8 +138,8 @@ rescale (GraftOpContext *ctx, gboolean quantize, const GraftTensor *scale, const
 
   if (output != NULL && graft_dtype_is_integer (output->dtype))
     {
-      map.kernel = to_integers;
-      map.output_dtype = GRAFT_DTYPE_INT32;
+      map.kernel = graft_dtype_size (output->dtype) == 1 ? to_bytes : to_shorts;
+      map.output_dtype = output->dtype;
       graft_dtype_get_range (output->dtype, &map.params[0], &map.params[1]);
     }
   return graft_map_run (ctx, &map, output);

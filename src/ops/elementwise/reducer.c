@@ -9,36 +9,64 @@
 #define COLUMNS 256
 #define ELEMENTS_PER_PIECE 32768
 
-/* Combines @length rows, @stride elements apart, into @width results; at most COLUMNS of them. */
+/* Gives @width results, at most COLUMNS, each of @length elements that are @stride apart. With a stride of 1
+ * their elements follow each other, and otherwise they lie side by side. */
 typedef void (*Kernel) (gconstpointer input, gint64 length, gint64 stride, gint64 width, gpointer output);
 
 #define DEFINE_REDUCER(name, Type, Total, start, PREPARE, COMBINE)                                           \
-  static void name (gconstpointer input, gint64 length, gint64 stride, gint64 width, gpointer output)        \
+  GRAFT_LOOP_INLINE Total name##_lanes (const Type *in, gint64 count)                                        \
   {                                                                                                          \
-    const Type *in = input;                                                                                  \
-    gint64 n_totals = stride == 1 && length >= 2 * LANES ? LANES : width;                                    \
-    gint64 row = 0;                                                                                          \
+    Total lanes[LANES];                                                                                      \
+                                                                                                             \
+    FOR_EACH_LANE (j, LANES)                                                                                 \
+    lanes[j] = PREPARE ((Total) in[j]);                                                                      \
+    for (gint64 at = LANES; at < count; at += LANES)                                                         \
+      FOR_EACH_LANE (j, LANES)                                                                               \
+    lanes[j] = COMBINE (lanes[j], PREPARE ((Total) in[at + j]));                                             \
+    FOR_EACH_LANE (j, 4)                                                                                     \
+    lanes[j] = COMBINE (COMBINE (lanes[j], lanes[j + 4]), COMBINE (lanes[j + 8], lanes[j + 12]));            \
+    return COMBINE (COMBINE (lanes[0], lanes[1]), COMBINE (lanes[2], lanes[3]));                             \
+  }                                                                                                          \
+  GRAFT_LOOP_INLINE void name##_rows (const Type *in, gint64 length, gint64 n_rows, Type *out)               \
+  {                                                                                                          \
+    for (gint64 row = 0, whole = length - length % LANES; row < n_rows; row++, in += length)                 \
+      {                                                                                                      \
+        Total total = whole > 0 ? name##_lanes (in, whole) : start;                                          \
+                                                                                                             \
+        for (gint64 i = whole; i < length; i++)                                                              \
+          total = COMBINE (total, PREPARE ((Total) in[i]));                                                  \
+        out[row] = (Type) total;                                                                             \
+      }                                                                                                      \
+  }                                                                                                          \
+  GRAFT_LOOP_INLINE void name##_columns (const Type *in, gint64 length, gint64 stride, gint64 width,         \
+                                         Type *out)                                                          \
+  {                                                                                                          \
     Total totals[COLUMNS];                                                                                   \
                                                                                                              \
-    for (gint64 j = 0; j < n_totals; j++)                                                                    \
+    for (gint64 j = 0; j < width; j++)                                                                       \
       totals[j] = start;                                                                                     \
-    if (n_totals != width)                                                                                   \
-      {                                                                                                      \
-        for (; row + LANES <= length; row += LANES)                                                          \
-          LOOP_OVER_LANES for (int j = 0; j < LANES; j++) totals[j] =                                        \
-              COMBINE (totals[j], PREPARE ((Total) in[row + j]));                                            \
-        for (int j = 1; j < LANES; j++)                                                                      \
-          totals[0] = COMBINE (totals[0], totals[j]);                                                        \
-      }                                                                                                      \
-    for (; row < length; row++)                                                                              \
+    for (gint64 row = 0; row < length; row++)                                                                \
       for (gint64 j = 0; j < width; j++)                                                                     \
         totals[j] = COMBINE (totals[j], PREPARE ((Total) in[row * stride + j]));                             \
     for (gint64 j = 0; j < width; j++)                                                                       \
-      ((Type *) output)[j] = (Type) totals[j];                                                               \
+      out[j] = (Type) totals[j];                                                                             \
+  }                                                                                                          \
+  BUILD_FOR_##Type static void name (gconstpointer in, gint64 length, gint64 stride, gint64 width,           \
+                                     gpointer out)                                                           \
+  {                                                                                                          \
+    if (stride == 1)                                                                                         \
+      name##_rows (in, length, width, out);                                                                  \
+    else                                                                                                     \
+      name##_columns (in, length, stride, width, out);                                                       \
   }
 
-/* Unrolled, the loop would no longer be vectorised. */
-#define LOOP_OVER_LANES _Pragma ("GCC unroll 1")
+#define BUILD_FOR_float GRAFT_VECTORIZED
+#define BUILD_FOR_double
+#define BUILD_FOR_gint64
+#define BUILD_FOR_guint64
+
+/* Unrolled, such a loop would no longer be vectorised. */
+#define FOR_EACH_LANE(j, count) _Pragma ("GCC unroll 1") for (int j = 0; j < (count); j++)
 
 #define SAME(x) (x)
 #define SQUARE(x) ((x) * (x))
@@ -50,8 +78,8 @@ typedef void (*Kernel) (gconstpointer input, gint64 length, gint64 stride, gint6
 
 /* Sums of floats are kept as doubles, which loses nothing however long the axis is. */
 #define FLOAT_REDUCERS(name, Total32, start, PREPARE, COMBINE)                                               \
-  GRAFT_VECTORIZED DEFINE_REDUCER (name##_f32, float, Total32, start, PREPARE, COMBINE)                      \
-      DEFINE_REDUCER (name##_f64, double, double, start, PREPARE, COMBINE)
+  DEFINE_REDUCER (name##_f32, float, Total32, start, PREPARE, COMBINE)                                       \
+  DEFINE_REDUCER (name##_f64, double, double, start, PREPARE, COMBINE)
 
 FLOAT_REDUCERS (sum, double, 0, SAME, ADD)
 FLOAT_REDUCERS (sizes, double, 0, fabs, ADD)
@@ -96,24 +124,14 @@ reduce_range (gint64 start, gint64 end, guint worker, gpointer user_data)
 {
   const Pass *pass = user_data;
   gsize size = graft_dtype_size (pass->input->dtype);
-  gint64 outer = start / pass->inner;
-  gint64 column = start % pass->inner;
 
-  for (gint64 at = start; at < end;)
+  for (gint64 at = start, width; at < end && !g_cancellable_is_cancelled (pass->cancellable); at += width)
     {
-      gint64 width = MIN (COLUMNS, MIN (pass->inner - column, end - at));
+      gint64 column = at % pass->inner;
 
-      if (width * pass->length > 1024 && g_cancellable_is_cancelled (pass->cancellable))
-        return;
-      pass->kernel ((const char *) pass->input->data + (outer * pass->length * pass->inner + column) * size,
+      width = MIN (COLUMNS, pass->inner == 1 ? end - at : MIN (pass->inner - column, end - at));
+      pass->kernel ((const char *) pass->input->data + ((at - column) * pass->length + column) * size,
                     pass->length, pass->inner, width, (char *) pass->output->data + at * size);
-      at += width;
-      column += width;
-      if (column == pass->inner)
-        {
-          outer++;
-          column = 0;
-        }
     }
 }
 

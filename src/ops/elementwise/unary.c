@@ -2,6 +2,46 @@
 #include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
 
+/* Beyond it, a double no longer tells an angle's place in its turn. */
+#define LARGEST_PLAIN_ANGLE 1e6F
+
+#define WAVE_KERNELS(name, lead)                                                                             \
+  LIBRARY_KERNELS (name##_anywhere, name (x))                                                                \
+  FAST_KERNEL (name##_plain, float, float, wave (x, lead))                                                   \
+  static gboolean name##_f32 (const GraftMapBlock *block)                                                    \
+  {                                                                                                          \
+    return (has_plain_angles (block) ? name##_plain : name##_anywhere_f32) (block);                          \
+  }
+
+/* sin (@x + @lead * pi), from its series around the nearest zero. */
+GRAFT_LOOP_INLINE float
+wave (float x, double lead)
+{
+  double half_turns = rint (x * M_1_PI + lead);
+  float r = (float) (x - (half_turns - lead) * M_PI);
+  float t = r * r;
+  float y =
+      r
+      + r * t
+            * (((((t * (1 / 6227020800.0F) - 1 / 39916800.0F) * t + 1 / 362880.0F) * t - 1 / 5040.0F) * t
+                + 1 / 120.0F)
+                   * t
+               - 1 / 6.0F);
+
+  return ((gint32) half_turns & 1) != 0 ? -y : y;
+}
+
+GRAFT_VECTORIZED static gboolean
+has_plain_angles (const GraftMapBlock *block)
+{
+  const float *angles = block->inputs[0];
+  int plain = TRUE;
+
+  for (gint64 i = 0; i < block->count; i++)
+    plain &= fabs (angles[i]) < LARGEST_PLAIN_ANGLE;
+  return plain;
+}
+
 FLOAT_KERNELS (abs, fabs (x))
 DEFINE_KERNEL (abs_i64, gint64, guint64, x < 0 ? -(guint64) x : (guint64) x)
 DEFINE_KERNEL (abs_u64, guint64, guint64, x)
@@ -17,8 +57,8 @@ FLOAT_KERNELS (exp, EXP (x))
 FLOAT_KERNELS (log, LOG (x))
 FLOAT_KERNELS (erf, ERF (x))
 FLOAT_KERNELS (tanh, TANH (x))
-LIBRARY_KERNELS (sin, sin (x))
-LIBRARY_KERNELS (cos, cos (x))
+WAVE_KERNELS (sin, 0)
+WAVE_KERNELS (cos, 0.5)
 LIBRARY_KERNELS (tan, tan (x))
 LIBRARY_KERNELS (asin, asin (x))
 LIBRARY_KERNELS (acos, acos (x))
@@ -48,8 +88,8 @@ static const GraftOp ops[] = {
   GRAFT_MAP_ROW ("Log", FLOATS (log)),
   GRAFT_MAP_ROW ("Erf", FLOATS (erf)),
   GRAFT_MAP_ROW ("Tanh", FLOATS (tanh)),
-  GRAFT_MAP_ROW ("Sin", FLOATS (sin)),
-  GRAFT_MAP_ROW ("Cos", FLOATS (cos)),
+  GRAFT_MAP_ROW ("Sin", .f32 = sin_f32, .f64 = sin_anywhere_f64),
+  GRAFT_MAP_ROW ("Cos", .f32 = cos_f32, .f64 = cos_anywhere_f64),
   GRAFT_MAP_ROW ("Tan", FLOATS (tan)),
   GRAFT_MAP_ROW ("Asin", FLOATS (asin)),
   GRAFT_MAP_ROW ("Acos", FLOATS (acos)),
