@@ -277,6 +277,8 @@ graft_typesetter_add_contents (GraftTypesetter *setter, const GraftInfo *info)
 {
   if (shows_elements (info))
     add_elements (setter, info, "= ");
+  else if (info->rank == 1 && graft_dim_is (info->dims[0], 0))
+    graft_typesetter_add (setter, GRAFT_INK_PLAIN, _ ("empty"));
   else if (info->kind == GRAFT_KIND_TENSOR && info->rank > 0)
     {
       add_dtype (setter, info->dtype);

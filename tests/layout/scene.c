@@ -22,8 +22,10 @@ static const TextCase texts[] = {
     "3×2", "shape = -1, 2" },
   { "/scene/text/rounded", "input x float32[]; init k float32[]=0.35355338; y = Mul(x, k)", "scalar",
     "B = ≈0.3536" },
-  { "/scene/text/scales", "input x float32[1,1,2,2]; init k float32[4]=1,1,2,1.5; y = Resize(x, '', k)",
-    "1×1×4×3", "scales = 1, 1, 2, 1.5" },
+  { "/scene/text/scales",
+    "input x float32[1,1,2,2]; init k float32[4]=1,1,2,1.5; init r float32[0]=\n"
+    "y = Resize(x, r, k)",
+    "1×1×4×3", "roi empty; scales = 1, 1, 2, 1.5" },
   { "/scene/text/shared-weight",
     "input x float16[2,3]; init w float16[3,9]=random; v = Identity(w); y = MatMul(x, v)", "float16 2×9",
     "B float16 [3×9]" },

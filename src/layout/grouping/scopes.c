@@ -70,7 +70,8 @@ read_namespace (Reader *reader, const char *prefix, const char *end)
       gsize length = strcspn (prefix, ":/");
       gboolean nested =
           length > outer_length && prefix[outer_length] == '.' && strncmp (prefix, outer, outer_length) == 0;
-      gsize skip = nested ? outer_length + 1 : 0;
+      /* A bare number would make a poor title. */
+      gsize skip = nested && !g_ascii_isdigit (prefix[outer_length + 1]) ? outer_length + 1 : 0;
 
       slash = strchr (prefix, '/');
       scope = enter_scope (reader, scope, prefix + skip, length - skip);
