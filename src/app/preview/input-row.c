@@ -6,7 +6,7 @@ struct _GraftInputRow
 {
   AdwExpanderRow parent_instance;
 
-  GtkDropDown *kind_choice;
+  GtkToggleButton *constant_button, *file_button;
   GtkEditable *numbers_row, *file_row, *scale_row, *mean_row, *deviation_row;
   AdwComboRow *preset_row, *layout_row, *order_row, *fit_row;
 
@@ -28,10 +28,18 @@ static const struct
 
 #define RAW_PRESET 3
 
+static GraftSourceKind
+get_kind (GraftInputRow *self)
+{
+  if (gtk_toggle_button_get_active (self->file_button))
+    return GRAFT_SOURCE_FILE;
+  return gtk_toggle_button_get_active (self->constant_button) ? GRAFT_SOURCE_CONSTANT : GRAFT_SOURCE_RANDOM;
+}
+
 static void
 update_rows (GraftInputRow *self)
 {
-  GraftSourceKind kind = gtk_drop_down_get_selected (self->kind_choice);
+  GraftSourceKind kind = get_kind (self);
   const char *path = gtk_editable_get_text (self->file_row);
   gboolean is_image = kind == GRAFT_SOURCE_FILE && *path != '\0' && graft_path_is_image (path);
   gboolean is_custom = adw_combo_row_get_selected (self->preset_row) >= G_N_ELEMENTS (presets);
@@ -129,7 +137,8 @@ show_source (GraftInputRow *self, const GraftSource *source)
 
   gtk_editable_set_text (source->kind == GRAFT_SOURCE_FILE ? self->file_row : self->numbers_row,
                          source->text);
-  gtk_drop_down_set_selected (self->kind_choice, source->kind);
+  gtk_toggle_button_set_active (source->kind == GRAFT_SOURCE_FILE ? self->file_button : self->constant_button,
+                                TRUE);
   adw_combo_row_set_selected (self->layout_row, image->channels);
   adw_combo_row_set_selected (self->order_row, image->bgr);
   adw_combo_row_set_selected (self->fit_row, image->crop);
@@ -144,12 +153,9 @@ graft_input_row_new (const char *name, const GraftInfo *type, const GraftSource 
 {
   g_autofree char *type_text = graft_info_to_string (type);
   g_autofree char *title = graft_display_markup (name), *subtitle = graft_display_markup (type_text);
-  g_autofree char *shown = graft_display_name (name);
-  g_autofree char *choice_name = g_strdup_printf (_ ("Data for %s"), shown);
   GraftInputRow *self = g_object_new (GRAFT_TYPE_INPUT_ROW, "title", title, "subtitle", subtitle, NULL);
 
   self->name = g_strdup (name);
-  graft_set_accessible_name (GTK_WIDGET (self->kind_choice), choice_name);
   adw_combo_row_set_selected (self->preset_row, graft_dtype_is_float (type->dtype) ? 0 : RAW_PRESET);
   if (source != NULL)
     show_source (self, source);
@@ -161,7 +167,7 @@ gboolean
 graft_input_row_read (GraftInputRow *self, GraftInputs *inputs, GError **error)
 {
   GraftSource source = {
-    .kind = gtk_drop_down_get_selected (self->kind_choice),
+    .kind = get_kind (self),
     .image = { adw_combo_row_get_selected (self->layout_row),
                adw_combo_row_get_selected (self->order_row) == 1,
                adw_combo_row_get_selected (self->fit_row) == 1 },
@@ -197,7 +203,8 @@ graft_input_row_class_init (GraftInputRowClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = graft_input_row_finalize;
   gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/input-row.ui");
-  gtk_widget_class_bind_template_child (widget_class, GraftInputRow, kind_choice);
+  gtk_widget_class_bind_template_child (widget_class, GraftInputRow, constant_button);
+  gtk_widget_class_bind_template_child (widget_class, GraftInputRow, file_button);
   gtk_widget_class_bind_template_child (widget_class, GraftInputRow, numbers_row);
   gtk_widget_class_bind_template_child (widget_class, GraftInputRow, file_row);
   gtk_widget_class_bind_template_child (widget_class, GraftInputRow, scale_row);

@@ -24,7 +24,7 @@ typedef struct
 {
   const char *title;
   int index;
-  gboolean expands, is_figure;
+  gboolean expands, is_figure, wraps;
 } Column;
 
 static void
@@ -67,10 +67,12 @@ bind_cell (GtkListItemFactory *factory, GtkListItem *item, const Column *column)
                                                  : column->index == 0 ? row->style
                                                                       : NULL);
 
-  if (column->expands)
+  if (column->expands && !column->wraps)
     gtk_widget_set_tooltip_text (label, gtk_label_get_text (GTK_LABEL (label)));
   else
     gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_NONE);
+  gtk_label_set_wrap (GTK_LABEL (label), column->wraps);
+  gtk_label_set_wrap_mode (GTK_LABEL (label), PANGO_WRAP_WORD_CHAR);
   gtk_label_set_max_width_chars (GTK_LABEL (label), column->expands ? 12 : -1);
   gtk_label_set_xalign (GTK_LABEL (label), column->is_figure ? 1 : 0);
   gtk_list_item_set_child (item, label);
@@ -162,8 +164,11 @@ GtkWidget *
 graft_change_listing_new (const GraftDiff *diff)
 {
   static const Column columns[] = {
-    { N_ ("Change"), 0 },      { N_ ("Where"), 1, TRUE }, { N_ ("What"), 2, TRUE },
-    { N_ ("There"), 3, TRUE }, { N_ ("Here"), 4, TRUE },
+    { N_ ("Change"), 0 },
+    { N_ ("Where"), 1, TRUE },
+    { N_ ("What"), 2, TRUE },
+    { N_ ("Other Model"), 3, TRUE, .wraps = TRUE },
+    { N_ ("This Model"), 4, TRUE, .wraps = TRUE },
   };
   static const struct
   {

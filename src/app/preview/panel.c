@@ -53,7 +53,7 @@ static void
 set_listing (GraftPanel *self, AdwBin *bin, GtkWidget *listing)
 {
   adw_bin_set_child (bin, listing);
-  gtk_widget_set_visible (GTK_WIDGET (bin), listing != NULL);
+  gtk_stack_page_set_visible (gtk_stack_get_page (self->pages, GTK_WIDGET (bin)), listing != NULL);
 }
 
 static void

@@ -50,6 +50,25 @@ show_panel (GraftWorkspace *workspace)
   return GRAFT_PANEL (graft_workspace_show_panel (workspace));
 }
 
+/* The panel may be about to take half of the canvas, which the next frame settles. */
+static gboolean
+reveal_after_layout (GtkWidget *workspace, GdkFrameClock *clock, gpointer asked_in_frame)
+{
+  if (gdk_frame_clock_get_frame_counter (clock) <= *(gint64 *) asked_in_frame + 1)
+    return G_SOURCE_CONTINUE;
+  graft_document_reveal_selection (graft_workspace_get_document (GRAFT_WORKSPACE (workspace)));
+  return G_SOURCE_REMOVE;
+}
+
+static void
+reveal_selection (GraftWorkspace *workspace)
+{
+  gint64 frame = gdk_frame_clock_get_frame_counter (gtk_widget_get_frame_clock (GTK_WIDGET (workspace)));
+
+  gtk_widget_add_tick_callback (GTK_WIDGET (workspace), reveal_after_layout, g_memdup2 (&frame, sizeof frame),
+                                g_free);
+}
+
 /* Selects the node if @value is its first output, which the panel then shows. */
 static void
 go_to (GraftWorkspace *workspace, GraftId node, GraftId value_id)
@@ -63,7 +82,7 @@ go_to (GraftWorkspace *workspace, GraftId node, GraftId value_id)
     graft_document_select_value (document, value_id);
   else if (graft_model_get_node (graft_document_get_model (document), node) != NULL)
     graft_document_select_node (document, node);
-  graft_document_reveal_selection (document);
+  reveal_selection (workspace);
 }
 
 static gboolean

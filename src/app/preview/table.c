@@ -24,6 +24,7 @@ struct _GraftTable
   GraftTensor *tensor;
   GraftSlice slice;
   Run across, down;
+  graphene_point_t pointer;
   gboolean cursor_pending; /* to be scrolled to once the size is known */
 };
 
@@ -217,6 +218,10 @@ graft_table_go_to (GraftTable *self, gint64 row, gint64 column)
 static void
 moved (GraftTable *self, double x, double y)
 {
+  /* GTK repeats the last motion after a redraw, which must not take the readout from the keys. */
+  if (graphene_point_equal (&self->pointer, &GRAPHENE_POINT_INIT (x, y)))
+    return;
+  graphene_point_init (&self->pointer, x, y);
   if (x < self->across.header || y < self->down.header)
     point_at_cursor (self);
   else

@@ -1,0 +1,1 @@
+window_tests += {'preview': files('test-preview.c')}
