@@ -67,10 +67,11 @@ forget (const GraftInfo *info, Spot spot)
 }
 
 static gboolean
-behaves (const GraftNode *node, const GPtrArray *inputs, const Behaviour *behaviour)
+behaves (const GraftShapes *shapes, const GraftNode *node, const GPtrArray *inputs,
+         const Behaviour *behaviour)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) outputs = graft_infer_probe (node, inputs, &error);
+  g_autoptr (GPtrArray) outputs = graft_infer_probe (shapes, node, inputs, &error);
 
   if (behaviour->fails)
     return g_error_matches (error, GRAFT_ERROR, behaviour->code);
@@ -81,7 +82,8 @@ behaves (const GraftNode *node, const GPtrArray *inputs, const Behaviour *behavi
 
 /* Returns: whether the node needs @spot; if not, it stays forgotten */
 static gboolean
-needs (const GraftNode *node, GPtrArray *inputs, const Behaviour *behaviour, Spot spot)
+needs (const GraftShapes *shapes, const GraftNode *node, GPtrArray *inputs, const Behaviour *behaviour,
+       Spot spot)
 {
   GraftInfo *known = inputs->pdata[spot.index];
   gboolean needed;
@@ -89,7 +91,7 @@ needs (const GraftNode *node, GPtrArray *inputs, const Behaviour *behaviour, Spo
   if (graft_dim_is_unknown (read_spot (known, spot)))
     return FALSE;
   inputs->pdata[spot.index] = forget (known, spot);
-  needed = !behaves (node, inputs, behaviour);
+  needed = !behaves (shapes, node, inputs, behaviour);
   graft_info_unref (needed ? inputs->pdata[spot.index] : known);
   if (needed)
     inputs->pdata[spot.index] = known;
@@ -104,19 +106,19 @@ find_causes (const GraftShapes *shapes, const GraftNode *node, const Behaviour *
   g_autoptr (GPtrArray) inputs = graft_infer_list_inputs (shapes, node);
   GArray *causes = g_array_new (FALSE, FALSE, sizeof (Spot));
 
-  for (guint i = behaves (node, inputs, behaviour) ? inputs->len : 0; i-- > 0;)
+  for (guint i = behaves (shapes, node, inputs, behaviour) ? inputs->len : 0; i-- > 0;)
     {
       guint before = causes->len;
 
       if (inputs->pdata[i] == NULL)
         continue;
       for (Spot spot = { i, -1, count_elements (inputs->pdata[i]) }; spot.element-- > 0;)
-        if (needs (node, inputs, behaviour, spot))
+        if (needs (shapes, node, inputs, behaviour, spot))
           g_array_prepend_val (causes, spot);
       /* The length of a list matters only for the sake of its elements. */
       for (Spot spot = { i, causes->len == before ? ((GraftInfo *) inputs->pdata[i])->rank : 0 };
            spot.axis-- > 0;)
-        if (needs (node, inputs, behaviour, spot))
+        if (needs (shapes, node, inputs, behaviour, spot))
           g_array_prepend_val (causes, spot);
     }
   return causes;
@@ -276,7 +278,7 @@ graft_trace_pins_batch (const GraftShapes *shapes, const GraftNode *node)
 
   if (batch == NULL)
     return FALSE;
-  outputs = graft_infer_probe (node, inputs, &before);
+  outputs = graft_infer_probe (shapes, node, inputs, &before);
   if (outputs != NULL)
     return spills_batch (shapes, node, batch);
   for (guint i = 0; i < inputs->len; i++)
@@ -286,7 +288,7 @@ graft_trace_pins_batch (const GraftShapes *shapes, const GraftNode *node)
       inputs->pdata[i] =
           known != NULL ? graft_info_substitute (known, disguise_batch, (gpointer) batch) : NULL;
     }
-  outputs = graft_infer_probe (node, inputs, &after);
+  outputs = graft_infer_probe (shapes, node, inputs, &after);
   return after == NULL || !g_str_equal (before->message, after->message);
 }
 

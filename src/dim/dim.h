@@ -74,6 +74,13 @@ gboolean graft_dim_same (GraftDim a, GraftDim b);
 GraftTruth graft_dim_equal (GraftDim a, GraftDim b);
 GraftTruth graft_dim_less (GraftDim a, GraftDim b);
 
+/**
+ * Counts @symbol up from 0 to the first value at which @dim is no longer positive.
+ *
+ * Returns: G_MAXINT64 if there is none; unknown unless @dim falls by 1 with each step, but for its clamping
+ */
+GraftDim graft_dim_count_while_positive (GraftDim dim, GraftDim symbol);
+
 /** Gives what a symbol stands for; @symbol itself leaves it alone. */
 typedef GraftDim (*GraftDimLookup) (GraftDim symbol, gpointer user_data);
 GraftDim graft_dim_substitute (GraftDim dim, GraftDimLookup lookup, gpointer user_data);

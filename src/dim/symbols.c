@@ -100,3 +100,19 @@ graft_dim_substitute (GraftDim dim, GraftDimLookup lookup, gpointer user_data)
     }
   return sum;
 }
+
+GraftDim
+graft_dim_count_while_positive (GraftDim dim, GraftDim symbol)
+{
+  const GraftAtom *atom = graft_dim_get_atom (dim);
+  GraftDim start = graft_dim_add (dim, symbol);
+
+  if (graft_dim_is_int (dim))
+    return graft_dim_int (dim.value > 0 ? G_MAXINT64 : 0);
+  if (atom != NULL && (atom->kind == GRAFT_ATOM_MIN || atom->kind == GRAFT_ATOM_MAX))
+    return (atom->kind == GRAFT_ATOM_MIN ? graft_dim_min : graft_dim_max) (
+        graft_dim_count_while_positive (atom->a, symbol), graft_dim_count_while_positive (atom->b, symbol));
+  if (graft_dim_has_symbol (start, graft_dim_get_symbol (symbol)))
+    return graft_dim_unknown ();
+  return graft_dim_max (start, graft_dim_int (0));
+}

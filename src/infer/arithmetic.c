@@ -67,6 +67,13 @@ is_positive (GraftOpContext *ctx, GraftDim dim)
   return graft_dim_min (positive_part (ctx, dim), graft_dim_int (1));
 }
 
+/* Whether @a is from 0 to @b - 1, and so its own remainder. */
+static gboolean
+is_remainder (GraftOpContext *ctx, GraftDim a, GraftDim b)
+{
+  return is_nonnegative (ctx, a) && graft_dim_is (is_positive (ctx, graft_dim_sub (b, a)), 1);
+}
+
 /* Rounds towards zero, as integer division and Cast do. */
 static GraftDim
 truncated_quotient (GraftOpContext *ctx, GraftDim a, GraftDim b)
@@ -75,6 +82,8 @@ truncated_quotient (GraftOpContext *ctx, GraftDim a, GraftDim b)
 
   if (graft_dim_same (graft_dim_mul (floored, b), a))
     return floored;
+  if (is_remainder (ctx, a, b))
+    return graft_dim_int (0);
   if (!is_nonnegative (ctx, b))
     return is_nonnegative (ctx, graft_dim_negate (b))
                ? truncated_quotient (ctx, graft_dim_negate (a), graft_dim_negate (b))
@@ -135,6 +144,8 @@ modulo (GraftOpContext *ctx, GraftFraction a, GraftFraction b)
 {
   if (a.denominator > 1 || b.denominator > 1)
     return unknown ();
+  if (is_remainder (ctx, a.numerator, b.numerator))
+    return a;
   if (!graft_op_int (ctx, "fmod", 0))
     return whole (graft_dim_mod (a.numerator, b.numerator));
   return whole (graft_dim_sub (
@@ -262,9 +273,17 @@ equal (GraftOpContext *ctx, GraftFraction a, GraftFraction b)
 }
 
 static GraftFraction
+both (GraftOpContext *ctx, GraftFraction a, GraftFraction b)
+{
+  if (graft_dim_is (a.numerator, 0) || graft_dim_is (b.numerator, 0))
+    return whole (graft_dim_int (0));
+  return minimum (ctx, a, b);
+}
+
+static GraftFraction
 either (GraftOpContext *ctx, GraftFraction a, GraftFraction b)
 {
-  return invert (ctx, multiply (ctx, invert (ctx, a, a), invert (ctx, b, b)), b);
+  return invert (ctx, both (ctx, invert (ctx, a, a), invert (ctx, b, b)), b);
 }
 
 static GraftFraction
@@ -383,7 +402,7 @@ static const Row rows[] = {
   { "Greater", apply_across, greater },
   { "LessOrEqual", apply_across, at_most },
   { "GreaterOrEqual", apply_across, at_least },
-  { "And", apply_across, multiply },
+  { "And", apply_across, both },
   { "Or", apply_across, either },
   { "Xor", apply_across, differ },
   { "Not", apply_unary, invert },

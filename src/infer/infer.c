@@ -33,13 +33,28 @@ shapes_new (const GraftModel *model)
   return shapes;
 }
 
-GraftShapes *
-graft_infer (const GraftModel *model, const GraftInferOptions *options, const GraftJob *job, GError **error)
+/* @earlier: (nullable): gives the least values of symbols */
+static GraftShapes *
+infer_once (const GraftModel *model, const GraftInferOptions *options, const GraftShapes *earlier,
+            const GraftJob *job, GError **error)
 {
   g_autoptr (GraftShapes) shapes = shapes_new (model);
 
+  shapes->least_values =
+      earlier != NULL ? g_hash_table_ref (earlier->least_values) : g_hash_table_new (NULL, NULL);
   graft_infer_seed_inputs (shapes, model, options != NULL ? options : &(GraftInferOptions){ 0 });
   return graft_infer_walk_model (shapes, model, job, error) ? g_steal_pointer (&shapes) : NULL;
+}
+
+GraftShapes *
+graft_infer (const GraftModel *model, const GraftInferOptions *options, const GraftJob *job, GError **error)
+{
+  g_autoptr (GraftShapes) first = infer_once (model, options, NULL, job, error);
+
+  /* Shape arithmetic often comes before the convolution that shows its operands to be positive. */
+  if (first != NULL && first->learnt_late)
+    return infer_once (model, options, first, job, error);
+  return g_steal_pointer (&first);
 }
 
 GraftShapes *
@@ -62,6 +77,7 @@ graft_shapes_unref (GraftShapes *shapes)
   g_hash_table_unref (shapes->blamed);
   g_hash_table_unref (shapes->symbols);
   g_hash_table_unref (shapes->fresh_counts);
+  g_hash_table_unref (shapes->least_values);
   g_free (shapes);
 }
 

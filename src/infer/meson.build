@@ -1,6 +1,7 @@
 core_sources += files(
   'arithmetic.c',
   'contents.c',
+  'facts.c',
   'infer.c',
   'probe.c',
   'sources.c',

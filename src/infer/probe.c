@@ -13,6 +13,12 @@ graft_infer_list_inputs (const GraftShapes *shapes, const GraftNode *node)
   return inputs;
 }
 
+typedef struct
+{
+  const GraftShapes *shapes;
+  GError **frozen;
+} Probe;
+
 static gboolean
 refuse_body (GraftOpContext *ctx, const GraftGraph *body, GraftInfo *const *inputs, GraftInfo **outputs)
 {
@@ -22,7 +28,7 @@ refuse_body (GraftOpContext *ctx, const GraftGraph *body, GraftInfo *const *inpu
 static void
 note_frozen (GraftOpContext *ctx, int index, const char *message)
 {
-  GError **frozen = ctx->driver_data;
+  GError **frozen = ((Probe *) ctx->driver_data)->frozen;
 
   if (*frozen == NULL)
     g_set_error_literal (frozen, GRAFT_ERROR, GRAFT_ERROR_FROZEN_DIM, message);
@@ -31,11 +37,11 @@ note_frozen (GraftOpContext *ctx, int index, const char *message)
 static gboolean
 is_nonnegative (GraftOpContext *ctx, GraftDim dim)
 {
-  return FALSE;
+  return graft_infer_is_nonnegative (((Probe *) ctx->driver_data)->shapes, dim);
 }
 
 GPtrArray *
-graft_infer_probe (const GraftNode *node, const GPtrArray *inputs, GError **error)
+graft_infer_probe (const GraftShapes *shapes, const GraftNode *node, const GPtrArray *inputs, GError **error)
 {
   static const GraftOpDriver driver = { refuse_body, NULL, note_frozen, is_nonnegative };
   g_autoptr (GError) frozen = NULL;
@@ -44,7 +50,7 @@ graft_infer_probe (const GraftNode *node, const GPtrArray *inputs, GError **erro
 
   ctx.inputs = (GraftInfo *const *) inputs->pdata;
   ctx.driver = &driver;
-  ctx.driver_data = &frozen;
+  ctx.driver_data = &(Probe){ shapes, &frozen };
   if (holds && graft_op_infer (&ctx) && graft_infer_contents (&ctx) && frozen == NULL)
     return graft_infer_dup_outputs (&ctx);
   g_propagate_error (error, ctx.error != NULL ? g_steal_pointer (&ctx.error) : g_steal_pointer (&frozen));

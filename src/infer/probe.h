@@ -12,4 +12,5 @@ GPtrArray *graft_infer_list_inputs (const GraftShapes *shapes, const GraftNode *
  *
  * Returns: (transfer full): an info for each output, or %NULL with @error set
  */
-GPtrArray *graft_infer_probe (const GraftNode *node, const GPtrArray *inputs, GError **error);
+GPtrArray *graft_infer_probe (const GraftShapes *shapes, const GraftNode *node, const GPtrArray *inputs,
+                              GError **error);

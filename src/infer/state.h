@@ -20,7 +20,10 @@ struct _GraftShapes
   GHashTable *blamed;       /* ids of the nodes in @faults, to the position there plus one */
   GHashTable *symbols;      /* names in use, to the GraftDim that each stands for */
   GHashTable *fresh_counts; /* operator names to how many sizes were named after them */
-  GArray *sizes;            /* of GraftDim: read from a shape, though their expression could be negative */
+  GArray *sizes;            /* of GraftDim: not negative, though their expression could be */
+  GHashTable *least_values; /* interned symbol names to integers */
+  gboolean doubted;         /* a rule could not learn the sign of a size */
+  gboolean learnt_late;     /* and a least value rose after that */
   gboolean met_unknown_op;
 };
 
@@ -48,6 +51,12 @@ GraftInfo *graft_infer_describe_weight (const GraftWeight *weight);
 GraftInfo *graft_infer_describe_stored (GraftShapes *shapes, const GraftValue *value);
 /** A new symbol for a size that an operator's data decides. */
 GraftDim graft_infer_fresh_dim (GraftShapes *shapes, const char *op_type);
+
+/* facts.c */
+
+/** Takes note of what a node that every run reaches requires of the symbols. */
+void graft_infer_learn (GraftShapes *shapes, const GraftOpContext *ctx);
+gboolean graft_infer_is_nonnegative (const GraftShapes *shapes, GraftDim dim);
 
 /* contents.c and arithmetic.c: the elements of small outputs, after the rule has given their shapes. */
 

@@ -8,9 +8,6 @@
 #define BASE_BUDGET 200000
 #define BUDGET_PER_NODE 32
 
-/* How many sizes of doubtful sign are remembered. */
-#define MAX_SIZES 64
-
 typedef enum
 {
   REACH_SURELY,
@@ -91,7 +88,8 @@ blame (Walk *self, const GraftNode *node, int input, const GError *error)
   guint position = GPOINTER_TO_UINT (g_hash_table_lookup (self->shapes->blamed, GUINT_TO_POINTER (node->id)));
   GraftFault *fault;
 
-  if (self->budget < 0 || self->cancelled != NULL || error->domain != GRAFT_ERROR || is_excused (self, error))
+  if ((self->budget < 0 && self->depth > 0) || self->cancelled != NULL || error->domain != GRAFT_ERROR
+      || is_excused (self, error))
     return;
   if (position == 0)
     {
@@ -104,6 +102,12 @@ blame (Walk *self, const GraftNode *node, int input, const GError *error)
     return;
   g_clear_error (&fault->error);
   *fault = (GraftFault){ node->id, input, g_error_copy (error) };
+}
+
+static gboolean
+fail_for_budget (GError **error)
+{
+  return graft_fail (error, GRAFT_ERROR_LIMIT, _ ("The inner graphs and calls are too much work to follow"));
 }
 
 /* What operators may ask for */
@@ -119,7 +123,7 @@ run_body (GraftOpContext *ctx, const GraftGraph *body, GraftInfo *const *inputs,
     self->reach = MAX (reach, REACH_MAYBE);
   done = visit_graph (self, body, inputs, outputs);
   self->reach = reach;
-  return done || graft_op_fail (ctx, GRAFT_ERROR_LIMIT, _ ("The inner graphs are too much work to follow"));
+  return done || fail_for_budget (&ctx->error);
 }
 
 static GraftDim
@@ -138,33 +142,14 @@ note_frozen (GraftOpContext *ctx, int index, const char *message)
 static gboolean
 is_nonnegative (GraftOpContext *ctx, GraftDim dim)
 {
-  const GArray *sizes = ((Walk *) ctx->driver_data)->shapes->sizes;
+  GraftShapes *shapes = ((Walk *) ctx->driver_data)->shapes;
+  gboolean proved = graft_infer_is_nonnegative (shapes, dim);
 
-  for (guint i = sizes->len; i > 0; i--)
-    if (graft_dim_less (dim, g_array_index (sizes, GraftDim, i - 1)) == GRAFT_NO)
-      return TRUE;
-  return FALSE;
+  shapes->doubted |= !proved;
+  return proved;
 }
 
 static const GraftOpDriver driver = { run_body, fresh_dim, note_frozen, is_nonnegative };
-
-/* `height-2` is not negative once a tensor has had that size. */
-static void
-remember_sizes (Walk *self, GraftOpContext *ctx)
-{
-  const GraftInfo *data = ctx->inputs[0];
-  GArray *sizes = self->shapes->sizes;
-
-  for (int i = 0; self->reach == REACH_SURELY && i < data->rank; i++)
-    if (!graft_dim_is_unknown (data->dims[i])
-        && graft_dim_less (data->dims[i], graft_dim_int (0)) == GRAFT_MAYBE
-        && !is_nonnegative (ctx, data->dims[i]))
-      {
-        if (sizes->len == MAX_SIZES)
-          g_array_remove_index (sizes, 0);
-        g_array_append_val (sizes, data->dims[i]);
-      }
-}
 
 /* Nodes */
 
@@ -206,8 +191,8 @@ apply_operator (Walk *self, const GraftNode *node, GraftInfo *const *inputs, GEr
   ctx.driver = &driver;
   ctx.driver_data = self;
   holds = holds && graft_op_infer (&ctx) && graft_infer_contents (&ctx);
-  if (holds && graft_node_is (node, "Shape"))
-    remember_sizes (self, &ctx);
+  if (holds && self->reach == REACH_SURELY)
+    graft_infer_learn (self->shapes, &ctx);
 
   foreign =
       !holds && (ctx.error->code == GRAFT_ERROR_UNKNOWN_OP || ctx.error->code == GRAFT_ERROR_UNSUPPORTED);
@@ -258,7 +243,8 @@ call_function (Walk *self, const GraftNode *node, const GraftFunction *function,
       memcpy (inputs, given, node->n_inputs * sizeof *inputs);
       g_ptr_array_add (self->calls, (gpointer) function);
       self->bound = bound;
-      visit_graph (self, function->body, inputs, (GraftInfo **) outputs->pdata);
+      if (!visit_graph (self, function->body, inputs, (GraftInfo **) outputs->pdata))
+        fail_for_budget (&fault);
       self->bound = outer;
       g_ptr_array_set_size (self->calls, (int) self->calls->len - 1);
     }
@@ -286,6 +272,15 @@ is_left_out (const Walk *self, const GraftNode *node, guint index)
   return param == NULL || param->option == GRAFT_PARAM_OPTIONAL;
 }
 
+/* A third of the nodes of some exports, with nothing for a schema to object to. */
+static gboolean
+is_plain_constant (const GraftNode *node)
+{
+  return node->n_inputs == 0 && node->n_outputs == 1 && node->outputs[0] != NULL && node->n_attrs == 1
+         && node->attrs[0].type == GRAFT_ATTR_TENSOR && g_str_equal (node->attrs[0].name, "value")
+         && graft_node_is (node, "Constant");
+}
+
 static gboolean
 visit_node (Walk *self, const GraftNode *node, GError **error)
 {
@@ -296,6 +291,8 @@ visit_node (Walk *self, const GraftNode *node, GError **error)
   GraftInfo **inputs = many != NULL ? many : few;
   gboolean holds;
 
+  if (is_plain_constant (node) && load_constant (self, node->outputs[0]))
+    return TRUE;
   if (has_unbound_references (self, node))
     {
       for (guint i = 0; i < node->n_outputs; i++)
@@ -356,7 +353,7 @@ visit_graph (Walk *self, const GraftGraph *graph, GraftInfo *const *inputs, Graf
                             : graft_info_ref (inputs[i] != NULL ? inputs[i] : graft_info_unknown ()));
       graft_shapes_get_slot (self->shapes, value)->left_out = inputs != NULL && inputs[i] == NULL;
     }
-  done = visit_nodes (self, graph);
+  done = visit_nodes (self, graph) && self->budget >= 0;
   for (guint i = 0; done && outputs != NULL && i < graft_graph_count (graph, GRAFT_ROLE_OUTPUT); i++)
     outputs[i] = graft_info_ref (fetch (self, graft_graph_get_entry (graph, GRAFT_ROLE_OUTPUT, i)->value));
   self->depth--;

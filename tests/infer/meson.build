@@ -1,0 +1,1 @@
+core_tests += { 'infer': files('test-infer.c') }

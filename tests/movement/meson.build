@@ -1,0 +1,1 @@
+core_tests += { 'movement': files('test-movement.c') }

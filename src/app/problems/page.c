@@ -127,6 +127,7 @@ graft_problems_page_new (GraftWorkspace *workspace)
 
   self->set = g_object_ref (graft_problems_of (workspace));
   g_signal_connect_object (self->set, "changed", G_CALLBACK (refill), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->set, "stage-changed", G_CALLBACK (show_status), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->set, "current-changed", G_CALLBACK (open_current), self, G_CONNECT_SWAPPED);
   refill (self);
   return GTK_WIDGET (self);

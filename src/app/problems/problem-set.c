@@ -5,8 +5,9 @@
 /* A model may be frozen in hundreds of places, all by the same path. */
 #define MAX_TRACED 50
 
-/* Reading starts after the first picture is up, which matters more. */
-#define FIRST_READ_DELAY_MS 400
+/* Each pass waits for the picture, which matters more, and the first reading of all weights longer. */
+#define CHECK_DELAY_MS 100
+#define FIRST_READ_DELAY_MS 300
 
 /* One pass over one version of the model. */
 typedef struct
@@ -24,7 +25,8 @@ struct _GraftProblemSet
 
   GraftWeightMemo *memo;
   GCancellable *cancellable;
-  guint read_timer;
+  guint timer;
+  Pass *waiting; /* nullable: for the timer */
   GraftCheckStage stage;
   Pass *graphs, *weights; /* nullable */
   GPtrArray *findings;
@@ -35,7 +37,7 @@ struct _GraftProblemSet
 
 G_DEFINE_FINAL_TYPE (GraftProblemSet, graft_problem_set, G_TYPE_OBJECT)
 
-static guint changed_signal, current_signal;
+static guint changed_signal, stage_signal, current_signal;
 
 static void
 clear_problem (gpointer data)
@@ -137,43 +139,63 @@ publish (GraftProblemSet *self, GraftCheckStage stage)
 
 static void on_pass_done (GObject *source, GAsyncResult *result, gpointer user_data);
 
-/* @pass: (transfer full) */
 static void
-start_pass (GraftProblemSet *self, Pass *pass)
+start_pass (gpointer data)
 {
+  GraftProblemSet *self = data;
   g_autoptr (GTask) task = g_task_new (self, self->cancellable, on_pass_done, NULL);
 
-  g_task_set_task_data (task, pass, pass_unref);
+  self->timer = 0;
+  g_task_set_task_data (task, g_steal_pointer (&self->waiting), pass_unref);
   g_task_run_in_thread (task, run_pass);
 }
 
+/* @pass: (transfer full) */
 static void
-read_weights (gpointer data)
+schedule (GraftProblemSet *self, guint delay, Pass *pass)
 {
-  GraftProblemSet *self = data;
+  self->waiting = pass;
+  self->timer = g_timeout_add_once (delay, start_pass, self);
+}
 
-  self->read_timer = 0;
-  start_pass (self, pass_new (self->graphs->model, self->graphs->shapes, self->memo));
+static gboolean
+has_problems (const Pass *pass)
+{
+  return pass != NULL && pass->problems->len > 0;
+}
+
+/* Most readings find nothing, and rebuilding the list for them could swallow a click. */
+static void
+take_weights (GraftProblemSet *self, Pass *pass)
+{
+  gboolean changes = has_problems (self->weights) || has_problems (pass);
+
+  g_clear_pointer (&self->weights, pass_unref);
+  self->weights = g_atomic_rc_box_acquire (pass);
+  self->stage = pass->findings != NULL ? GRAFT_STAGE_DONE : GRAFT_STAGE_UNREAD;
+  if (changes)
+    publish (self, self->stage);
+  else
+    g_signal_emit (self, stage_signal, 0);
+}
+
+static void
+take_graphs (GraftProblemSet *self, Pass *pass)
+{
+  g_clear_pointer (&self->graphs, pass_unref);
+  self->graphs = g_atomic_rc_box_acquire (pass);
+  schedule (self, self->weights == NULL ? FIRST_READ_DELAY_MS : 0,
+            pass_new (pass->model, pass->shapes, self->memo));
+  publish (self, GRAFT_STAGE_READING);
 }
 
 static void
 on_pass_done (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  GraftProblemSet *self = GRAFT_PROBLEM_SET (source);
-  Pass *pass = g_task_get_task_data (G_TASK (result)),
-       **slot = pass->memo != NULL ? &self->weights : &self->graphs;
+  Pass *pass = g_task_get_task_data (G_TASK (result));
 
-  if (!g_task_propagate_boolean (G_TASK (result), NULL))
-    return;
-  g_clear_pointer (slot, pass_unref);
-  *slot = g_atomic_rc_box_acquire (pass);
-  if (pass->memo != NULL)
-    {
-      publish (self, pass->findings != NULL ? GRAFT_STAGE_DONE : GRAFT_STAGE_UNREAD);
-      return;
-    }
-  self->read_timer = g_timeout_add_once (self->weights == NULL ? FIRST_READ_DELAY_MS : 0, read_weights, self);
-  publish (self, GRAFT_STAGE_READING);
+  if (g_task_propagate_boolean (G_TASK (result), NULL))
+    (pass->memo != NULL ? take_weights : take_graphs) (GRAFT_PROBLEM_SET (source), pass);
 }
 
 static void
@@ -181,7 +203,8 @@ stop (GraftProblemSet *self)
 {
   g_cancellable_cancel (self->cancellable);
   g_clear_object (&self->cancellable);
-  g_clear_handle_id (&self->read_timer, g_source_remove);
+  g_clear_handle_id (&self->timer, g_source_remove);
+  g_clear_pointer (&self->waiting, pass_unref);
 }
 
 static void
@@ -191,8 +214,8 @@ recheck (GraftProblemSet *self, GraftDocument *document)
     return;
   stop (self);
   self->cancellable = g_cancellable_new ();
-  start_pass (
-      self, pass_new (graft_document_get_model (document), graft_document_get_model_shapes (document), NULL));
+  schedule (self, CHECK_DELAY_MS,
+            pass_new (graft_document_get_model (document), graft_document_get_model_shapes (document), NULL));
 }
 
 static void
@@ -294,15 +317,20 @@ graft_problem_set_finalize (GObject *object)
   G_OBJECT_CLASS (graft_problem_set_parent_class)->finalize (object);
 }
 
+static guint
+new_signal (const char *name)
+{
+  return g_signal_new (name, GRAFT_TYPE_PROBLEM_SET, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
 static void
 graft_problem_set_class_init (GraftProblemSetClass *klass)
 {
   G_OBJECT_CLASS (klass)->dispose = graft_problem_set_dispose;
   G_OBJECT_CLASS (klass)->finalize = graft_problem_set_finalize;
-  changed_signal = g_signal_new ("changed", GRAFT_TYPE_PROBLEM_SET, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                 G_TYPE_NONE, 0);
-  current_signal = g_signal_new ("current-changed", GRAFT_TYPE_PROBLEM_SET, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                 NULL, G_TYPE_NONE, 0);
+  changed_signal = new_signal ("changed");
+  stage_signal = new_signal ("stage-changed");
+  current_signal = new_signal ("current-changed");
 }
 
 static void

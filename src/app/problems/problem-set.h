@@ -1,7 +1,8 @@
 /* The findings of a document, rechecked on a worker after every edit. Main thread only.
  *
- * Signals, both `void (GraftProblemSet *)`:
- *   changed          the problems or the stage
+ * Signals, all `void (GraftProblemSet *)`:
+ *   changed          the problems, and perhaps the stage
+ *   stage-changed    the stage alone
  *   current-changed  another problem is the current one */
 #pragma once
 

@@ -18,8 +18,9 @@ static gboolean
 constant_rule (GraftOpContext *ctx)
 {
   g_autoptr (GraftWeight) weight = dup_constant (ctx);
+  const GraftInfo *type = weight != NULL ? graft_weight_get_info (weight) : NULL;
 
-  return weight != NULL && graft_op_set_info (ctx, 0, graft_info_ref (graft_weight_get_info (weight)));
+  return type != NULL && graft_op_set_shape (ctx, 0, type->dtype, type->rank, type->dims);
 }
 
 static gboolean

@@ -88,6 +88,8 @@ pad_rule (GraftOpContext *ctx)
   Margin margins[GRAFT_MAX_RANK];
   int rank = graft_move_read_shape (ctx, 0, dims);
 
+  if (!graft_dim_is (graft_op_input_dim (ctx, 2, 0), 0) && !graft_move_require_scalar (ctx, 2))
+    return FALSE;
   if (rank >= 0 && !(*(const MarginReader *) ctx->op->data) (ctx, rank, margins))
     return FALSE;
   for (int i = 0; i < rank; i++)

@@ -194,14 +194,7 @@ check_count (Reshape *self)
 {
   GraftDim count = graft_info_count (self->data), wanted = graft_dim_product (self->dims, self->rank);
   GraftTruth equal = graft_dim_equal (count, wanted);
-  gint64 unused, shape[GRAFT_MAX_RANK];
 
-  if (self->target->constant && graft_dim_is_unknown (wanted) && graft_dim_is_int (count))
-    {
-      for (int i = 0; i < self->rank; i++)
-        shape[i] = self->dims[i].value;
-      return graft_shape_count (self->rank, shape, &unused, &self->ctx->error);
-    }
   if (equal == GRAFT_MAYBE)
     mend_if_frozen (self, count);
   return equal != GRAFT_NO || fail_count (self, wanted);
@@ -220,6 +213,8 @@ reshape_rule (GraftOpContext *ctx)
     return graft_move_set_shape (ctx, self.rank, NULL);
   if (!read_target (&self))
     return FALSE;
+  if (target.constant && self.copied == 0 && graft_dim_is_unknown (graft_dim_product (self.dims, self.rank)))
+    return fail_target (&self, _ ("The target shape %s has more elements than any tensor"));
 
   for (int i = 0; self.n_unknown == 1 && self.open_axis < 0 && i < self.rank; i++)
     if (graft_dim_is_unknown (target.dims[i]))

@@ -84,8 +84,12 @@ graft_move_view (GraftOpContext *ctx)
 {
   gint64 shape[GRAFT_MAX_RANK];
   int rank = graft_op_output_shape (ctx, 0, shape);
+  gint64 count;
 
-  return graft_op_set_tensor (ctx, 0, graft_tensor_new_view (graft_op_tensor (ctx, 0), 0, rank, shape));
+  if (rank < 0)
+    return graft_op_fail (ctx, GRAFT_ERROR_LIMIT, _ ("The result would not fit in memory"));
+  return graft_shape_count (rank, shape, &count, &ctx->error)
+         && graft_op_set_tensor (ctx, 0, graft_tensor_new_view (graft_op_tensor (ctx, 0), 0, rank, shape));
 }
 
 gboolean

@@ -22,6 +22,16 @@ is_nonnegative (GraftOpContext *ctx, GraftDim dim, GraftDim size)
   return graft_move_is_nonnegative (ctx, dim) || graft_dim_less (dim, size) == GRAFT_NO;
 }
 
+static GraftDim
+choose (GraftOpContext *ctx, gboolean least, GraftDim a, GraftDim b, GraftDim size)
+{
+  if (is_nonnegative (ctx, graft_dim_sub (b, a), size))
+    return least ? a : b;
+  if (is_nonnegative (ctx, graft_dim_sub (a, b), size))
+    return least ? b : a;
+  return least ? graft_dim_min (a, b) : graft_dim_max (a, b);
+}
+
 /* Brings @index to between 0 and @size, or, going backwards, between -1 and @size - 1. */
 static GraftDim
 clamp_index (GraftOpContext *ctx, GraftDim index, GraftDim size, gboolean backwards)
@@ -35,9 +45,9 @@ clamp_index (GraftOpContext *ctx, GraftDim index, GraftDim size, gboolean backwa
   if (graft_dim_is (index, 0) && !backwards)
     return zero;
   if (is_nonnegative (ctx, index, size))
-    return is_nonnegative (ctx, graft_dim_sub (high, index), size) ? index : graft_dim_min (index, high);
-  if (graft_dim_less (index, zero) == GRAFT_YES)
-    return graft_dim_max (graft_dim_add (index, size), low);
+    return choose (ctx, TRUE, index, high, size);
+  if (graft_move_is_nonnegative (ctx, graft_dim_sub (graft_dim_int (-1), index)) || index.value < 0)
+    return choose (ctx, FALSE, graft_dim_add (index, size), low, size);
   is_negative = graft_dim_min (graft_dim_max (graft_dim_negate (index), zero), graft_dim_int (1));
   return graft_dim_min (graft_dim_max (graft_dim_add (index, graft_dim_mul (is_negative, size)), low), high);
 }
@@ -47,11 +57,11 @@ resolve_range (GraftOpContext *ctx, GraftDim start, GraftDim end, gint64 step, G
 {
   Range range = { clamp_index (ctx, start, size, step < 0),
                   .step = CLAMP (step, -GRAFT_MAX_ELEMENTS, GRAFT_MAX_ELEMENTS) };
-  GraftDim span;
+  GraftDim last = graft_dim_sub (size, graft_dim_int (1)), span;
 
-  if (step < 0 && !graft_dim_is (size, 0)
-      && !graft_dim_same (graft_dim_add (range.start, graft_dim_int (1)), size))
-    range.start = graft_dim_max (range.start, graft_dim_int (0));
+  /* Going backwards, a start before the first element still takes it, if there is one. */
+  if (step < 0 && !graft_dim_same (range.start, last))
+    range.start = graft_dim_min (graft_dim_max (range.start, graft_dim_int (0)), last);
   end = clamp_index (ctx, end, size, step < 0);
   span = step > 0 ? graft_dim_sub (end, range.start) : graft_dim_sub (range.start, end);
   if (!(step > 0 && graft_dim_is (range.start, 0)) && !is_nonnegative (ctx, span, size))

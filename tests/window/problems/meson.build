@@ -1,1 +1,1 @@
-window_tests += { 'problems': files('test-problems.c') }
+window_tests += { 'problems': files('test-problems.c') + fixtures }

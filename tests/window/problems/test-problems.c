@@ -1,5 +1,5 @@
 #include "app/canvas/canvas.h"
-#include "support/model-text.h"
+#include "format/fixtures.h"
 #include "window/harness.h"
 
 #define STEM                                                                                                 \
@@ -119,6 +119,25 @@ test_consent (void)
   ui_close (workspace);
 }
 
+static void
+test_locate_data (void)
+{
+  g_autofree char *path = ui_path ("moved/model.onnx");
+  g_autofree char *data = ui_path ("elsewhere/renamed.bin");
+  GraftWorkspace *workspace;
+
+  /* y = Neg(w), with w in a file that is not there. */
+  test_put_file (path, test_wire ("1:8 8{ 2:17 } 7{ 1{ 1\"w\" 2\"y\" 4\"Neg\" } 12{ 1\"y\" }"
+                                  " 5{ 1:1 2:1 8\"w\" 13{ 1\"location\" 2\"w.bin\" } 14:1 } }"));
+  test_put_file (data, g_bytes_new (&(float){ 2.5F }, sizeof (float)));
+  workspace = ui_open (path);
+  ui_click ("Locate File…");
+  ui_choose_file (data);
+  ui_find ("No Problems Found");
+  test_assert_initializer (model_of (workspace), "w", "float32[1]=2.5");
+  ui_close (workspace);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -128,5 +147,6 @@ main (int argc, char **argv)
   g_test_add_func ("/problems/fix-all", test_fix_all);
   g_test_add_func ("/problems/weights-are-read-after-edits", test_weights_are_read_after_edits);
   g_test_add_func ("/problems/consent", test_consent);
+  g_test_add_func ("/problems/locate-data", test_locate_data);
   return ui_run ();
 }

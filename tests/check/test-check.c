@@ -1,0 +1,193 @@
+#include "check/error-text.h"
+#include "check/trace.h"
+#include "support/model-text.h"
+
+#include <string.h>
+
+#define X "input x float32[batch,4];"
+
+typedef struct
+{
+  const char *path, *model;
+  const char *findings; /* each as `code@node`, with `!` after an error */
+  const char *words;    /* nullable: in the first one's message */
+} FindingCase;
+
+static const FindingCase cases[] = {
+  { "/check/sound", X "y = Relu(x); output y float32[batch,4]", "" },
+  { "/check/undefined", X "features = Relu(x); y = Add(feature, feature); output y", "undefined-value@y!",
+    "Perhaps “features” was meant" },
+  { "/check/undefined-output", X "output y", "undefined-value@!", "listed as an output" },
+  { "/check/value-written-twice", X "y = Relu(x) name=a; y = Neg(x) name=b; output y", "duplicate-name@b!",
+    "“a” and “b” both write" },
+  { "/check/inner-value-shadows",
+    X "input c bool[]; a = Neg(x); y = If(c) then_branch={ a = Abs(x) name=inner; output a } else_branch={ "
+      "output a }; output y",
+    "duplicate-name@inner!" },
+  { "/check/branch-may-use-the-result-name",
+    X "input c bool[]; y = If(c) then_branch={ y = Abs(x); output y } else_branch={ output x }; output y",
+    "" },
+  { "/check/cycle", X "a = Add(x, b); b = Relu(a); output b", "cycle@a!", "a → b → a" },
+  { "/check/reads-itself", "a = Relu(a); output a", "cycle@a!" },
+  { "/check/unsorted", X "y = Relu(a); a = Neg(x); output y", "unsorted-nodes@y" },
+  { "/check/misspelled-operator", X "y = Rellu(x); output y", "unknown-op@y!" },
+  { "/check/custom-operators-warn-once", "opset vendor 1;" X "a = vendor:Op(x); y = vendor:Op(a); output y",
+    "unknown-op@a", "1 more node" },
+  { "/check/fallback", "opset org.pytorch.aten 1;" X "y = org.pytorch.aten:ATen(x) operator=fancy; output y",
+    "unknown-op@y!", "fancy" },
+  { "/check/too-new", "opset 11;" X "y = HardSwish(x); output y", "op-not-in-opset@y!", "opset 14" },
+  { "/check/function-domain",
+    "function local:F { input a; b = Neg(a); output b }; opset local 0;" X "y = local:F(x); output y",
+    "missing-opset@y!" },
+  { "/check/independent-faults",
+    X "init i int64[]=1; init w float32[5,2]=zeros; a = Add(x, i); b = MatMul(x, w); y = Add(a, b); output y",
+    "type-mismatch@a! shape-mismatch@b!" },
+  { "/check/constant-index", X "init i int64[]=4; y = Gather(x, i) axis=1; output y", "bad-value@y!",
+    "Index 4" },
+  { "/check/stale-once",
+    X "a = Relu(x); b = Relu(a); y = Relu(b); shape a float32[batch,9]; shape b float32[batch,9]; output y",
+    "stale-shape@a", "1 stored shape after" },
+  { "/check/stale-type", X "y = Relu(x); output y int64[batch,4]", "stale-shape@y!" },
+  { "/check/every-frozen-place",
+    X "init s int64[3]=2,2,2; init g float32[2,2,2]=zeros; a = Reshape(x, s); y = Add(a, g); output y "
+      "float32[2,2,2]",
+    "frozen-dim@a frozen-dim@y", "only while batch is 2" },
+  { "/check/spilled-batch",
+    X "init s int64[2]=1,-1; init w float32[4]=zeros; flat = Reshape(x, s); r = Relu(flat); y = Add(r, w); "
+      "output y",
+    "frozen-dim@flat", "[1, 4*batch]" },
+  { "/check/dead-branch-once", X "a = Relu(x); b = Relu(a); init u float32[]=1; init v float32[]=1; output x",
+    "dead-node@b dead-node@" },
+  { "/check/no-output", X "y = Relu(x)", "no-output@" },
+  { "/check/nan", X "init w float32[4]=1,nan,inf,1; y = Mul(x, w); output y", "non-finite@y",
+    "1 NaN and 1 infinite" },
+  { "/check/mask-may-be-infinite", X "init w float32[4]=0,0,-inf,0; y = Add(x, w); output y", "" },
+  { "/check/old-ir", "ir 3;" X "init w float32[]=1; y = Add(x, w); output y", "ir-version@" },
+  { "/check/future-opset", "opset 99;" X "y = Relu(x); output y", "not-checked@" },
+};
+
+static void
+test_findings (gconstpointer data)
+{
+  const FindingCase *c = data;
+  g_autoptr (GraftModel) model = test_model (c->model);
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GPtrArray) findings = graft_check_graphs (model, shapes);
+  g_autoptr (GString) got = g_string_new (NULL);
+
+  g_ptr_array_extend_and_steal (findings, graft_check_weights (model, NULL, NULL, NULL));
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const GraftFinding *finding = findings->pdata[i];
+      const GraftNode *node = graft_model_get_node (model, finding->node);
+
+      g_string_append_printf (got, "%s%s@%s%s", i > 0 ? " " : "", graft_finding_code_get_name (finding->code),
+                              node != NULL ? node->name : "",
+                              finding->severity == GRAFT_SEVERITY_ERROR ? "!" : "");
+    }
+  g_assert_cmpstr (got->str, ==, c->findings);
+  if (c->words != NULL && strstr (((GraftFinding *) findings->pdata[0])->message, c->words) == NULL)
+    g_assert_cmpstr (((GraftFinding *) findings->pdata[0])->message, ==, c->words);
+}
+
+typedef struct
+{
+  const char *path, *model, *paths;
+} TraceCase;
+
+static const TraceCase traces[] = {
+  { "/trace/skip-connection",
+    "input x float32[1,2,9,9]; a = Relu(x); p = MaxPool(a) kernel_shape=[2,2] strides=[2,2]; r = Relu(p);"
+    "init k float32[4]=1,1,2,2; u = Resize(r, '', k); y = Add(a, u); output y",
+    "x=9 a=9 | x=9 p=4 u=8" },
+  { "/trace/through-shape-arithmetic",
+    "input x float32[6,5]; input b float32[4]; s = Shape(x) end=1; init two int64[1]=2; h = Div(s, two);"
+    "z = ConstantOfShape(h); y = Add(z, b); output y",
+    "x=6 h=3 z=3 | b=4" },
+  { "/trace/weights",
+    "input x float32[3,5]; t = Transpose(x); init w float32[4,2]=zeros; y = MatMul(t, w); output y",
+    "x=3 t=3 | w=4" },
+};
+
+static void
+test_trace (gconstpointer data)
+{
+  const TraceCase *c = data;
+  g_autoptr (GraftModel) model = test_model (c->model);
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GPtrArray) findings = graft_check_graphs (model, shapes);
+  g_autoptr (GPtrArray) paths = graft_trace_conflict (model, shapes, findings->pdata[0]);
+  g_autoptr (GString) got = g_string_new (NULL);
+
+  for (guint i = 0; i < paths->len; i++)
+    for (guint k = 0; k < ((GArray *) paths->pdata[i])->len; k++)
+      {
+        const GraftTraceStep *step = &g_array_index ((GArray *) paths->pdata[i], GraftTraceStep, k);
+
+        g_string_append_printf (got, "%s%s=%d",
+                                k > 0   ? " "
+                                : i > 0 ? " | "
+                                        : "",
+                                graft_model_get_value (model, step->value)->name, (int) step->size.value);
+      }
+  g_assert_cmpstr (got->str, ==, c->paths);
+}
+
+typedef struct
+{
+  const char *path, *text, *output; /* the first output of the node that is found, or NULL */
+} MessageCase;
+
+static const MessageCase messages[] = {
+  { "/message/runtime",
+    "[ONNXRuntimeError] : 1 : FAIL : Non-zero status code returned while running Reshape node. "
+    "Name:'/head/Reshape_1' Status Message: x",
+    "b" },
+  { "/message/not-a-longer-name",
+    "running Reshape node. Name:'/head/Reshape' Status Message: /onnxruntime_src/reshape_helper.h:45", "a" },
+  { "/message/innermost",
+    "running If node. Name:'gate' Status Message: Non-zero status code returned while running Neg node. "
+    "Name:'inner'",
+    "t" },
+  { "/message/optimised", "running FusedConv node. Name:'/head/Reshape_1_token_7' Status", "b" },
+  { "/message/load",
+    "Load model from m.onnx failed:Node (gate) Op (If) [ShapeInferenceError] Incompatible dimensions", "g" },
+  { "/message/checker",
+    "[ShapeInferenceError] (op_type:Reshape, node name: /head/Reshape): Invalid Target shape", "a" },
+  { "/message/tensorrt-layer", "[E] Error[4]: /head/Reshape_1: IShuffleLayer: reshape changes volume", "b" },
+  { "/message/tensorrt-output",
+    "[E] [TRT] ModelImporter.cpp:771: While parsing node number 3 [Relu -> \"417\"]:", "417" },
+  { "/message/tensorrt-fused",
+    "Could not find any implementation for node {ForeignNode[/head/Reshape...gate]}.", "a" },
+  { "/message/nameless",
+    "Non-zero status code returned while running Relu node. Name:'' Status Message: failed", "417" },
+  { "/message/ordinary-words", "a gate with 417 errors, b", NULL },
+};
+
+static void
+test_message (gconstpointer data)
+{
+  const MessageCase *c = data;
+  g_autoptr (GraftModel) model =
+      test_model (X "a = Reshape(x, x) name=/head/Reshape; b = Reshape(a, x) name=/head/Reshape_1;"
+                    "g = If(x) name=gate then_branch={ t = Neg(b) name=inner; output t } else_branch={ "
+                    "output b }; 417 = Relu(g)");
+  const GraftNode *node;
+
+  graft_node_set_name (test_node (model, "417"), "");
+  node = graft_find_node_in_error (model, c->text, NULL);
+  g_assert_cmpstr (node != NULL ? node->outputs[0]->name : NULL, ==, c->output);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    g_test_add_data_func (cases[i].path, &cases[i], test_findings);
+  for (gsize i = 0; i < G_N_ELEMENTS (traces); i++)
+    g_test_add_data_func (traces[i].path, &traces[i], test_trace);
+  for (gsize i = 0; i < G_N_ELEMENTS (messages); i++)
+    g_test_add_data_func (messages[i].path, &messages[i], test_message);
+  return g_test_run ();
+}

@@ -1,0 +1,157 @@
+#include "support/model-text.h"
+#include "transform/fix/fix.h"
+
+#include <string.h>
+
+#define X "input x float32[batch,4];"
+
+/* Every one of these is fixed without a finding left. */
+typedef struct
+{
+  const char *path, *model;
+  const char *ops, *output; /* afterwards; the type is the declared one */
+} FixCase;
+
+static const FixCase cases[] = {
+  { "/fix/sort", X "y = Relu(a); a = Neg(x); output y float32[batch,4]", "Neg Relu", "float32[batch, 4]" },
+  { "/fix/node-names", X "a = Neg(x) name=n; y = Relu(a) name=n; output y float32[batch,4]", "Neg Relu",
+    "float32[batch, 4]" },
+  { "/fix/value-names",
+    X "input c bool[]; a = Neg(x); y = If(c) then_branch={ a = Abs(x); output a } else_branch={ output a }; "
+      "output y float32[batch,4]",
+    "Neg If", "float32[batch, 4]" },
+  { "/fix/stale", X "a = Neg(x); shape a float32[1,9]; y = Relu(a); output y float16[rows,9]", "Neg Relu",
+    "float32[rows, 4]" },
+  { "/fix/negative", "input x float32[-1,-1]; y = Relu(x); output y float32[-1,-1]", "Relu",
+    "float32[batch, x_dim1]" },
+  { "/fix/negative-in-two-inputs",
+    "input a float32[-1]; input b float32[-1]; y = Concat(a, b) axis=0; output y float32[-1]", "Concat",
+    "float32[a_dim0+b_dim0]" },
+  { "/fix/import", X "y = com.microsoft:Gelu(x); output y float32[batch,4]", "Gelu", "float32[batch, 4]" },
+  { "/fix/casts-one-after-another",
+    X "init k int64[]=2; a = Mul(x, k); y = Add(a, k); output y float32[batch,4]", "Mul Add",
+    "float32[batch, 4]" },
+  { "/fix/cast-a-list", X "init s int32[1]=-1; y = Reshape(x, s); output y float32[all]", "Reshape",
+    "float32[all]" },
+  { "/fix/attribute-to-input", "opset 18;" X "y = ReduceMean(x) axes=[1]; output y float32[batch,4]",
+    "ReduceMean", "float32[batch, 1]" },
+  { "/fix/input-to-attribute",
+    "opset 11;" X "init a int64[1]=0; y = Unsqueeze(x, a); output y float32[1,batch,4]", "Unsqueeze",
+    "float32[1, batch, 4]" },
+  { "/fix/dead",
+    X "init k float32[]=1; init u float32[]=2; a = Add(x, k); b = Neg(a); y = Relu(x); output y "
+      "float32[batch,4]",
+    "Relu", "float32[batch, 4]" },
+  { "/fix/ir-version", "ir 99;" X "y = Relu(x); output y float32[batch,4]", "Relu", "float32[batch, 4]" },
+  { "/fix/opset", "opset 11;" X "y = HardSwish(x); output y float32[batch,4]", "HardSwish",
+    "float32[batch, 4]" },
+  { "/fix/frozen", X "init s int64[3]=1,2,2; y = Reshape(x, s); output y float32[1,2,2]", "Reshape",
+    "float32[batch, 2, 2]" },
+  { "/fix/adaptive-pool",
+    "opset org.pytorch.aten 1; input x float32[1,2,4,4]; init s int64[2]=2,2;"
+    "y = org.pytorch.aten:ATen(x, s) operator=adaptive_avg_pool2d; output y float32[1,2,2,2]",
+    "AveragePool", "float32[1, 2, 2, 2]" },
+};
+
+static GPtrArray *
+check (const GraftModel *model)
+{
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+
+  return graft_check_graphs (model, shapes);
+}
+
+static void
+assert_ops (const GraftModel *model, const char *want)
+{
+  g_autofree char *ops = test_list_ops (model->graph);
+
+  g_assert_cmpstr (ops, ==, want);
+}
+
+static void
+test_fix (gconstpointer data)
+{
+  const FixCase *c = data;
+  g_autoptr (GraftModel) model = test_model (c->model);
+  g_autoptr (GPtrArray) before = check (model);
+  g_autoptr (GPtrArray) after = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *type = NULL;
+  const GraftEntry *output;
+
+  g_assert_cmpuint (before->len, >, 0);
+  graft_fix (model, &(GraftFixOptions){ 0 }, NULL, NULL, &error);
+  g_assert_no_error (error);
+  after = check (model);
+  g_assert_cmpstr (after->len > 0 ? ((GraftFinding *) after->pdata[0])->message : NULL, ==, NULL);
+  assert_ops (model, c->ops);
+  output = graft_graph_get_entry (model->graph, GRAFT_ROLE_OUTPUT, 0);
+  type = graft_info_to_string (output->type);
+  g_assert_cmpstr (output->value->name, ==, "y");
+  g_assert_cmpstr (type, ==, c->output);
+}
+
+static void
+test_one_place (void)
+{
+  g_autoptr (GraftModel) model = test_model ("ir 99;" X "a = Neg(x); b = Abs(x); output x");
+
+  g_assert_true (
+      graft_fix (model, &(GraftFixOptions){ "dead-node", test_node (model, "a")->id }, NULL, NULL, NULL));
+  assert_ops (model, "Abs");
+  g_assert_cmpint (model->ir_version, ==, 99);
+}
+
+static void
+test_lossy_cast_is_skipped (void)
+{
+  const char *text = "ir 99; input x int64[2]; init k float32[]=0.5; y = Mul(x, k); output y";
+  g_autoptr (GraftModel) model = test_model (text);
+  g_autoptr (GString) report = g_string_new (NULL);
+  g_autoptr (GError) error = NULL;
+
+  g_assert_true (graft_fix (model, &(GraftFixOptions){ 0 }, report, NULL, NULL));
+  g_assert_nonnull (strstr (report->str, "Skipped type-mismatch: “k” holds 0.5, which would become 0"));
+  g_assert_true (g_str_has_suffix (report->str, "1 error remains.\n"));
+  g_assert_false (graft_fix (model, &(GraftFixOptions){ "type-mismatch" }, NULL, NULL, &error));
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
+}
+
+/* Which of the two the reader meant is for the user to say. */
+static void
+test_renamed_value_is_not_removed (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model (X "a = Neg(x) name=left; a = Abs(x) name=right; y = Add(a, a); output y");
+
+  g_assert_true (graft_fix (model, &(GraftFixOptions){ 0 }, NULL, NULL, NULL));
+  assert_ops (model, "Neg Abs Add");
+}
+
+static void
+test_refusals (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("input x float32[1,n]; init s int64[2]=2,3; y = Reshape(x, s); output y");
+  g_autoptr (GError) error = NULL;
+
+  g_assert_false (graft_fix (model, &(GraftFixOptions){ "frozen-dim" }, NULL, NULL, &error));
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
+  g_clear_error (&error);
+  g_assert_false (graft_fix (model, &(GraftFixOptions){ "frozen" }, NULL, NULL, &error));
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_SYNTAX);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    g_test_add_data_func (cases[i].path, &cases[i], test_fix);
+  g_test_add_func ("/fix/one-place", test_one_place);
+  g_test_add_func ("/fix/lossy-cast-is-skipped", test_lossy_cast_is_skipped);
+  g_test_add_func ("/fix/renamed-value-is-not-removed", test_renamed_value_is_not_removed);
+  g_test_add_func ("/fix/refusals", test_refusals);
+  return g_test_run ();
+}
