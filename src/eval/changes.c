@@ -41,7 +41,7 @@ graft_attr_same_plain (const GraftAttr *a, const GraftAttr *b)
 static gboolean
 same_attrs (const GraftAttr *a, const GraftAttr *b, guint count)
 {
-  for (const GraftAttr *end = a + count; a < end; a++, b++)
+  for (guint done = 0; done < count; done++, a++, b++)
     {
       if (!g_str_equal (a->name, b->name) || !graft_attr_same_plain (a, b))
         return FALSE;

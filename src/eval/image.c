@@ -6,6 +6,7 @@
 
 #include <gdk-pixbuf/gdk-pixbuf.h>
 #include <math.h>
+#include <string.h>
 
 #define MAX_SIDE 16384
 
@@ -155,12 +156,34 @@ summarize (const GraftTensor *tensor, const Axes *axes, gboolean bgr)
                           stats.max);
 }
 
+/* gdk-pixbuf tells formats apart through the MIME database, which a bare container lacks. */
+static GdkPixbuf *
+read_by_extension (const char *path)
+{
+  const char *dot = strrchr (path, '.');
+  g_autofree char *extension = g_ascii_strdown (dot != NULL ? dot + 1 : "", -1), *bytes = NULL;
+  g_autoptr (GdkPixbufLoader) loader =
+      gdk_pixbuf_loader_new_with_type (g_str_equal (extension, "jpg") ? "jpeg" : extension, NULL);
+  gboolean written;
+  gsize size;
+
+  if (loader == NULL)
+    return NULL;
+  written = g_file_get_contents (path, &bytes, &size, NULL)
+            && gdk_pixbuf_loader_write (loader, (guchar *) bytes, size, NULL);
+  if (!gdk_pixbuf_loader_close (loader, NULL) || !written || gdk_pixbuf_loader_get_pixbuf (loader) == NULL)
+    return NULL;
+  return g_object_ref (gdk_pixbuf_loader_get_pixbuf (loader));
+}
+
 static GdkPixbuf *
 read_upright (const char *path, GError **error)
 {
   g_autoptr (GError) reason = NULL;
   g_autoptr (GdkPixbuf) stored = gdk_pixbuf_new_from_file (path, &reason);
 
+  if (g_error_matches (reason, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE))
+    stored = read_by_extension (path);
   if (stored != NULL)
     return gdk_pixbuf_apply_embedded_orientation (stored);
   graft_fail (error, GRAFT_ERROR_FORMAT, _ ("“%s” is not an .npy, .npz or .pb file, or a readable image: %s"),

@@ -109,7 +109,7 @@ graft_plan_new (const GraftGraph *graph, GraftPlan *parent, GArray *bound)
   plan->slots = g_ptr_array_new ();
   plan->captures = g_ptr_array_new ();
   plan->slots_by_value = g_hash_table_new (NULL, NULL);
-  plan->steps = g_new0 (GraftPlanStep, nodes->len);
+  plan->steps = g_new0 (GraftPlanStep, MAX (nodes->len, 1));
   plan->inputs = list_entry_slots (plan, GRAFT_ROLE_INPUT);
   for (guint i = 0; i < nodes->len; i++)
     add_step (plan, nodes->pdata[i], scratch);

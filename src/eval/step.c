@@ -82,9 +82,9 @@ count_node_expansion (const GraftNode *node, GraftMachine *machine, guint depth)
 
   if (function != NULL && depth < GRAFT_MAX_CALL_DEPTH)
     count += count_expansion (function->body, machine, depth + 1);
-  for (const GraftAttr *attr = node->attrs; attr < node->attrs + node->n_attrs; attr++)
-    for (guint i = 0; graft_attr_has_graphs (attr) && i < attr->count; i++)
-      count += count_expansion (attr->graphs[i], machine, depth);
+  for (guint i = 0; i < node->n_attrs; i++)
+    for (guint k = 0; graft_attr_has_graphs (&node->attrs[i]) && k < node->attrs[i].count; k++)
+      count += count_expansion (node->attrs[i].graphs[k], machine, depth);
   return count;
 }
 

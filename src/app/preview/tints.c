@@ -96,7 +96,7 @@ clear_tint (gpointer tint)
 static GArray *
 measure_nodes (const Findings *findings, const GraftModel *model, const Measure *measure)
 {
-  GArray *tints = g_array_new (FALSE, FALSE, sizeof (GraftCanvasTint));
+  GArray *tints = g_array_sized_new (FALSE, FALSE, sizeof (GraftCanvasTint), model->graph->n_nodes + 1);
 
   g_array_set_clear_func (tints, clear_tint);
   GRAFT_FOR_EACH_NODE (node, model->graph)

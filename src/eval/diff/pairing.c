@@ -359,9 +359,9 @@ pair_belongings (GraftPairing *pairing, const GraftNode *a, const GraftNode *b)
     if (a->inputs[i] != NULL && b->inputs[i] != NULL && graft_value_is_stored (a->inputs[i])
         && graft_value_is_stored (b->inputs[i]))
       pair_values (pairing, a->inputs[i], b->inputs[i]);
-  for (const GraftAttr *attr = a->attrs; attr < a->attrs + a->n_attrs; attr++)
+  for (guint k = 0; k < a->n_attrs; k++)
     {
-      const GraftAttr *other = graft_node_find_attr (b, attr->name);
+      const GraftAttr *attr = &a->attrs[k], *other = graft_node_find_attr (b, attr->name);
 
       if (other != NULL && graft_attr_has_graphs (attr) && graft_attr_has_graphs (other))
         for (guint i = 0; i < MIN (attr->count, other->count); i++)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "eval/session.h"
+#include "support/model-text.h"
+
+/** @text: `name=LITERAL`, apart by spaces. Returns: (transfer full) */
+GHashTable *test_feeds (const char *text);
+/** Returns: (transfer full): @name in this test's scratch folder */
+char *test_path (const char *name);
+void test_assert_contains (const char *text, const char *part);
+
+#define TEST_ADD_CASES(cases, func)                                                                          \
+  for (gsize case_index = 0; case_index < G_N_ELEMENTS (cases); case_index++)                                \
+  g_test_add_data_func ((cases)[case_index].path, &(cases)[case_index], func)
+
+void add_command_tests (void);
+void add_compare_tests (void);
+void add_diff_tests (void);
+void add_inputs_tests (void);
+void add_results_tests (void);
+void add_session_tests (void);
+void add_verify_tests (void);
+void add_view_tests (void);
