@@ -98,6 +98,11 @@ print_text (const GPtrArray *domains, gboolean as_markdown)
       _ ("Graft infers the shapes of a supported operator and computes it; for ai.onnx, from opset 7 on.\n"
          "Any other operator is still shown, edited and saved. Its outputs take the shapes stored in the\n"
          "file, and a run computes everything that does not depend on it."));
+  if (as_markdown)
+    graft_cli_print (
+        "\n%s\n",
+        _ ("Limits, and the cases that ONNX leaves open, are listed for [the layers](layers.md) and for\n"
+           "[the other operators](elementwise.md)."));
   for (guint i = 0; i < domains->len; i++)
     print_domain (g_ptr_array_index (domains, i), as_markdown);
 }

@@ -129,7 +129,9 @@ def svm(rng: Random) -> Case:
         return predictor(rng, "SVMRegressor", attributes | {"n_supports": sizes[0], "one_class": int(rng.integers(2))})
     if rng.integers(2):
         attributes |= {"prob_a": listed(rng, pairs), "prob_b": listed(rng, pairs)}
-    return predictor(rng, "SVMClassifier", attributes | {"vectors_per_class": sizes, "classlabels_ints": list(range(classes))})
+    return predictor(
+        rng, "SVMClassifier", attributes | {"vectors_per_class": sizes, "classlabels_ints": list(range(classes))}
+    )
 
 
 def trees(rng: Random) -> Case:
@@ -156,9 +158,22 @@ def trees(rng: Random) -> Case:
     if rng.integers(2):
         attributes["base_values"] = listed(rng, scored)
     if kind == "class":
-        return predictor(rng, "TreeEnsembleClassifier", attributes | {"classlabels_int64s": list(range(max(scored, 2)))})
+        return predictor(
+            rng, "TreeEnsembleClassifier", attributes | {"classlabels_int64s": list(range(max(scored, 2)))}
+        )
     aggregate = pick(rng, "SUM AVERAGE MIN MAX")
     return predictor(rng, "TreeEnsembleRegressor", attributes | {"n_targets": scored, "aggregate_function": aggregate})
 
 
-MAKERS: list[Callable[[Random], Case]] = [unary, binary, reduction, ranking, quantization, spectrum, features, linear, svm, trees]
+MAKERS: list[Callable[[Random], Case]] = [
+    unary,
+    binary,
+    reduction,
+    ranking,
+    quantization,
+    spectrum,
+    features,
+    linear,
+    svm,
+    trees,
+]

@@ -149,7 +149,20 @@ def branch(b: Builder, x: Value, axis: int) -> Value | None:
 
 
 Step = Callable[[Builder, Value, int], Value | None]
-STEPS: list[Step] = [transpose, transpose, regroup, regroup, squeeze, cut, reduce, arithmetic, arithmetic, pointwise, layer, branch]
+STEPS: list[Step] = [
+    transpose,
+    transpose,
+    regroup,
+    regroup,
+    squeeze,
+    cut,
+    reduce,
+    arithmetic,
+    arithmetic,
+    pointwise,
+    layer,
+    branch,
+]
 
 
 def random_model(seed: int) -> onnx.ModelProto:

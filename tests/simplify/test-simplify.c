@@ -46,7 +46,7 @@ static const Case cases[] = {
     "Reshape" },
   { "/sizes/two-open",
     "input x float32[a,b];" INDICES "s = Shape(x); n = Gather(s, i0); u = Unsqueeze(n, a0); m = Gather(s, "
-                                    "a1); t = Concat(m, u) axis=0; y = Reshape(x, t)",
+    "a1); t = Concat(m, u) axis=0; y = Reshape(x, t)",
     "Shape Shape Concat Reshape" },
   { "/sizes/slice-to-the-end", X INDICES "n = Shape(x) end=1; y = Slice(x, a1, n, a0)", "Slice" },
   { "/sizes/cache-may-be-empty",
@@ -133,6 +133,10 @@ static const Case cases[] = {
     "Conv" },
   { "/fuse/reflecting-pad",
     IMAGE "init p int64[8]=0,0,1,1,0,0,1,1; a = Pad(x, p) mode=reflect; y = Conv(a, k)", "Pad Conv" },
+  { "/fuse/not-if-the-answer-changes",
+    "input x float32[256]; init a float32[]=0.1; init b float32[]=10; i = Identity(x); s = Mul(i, a); t = "
+    "Mul(s, b); y = Equal(t, x)",
+    "Mul Mul Equal" },
   { "/fuse/gemm", X "init w float32[4,3]=random; init b float32[3]=1,2,3; m = MatMul(x, w); y = Add(b, m)",
     "Gemm" },
   { "/fuse/attention-scale",

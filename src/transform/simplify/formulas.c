@@ -130,6 +130,9 @@ graft_recognize_gelu (GraftRewriter *self, GraftNode *node)
 {
   Product product;
 
+  /* Runtimes have the parts in float64, but not the whole. */
+  if (graft_rewriter_info (self, node->outputs[0])->dtype == GRAFT_DTYPE_FLOAT64)
+    return FALSE;
   if (!opset_has (self, "Gelu") || !read_product (self, node->outputs[0], 0.5, 2, &product))
     return FALSE;
   for (int side = 0; side < 2; side++)

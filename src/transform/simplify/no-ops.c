@@ -146,7 +146,8 @@ still_fills_output (const GraftRewriter *self, const GraftNode *node, guint inde
   return source->rank >= 0 && source->rank <= output->rank;
 }
 
-/* An operator that broadcasts needs no Expand before it, and no leading axes of 1 added or removed. */
+/* An operator that broadcasts needs no Expand before it, and no leading axes of 1 added or removed.
+ * A reshape that others read stays in use, or a formula would have its argument under two names. */
 gboolean
 graft_drop_needless_broadcast (GraftRewriter *self, GraftNode *node)
 {
@@ -158,7 +159,8 @@ graft_drop_needless_broadcast (GraftRewriter *self, GraftNode *node)
 
       if (helper != NULL
           && (graft_node_is (helper, "Expand")
-              || differ_by_leading_ones (source, graft_rewriter_info (self, node->inputs[i])))
+              || (node->inputs[i]->n_uses == 1
+                  && differ_by_leading_ones (source, graft_rewriter_info (self, node->inputs[i]))))
           && still_fills_output (self, node, i, source))
         {
           graft_rewriter_set_input (node, i, helper->inputs[0]);

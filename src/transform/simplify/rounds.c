@@ -21,6 +21,7 @@ static const struct
   const char *op_types; /* %NULL for all */
   GraftRule apply;
   int first_opset;
+  GraftRuleSet set;
 } rules[] = {
   { NULL, graft_fold_constants },
   { "Identity Concat Split Sum Mean Max Min", graft_drop_identity },
@@ -43,7 +44,7 @@ static const struct
   { RESHAPES " Transpose Slice Gather Expand Tile ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd",
     graft_merge_reshapes, FIRST_MODERN_OPSET },
   { RESHAPES, graft_squeeze_in_reduction },
-  { RESHAPES, graft_unwrap_gemm, FIRST_MODERN_OPSET },
+  { RESHAPES, graft_unwrap_gemm, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
   { RESHAPES " Transpose", graft_transpose_before_merging, FIRST_MODERN_OPSET },
   { RESHAPES, graft_transpose_after_splitting, FIRST_MODERN_OPSET },
   { RESHAPES " Transpose", graft_join_across_pointwise, FIRST_MODERN_OPSET },
@@ -53,19 +54,21 @@ static const struct
   { "Slice", graft_merge_slices },
   { "Slice Gather", graft_join_pieces_into_split, FIRST_MODERN_OPSET },
   { "Concat", graft_merge_concats, FIRST_MODERN_OPSET },
-  { "Conv", graft_fuse_pad_into_conv, FIRST_MODERN_OPSET },
-  { "Add", graft_fuse_gemm, FIRST_MODERN_OPSET },
-  { "Gemm", graft_fuse_transpose_into_gemm },
-  { "Mul Div", graft_recognize_gelu },
-  { "Mul", graft_recognize_hard_swish },
-  { "Mul", graft_recognize_division, FIRST_MODERN_OPSET },
-  { "Div", graft_recognize_normalization },
-  { "BatchNormalization Add Sub Mul Div", graft_fold_affine_into_weights, FIRST_MODERN_OPSET },
+  { "Conv", graft_fuse_pad_into_conv, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
+  { "Add", graft_fuse_gemm, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
+  { "Gemm", graft_fuse_transpose_into_gemm, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
+  { "Mul Div", graft_recognize_gelu, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
+  { "Mul", graft_recognize_hard_swish, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
+  { "Mul", graft_recognize_division, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
+  { "Div", graft_recognize_normalization, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
+  { "BatchNormalization Add Sub Mul Div", graft_fold_affine_into_weights, FIRST_MODERN_OPSET,
+    GRAFT_RULES_ALL },
 };
 
 typedef struct
 {
   GraftRewriter rewriter;
+  GraftRuleSet set;
   GHashTable *rules_by_op; /* operator names to a GPtrArray of GraftRule */
 } Rounds;
 
@@ -78,7 +81,7 @@ get_rules (Rounds *self, const GraftNode *node)
     return found;
   found = g_ptr_array_new ();
   for (gsize i = 0; i < G_N_ELEMENTS (rules); i++)
-    if (self->rewriter.opset >= rules[i].first_opset
+    if (self->set >= rules[i].set && self->rewriter.opset >= rules[i].first_opset
         && (rules[i].op_types == NULL || graft_node_is_any (node, rules[i].op_types)))
       g_ptr_array_add (found, rules[i].apply);
   g_hash_table_insert (self->rules_by_op, (gpointer) node->op_type, found);
@@ -175,7 +178,8 @@ rounds_clear (Rounds *self)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rounds, rounds_clear)
 
 gboolean
-graft_simplify_in_rounds (GraftModel *model, gboolean *modified, const GraftJob *job, GError **error)
+graft_simplify_in_rounds (GraftModel *model, GraftRuleSet set, gboolean *modified, const GraftJob *job,
+                          GError **error)
 {
   g_auto (Rounds) self = {
     .rewriter = {
@@ -190,10 +194,11 @@ graft_simplify_in_rounds (GraftModel *model, gboolean *modified, const GraftJob 
       .seen_nodes = g_hash_table_new (NULL, NULL),
       .seen_contents = g_hash_table_new (NULL, NULL),
     },
+    .set = set,
     .rules_by_op = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_ptr_array_unref),
   };
 
-  *modified = graft_build_prune_model (model) > 0;
+  *modified |= graft_build_prune_model (model) > 0;
   for (int round = 0; round < MAX_ROUNDS; round++)
     {
       graft_job_report (job, -1, _ ("Folding and fusing nodes"));

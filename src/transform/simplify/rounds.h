@@ -4,6 +4,12 @@
 #include "base/job.h"
 #include "model/model.h"
 
-/** @model: its graphs must be sorted. @modified: (out). Returns: %FALSE if cancelled */
-gboolean graft_simplify_in_rounds (GraftModel *model, gboolean *modified, const GraftJob *job,
-                                   GError **error);
+typedef enum
+{
+  GRAFT_RULES_EXACT, /* those that leave every bit of the results as it is */
+  GRAFT_RULES_ALL,   /* also the fusions, which round differently */
+} GraftRuleSet;
+
+/** @model: its graphs must be sorted. @modified: set if it changes. Returns: %FALSE if cancelled */
+gboolean graft_simplify_in_rounds (GraftModel *model, GraftRuleSet set, gboolean *modified,
+                                   const GraftJob *job, GError **error);

@@ -74,46 +74,97 @@ turn_constants_into_initializers (GraftModel *model)
 }
 
 static gboolean
-rewrite (GraftModel *model, gboolean *changed, const GraftJob *job, GError **error)
+store_shapes (GraftModel *model, const GraftJob *job, GError **error)
 {
-  g_autoptr (GraftShapes) shapes = NULL;
-  gboolean inlined;
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, job, error);
 
-  if (!sort_graphs (model, error))
-    return FALSE;
-  inlined = graft_inline_functions (model) > 0;
-  drop_stored_shapes (model);
-  if (!graft_simplify_in_rounds (model, changed, job, error))
-    return FALSE;
-  *changed |= inlined;
-  turn_constants_into_initializers (model);
-
-  shapes = graft_infer (model, NULL, job, error);
   if (shapes != NULL)
     graft_build_store_shapes (model, shapes);
   return shapes != NULL;
 }
 
+/* How far the work has come. */
+typedef struct
+{
+  const GraftModel *before;
+  gboolean allow_unverified;
+  gboolean changed;
+  gboolean verified;
+  char *verdict;
+} Outcome;
+
 static gboolean
-verify (const GraftModel *before, const GraftModel *after, gboolean allow_unverified,
-        GraftSimplifyReport *report, const GraftJob *job, GError **error)
+verify (Outcome *outcome, const GraftModel *after, const GraftJob *job, GError **error)
 {
   g_autoptr (GError) failure = NULL;
   GraftVerification result;
 
-  if (!report->changed)
-    report->verdict = g_strdup (_ ("There was nothing to fold or fuse."));
-  else if ((report->verified = graft_verify (before, after, NULL, &result, job, &failure)))
+  if (!outcome->changed)
+    outcome->verdict = g_strdup (_ ("There was nothing to fold or fuse."));
+  else if ((outcome->verified = graft_verify (outcome->before, after, NULL, &result, job, &failure)))
     {
-      g_autofree char *outcome = graft_verification_to_string (&result);
+      g_autofree char *figures = graft_verification_to_string (&result);
 
-      report->verdict = g_strdup_printf (_ ("Verified. %s"), outcome);
+      outcome->verdict = g_strdup_printf (_ ("Verified. %s"), figures);
     }
-  else if (allow_unverified && g_error_matches (failure, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED))
-    report->verdict = g_strdup_printf (_ ("Not verified. %s"), failure->message);
+  else if (outcome->allow_unverified && g_error_matches (failure, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED))
+    outcome->verdict = g_strdup_printf (_ ("Not verified. %s"), failure->message);
   else
     g_propagate_error (error, g_steal_pointer (&failure));
-  return report->verdict != NULL;
+  return outcome->verdict != NULL;
+}
+
+/* Tries the fusions on a copy, so that they can be left out. @fused: (out): whether any applied */
+static gboolean
+try_fusions (const GraftModel *model, Outcome *outcome, gboolean *fused, const GraftJob *job, GError **error)
+{
+  g_autoptr (GraftModel) trial = graft_model_copy (model);
+
+  if (!graft_simplify_in_rounds (trial, GRAFT_RULES_ALL, fused, job, error))
+    return FALSE;
+  outcome->changed |= *fused;
+  return verify (outcome, trial, job, error);
+}
+
+/* A sort or a threshold can turn a difference in the last bit into another answer. */
+static gboolean
+fuse_if_harmless (GraftModel *model, Outcome *outcome, const GraftJob *job, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *verdict = NULL;
+  gboolean changed = outcome->changed;
+  gboolean fused = FALSE;
+
+  if (try_fusions (model, outcome, &fused, job, &failure))
+    return !fused || graft_simplify_in_rounds (model, GRAFT_RULES_ALL, &fused, job, error);
+  if (!fused || !g_error_matches (failure, GRAFT_ERROR, GRAFT_ERROR_REFUSED))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+
+  outcome->changed = changed;
+  if (changed && !verify (outcome, model, job, error))
+    return FALSE;
+  verdict = outcome->verdict;
+  outcome->verdict = g_strconcat (_ ("Layers were not fused, because that changed the outputs."),
+                                  changed ? " " : NULL, verdict, NULL);
+  return TRUE;
+}
+
+static gboolean
+rewrite (GraftModel *model, Outcome *outcome, const GraftJob *job, GError **error)
+{
+  if (!sort_graphs (model, error))
+    return FALSE;
+  outcome->changed = graft_inline_functions (model) > 0;
+  drop_stored_shapes (model);
+  if (!graft_simplify_in_rounds (model, GRAFT_RULES_EXACT, &outcome->changed, job, error))
+    return FALSE;
+  if (!fuse_if_harmless (model, outcome, job, error))
+    return FALSE;
+  turn_constants_into_initializers (model);
+  return store_shapes (model, job, error);
 }
 
 gboolean
@@ -121,18 +172,18 @@ graft_simplify (GraftModel *model, const GraftSimplifyOptions *options, GraftSim
                 const GraftJob *job, GError **error)
 {
   g_autoptr (GraftModel) before = graft_model_copy (model);
-  g_autoptr (GraftSimplifyReport) result = NULL;
-  gboolean changed;
+  Outcome outcome = { before, options != NULL && options->allow_unverified };
+  gboolean done;
 
   graft_model_freeze (before);
-  if (!rewrite (model, &changed, job, error))
-    return FALSE;
-
-  result = graft_simplify_report_new (before, model);
-  result->changed = changed;
-  if (!verify (before, model, options != NULL && options->allow_unverified, result, job, error))
-    return FALSE;
-  if (report != NULL)
-    *report = g_steal_pointer (&result);
-  return TRUE;
+  done = rewrite (model, &outcome, job, error);
+  if (done && report != NULL)
+    {
+      *report = graft_simplify_report_new (before, model);
+      (*report)->changed = outcome.changed;
+      (*report)->verified = outcome.verified;
+      (*report)->verdict = g_steal_pointer (&outcome.verdict);
+    }
+  g_free (outcome.verdict);
+  return done;
 }
