@@ -267,6 +267,16 @@ spills_batch (const GraftShapes *shapes, const GraftNode *node, const char *batc
          && graft_info_get_element (target, 0).value > 0;
 }
 
+static gboolean
+carries_batch (const GPtrArray *infos, const char *batch)
+{
+  for (guint i = 0; i < infos->len; i++)
+    for (int axis = 0; infos->pdata[i] != NULL && axis < ((GraftInfo *) infos->pdata[i])->rank; axis++)
+      if (graft_dim_has_symbol (((GraftInfo *) infos->pdata[i])->dims[axis], batch))
+        return TRUE;
+  return FALSE;
+}
+
 gboolean
 graft_trace_pins_batch (const GraftShapes *shapes, const GraftNode *node)
 {
@@ -279,8 +289,10 @@ graft_trace_pins_batch (const GraftShapes *shapes, const GraftNode *node)
   if (batch == NULL)
     return FALSE;
   outputs = graft_infer_probe (shapes, node, inputs, &before);
+  /* In a body the shapes are those of all iterations, among which the conflict may be lost. */
   if (outputs != NULL)
-    return spills_batch (shapes, node, batch);
+    return node->graph != node->graph->model->graph ? carries_batch (inputs, batch)
+                                                    : spills_batch (shapes, node, batch);
   for (guint i = 0; i < inputs->len; i++)
     {
       g_autoptr (GraftInfo) known = inputs->pdata[i];

@@ -56,6 +56,9 @@ static const FindingCase cases[] = {
     X "init s int64[2]=1,-1; init w float32[4]=zeros; flat = Reshape(x, s); r = Relu(flat); y = Add(r, w); "
       "output y",
     "frozen-dim@flat", "[1, 4*batch]" },
+  { "/check/shuffled-samples",
+    "input x float32[batch,3,8]; init s int64[4]=1,3,-1,2; y = Reshape(x, s); output y", "frozen-dim@y",
+    "unless batch is 1" },
   { "/check/dead-branch-once", X "a = Relu(x); b = Relu(a); init u float32[]=1; init v float32[]=1; output x",
     "dead-node@b dead-node@" },
   { "/check/no-output", X "y = Relu(x)", "no-output@" },

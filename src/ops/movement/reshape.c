@@ -189,6 +189,26 @@ mend_if_frozen (Reshape *self, GraftDim count)
     self->dims[axis] = graft_dim_floor_div (count, product_without (self->dims, self->rank, 1U << axis));
 }
 
+/* `[1, 12, -1, 8]` for `[batch, 12, 32]` runs at any batch, but shuffles the samples into each other. */
+static void
+mend_if_shuffling (Reshape *self)
+{
+  const GraftInfo *data = self->data;
+  g_autofree char *shape = NULL;
+  g_autofree char *target = NULL;
+
+  if (self->open_axis < 2 || data->rank < 2 || !graft_dim_is (self->dims[0], 1) || self->dims[1].value < 2
+      || !graft_dim_same (self->dims[1], data->dims[1]) || graft_dim_get_symbol (data->dims[0]) == NULL
+      || !graft_move_is_free (data->dims[0]))
+    return;
+  shape = graft_info_shape_to_string (data);
+  target = describe_target (self);
+  graft_op_note_frozen (self->ctx, 1,
+                        _ ("The target shape %s mixes the samples of the input %s unless %s is 1"), target,
+                        shape, graft_dim_get_symbol (data->dims[0]));
+  self->dims[0] = data->dims[0];
+}
+
 static gboolean
 check_count (Reshape *self)
 {
@@ -216,6 +236,7 @@ reshape_rule (GraftOpContext *ctx)
   if (target.constant && self.copied == 0 && graft_dim_is_unknown (graft_dim_product (self.dims, self.rank)))
     return fail_target (&self, _ ("The target shape %s has more elements than any tensor"));
 
+  mend_if_shuffling (&self);
   for (int i = 0; self.n_unknown == 1 && self.open_axis < 0 && i < self.rank; i++)
     if (graft_dim_is_unknown (target.dims[i]))
       self.dims[i] = graft_dim_floor_div (product_without (self.data->dims, self.data->rank, self.copied),
