@@ -7,6 +7,7 @@ import json
 import re
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ def main(model: str, inputs_file: str, outputs_file: str, threads: str, runs: st
     for _ in range(int(runs)):
         outputs = session.run(None, inputs)
         clock.append(time.perf_counter())
-    run_ms = (np.diff(clock) * 1000).tolist()
+    run_ms = [(end - start) * 1000 for start, end in pairwise(clock)]
 
     print(json.dumps({"first_ms": run_ms[0], "run_ms": run_ms, "peak_kib": memory_kib("VmHWM") - baseline}))
     np.savez(outputs_file, **{info.name: array for info, array in zip(session.get_outputs(), outputs, strict=True)})

@@ -132,12 +132,13 @@ def einsum(rng: Rng) -> Case:
 
 def line(rng: Rng) -> Case:
     op = pick(rng, "Softmax", "LogSoftmax", "Hardmax", "LpNormalization")
-    data = (reals(rng, *ints(rng, 1, 20, 3)) * 9).astype(np.float32 if op == "Hardmax" else pick(rng, "f4", "f8"))
+    data: np.ndarray = (reals(rng, *ints(rng, 1, 20, 3)) * 9).astype(np.float32 if op == "Hardmax" else pick(rng, "f4", "f8"))
     return Case(op, [data], {"axis": ints(rng, -3, 2, 1)[0]}, opset=pick(rng, 11, 13))
 
 
 def channel_norm(rng: Rng) -> Case:
-    image, scale, bias = reals(rng, 2, 6, *ints(rng, 2, 12, 2)) + 3, reals(rng, 6), reals(rng, 6)
+    image: np.ndarray = reals(rng, 2, 6, *ints(rng, 2, 12, 2)) + 3
+    scale, bias = reals(rng, 6), reals(rng, 6)
     return pick(
         rng,
         Case("BatchNormalization", [image, scale, bias, reals(rng, 6), scale**2], opset=pick(rng, 7, 9, 15)),
@@ -150,7 +151,8 @@ def channel_norm(rng: Rng) -> Case:
 
 
 def layer_norm(rng: Rng) -> Case:
-    data, axis = reals(rng, *ints(rng, 2, 40, 3)) + 2, pick(rng, -1, 1, 0)
+    data: np.ndarray = reals(rng, *ints(rng, 2, 40, 3)) + 2
+    axis = pick(rng, -1, 1, 0)
     scale, bias = reals(rng, *data.shape[axis:]), reals(rng, *data.shape[axis:])
     return pick(
         rng,

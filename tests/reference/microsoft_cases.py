@@ -75,9 +75,7 @@ def multi_head(rng: Rng) -> Case:
         sometimes(rng, reals(rng, pick(rng, 1, 2), pick(rng, 1, 2), queries, past + keys)),
         *(reals(rng, 2, 2, past, 8) for _ in range(2 if past else 0)),
     ]
-    return microsoft(
-        "MultiHeadAttention", inputs, {"num_heads": 2, "unidirectional": causal}, 3 if past else 1
-    )
+    return microsoft("MultiHeadAttention", inputs, {"num_heads": 2, "unidirectional": causal}, 3 if past else 1)
 
 
 def group_query(rng: Rng) -> Case:

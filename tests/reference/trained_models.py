@@ -20,7 +20,7 @@ def sentences() -> Arrays:
 
 def phonemes() -> Arrays:
     """The first and last scale are those of the voice's noise; at zero it always says the same."""
-    ids = np.zeros((1, 41), np.int64)
+    ids: np.ndarray = np.zeros((1, 41), np.int64)
     ids[0, ::2] = [1, *np.random.default_rng(0).integers(14, 60, 19), 2]
     return {"input": ids, "input_lengths": np.array([41]), "scales": np.array([0, 1, 0], np.float32)}
 
