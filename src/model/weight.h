@@ -30,5 +30,12 @@ gboolean graft_weight_check (const GraftWeight *weight, GError **error);
  * Returns: (transfer full): %NULL with GRAFT_ERROR_BAD_TENSOR, _MISSING_DATA, _FILE_CHANGED or _LIMIT
  */
 GraftTensor *graft_weight_load (const GraftWeight *weight, GError **error);
+/**
+ * Reads @count elements from @start, a multiple of 8, as a list. Only raw data is read in part: sparse
+ * and listed data is read whole each time.
+ *
+ * Returns: (transfer full)
+ */
+GraftTensor *graft_weight_load_part (const GraftWeight *weight, gint64 start, gint64 count, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftWeight, graft_weight_unref)

@@ -66,6 +66,22 @@ test_faulty (gconstpointer data)
   test_assert_mentions (error, c->want);
 }
 
+static const WeightCase parts[] = {
+  { "/weight/part/raw", DENSE ("1:2 1:1000 2:2 9*2000"), "uint8[3]=8,9,10" },
+  { "/weight/part/packed", DENSE ("1:4000 2:21 9*2000"), "uint4[3]=4,0,5" },
+  { "/weight/part/listed", DENSE ("1:12 2:7 7*12"), "int64[3]=8,9,10" },
+};
+
+static void
+test_part (gconstpointer data)
+{
+  const WeightCase *c = data;
+  g_autoptr (GraftModel) model = test_load_bytes (test_wire ("1:8 7{ %s }", c->initializer));
+  g_autoptr (GraftTensor) part = graft_weight_load_part (test_initializer (model, "w"), 8, 3, NULL);
+
+  test_assert_tensor (part, c->want);
+}
+
 static void
 test_outlives_model (gconstpointer unused)
 {
@@ -87,6 +103,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   TEST_ADD_ROWS (sound, test_sound);
+  TEST_ADD_ROWS (parts, test_part);
   TEST_ADD_ROWS (faulty, test_faulty);
   test_add_in_folder ("/weight/outlives-model", NULL, test_outlives_model);
   return g_test_run ();

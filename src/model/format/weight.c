@@ -404,3 +404,26 @@ graft_weight_load (const GraftWeight *weight, GError **error)
     graft_tensor_ref (tensor);
   return tensor;
 }
+
+GraftTensor *
+graft_weight_load_part (const GraftWeight *weight, gint64 start, gint64 count, GError **error)
+{
+  GraftDType dtype = weight->info->dtype;
+  g_autoptr (GraftTensor) tensor = NULL;
+  GraftPayload raw = { 0 };
+  gint64 total;
+
+  if (!count_elements (weight, &total, error)
+      || (weight->message != NULL && !find_data (weight, &raw, error)))
+    return NULL;
+  g_return_val_if_fail (start >= 0 && start % 8 == 0 && count >= 0 && count <= total - start, NULL);
+  if (raw.length == 0)
+    {
+      tensor = graft_weight_load (weight, error);
+      return tensor != NULL ? graft_tensor_new_view (tensor, start, 1, &count) : NULL;
+    }
+  raw.offset += graft_elements_raw_size (dtype, start);
+  raw.length = graft_elements_raw_size (dtype, count);
+  tensor = graft_tensor_new (dtype, 1, &count, error);
+  return tensor != NULL && graft_elements_read_raw (tensor, &raw, error) ? g_steal_pointer (&tensor) : NULL;
+}
