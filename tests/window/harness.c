@@ -8,7 +8,7 @@
 #include "window/desktop.h"
 
 /* Only a test that is going to fail waits this long, however loaded the machine. */
-#define PATIENCE (60 * G_TIME_SPAN_SECOND)
+#define PATIENCE (30 * G_TIME_SPAN_SECOND)
 #define SPIN_MS 10
 
 static GraftApplication *application;

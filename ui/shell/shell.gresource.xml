@@ -4,6 +4,7 @@
     <file>activity-bar.ui</file>
     <file>editor.ui</file>
     <file>reload-notice.ui</file>
+    <file>shortcuts.ui</file>
     <file>sidebar.ui</file>
     <file>welcome.ui</file>
     <file>workspace.ui</file>

@@ -102,12 +102,17 @@ commit (GraftFieldEditor *self)
 }
 
 void
-graft_field_editor_retire (GraftFieldEditor *self)
+graft_field_editor_flush (GraftFieldEditor *self)
 {
   g_autoptr (GError) error = NULL;
 
   if (!gtk_widget_get_visible (GTK_WIDGET (self->problem)) && !apply_shown_text (self, &error))
     graft_workspace_toast (graft_workspace_of (GTK_WIDGET (self)), error->message);
+}
+
+void
+graft_field_editor_retire (GraftFieldEditor *self)
+{
   self->muted = TRUE;
 }
 
@@ -134,10 +139,36 @@ revert (GtkWidget *widget, GVariant *arguments, gpointer data)
 {
   GraftFieldEditor *self = GRAFT_FIELD_EDITOR (widget);
 
-  if (self->entry == NULL || g_str_equal (get_shown_text (self), self->text))
+  if (g_str_equal (get_shown_text (self), self->text))
     return FALSE;
   show_model_text (self);
   return TRUE;
+}
+
+/* The entry would swallow these keys. Typing that is not applied yet is the first thing to be undone. */
+static gboolean
+undo (GtkWidget *widget, GVariant *arguments, gpointer data)
+{
+  return revert (widget, NULL, NULL) || gtk_widget_activate_action (widget, "win.undo", NULL);
+}
+
+static GtkEventController *
+new_entry_keys (void)
+{
+  GtkEventController *controller = gtk_shortcut_controller_new ();
+  GtkShortcutController *keys = GTK_SHORTCUT_CONTROLLER (controller);
+
+  gtk_event_controller_set_propagation_phase (controller, GTK_PHASE_CAPTURE);
+  gtk_shortcut_controller_add_shortcut (keys,
+                                        gtk_shortcut_new (gtk_shortcut_trigger_parse_string ("Escape"),
+                                                          gtk_callback_action_new (revert, NULL, NULL)));
+  gtk_shortcut_controller_add_shortcut (keys,
+                                        gtk_shortcut_new (gtk_shortcut_trigger_parse_string ("<Control>z"),
+                                                          gtk_callback_action_new (undo, NULL, NULL)));
+  gtk_shortcut_controller_add_shortcut (
+      keys, gtk_shortcut_new (gtk_shortcut_trigger_parse_string ("<Control><Shift>z|<Control>y"),
+                              gtk_named_action_new ("win.redo")));
+  return controller;
 }
 
 void
@@ -193,13 +224,13 @@ graft_field_editor_new (gboolean has_choices, GtkLabel *problem)
 
   GtkEventController *focus = gtk_event_controller_focus_new ();
 
-  /* Without an undo of its own, the entry leaves Ctrl+Z to the model's. */
   self->entry =
       g_object_new (GTK_TYPE_ENTRY, "width-chars", 6, "max-width-chars", 6, "enable-undo", FALSE, NULL);
   g_signal_connect_object (self->entry, "activate", G_CALLBACK (commit), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->entry, "changed", G_CALLBACK (on_typed), self, G_CONNECT_SWAPPED);
   g_signal_connect_swapped (focus, "leave", G_CALLBACK (on_focus_leave), self);
   gtk_widget_add_controller (GTK_WIDGET (self), focus);
+  gtk_widget_add_controller (GTK_WIDGET (self), new_entry_keys ());
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->entry));
   return GTK_WIDGET (self);
 }
@@ -219,7 +250,6 @@ static void
 graft_field_editor_class_init (GraftFieldEditorClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = graft_field_editor_finalize;
-  gtk_widget_class_add_binding (GTK_WIDGET_CLASS (klass), GDK_KEY_Escape, 0, revert, NULL);
 }
 
 static void

@@ -10,5 +10,6 @@ G_DECLARE_FINAL_TYPE (GraftFieldEditor, graft_field_editor, GRAFT, FIELD_EDITOR,
 GtkWidget *graft_field_editor_new (gboolean has_choices, GtkLabel *problem);
 /** Leaves alone what the user is typing, unless the field's value has changed. */
 void graft_field_editor_update (GraftFieldEditor *self, const GraftField *field);
-/** Applies what was typed before the editor goes, with a refusal in a toast; after that it edits nothing. */
+/** As graft_row_flush() and graft_row_retire(). */
+void graft_field_editor_flush (GraftFieldEditor *self);
 void graft_field_editor_retire (GraftFieldEditor *self);

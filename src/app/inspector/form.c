@@ -1,6 +1,5 @@
 #include "app/inspector/form.h"
 
-#include "app/inspector/field-editor.h"
 #include "app/shell/text.h"
 
 #define FIRST_ROWS 12
@@ -76,7 +75,6 @@ graft_form_add_row (GraftForm *self, GraftRowKind kind, const char *label, const
 
   if (row == NULL)
     row = GTK_WIDGET (graft_row_new (kind, label));
-  graft_row_set_button (GRAFT_ROW (row), NULL, NULL, NULL, NULL);
   return GRAFT_ROW (place (self, row, full_key->str, self->card, &self->last_row));
 }
 
@@ -158,6 +156,24 @@ graft_form_begin (GraftForm *self)
   self->last_part = NULL;
 }
 
+static void
+for_each_row (GHashTable *parts, void (*function) (GraftRow *))
+{
+  g_autoptr (GList) list = g_hash_table_get_values (parts);
+
+  for (GList *item = list; item != NULL; item = item->next)
+    if (GRAFT_IS_ROW (item->data))
+      function (item->data);
+}
+
+static void
+remove_part (GtkWidget *part)
+{
+  if (gtk_widget_get_focus_child (part) != NULL)
+    gtk_widget_grab_focus (gtk_widget_get_ancestor (part, GTK_TYPE_SCROLLED_WINDOW));
+  gtk_widget_unparent (part);
+}
+
 void
 graft_form_end (GraftForm *self)
 {
@@ -166,25 +182,19 @@ graft_form_end (GraftForm *self)
   g_autoptr (GHashTable) unused = g_steal_pointer (&self->unused);
   g_autolist (GtkWidget) parts = g_hash_table_get_values (unused);
 
+  for_each_row (self->parts, graft_row_tidy);
+  for_each_row (unused, graft_row_retire);
   /* A row may go together with its card. */
   for (GList *item = parts; item != NULL; item = item->next)
     g_object_ref (item->data);
   for (GList *item = parts; item != NULL; item = item->next)
-    if (gtk_widget_get_parent (item->data) != NULL)
-      {
-        gtk_widget_set_visible (item->data, FALSE);
-        gtk_widget_unparent (item->data);
-      }
+    remove_part (item->data);
 }
 
 void
 graft_form_clear (GraftForm *self)
 {
-  g_autoptr (GList) parts = g_hash_table_get_values (self->parts);
-
-  for (GList *item = parts; item != NULL; item = item->next)
-    if (GRAFT_IS_ROW (item->data) && graft_row_get_editor (item->data) != NULL)
-      graft_field_editor_retire (GRAFT_FIELD_EDITOR (graft_row_get_editor (item->data)));
+  for_each_row (self->parts, graft_row_flush);
   g_hash_table_remove_all (self->limits);
   graft_form_begin (self);
   graft_form_end (self);

@@ -74,12 +74,8 @@ set_label (GtkLabel *label, char *text)
 static void
 start_afresh (GraftInspector *self)
 {
-  gboolean had_focus = gtk_widget_get_focus_child (GTK_WIDGET (self->form)) != NULL;
-
   graft_form_clear (self->form);
   gtk_adjustment_set_value (gtk_scrolled_window_get_vadjustment (self->scroller), 0);
-  if (had_focus)
-    gtk_widget_grab_focus (GTK_WIDGET (self->scroller));
 }
 
 static gboolean
@@ -116,7 +112,8 @@ static void
 queue_refresh (GraftInspector *self)
 {
   if (self->refresh_source == 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
-    self->refresh_source = g_idle_add_full (G_PRIORITY_HIGH_IDLE, refresh, self, NULL);
+    self->refresh_source =
+        g_idle_add_full (self->subject != NULL ? G_PRIORITY_HIGH_IDLE : G_PRIORITY_LOW, refresh, self, NULL);
 }
 
 /* After a reload the same ids mean other things. */
@@ -130,8 +127,19 @@ on_reloaded (GraftInspector *self)
 static void
 graft_inspector_map (GtkWidget *widget)
 {
+  GraftInspector *self = GRAFT_INSPECTOR (widget);
+
   GTK_WIDGET_CLASS (graft_inspector_parent_class)->map (widget);
-  queue_refresh (GRAFT_INSPECTOR (widget));
+  if (self->subject != NULL || graft_canvas_is_settled (graft_workspace_get_canvas (self->workspace)))
+    queue_refresh (self);
+}
+
+/* The first page waits for the first picture, which it would otherwise hold up. */
+static void
+on_layout_changed (GraftInspector *self)
+{
+  if (self->subject == NULL)
+    queue_refresh (self);
 }
 
 static void
@@ -231,5 +239,7 @@ graft_inspector_attach (GraftWorkspace *workspace)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (graft_workspace_get_canvas (workspace), "group-selected",
                            G_CALLBACK (queue_refresh), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (graft_workspace_get_canvas (workspace), "layout-changed",
+                           G_CALLBACK (on_layout_changed), self, G_CONNECT_SWAPPED);
   graft_workspace_add_widget (workspace, GRAFT_SLOT_INSPECTOR, GTK_WIDGET (self));
 }

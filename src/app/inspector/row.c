@@ -20,6 +20,7 @@ struct _GraftRow
   GtkWidget *bar;
   GtkWidget *editor;
   GtkWidget *button;
+  gboolean button_wanted;
 };
 
 G_DEFINE_FINAL_TYPE (GraftRow, graft_row, GTK_TYPE_BOX)
@@ -38,7 +39,7 @@ new_label (const char *text, const char *css_class, gboolean wrap)
   GtkWidget *widget = graft_name_label_new (text, css_class);
   GtkLabel *label = GTK_LABEL (widget);
 
-  gtk_label_set_max_width_chars (label, wrap ? 8 : 1);
+  gtk_label_set_max_width_chars (label, 1);
   if (wrap)
     {
       g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
@@ -47,6 +48,7 @@ new_label (const char *text, const char *css_class, gboolean wrap)
       pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
       gtk_label_set_attributes (label, attributes);
       gtk_label_set_ellipsize (label, PANGO_ELLIPSIZE_NONE);
+      gtk_label_set_width_chars (label, 4);
       gtk_label_set_wrap (label, TRUE);
       gtk_label_set_wrap_mode (label, PANGO_WRAP_WORD_CHAR);
     }
@@ -207,13 +209,10 @@ void
 graft_row_set_button (GraftRow *self, const char *icon, const char *tooltip, const char *action,
                       GVariant *target)
 {
-  if (self->button == NULL && icon != NULL)
+  if (self->button == NULL)
     self->button = append (
         self->line, g_object_new (GTK_TYPE_BUTTON, "has-frame", FALSE, "valign", GTK_ALIGN_START, NULL));
-  if (self->button != NULL)
-    gtk_widget_set_visible (self->button, icon != NULL);
-  if (icon == NULL)
-    return;
+  self->button_wanted = TRUE;
 
   g_autofree char *valid = graft_display_name (tooltip);
 
@@ -223,10 +222,26 @@ graft_row_set_button (GraftRow *self, const char *icon, const char *tooltip, con
   set_action (self->button, action, target);
 }
 
-GtkWidget *
-graft_row_get_editor (GraftRow *self)
+void
+graft_row_tidy (GraftRow *self)
 {
-  return self->editor;
+  if (self->button != NULL)
+    gtk_widget_set_visible (self->button, self->button_wanted);
+  self->button_wanted = FALSE;
+}
+
+void
+graft_row_flush (GraftRow *self)
+{
+  if (self->editor != NULL)
+    graft_field_editor_flush (GRAFT_FIELD_EDITOR (self->editor));
+}
+
+void
+graft_row_retire (GraftRow *self)
+{
+  if (self->editor != NULL)
+    graft_field_editor_retire (GRAFT_FIELD_EDITOR (self->editor));
 }
 
 static void

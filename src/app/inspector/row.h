@@ -54,9 +54,14 @@ void graft_row_set_link (GraftRow *self, const char *title, const char *detail, 
                          GVariant *target);
 void graft_row_set_count (GraftRow *self, guint count, guint largest);
 void graft_row_set_field (GraftRow *self, const GraftField *field);
-/** @icon: (nullable): %NULL takes the button away */
+
 void graft_row_set_button (GraftRow *self, const char *icon, const char *tooltip, const char *action,
                            GVariant *target);
 
-/** Returns: (transfer none) (nullable): its GraftFieldEditor */
-GtkWidget *graft_row_get_editor (GraftRow *self);
+/** Takes the button away, unless it has been set since the last call. */
+void graft_row_tidy (GraftRow *self);
+
+/** Applies what is being typed, with a refusal in a toast since the row is about to go. */
+void graft_row_flush (GraftRow *self);
+/** After this it edits nothing. */
+void graft_row_retire (GraftRow *self);

@@ -170,7 +170,7 @@ static void
 queue_update (GraftOutline *self)
 {
   if (self->fill_source == 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
-    self->fill_source = g_idle_add (follow_canvas, self);
+    self->fill_source = g_idle_add_full (G_PRIORITY_LOW, follow_canvas, self, NULL);
 }
 
 static void

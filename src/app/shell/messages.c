@@ -48,6 +48,15 @@ graft_workspace_toast_undo (GraftWorkspace *self, const char *text)
   show_toast (self, text, TRUE);
 }
 
+void
+graft_window_keep_parent (GtkWindow *dialog)
+{
+  GtkWindow *parent = gtk_window_get_transient_for (dialog);
+
+  if (parent != NULL)
+    g_object_set_data_full (G_OBJECT (dialog), "graft-parent", g_object_ref (parent), g_object_unref);
+}
+
 static AdwMessageDialog *
 new_dialog (GraftWorkspace *self, const char *heading, const char *body)
 {
@@ -55,8 +64,8 @@ new_dialog (GraftWorkspace *self, const char *heading, const char *body)
   g_autofree char *valid_body = graft_display_text (body);
   GtkWidget *dialog = adw_message_dialog_new (GTK_WINDOW (self), valid_heading, valid_body);
 
-  /* An answer may close the window, which libadwaita goes on using. */
-  g_object_set_data_full (G_OBJECT (dialog), "graft-workspace", g_object_ref (self), g_object_unref);
+  /* An answer may close the window. */
+  graft_window_keep_parent (GTK_WINDOW (dialog));
   return ADW_MESSAGE_DIALOG (dialog);
 }
 

@@ -88,21 +88,28 @@ change_panel (GSimpleAction *action, GVariant *state, gpointer data)
 }
 
 static void
-remember_visibility (GtkWidget *pane, GParamSpec *pspec, gpointer key)
+change_pane (GSimpleAction *action, GVariant *state, GtkWidget *pane)
 {
-  graft_settings_write (key, g_variant_new_boolean (gtk_widget_get_visible (pane)));
+  if (gtk_widget_get_visible (pane) == g_variant_get_boolean (state))
+    return;
+  gtk_widget_set_visible (pane, g_variant_get_boolean (state));
+  g_simple_action_set_state (action, state);
+  graft_settings_write (g_action_get_name (G_ACTION (action)), state);
 }
 
 /* @name is both the action's and the setting's. */
 static void
 add_pane_action (GraftWorkspace *self, const char *name, GtkWidget *pane)
 {
-  g_autoptr (GPropertyAction) action = g_property_action_new (name, pane, "visible");
   gboolean visible = TRUE;
 
   graft_settings_read (name, "b", &visible);
   gtk_widget_set_visible (pane, visible);
-  g_signal_connect (pane, "notify::visible", G_CALLBACK (remember_visibility), (gpointer) name);
+
+  g_autoptr (GSimpleAction) action =
+      g_simple_action_new_stateful (name, NULL, g_variant_new_boolean (visible));
+
+  g_signal_connect_object (action, "change-state", G_CALLBACK (change_pane), pane, 0);
   g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (action));
 }
 

@@ -1,6 +1,21 @@
 /* Keys, and the window that lists them. Both come from one call, so they cannot disagree. */
 #include "app/shell/workspace-private.h"
 
+typedef struct
+{
+  GraftShortcutGroup group;
+  char *title, *keys;
+} Listing;
+
+static void
+listing_clear (gpointer data)
+{
+  Listing *listing = data;
+
+  g_free (listing->title);
+  g_free (listing->keys);
+}
+
 static void
 bind_keys (GraftWorkspace *self, const char *keys, const char *detailed_action)
 {
@@ -24,51 +39,48 @@ void
 graft_workspace_add_shortcut (GraftWorkspace *self, GraftShortcutGroup group, const char *title,
                               const char *keys, const char *detailed_action)
 {
-  g_autofree char *first_keys = g_strndup (keys, strcspn (keys, "|"));
-  g_autofree char *row =
-      g_markup_printf_escaped ("<child><object class='GtkShortcutsShortcut'>"
-                               "<property name='title'>%s</property>"
-                               "<property name='accelerator'>%s</property></object></child>",
-                               title, first_keys);
+  Listing listing = { group, g_strdup (title), g_strdup (keys) };
 
-  g_string_append (self->shortcut_lists[group], row);
+  g_array_append_val (self->shortcut_listings, listing);
   if (detailed_action != NULL)
     bind_keys (self, keys, detailed_action);
 }
 
-/* GTK 4.8 can fill a shortcuts window only from XML. */
+static GtkWidget *
+new_row (const Listing *listing)
+{
+  g_autofree char *accelerators = g_strdelimit (g_strdup (listing->keys), "|", ' ');
+  GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title", listing->title, NULL);
+  GtkWidget *keys = gtk_shortcut_label_new (accelerators);
+
+  gtk_widget_set_valign (keys, GTK_ALIGN_CENTER);
+  adw_action_row_add_suffix (ADW_ACTION_ROW (row), keys);
+  return row;
+}
+
+/* GtkShortcutsWindow can be filled only from XML in GTK 4.8, and opens on its last page. */
 static void
 show_shortcuts_action (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   GraftWorkspace *self = data;
-  const char *titles[] = {
-    [GRAFT_SHORTCUTS_GENERAL] = _ ("General"),
-    [GRAFT_SHORTCUTS_VIEW] = _ ("View"),
-    [GRAFT_SHORTCUTS_NAVIGATE] = _ ("Navigation"),
-    [GRAFT_SHORTCUTS_EDIT] = _ ("Editing"),
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/graft/ui/shortcuts.ui");
+  static const char *const group_ids[] = {
+    [GRAFT_SHORTCUTS_GENERAL] = "general",
+    [GRAFT_SHORTCUTS_VIEW] = "view",
+    [GRAFT_SHORTCUTS_NAVIGATE] = "navigate",
+    [GRAFT_SHORTCUTS_EDIT] = "edit",
   };
-  g_autoptr (GString) xml = g_string_new ("<interface><object class='GtkShortcutsWindow' id='window'>"
-                                          "<child><object class='GtkShortcutsSection'>"
-                                          "<property name='max-height'>14</property>");
-
-  for (int i = 0; i < GRAFT_N_SHORTCUT_GROUPS; i++)
-    if (self->shortcut_lists[i]->len > 0)
-      {
-        g_autofree char *title = g_markup_escape_text (titles[i], -1);
-
-        g_string_append_printf (xml,
-                                "<child><object class='GtkShortcutsGroup'>"
-                                "<property name='title'>%s</property>%s</object></child>",
-                                title, self->shortcut_lists[i]->str);
-      }
-  g_string_append (xml, "</object></child></object></interface>");
-
-  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_string (xml->str, -1);
   GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
 
+  for (guint i = 0; i < self->shortcut_listings->len; i++)
+    {
+      const Listing *listing = &g_array_index (self->shortcut_listings, Listing, i);
+      GtkWidget *group = GTK_WIDGET (gtk_builder_get_object (builder, group_ids[listing->group]));
+
+      adw_preferences_group_add (ADW_PREFERENCES_GROUP (group), new_row (listing));
+      gtk_widget_set_visible (group, TRUE);
+    }
   gtk_window_set_transient_for (window, GTK_WINDOW (self));
-  gtk_window_set_modal (window, TRUE);
-  gtk_window_set_destroy_with_parent (window, TRUE);
   gtk_window_present (window);
 }
 
@@ -91,8 +103,8 @@ graft_workspace_init_shortcuts (GraftWorkspace *self)
 
   self->shortcuts = GTK_SHORTCUT_CONTROLLER (gtk_shortcut_controller_new ());
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (self->shortcuts));
-  for (int i = 0; i < GRAFT_N_SHORTCUT_GROUPS; i++)
-    self->shortcut_lists[i] = g_string_new (NULL);
+  self->shortcut_listings = g_array_new (FALSE, FALSE, sizeof (Listing));
+  g_array_set_clear_func (self->shortcut_listings, listing_clear);
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   for (gsize i = 0; i < G_N_ELEMENTS (general); i++)
     graft_workspace_add_shortcut (self, GRAFT_SHORTCUTS_GENERAL, _ (general[i].title), general[i].keys,

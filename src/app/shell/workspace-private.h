@@ -31,7 +31,7 @@ struct _GraftWorkspace
   GraftPageFunc build_panel;
   AdwToast *toast; /* weak */
   GtkShortcutController *shortcuts;
-  GString *shortcut_lists[GRAFT_N_SHORTCUT_GROUPS];
+  GArray *shortcut_listings;
   GtkFileChooserNative *chooser; /* while open */
   gboolean closed;
 };
@@ -54,6 +54,9 @@ void graft_workspace_finish_closing (GraftWorkspace *self);
 
 /** Returns: (transfer none): a dialog, not yet presented, with a `cancel` response */
 AdwMessageDialog *graft_workspace_new_question (GraftWorkspace *self, const char *heading, const char *body);
+
+/** GTK and libadwaita use the parent of a closed dialog for as long as anyone holds that dialog. */
+void graft_window_keep_parent (GtkWindow *dialog);
 
 /* Each part of the shell adds its actions to a new window, or once it has a document. */
 

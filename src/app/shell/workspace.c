@@ -179,7 +179,10 @@ destroy_dialogs (GraftWorkspace *self)
     if (item->data != self && graft_workspace_of (item->data) == self)
       g_ptr_array_add (dialogs, g_object_ref (item->data));
   for (guint i = 0; i < dialogs->len; i++)
-    gtk_window_destroy (dialogs->pdata[i]);
+    {
+      graft_window_keep_parent (dialogs->pdata[i]);
+      gtk_window_destroy (dialogs->pdata[i]);
+    }
 }
 
 /* Workers and dialogs hold references, so dispose would come only after they had ended. */
@@ -212,8 +215,7 @@ graft_workspace_finalize (GObject *object)
 
   g_clear_object (&self->document);
   g_clear_object (&self->loader);
-  for (int i = 0; i < GRAFT_N_SHORTCUT_GROUPS; i++)
-    g_string_free (self->shortcut_lists[i], TRUE);
+  g_array_unref (self->shortcut_listings);
   G_OBJECT_CLASS (graft_workspace_parent_class)->finalize (object);
 }
 

@@ -79,7 +79,7 @@ test_shape (void)
   ui_key ("ctrl+z");
   assert_edge ("y", "1×4×6×6");
   g_assert_cmpstr (get_field ("Shape of image"), ==, "1, 3, 8, 8");
-  ui_click ("Redo");
+  ui_click ("redo_button");
   assert_edge ("y", "4×4×6×6");
   ui_close (workspace);
 }
@@ -190,7 +190,8 @@ test_model_page (void)
 
   double scrolled = gtk_adjustment_get_value (scroll);
 
-  ui_type ("labels = cat, dog\n");
+  ui_type ("labels = cat, dog");
+  ui_key ("Return");
   g_assert_cmpstr (g_array_index (model ()->metadata, GraftProperty, 0).value, ==, "cat, dog");
   g_assert_cmpstr (get_field ("New metadata"), ==, "");
   g_assert_cmpfloat (scrolled, >, 0);

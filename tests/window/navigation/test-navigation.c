@@ -4,8 +4,8 @@
 
 #define BLOCKS                                                                                               \
   "input x float32[batch,?]; a = Relu(x) name=/encoder/Relu; b = Tanh(a) name=/encoder/Tanh;"                \
-  "c = Exp(b) name=/encoder/Exp; d = Relu(c) name=/head/Relu; e = Abs(d) name=/head/Abs;"                    \
-  "y = Neg(e) name=/head/Neg; output y"
+  "c = Exp(b) name=/encoder/Exp; d = Sin(c) name=/encoder/Sin; e = Relu(d) name=/head/Relu;"                 \
+  "f = Abs(e) name=/head/Abs; g = Cos(f) name=/head/Cos; y = Neg(g) name=/head/Neg; output y"
 
 #define NESTED                                                                                               \
   "opset local 1; input x float32[2]; input flag bool[];"                                                    \
@@ -91,7 +91,7 @@ test_outline_by_keys (void)
   g_assert_true (is_selected ("/encoder/Tanh"));
 
   ui_key ("Left Left");
-  ui_find ("encoder, Closed group, 3 nodes");
+  ui_find ("encoder, Closed group, 4 nodes");
   ui_key ("Down Down");
   g_assert_true (is_selected ("/head/Relu"));
 
@@ -147,13 +147,15 @@ test_preview_sizes (void)
 {
   workspace = ui_open_text (BLOCKS);
   ui_click ("Preview Sizes");
-  ui_type ("4\t32\n");
+  ui_type ("4\t32");
+  ui_key ("Return");
   assert_output_edge ("4×32");
   ui_find ("batch = 4, x_dim1 = 32");
   g_assert_false (graft_document_is_modified (document ()));
 
   ui_key ("ctrl+d");
   ui_type ("-2");
+  ui_screenshot ("preview-sizes");
   g_assert_true (gtk_widget_has_css_class (ui_find ("batch"), "error"));
   ui_key ("Escape");
   assert_output_edge ("batch×32");
