@@ -225,6 +225,7 @@ conclude (const Options *options, GraftRunReport report, GHashTable *references,
   const GArray *faults = graft_run_get_faults (report.run);
   g_autoptr (GraftComparison) comparison = NULL;
   g_autoptr (GError) error = NULL;
+  gboolean holds;
 
   if (references != NULL)
     {
@@ -237,14 +238,16 @@ conclude (const Options *options, GraftRunReport report, GHashTable *references,
         graft_cli_notice (_ ("References that match no computed value were left out: %u.\n"),
                           comparison->n_unmatched);
     }
-  if (faults->len == 0 && options->save_path != NULL && !save_results (options->save_path, &report, &error))
+  holds = faults->len == 0 && (comparison == NULL || comparison->first_mismatch == NULL);
+  if (holds && options->save_path != NULL && !save_results (options->save_path, &report, &error))
     return graft_cli_fail (error);
 
   (options->json ? graft_run_report_print_json : graft_run_report_print) (&report);
   for (guint i = 0; i < faults->len; i++)
     graft_cli_fail (g_array_index (faults, GraftRunFault, i).error);
-  return faults->len > 0 || (comparison != NULL && comparison->first_mismatch != NULL) ? GRAFT_EXIT_UNMET
-                                                                                       : GRAFT_EXIT_DONE;
+  if (!holds && options->save_path != NULL)
+    graft_cli_notice (_ ("Nothing was saved to “%s”.\n"), options->save_path);
+  return holds ? GRAFT_EXIT_DONE : GRAFT_EXIT_UNMET;
 }
 
 static GraftExit

@@ -61,6 +61,7 @@ test_grid (void)
   g_assert_cmpmem (picture->elements, sizeof (gint64) * picture->width * picture->height, elements,
                    sizeof elements);
   g_assert_cmpfloat (picture->low, ==, -4);
+  g_assert_cmpint (picture->peak, ==, 9);
   g_assert_cmphex (picture->pixels[1], ==, graft_picture_get_colour (picture, 0.5));
   g_assert_cmphex (picture->pixels[8], ==, GRAFT_NON_FINITE_COLOUR);
 }
@@ -86,6 +87,7 @@ test_shrinking_keeps_outliers (void)
   g_assert_cmpint (picture->step, ==, 2);
   g_assert_cmpint (picture->elements[0], ==, 1501);
   g_assert_true (picture->has_non_finite);
+  g_assert_cmpint (picture->peak, ==, 0);
 }
 
 static void

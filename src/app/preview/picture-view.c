@@ -8,6 +8,8 @@
 #define MARGIN 8
 #define SCALE_ROOM 92
 #define BAR_WIDTH 10
+#define MARK_SIZE 3
+#define MAX_MARKS 500
 #define LARGEST_PIXEL 64.0
 /* Below this the next picture comes so soon that clearing the last would only flicker. */
 #define QUICK_ELEMENTS 1000000
@@ -149,6 +151,27 @@ draw_scale (GraftPictureView *self, cairo_t *cr, double x, double height)
     }
 }
 
+/* Shrinking to fit would blur away a lone NaN or peak. */
+static void
+enlarge_outliers (GraftPictureView *self, cairo_t *cr, const Placement *at)
+{
+  const GraftPicture *picture = self->picture;
+  int n_marked = 0;
+
+  for (gint64 i = 0; n_marked < MAX_MARKS && i < (gint64) picture->width * picture->height; i++)
+    if (picture->pixels[i] == GRAFT_NON_FINITE_COLOUR
+        || (i == picture->peak && self->kind != GRAFT_PICTURE_RGB))
+      {
+        gint64 row = i / picture->width, column = i % picture->width;
+
+        graft_ink_use_colour (cr, picture->pixels[i], 1);
+        cairo_rectangle (cr, floor (at->left + column * at->scale), floor (at->top + row * at->scale),
+                         MARK_SIZE, MARK_SIZE);
+        cairo_fill (cr);
+        n_marked++;
+      }
+}
+
 static void
 outline_pointed (GraftPictureView *self, cairo_t *cr, double size)
 {
@@ -195,6 +218,8 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer user_da
   cairo_paint (cr);
   cairo_restore (cr);
   cairo_surface_destroy (surface);
+  if (at.scale < 1)
+    enlarge_outliers (self, cr, &at);
   outline_pointed (self, cr, at.scale);
 }
 

@@ -85,10 +85,12 @@ measure_cells (GraftTable *self)
   int characters = graft_dtype_bits (dtype) == 8 && !graft_dtype_is_float (dtype) ? 5 : 10;
   int digit, line;
 
-  if (self->slice.columns < 0 || dtype == GRAFT_DTYPE_STRING)
+  if (dtype == GRAFT_DTYPE_STRING
+      || (self->slice.columns < 0 && !graft_dtype_is_float (dtype) && graft_dtype_bits (dtype) > 16))
     characters = 22;
   pango_layout_get_pixel_size (layout, &digit, &line);
-  self->down.cell = self->down.header = line + 6;
+  self->down.cell = line + 6;
+  self->down.header = self->slice.columns >= 0 ? self->down.cell : 0;
   self->across.cell = characters * digit + PADDING;
   self->across.header = (int) (log10 (MAX ((double) self->down.count, 10)) + 1) * digit + 2 * PADDING;
 }

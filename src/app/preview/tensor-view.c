@@ -27,16 +27,15 @@ struct _GraftTensorView
   AdwBin *summary_bin, *top_bin;
   GtkBox *mode_box, *position_box;
   GtkWidget *axes_button;
-  GtkDropDown *rows_choice, *columns_choice;
   GtkStack *stack;
   GraftTable *table;
   GraftPictureView *picture;
   GtkLabel *readout;
 
+  GActionMap *axes; /* owned by the widget */
   GraftTensor *tensor;
   GraftSlice slice;
   Mode preferred, mode;
-  gboolean updating;
 };
 
 G_DEFINE_FINAL_TYPE (GraftTensorView, graft_tensor_view, ADW_TYPE_BIN)
@@ -133,6 +132,13 @@ add_position_control (GraftTensorView *self, int axis)
 }
 
 static void
+show_axis (GraftTensorView *self, const char *action, int axis)
+{
+  g_simple_action_set_state (G_SIMPLE_ACTION (g_action_map_lookup_action (self->axes, action)),
+                             g_variant_new_int32 (axis));
+}
+
+static void
 update_controls (GraftTensorView *self)
 {
   GtkWidget *child;
@@ -143,7 +149,6 @@ update_controls (GraftTensorView *self)
     if (self->tensor->shape[axis] > 1 && !is_spread_out (self, axis))
       add_position_control (self, axis);
 
-  self->updating = TRUE;
   for (child = gtk_widget_get_first_child (GTK_WIDGET (self->mode_box)); child != NULL;
        child = gtk_widget_get_next_sibling (child))
     {
@@ -153,9 +158,8 @@ update_controls (GraftTensorView *self)
       gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (child), mode == self->mode);
     }
   gtk_widget_set_visible (self->axes_button, self->slice.columns >= 0 && self->mode != MODE_TOP);
-  gtk_drop_down_set_selected (self->rows_choice, (guint) self->slice.rows);
-  gtk_drop_down_set_selected (self->columns_choice, (guint) self->slice.columns);
-  self->updating = FALSE;
+  show_axis (self, "rows", self->slice.rows);
+  show_axis (self, "columns", self->slice.columns);
 }
 
 static void
@@ -184,27 +188,45 @@ mode_clicked (GraftTensorView *self, GtkWidget *button)
 }
 
 static void
-axes_chosen (GraftTensorView *self)
+axis_chosen (GSimpleAction *action, GVariant *axis, gpointer user_data)
 {
-  if (self->updating || self->tensor == NULL)
+  GraftTensorView *self = user_data;
+  gboolean is_rows = g_str_equal (g_action_get_name (G_ACTION (action)), "rows");
+
+  if (self->tensor == NULL || g_variant_get_int32 (axis) >= self->tensor->rank)
     return;
-  graft_slice_set_axes (&self->slice, self->tensor, (int) gtk_drop_down_get_selected (self->rows_choice),
-                        (int) gtk_drop_down_get_selected (self->columns_choice));
+  graft_slice_set_axes (&self->slice, self->tensor, is_rows ? g_variant_get_int32 (axis) : self->slice.rows,
+                        is_rows ? self->slice.columns : g_variant_get_int32 (axis));
   update (self);
 }
 
 static void
-list_axes (GraftTensorView *self)
+add_axis_section (GMenu *menu, const GraftTensor *tensor, const char *title, const char *action)
 {
-  g_autoptr (GtkStringList) axes = gtk_string_list_new (NULL);
+  g_autoptr (GMenu) section = g_menu_new ();
 
-  for (int axis = 0; axis < self->tensor->rank; axis++)
-    gtk_string_list_take (
-        axes, g_strdup_printf (_ ("Axis %d (size %.0f)"), axis, (double) self->tensor->shape[axis]));
-  self->updating = TRUE;
-  gtk_drop_down_set_model (self->rows_choice, G_LIST_MODEL (axes));
-  gtk_drop_down_set_model (self->columns_choice, G_LIST_MODEL (axes));
-  self->updating = FALSE;
+  for (int axis = 0; axis < tensor->rank; axis++)
+    {
+      g_autofree char *label =
+          g_strdup_printf (_ ("Axis %d (size %.0f)"), axis, (double) tensor->shape[axis]);
+      g_autofree char *detailed = g_strdup_printf ("%s(%d)", action, axis);
+
+      if (tensor->shape[axis] > 1)
+        g_menu_append (section, label, detailed);
+    }
+  g_menu_append_section (menu, title, G_MENU_MODEL (section));
+}
+
+/* Built when it opens, since most tensors are looked at without it. */
+static void
+list_axes (GtkMenuButton *button, gpointer user_data)
+{
+  GraftTensorView *self = user_data;
+  g_autoptr (GMenu) menu = g_menu_new ();
+
+  add_axis_section (menu, self->tensor, _ ("Rows"), "axes.rows");
+  add_axis_section (menu, self->tensor, _ ("Columns"), "axes.columns");
+  gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
 }
 
 static void
@@ -240,10 +262,7 @@ graft_tensor_view_show (GraftTensorView *self, const GraftProbe *probe, const Gr
   adw_bin_set_child (self->summary_bin, graft_summary_widget_new (probe, match));
   if (old == NULL || old->rank != self->tensor->rank
       || memcmp (old->shape, self->tensor->shape, old->rank * sizeof (gint64)) != 0)
-    {
-      self->slice = graft_slice_for_tensor (self->tensor);
-      list_axes (self);
-    }
+    self->slice = graft_slice_for_tensor (self->tensor);
   if (probe->focus >= 0)
     go_to_element (self, probe->focus);
   else
@@ -284,14 +303,11 @@ graft_tensor_view_class_init (GraftTensorViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, GraftTensorView, mode_box);
   gtk_widget_class_bind_template_child (widget_class, GraftTensorView, position_box);
   gtk_widget_class_bind_template_child (widget_class, GraftTensorView, axes_button);
-  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, rows_choice);
-  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, columns_choice);
   gtk_widget_class_bind_template_child (widget_class, GraftTensorView, stack);
   gtk_widget_class_bind_template_child (widget_class, GraftTensorView, table);
   gtk_widget_class_bind_template_child (widget_class, GraftTensorView, picture);
   gtk_widget_class_bind_template_child (widget_class, GraftTensorView, readout);
   gtk_widget_class_bind_template_callback (widget_class, mode_clicked);
-  gtk_widget_class_bind_template_callback (widget_class, axes_chosen);
   gtk_widget_class_bind_template_callback (widget_class, show_element);
   gtk_widget_class_bind_template_callback (widget_class, show_in_table);
 }
@@ -299,6 +315,16 @@ graft_tensor_view_class_init (GraftTensorViewClass *klass)
 static void
 graft_tensor_view_init (GraftTensorView *self)
 {
+  static const GActionEntry entries[] = {
+    { "rows", NULL, "i", "0", axis_chosen },
+    { "columns", NULL, "i", "0", axis_chosen },
+  };
+  g_autoptr (GSimpleActionGroup) axes = g_simple_action_group_new ();
+
   self->preferred = self->mode = MODE_TABLE;
+  self->axes = G_ACTION_MAP (axes);
+  g_action_map_add_action_entries (self->axes, entries, G_N_ELEMENTS (entries), self);
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "axes", G_ACTION_GROUP (axes));
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (self->axes_button), list_axes, self, NULL);
 }

@@ -11,14 +11,14 @@
 static const guint32 rising_stops[N_STOPS] = { 0x1d1147, 0x33568c, 0x1f948b, 0x74cf5a, 0xfbe93a };
 static const guint32 signed_stops[N_STOPS] = { 0x17488f, 0x74a9d8, 0xf5f4f2, 0xf0936f, 0xa8182a };
 
-/* Tiles of one size in rows, a pixel apart. A heat map is one tile. */
+/* Tiles of one size in rows, with gaps between. A heat map is one tile. */
 typedef struct
 {
   const GraftTensor *tensor;
   gint64 origin, row_stride, column_stride, tile_stride;
   gint64 n_rows, n_columns, n_tiles;
   gint64 tile_count; /* elements in a tile; a wrapped vector does not fill its last row */
-  gint64 tiles_across, tile_width, tile_height;
+  gint64 tiles_across, tile_width, tile_height, gap;
 } Sheet;
 
 gboolean
@@ -82,8 +82,9 @@ allocate_picture (Sheet *sheet)
     {
       sheet->tile_width = divide_up (sheet->n_columns, picture->step);
       sheet->tile_height = divide_up (sheet->n_rows, picture->step);
-      width = sheet->tiles_across * (sheet->tile_width + 1) - 1;
-      height = tiles_down * (sheet->tile_height + 1) - 1;
+      sheet->gap = 1 + MIN (sheet->tile_width, sheet->tile_height) / 24;
+      width = sheet->tiles_across * (sheet->tile_width + sheet->gap) - sheet->gap;
+      height = tiles_down * (sheet->tile_height + sheet->gap) - sheet->gap;
       if ((width * height <= (gint64) MAX_SIDE * MAX_SIDE && MAX (width, height) <= (gint64) 8 * MAX_SIDE)
           || sheet->tile_width * sheet->tile_height == 1)
         break;
@@ -126,11 +127,12 @@ find_extreme (const Sheet *sheet, gint64 origin, gint64 top, gint64 left, gint64
 static gint64
 choose_element (const Sheet *sheet, gint64 x, gint64 y, gint64 step)
 {
-  gint64 tile = y / (sheet->tile_height + 1) * sheet->tiles_across + x / (sheet->tile_width + 1);
+  gint64 tile =
+      y / (sheet->tile_height + sheet->gap) * sheet->tiles_across + x / (sheet->tile_width + sheet->gap);
 
-  x %= sheet->tile_width + 1;
-  y %= sheet->tile_height + 1;
-  if (tile >= sheet->n_tiles || x == sheet->tile_width || y == sheet->tile_height)
+  x %= sheet->tile_width + sheet->gap;
+  y %= sheet->tile_height + sheet->gap;
+  if (tile >= sheet->n_tiles || x >= sheet->tile_width || y >= sheet->tile_height)
     return -1;
   return find_extreme (sheet, sheet->origin + tile * sheet->tile_stride, y * step, x * step, step);
 }
@@ -217,6 +219,7 @@ graft_picture_new (GraftPictureKind kind, const GraftSlice *slice, const GraftTe
   g_autoptr (GraftPicture) picture = allocate_picture (&sheet);
   gint64 n_pixels = (gint64) picture->width * picture->height;
   int n_channels = kind == GRAFT_PICTURE_RGB ? 3 : 1;
+  double size, largest = 0;
 
   for (gint64 i = 0; i < n_pixels; i++)
     {
@@ -225,6 +228,11 @@ graft_picture_new (GraftPictureKind kind, const GraftSlice *slice, const GraftTe
       if (i % picture->width == 0 && !graft_job_check (job, error))
         return NULL;
       picture->elements[i] = index;
+      if (index >= 0 && isfinite (size = fabs (graft_tensor_get_double (tensor, index))) && size > largest)
+        {
+          largest = size;
+          picture->peak = i;
+        }
       for (int channel = 0; index >= 0 && channel < n_channels; channel++)
         widen_scale (picture, graft_tensor_get_double (tensor, index + channel * sheet.tile_stride));
     }

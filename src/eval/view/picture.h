@@ -24,6 +24,7 @@ typedef struct
   gint64 step;
   double low, high; /* the ends of the colour scale; NaN if nothing is finite */
   gboolean has_non_finite;
+  gint64 peak; /* the pixel of the largest finite magnitude */
 } GraftPicture;
 
 gboolean graft_picture_suits (GraftPictureKind kind, const GraftSlice *slice, const GraftTensor *tensor);

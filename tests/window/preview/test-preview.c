@@ -342,6 +342,25 @@ test_hundred_million_elements (void)
 }
 
 static void
+test_sequence_and_axes (void)
+{
+  GraftWorkspace *workspace =
+      ui_open_text ("init a int32[1]=9; init b int32[2,2,3]=0,1,2,3,4,5,6,7,8,9,10,11;"
+                    "y = SequenceConstruct(a, b); output y");
+
+  ui_key ("F5");
+  wait_for_text ("[0] = 9");
+  ui_fill ("item_choice", "1");
+  wait_for_text ("int32[2, 2, 3]");
+  choose ("axes_button", "Axis 0 (size 2)");
+  ui_find ("Position on axis 1");
+  ui_click ("elements");
+  ui_key ("ctrl+End");
+  wait_for_text ("[1, 0, 2] = 8");
+  ui_close (workspace);
+}
+
+static void
 test_cancel (void)
 {
   GraftWorkspace *workspace = ui_open_text ("input x float32[1]; init go bool[]=1; y = Loop('', go, x) body={"
@@ -369,6 +388,7 @@ main (int argc, char **argv)
   g_test_add_func ("/preview/fault", test_fault);
   g_test_add_func ("/preview/weight-copy-and-save", test_weight_copy_and_save);
   g_test_add_func ("/preview/hundred-million-elements", test_hundred_million_elements);
+  g_test_add_func ("/preview/sequence-and-axes", test_sequence_and_axes);
   g_test_add_func ("/preview/cancel", test_cancel);
   return ui_run ();
 }
