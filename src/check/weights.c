@@ -3,6 +3,10 @@
 #include "ops/schema/schema.h"
 #include "tensor/stats.h"
 
+/* Weights are read in parts, so that a model larger than memory can be checked. */
+#define PART_ELEMENTS (1 << 19)
+#define MAX_INLINE_PARTS 16
+
 /* A weight, with the initializer or the node's attribute that holds it. */
 typedef struct
 {
@@ -155,24 +159,39 @@ graft_weight_memo_unref (GraftWeightMemo *memo)
   g_atomic_rc_box_release_full (memo, memo_clear);
 }
 
+/* Sparse data is decoded whole for each part, and so may be data in the model's own file. */
+static gint64
+choose_step (const GraftWeight *weight, gint64 count)
+{
+  if (graft_weight_is_sparse (weight))
+    return count;
+  return graft_weight_get_location (weight) != NULL
+             ? PART_ELEMENTS
+             : PART_ELEMENTS * (1 + count / PART_ELEMENTS / MAX_INLINE_PARTS);
+}
+
 /* Only floats can be other than finite, and only sparse data has faults that reading brings out. */
 static Reading *
 read_weight (const GraftWeight *weight)
 {
   Reading *reading = g_new0 (Reading, 1);
-  g_autoptr (GraftTensor) tensor = NULL;
+  gint64 count = graft_info_count (graft_weight_get_info (weight)).value, step = choose_step (weight, count);
   g_autoptr (GError) error = NULL;
 
   if (!graft_dtype_is_float (graft_weight_get_info (weight)->dtype) && !graft_weight_is_sparse (weight))
     return reading;
   if (!graft_weight_check (weight, &error) && error->code != GRAFT_ERROR_FILE_CHANGED)
     return reading;
-  tensor = graft_weight_load (weight, &reading->error);
-  if (tensor != NULL)
+  for (gint64 start = 0; start < count && reading->error == NULL; start += step)
     {
-      GraftStats stats = graft_tensor_get_stats (tensor);
+      g_autoptr (GraftTensor) part =
+          graft_weight_load_part (weight, start, MIN (step, count - start), &reading->error);
+      GraftStats stats = part != NULL ? graft_tensor_get_stats (part) : (GraftStats){ 0 };
 
-      *reading = (Reading){ stats.n_nan, stats.n_inf, stats.first_non_finite };
+      if (reading->n_nan + reading->n_inf == 0)
+        reading->first = start + stats.first_non_finite;
+      reading->n_nan += stats.n_nan;
+      reading->n_inf += stats.n_inf;
     }
   return reading;
 }

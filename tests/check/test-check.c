@@ -2,6 +2,7 @@
 #include "check/trace.h"
 #include "support/model-text.h"
 
+#include <math.h>
 #include <string.h>
 
 #define X "input x float32[batch,4];"
@@ -91,6 +92,22 @@ test_findings (gconstpointer data)
   g_assert_cmpstr (got->str, ==, c->findings);
   if (c->words != NULL && strstr (((GraftFinding *) findings->pdata[0])->message, c->words) == NULL)
     g_assert_cmpstr (((GraftFinding *) findings->pdata[0])->message, ==, c->words);
+}
+
+static void
+test_nan_in_a_later_part (void)
+{
+  g_autoptr (GraftModel) model = test_model ("input x float32[1,2000]; y = MatMul(x, w); output y");
+  g_autoptr (GraftTensor) data =
+      graft_tensor_new_zeros (GRAFT_DTYPE_FLOAT32, 2, (gint64[]){ 2000, 1000 }, NULL);
+  g_autoptr (GraftWeight) weight = graft_weight_new (data);
+  g_autoptr (GPtrArray) findings = NULL;
+
+  ((float *) data->data)[1200007] = ((float *) data->data)[1999999] = NAN;
+  graft_graph_add_initializer (model->graph, test_value (model, "w"), weight);
+  findings = graft_check_weights (model, NULL, NULL, NULL);
+  g_assert_cmpstr (((GraftFinding *) findings->pdata[0])->message, ==,
+                   "“w”: 2 NaN and 0 infinite among 2000000 elements, the first at [1200, 7].");
 }
 
 typedef struct
@@ -192,5 +209,6 @@ main (int argc, char **argv)
     g_test_add_data_func (traces[i].path, &traces[i], test_trace);
   for (gsize i = 0; i < G_N_ELEMENTS (messages); i++)
     g_test_add_data_func (messages[i].path, &messages[i], test_message);
+  g_test_add_func ("/check/nan-in-a-later-part", test_nan_in_a_later_part);
   return g_test_run ();
 }
