@@ -373,7 +373,8 @@ graft_info_shape_to_string (const GraftInfo *info)
     {
       g_autofree char *dim = graft_dim_to_string (info->dims[i]);
 
-      g_string_append (g_string_append (text, i > 0 ? ", " : ""), dim);
+      g_string_append (text, i > 0 ? ", " : "");
+      g_string_append (text, dim);
     }
   return g_string_free (g_string_append_c (text, ']'), FALSE);
 }

@@ -287,7 +287,7 @@ graft_tensor_to_literal (const GraftTensor *tensor)
         graft_tensor_append_element (tensor, i, text);
       else
         for (const char *c = ((char **) tensor->data)[i]; *c != '\0'; c++)
-          g_string_append_c (g_string_append (text, *c == ',' || *c == '\\' ? "\\" : ""), *c);
+          g_string_append_printf (text, "%s%c", *c == ',' || *c == '\\' ? "\\" : "", *c);
     }
   return g_string_free (text, FALSE);
 }

@@ -47,14 +47,12 @@ save (const char *folder, const char *name, const char *text)
   g_assert_true (graft_model_save (model, path, NULL, NULL));
 }
 
-/* The folder is this test's own, and GLib removes it afterwards. */
-static const char *
+static char *
 make_files (void)
 {
-  const char *folder = g_get_user_cache_dir ();
+  char *folder = g_dir_make_tmp ("graft-cli-XXXXXX", NULL);
   g_autofree char *page = g_build_filename (folder, "page.onnx", NULL);
 
-  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
   g_assert_true (g_file_set_contents (page, "<!DOCTYPE html><html></html>", -1, NULL));
   save (folder, "frozen.onnx",
         "input x float32[2,3]; init w float32[3,4]=ones; a = MatMul(x, w); init t int64[3]=2,2,2; y = "
@@ -68,6 +66,20 @@ make_files (void)
 }
 
 static void
+remove_files (const char *folder)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+
+  for (const char *name; (name = g_dir_read_name (dir)) != NULL;)
+    {
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+
+      g_remove (path);
+    }
+  g_rmdir (folder);
+}
+
+static void
 assert_stream (const char *got, const char *want)
 {
   if (want != NULL && (*want == '\0' || strstr (got, want) == NULL))
@@ -78,7 +90,7 @@ static void
 test_cli (gconstpointer data)
 {
   const CliCase *c = data;
-  const char *folder = make_files ();
+  g_autofree char *folder = make_files ();
   g_autofree char *program = g_shell_quote (g_getenv ("GRAFT_CLI"));
   g_autofree char *line = g_strconcat (program, " ", c->arguments, NULL);
   g_autofree char *written = g_build_filename (folder, "out.onnx", NULL);
@@ -94,12 +106,13 @@ test_cli (gconstpointer data)
   assert_stream (out, c->out);
   assert_stream (err, c->err);
   g_assert_cmpint (g_file_test (written, G_FILE_TEST_EXISTS), ==, c->writes);
+  remove_files (folder);
 }
 
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (cases[i].path, &cases[i], test_cli);
   return g_test_run ();

@@ -279,5 +279,6 @@ graft_batch_report_to_string (const GraftBatchReport *report)
       g_string_append_printf (text, "%s (%s): %s\n    %s  →  %s\n", blocker->label, blocker->op_type,
                               blocker->reason, blocker->before, blocker->after);
     }
-  return g_string_free (g_string_append_c (g_string_append (text, verdict), '\n'), FALSE);
+  g_string_append_printf (text, "%s\n", verdict);
+  return g_string_free (text, FALSE);
 }
