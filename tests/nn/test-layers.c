@@ -73,6 +73,7 @@ static const OpCase windows[] = {
 static const OpCase products[] = {
   { "/matmul/shape", "input a float32[batch,1,n,8]; input b float32[4,8,m]; y = MatMul(a, b)",
     "float32[batch, 4, n, m]" },
+  { "/matmul/open-width", SQUARE "input a float32[n,features]; y = MatMul(a, x)", "float32[n, 2]" },
   { "/matmul/vectors", "init a float32[3]=1,2,3; y = MatMul(a, a)", "float32[]=14" },
   { "/matmul/exact-integers", "init a int64[1,1]=3037000499; y = MatMul(a, a)",
     "int64[1,1]=9223372030926249001" },
@@ -271,6 +272,8 @@ static const OpCase frozen[] = {
     "input x float32[5,batch,1]; init w float32[1,1,1]=1; y = RNN(x, w, w, '', '', w) hidden_size=1",
     "float32[5, 1, batch, 1]" },
   { "/frozen/gemm-rows", SQUARE "input c float32[batch,2]; y = Gemm(x, x, c)", "float32[batch, 2]" },
+  { "/frozen/flattened-batch", SQUARE "input a float32[batch,2]; f = Flatten(a) axis=0; y = MatMul(f, x)",
+    "float32[1, 2]" },
   { "/frozen/gemm", SQUARE "input a float32[batch,2]; y = Gemm(a, x, x)", "float32[batch, 2]" },
 };
 

@@ -132,7 +132,9 @@ def einsum(rng: Rng) -> Case:
 
 def line(rng: Rng) -> Case:
     op = pick(rng, "Softmax", "LogSoftmax", "Hardmax", "LpNormalization")
-    data: np.ndarray = (reals(rng, *ints(rng, 1, 20, 3)) * 9).astype(np.float32 if op == "Hardmax" else pick(rng, "f4", "f8"))
+    data: np.ndarray = (reals(rng, *ints(rng, 1, 20, 3)) * 9).astype(
+        np.float32 if op == "Hardmax" else pick(rng, "f4", "f8")
+    )
     return Case(op, [data], {"axis": ints(rng, -3, 2, 1)[0]}, opset=pick(rng, 11, 13))
 
 

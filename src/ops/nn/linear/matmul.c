@@ -61,7 +61,11 @@ check_depth (GraftOpContext *ctx, guint right, GraftDim columns, GraftDim rows)
   g_autofree char *columns_text = NULL;
   g_autofree char *rows_text = NULL;
 
-  if (graft_dim_equal (columns, rows) != GRAFT_NO)
+  /* Weights pin a width computed from symbols, as after flattening a batch. A bare symbol is only a size
+   * that the exporter left open. */
+  if (graft_dim_get_symbol (columns) != NULL || graft_dim_get_symbol (rows) != NULL
+          ? graft_dim_equal (columns, rows) != GRAFT_NO
+          : graft_op_unify_dim (ctx, &columns, rows, (int) right))
     return TRUE;
   columns_text = graft_dim_to_string (columns);
   rows_text = graft_dim_to_string (rows);
