@@ -80,6 +80,10 @@ static const OpCase cases[] = {
   { "/quantize/blocks",
     "opset 21; init x int4[1,3]=1,2,3; init s float32[1,2]=2,10; y = DequantizeLinear(x, s) block_size=2",
     "float32[1,3]=2,4,30" },
+  { "/quantize/microsoft",
+    "opset 13; opset com.microsoft 1; init x uint16[1]=300; init s float32[]=2; y = "
+    "com.microsoft:DequantizeLinear(x, s)",
+    "float32[1]=600" },
   { "/quantize/misfit", MATRIX "init s float32[2]=1,1; y = QuantizeLinear(x, s)", NULL, GRAFT_ERROR_SHAPE },
   { "/quantize/all-zero", "init x float32[2]=0,0; q, y, z = DynamicQuantizeLinear(x)", "float32[]=1" },
 

@@ -15,6 +15,7 @@ const GraftOpFamily *const graft_elementwise_families[] = {
   &graft_ml_svm_ops,
   &graft_ml_tree_ops,
   &graft_quantize_ops,
+  &graft_microsoft_quantize_ops,
   &graft_random_ops,
   &graft_ranking_ops,
   &graft_reduce_ops,

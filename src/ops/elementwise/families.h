@@ -15,6 +15,7 @@ extern const GraftOpFamily graft_ml_map_ops;
 extern const GraftOpFamily graft_ml_svm_ops;
 extern const GraftOpFamily graft_ml_tree_ops;
 extern const GraftOpFamily graft_quantize_ops;
+extern const GraftOpFamily graft_microsoft_quantize_ops;
 extern const GraftOpFamily graft_random_ops;
 extern const GraftOpFamily graft_ranking_ops;
 extern const GraftOpFamily graft_reduce_ops;

@@ -191,3 +191,6 @@ static const GraftOp ops[] = {
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_quantize_ops, "", ops);
+
+/* ONNX Runtime's twins of the first two gave older opsets the 16-bit and 4-bit types. */
+const GraftOpFamily graft_microsoft_quantize_ops = { "com.microsoft", ops, 2 };
