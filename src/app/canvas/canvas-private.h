@@ -100,6 +100,7 @@ struct _GraftCanvas
   GraftPick hover;
   const char *cursor;
   GraftPoint pointer;
+  gboolean just_clicked; /* and not moved since: no tooltip then */
   GraftDrag drag;
   double zoom_at_pinch;
 

@@ -70,6 +70,7 @@ on_motion (GraftCanvas *self, double x, double y)
   if (x == self->pointer.x && y == self->pointer.y)
     return;
   self->pointer = (GraftPoint){ x, y };
+  self->just_clicked = FALSE;
   set_hover (self, busy ? (GraftPick){ 0 } : graft_canvas_pick (self, x, y));
 }
 
@@ -101,6 +102,7 @@ on_pressed (GraftCanvas *self, int n_presses, double x, double y, GtkGesture *ge
     }
   gtk_widget_grab_focus (GTK_WIDGET (self));
   self->drag.happened = FALSE;
+  self->just_clicked = TRUE;
   if (gdk_event_triggers_context_menu (
           gtk_event_controller_get_current_event (GTK_EVENT_CONTROLLER (gesture))))
     {

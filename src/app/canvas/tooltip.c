@@ -76,7 +76,7 @@ graft_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboard, 
   const GraftNode *node = graft_model_get_node (graft_document_get_model (self->document), target.node);
   g_autoptr (GString) text = g_string_new (NULL);
 
-  if (keyboard || self->drag.kind != GRAFT_DRAG_NONE)
+  if (keyboard || self->just_clicked || self->drag.kind != GRAFT_DRAG_NONE)
     return FALSE;
   if (pick.group != NULL)
     {
