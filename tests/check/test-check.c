@@ -54,7 +54,8 @@ static const FindingCase cases[] = {
       "float32[2,2,2]",
     "frozen-dim@a frozen-dim@y", "only while batch is 2" },
   { "/check/spilled-batch",
-    X "init s int64[2]=1,-1; init w float32[4]=zeros; flat = Reshape(x, s); r = Relu(flat); y = Add(r, w); "
+    X "init s int64[2]=1,-1; init w float32[4,2]=zeros; flat = Reshape(x, s); r = Relu(flat); y = MatMul(r, "
+      "w); "
       "output y",
     "frozen-dim@flat", "[1, 4*batch]" },
   { "/check/shuffled-samples",

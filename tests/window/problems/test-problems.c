@@ -138,6 +138,26 @@ test_locate_data (void)
   ui_close (workspace);
 }
 
+static void
+test_long_list (void)
+{
+  g_autoptr (GString) text = g_string_new ("input x float32[2]; y = Relu(x); output y float32[2];");
+  GraftWorkspace *workspace;
+
+  for (int i = 1; i <= 60; i++)
+    g_string_append_printf (text, "spare%d = Neg(x);", i);
+  workspace = ui_open_text (text->str);
+  ui_click ("Problems");
+  ui_find ("60 warnings");
+  ui_key ("shift+F4");
+  g_assert_cmpstr (selected_name (workspace), ==, "spare60");
+  ui_screenshot ("problems-long");
+  ui_click ("Fix All 60 Like This");
+  ui_find ("No Problems Found");
+  g_assert_cmpuint (model_of (workspace)->graph->n_nodes, ==, 1);
+  ui_close (workspace);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -148,5 +168,6 @@ main (int argc, char **argv)
   g_test_add_func ("/problems/weights-are-read-after-edits", test_weights_are_read_after_edits);
   g_test_add_func ("/problems/consent", test_consent);
   g_test_add_func ("/problems/locate-data", test_locate_data);
+  g_test_add_func ("/problems/long-list", test_long_list);
   return ui_run ();
 }
