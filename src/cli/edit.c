@@ -31,9 +31,10 @@ add_file (const char *option, const char *value, gpointer data, GError **error)
 static gboolean
 list_lines (const char *option, const char *value, gpointer data, GError **error)
 {
-  g_autofree char *usage = graft_recipe_dup_usage ();
+  char *usage = graft_recipe_dup_usage ();
 
   graft_cli_print ("%s", usage);
+  g_free (usage);
   exit (GRAFT_EXIT_DONE);
 }
 

@@ -35,6 +35,9 @@ static const CliCase cases[] = {
   { "/cli/diff-other", "diff frozen.onnx mixer.onnx", 1 },
   { "/cli/save-faulty", "edit faulty.onnx -o out.onnx", 0, "", NULL, TRUE },
   { "/cli/batch", "batch frozen.onnx -o out.onnx", 0, "shape = [2, 2, 2]  →  shape = [0, 2, 2]", "", TRUE },
+  { "/cli/batch-kept", "batch frozen.onnx -o out.onnx --keep y", 1, "", "“y”" },
+  { "/cli/batch-unverified", "batch custom.onnx -o out.onnx", 1, "", "not verified" },
+  { "/cli/batch-consent", "batch custom.onnx -o out.onnx --unverified", 0, "Not verified", NULL, TRUE },
   { "/cli/batch-refused", "batch mixer.onnx -o out.onnx", 1, "", "across" },
 };
 
@@ -58,6 +61,8 @@ make_files (void)
         "input x float32[2,3]; init w float32[3,4]=ones; a = MatMul(x, w); init t int64[3]=2,2,2; y = "
         "Reshape(a, t);"
         "output y float32[2,2,2]");
+  save (folder, "custom.onnx",
+        "opset acme 1; input x float32[1,3]; y = acme:Secret(x); output y float32[1,3]");
   save (folder, "mixer.onnx",
         "input x float32[2,3]; y = Softmax(x) axis=0 name=across; output y float32[2,3]");
   save (folder, "faulty.onnx",

@@ -71,7 +71,8 @@ add_axis_row (GraftBatchDialog *self, const GraftValue *input)
   const GraftInfo *type = graft_shapes_get (graft_document_get_model_shapes (get_document (self)), input);
   g_autoptr (GtkStringList) items = gtk_string_list_new ((const char *[]){ _ ("No batch"), NULL });
   g_autofree char *shape = graft_info_shape_to_string (type);
-  g_autofree char *title = graft_display_markup (input->name);
+  g_autofree char *name = graft_display_markup (input->name);
+  g_autofree char *title = g_strdup_printf (_ ("Input “%s”"), name);
   g_autofree char *subtitle = graft_display_markup (shape);
   GtkWidget *row;
 

@@ -306,6 +306,24 @@ test_tensor_tools (void)
 }
 
 static void
+test_reshape_and_cast (void)
+{
+  workspace = ui_open_text (FORK);
+  open_constant ("b", 1);
+  ui_click ("Reshape");
+  ui_fill ("sizes", "1x-1");
+  UI_WAIT_UNTIL (ui_shows (NULL, "float32[1, 2]"));
+  ui_click ("Cast");
+  gtk_drop_down_set_selected (GTK_DROP_DOWN (ui_find ("types")), 1);
+  ui_click ("Convert");
+  UI_WAIT_UNTIL (ui_shows (NULL, "uint8[1, 2]"));
+  ui_click ("Apply");
+  ui_click ("For All");
+  await_model (1, "init k:uint8[1,2]=1,2");
+  ui_close (workspace);
+}
+
+static void
 test_history_and_recipes (void)
 {
   g_autofree char *path = ui_path ("edits.graft");
@@ -513,6 +531,7 @@ main (int argc, char **argv)
   g_test_add_func ("/editing/reshape-target", test_reshape_target);
   g_test_add_func ("/editing/shared-constant", test_shared_constant);
   g_test_add_func ("/editing/tensor-tools", test_tensor_tools);
+  g_test_add_func ("/editing/reshape-and-cast", test_reshape_and_cast);
   g_test_add_func ("/editing/history-and-recipes", test_history_and_recipes);
   g_test_add_func ("/editing/extract", test_extract);
   g_test_add_func ("/editing/from-nothing", test_from_nothing);
