@@ -70,6 +70,37 @@ get_placeholder (const GraftAttr *attr, const GraftAttrSchema *schema)
   return schema->required ? _ ("Required") : _ ("Not set");
 }
 
+/* ONNX's schemas give these as plain integers. */
+static gboolean
+holds_element_type (const GraftAttrSchema *schema)
+{
+  static const char *const names[] = { "to", "dtype", "output_dtype", "output_datatype", NULL };
+
+  return schema != NULL && schema->type == GRAFT_ATTR_INT && g_strv_contains (names, schema->name);
+}
+
+static char *
+line_for_element_type (const GraftModel *model, const GraftFieldTarget *target, const char *text,
+                       GError **error)
+{
+  g_autofree char *code = g_strdup_printf ("%d", graft_dtype_from_name (text));
+
+  return line_for_attribute (model, target, code, error);
+}
+
+static void
+offer_element_types (GraftField *field, const GraftAttr *attr)
+{
+  gboolean is_number = attr != NULL && attr->type == GRAFT_ATTR_INT && attr->count == 1;
+  GraftDType dtype = is_number ? graft_dtype_from_code (attr->ints[0]) : GRAFT_DTYPE_UNKNOWN;
+
+  if (attr != NULL && dtype == GRAFT_DTYPE_UNKNOWN)
+    return;
+  field->text = attr != NULL ? graft_dtype_name (dtype) : "";
+  field->choices = graft_get_dtype_choices ();
+  field->make_line = line_for_element_type;
+}
+
 /* Either of @attr and @schema may be %NULL. */
 static void
 add_attribute (GraftPage *page, const GraftNode *node, const GraftAttr *attr, const GraftAttrSchema *schema)
@@ -92,6 +123,9 @@ add_attribute (GraftPage *page, const GraftNode *node, const GraftAttr *attr, co
                        .choices =
                            schema != NULL && schema->type == GRAFT_ATTR_STRING ? schema->choices : NULL,
                        .required = required };
+  if (holds_element_type (schema))
+    offer_element_types (&field, attr);
+
   GraftRow *row = text != NULL ? graft_form_add_field (page->form, &field) : add_summary (page, attr);
 
   /* An entry is cleared by emptying it, but a list has no empty choice and an empty entry no emptier state.

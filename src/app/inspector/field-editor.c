@@ -8,6 +8,7 @@ struct _GraftFieldEditor
 
   GtkEntry *entry; /* one of these two */
   GtkDropDown *choice;
+  guint n_choices; /* any after these only stand for what the model had, such as "Not set" */
   GtkLabel *problem;
 
   char *text; /* what the model has, as shown */
@@ -96,7 +97,9 @@ commit (GraftFieldEditor *self)
 
   if (self->muted)
     return;
-  if (!apply_shown_text (self, &error) && self->choice != NULL)
+  if (self->choice != NULL && gtk_drop_down_get_selected (self->choice) >= self->n_choices)
+    show_model_text (self);
+  else if (!apply_shown_text (self, &error) && self->choice != NULL)
     show_model_text (self);
   show_problem (self, error);
 }
@@ -193,8 +196,11 @@ graft_field_editor_update (GraftFieldEditor *self, const GraftField *field)
       graft_set_accessible_name (child, field->spoken_name != NULL ? field->spoken_name : field->label);
       self->muted = TRUE;
       if (self->choice != NULL)
-        gtk_string_list_splice (GTK_STRING_LIST (gtk_drop_down_get_model (self->choice)), 0, 0,
-                                field->choices);
+        {
+          gtk_string_list_splice (GTK_STRING_LIST (gtk_drop_down_get_model (self->choice)), 0, 0,
+                                  field->choices);
+          self->n_choices = g_strv_length ((GStrv) field->choices);
+        }
     }
   if (self->choice != NULL)
     gtk_widget_set_opacity (GTK_WIDGET (self), *field->text == '\0' ? 0.6 : 1);

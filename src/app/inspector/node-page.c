@@ -29,6 +29,15 @@ add_faults (GraftPage *page, const GraftNode *node)
     if (g_array_index (faults, GraftFault, i).node == node->id)
       graft_row_set_text (graft_form_add_row (page->form, GRAFT_ROW_NOTE, NULL, ""),
                           g_array_index (faults, GraftFault, i).error->message);
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (node->inputs[i] != NULL && !graft_value_is_defined (node->inputs[i]))
+      {
+        g_autofree char *text = g_strdup_printf (
+            _ ("Nothing defines “%s”. Type another value’s name under Inputs."), node->inputs[i]->name);
+
+        graft_row_set_text (graft_form_add_row (page->form, GRAFT_ROW_NOTE, NULL, ""), text);
+        break;
+      }
 }
 
 /* Returns: (transfer full): the schema's name, numbered if it stands for several, or else the position */
@@ -49,11 +58,12 @@ add_input (GraftPage *page, const GraftNode *node, const GraftSchema *schema, gu
   g_autofree char *label = dup_port_label (param, schema != NULL ? schema->n_inputs : 0, index);
   const GraftValue *value = graft_node_get_input (node, index);
 
-  if (value == NULL)
+  /* What is missing can be typed in. */
+  if (value == NULL || !graft_value_is_defined (value))
     {
       graft_form_add_field (
           page->form, &(GraftField){ label,
-                                     "",
+                                     value != NULL ? value->name : "",
                                      line_for_input,
                                      { node->id, index },
                                      _ ("Not connected"),

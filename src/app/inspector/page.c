@@ -3,6 +3,7 @@
 #include "tensor/convert.h"
 
 #define ELEMENTS_IN_LINK 8
+#define ELEMENT_BYTES_IN_LINK 40
 
 char *
 graft_format_count (gint64 count)
@@ -70,6 +71,16 @@ graft_format_dims (const GraftInfo *info)
   return g_string_free (text, FALSE);
 }
 
+const char *const *
+graft_get_dtype_choices (void)
+{
+  static const char *names[GRAFT_N_DTYPES];
+
+  for (int dtype = 1; dtype < GRAFT_N_DTYPES; dtype++)
+    names[dtype - 1] = graft_dtype_name (dtype);
+  return names;
+}
+
 GraftNode *
 graft_target_get_node (const GraftFieldTarget *target, const GraftModel *model, GError **error)
 {
@@ -114,7 +125,8 @@ graft_page_add_value (GraftPage *page, const char *label, const GraftValue *valu
   g_autofree char *type =
       graft_value_is_defined (value) ? graft_info_to_string (info) : g_strdup (_ ("Not defined"));
   g_autofree char *elements = graft_format_elements (info, ELEMENTS_IN_LINK);
-  gboolean is_short = elements != NULL && graft_info_count (info).value <= ELEMENTS_IN_LINK;
+  gboolean is_short = elements != NULL && graft_info_count (info).value <= ELEMENTS_IN_LINK
+                      && strlen (elements) <= ELEMENT_BYTES_IN_LINK;
   g_autofree char *detail = g_strconcat (type, is_short ? " = " : NULL, elements, NULL);
   GraftRow *row = graft_form_add_row (page->form, GRAFT_ROW_LINK, label, label != NULL ? "" : value->name);
 

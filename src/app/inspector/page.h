@@ -51,6 +51,9 @@ void graft_page_add_cost (GraftPage *page, GraftCost cost);
 /** @counts: of GraftOpCount, most frequent first */
 void graft_page_add_operators (GraftPage *page, const GArray *counts);
 
+/** Returns: the name of every element type, %NULL-terminated */
+const char *const *graft_get_dtype_choices (void);
+
 /* Texts. Each returns (transfer full). */
 
 /** `1,234,567` */

@@ -24,17 +24,14 @@ line_for_type (const GraftModel *model, const GraftFieldTarget *target, const ch
 static void
 add_declaration (GraftPage *page, const GraftEntry *entry)
 {
-  const char *names[GRAFT_N_DTYPES] = { NULL };
   g_autofree char *dims = graft_format_dims (entry->type);
   GraftFieldTarget target = { entry->value->id };
 
-  for (int dtype = 1; dtype < GRAFT_N_DTYPES; dtype++)
-    names[dtype - 1] = graft_dtype_name (dtype);
   graft_form_add_field (
       page->form,
       &(GraftField){ _ ("Type"),
                      entry->type->dtype != GRAFT_DTYPE_UNKNOWN ? graft_dtype_name (entry->type->dtype) : "",
-                     line_for_type, target, _ ("Not declared"), names });
+                     line_for_type, target, _ ("Not declared"), graft_get_dtype_choices () });
   graft_form_add_field (
       page->form, &(GraftField){ _ ("Shape"), dims, graft_page_line_for_shape, target, _ ("Not declared") });
 }

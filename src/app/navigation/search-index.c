@@ -41,8 +41,11 @@ graft_dup_compact_shape (const GraftInfo *info, const char *separator)
   for (int i = 0; i < info->rank; i++)
     {
       g_autofree char *dim = graft_dim_to_string (info->dims[i]);
+      /* Between crosses, `a+1` would read as part of a product. */
+      gboolean bare = *separator == ',' || info->rank == 1 || graft_dim_get_symbol (info->dims[i]) != NULL
+                      || strpbrk (dim + 1, "+-*/%") == NULL;
 
-      g_string_append (g_string_append (text, i > 0 ? separator : ""), dim);
+      g_string_append_printf (text, bare ? "%s%s" : "%s(%s)", i > 0 ? separator : "", dim);
     }
   return g_string_free (text, FALSE);
 }

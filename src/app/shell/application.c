@@ -182,6 +182,13 @@ load_style_sheets (void)
     }
 }
 
+/* Any look-up reads the theme's index, which otherwise happens while the first window is being shown. */
+static void
+read_icon_theme (GTask *task, gpointer theme, gpointer data, GCancellable *cancellable)
+{
+  g_task_return_boolean (task, gtk_icon_theme_has_icon (theme, GRAFT_APP_ID));
+}
+
 static void
 graft_application_startup (GApplication *application)
 {
@@ -194,6 +201,10 @@ graft_application_startup (GApplication *application)
 
   G_APPLICATION_CLASS (graft_application_parent_class)->startup (application);
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);
+  g_autoptr (GTask) icons =
+      g_task_new (gtk_icon_theme_get_for_display (gdk_display_get_default ()), NULL, NULL, NULL);
+
+  g_task_run_in_thread (icons, read_icon_theme);
   gtk_window_set_default_icon_name (GRAFT_APP_ID);
   restore_color_scheme (GRAFT_APPLICATION (application));
   load_style_sheets ();

@@ -62,6 +62,11 @@ graft_workspace_choose_file (GraftWorkspace *self, const char *title, const char
       save_name != NULL ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN;
   const char *path = graft_workspace_get_path (self);
 
+  if (self->closed)
+    {
+      request_free (g_memdup2 (&request, sizeof request), NULL);
+      return;
+    }
   graft_workspace_dismiss_chooser (self);
   self->chooser = gtk_file_chooser_native_new (title, GTK_WINDOW (self), action, NULL, NULL);
 

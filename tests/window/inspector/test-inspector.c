@@ -105,6 +105,9 @@ test_attributes (void)
 
   select_node ("cast");
   g_assert_nonnull (ui_lookup (NULL, "to *"));
+  ui_click ("to");
+  ui_click ("int8");
+  assert_edge ("r", "int8 1×4×6×6");
   ui_close (workspace);
 }
 
@@ -202,6 +205,18 @@ test_model_page (void)
 }
 
 static void
+test_undefined_input (void)
+{
+  workspace = ui_open_text ("input x float32[2]; a = Relu(x); y = Neg(b); output y float32[2]");
+  select_node ("y");
+  g_assert_true (ui_shows (ui_find ("inspector"), "Nothing defines “b”"));
+  ui_fill ("X", "a");
+  assert_edge ("y", "2");
+  g_assert_false (ui_shows (ui_find ("inspector"), "Nothing defines"));
+  ui_close (workspace);
+}
+
+static void
 test_several_nodes (void)
 {
   workspace = ui_open_text (CNN);
@@ -259,6 +274,7 @@ main (int argc, char **argv)
   g_test_add_func ("/inspector/leaving-applies", test_leaving_applies);
   g_test_add_func ("/inspector/ports", test_ports);
   g_test_add_func ("/inspector/model-page", test_model_page);
+  g_test_add_func ("/inspector/undefined-input", test_undefined_input);
   g_test_add_func ("/inspector/several-nodes", test_several_nodes);
   g_test_add_func ("/inspector/long-lists", test_long_lists);
   g_test_add_func ("/inspector/awkward-names", test_awkward_names);
