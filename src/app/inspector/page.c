@@ -166,13 +166,29 @@ graft_page_add_values (GraftPage *page, const char *section, const char *title, 
     graft_page_add_value (page, NULL, values->pdata[i]);
 }
 
+static char *
+format_macs (GraftDim macs)
+{
+  if (graft_dim_is_int (macs))
+    return graft_format_count (macs.value);
+  if (graft_dim_is_unknown (macs))
+    return g_strdup (_ ("Unknown"));
+
+  g_autofree char *expression = graft_dim_to_string (macs);
+  GString *text = g_string_new (expression);
+
+  /* Spaces let a long expression wrap between its terms. */
+  g_string_replace (text, "*", " × ", 0);
+  g_string_replace (text, "+", " + ", 0);
+  return g_string_free (text, FALSE);
+}
+
 void
 graft_page_add_cost (GraftPage *page, GraftCost cost)
 {
   g_autofree char *parameters = graft_format_count (cost.parameters);
   g_autofree char *bytes = g_format_size (cost.bytes);
-  g_autofree char *macs =
-      graft_dim_is_int (cost.macs) ? graft_format_count (cost.macs.value) : graft_dim_to_string (cost.macs);
+  g_autofree char *macs = format_macs (cost.macs);
 
   graft_form_add_section (page->form, "cost", _ ("Size and Work"));
   if (cost.parameters > 0)
@@ -181,7 +197,7 @@ graft_page_add_cost (GraftPage *page, GraftCost cost)
       graft_form_add_text (page->form, _ ("Weights"), bytes);
     }
   if (!graft_dim_is (cost.macs, 0))
-    graft_form_add_text (page->form, _ ("MACs"), graft_dim_is_unknown (cost.macs) ? _ ("Unknown") : macs);
+    graft_form_add_text (page->form, _ ("MACs"), macs);
 }
 
 void
