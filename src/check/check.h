@@ -42,10 +42,11 @@ typedef struct
   GraftFindingCode code;
   GraftSeverity severity;
   GraftId graph;
-  GraftId node;  /* or 0 */
-  GraftId value; /* or 0 */
-  char *message; /* what is wrong, in whole sentences; may be invalid UTF-8 */
-  char *advice;  /* nullable: what to do, unless @message says so */
+  GraftId node;         /* or 0 */
+  GraftId value;        /* or 0 */
+  char *message;        /* what is wrong, in whole sentences; may be invalid UTF-8 */
+  char *advice;         /* nullable: what to do, unless @message says so */
+  gboolean holds_batch; /* set by graft_check_frozen_batch() */
 } GraftFinding;
 
 /** Returns: the name that never changes, such as `frozen-dim` */
@@ -69,6 +70,13 @@ char *graft_findings_dup_summary (const GPtrArray *findings);
  * Returns: (transfer full): sorted GraftFinding
  */
 GPtrArray *graft_check_graphs (const GraftModel *model, const GraftShapes *shapes);
+
+/**
+ * If @findings, from graft_check_graphs(), show a frozen batch, replaces its symptoms with every node
+ * that holds it. That may read constants and infer the model several times.
+ */
+void graft_check_frozen_batch (const GraftModel *model, const GraftShapes *shapes, GPtrArray *findings,
+                               const GraftJob *job);
 
 /* Remembers which weights have been read, so that a check after an edit reads only new ones. Thread-safe. */
 typedef struct _GraftWeightMemo GraftWeightMemo;

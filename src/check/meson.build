@@ -2,6 +2,7 @@ core_sources += files(
   'check.c',
   'declarations.c',
   'error-text.c',
+  'frozen-batch.c',
   'names.c',
   'nodes.c',
   'order.c',

@@ -17,6 +17,8 @@ dup_fix_line (const Subject *subject, const GraftFinding *finding)
   GraftFixKind kind = graft_fix_describe (subject->model, subject->shapes, finding, NULL);
   g_autofree char *location = NULL;
 
+  if (finding->holds_batch)
+    return g_strdup ("dynamic-batch");
   if (kind != GRAFT_FIX_NEEDS_FILE)
     return kind != GRAFT_FIX_NONE ? graft_line_fix (subject->model, finding) : NULL;
   location = graft_line_escape (graft_fix_get_missing_location (subject->model, finding));
@@ -157,6 +159,7 @@ run_check (const GraftCommand *self, int argc, char **argv)
       || (findings = graft_check_weights (model, NULL, graft_cli_get_job (), &error)) == NULL)
     return graft_cli_fail (error);
   g_ptr_array_extend_and_steal (findings, graft_check_graphs (model, shapes));
+  graft_check_frozen_batch (model, shapes, findings, graft_cli_get_job ());
   graft_findings_sort (findings);
   (as_json ? print_json : print_text) (&(Subject){ model, shapes }, findings);
   return graft_findings_count (findings, GRAFT_SEVERITY_ERROR) > 0 ? GRAFT_EXIT_UNMET : GRAFT_EXIT_DONE;

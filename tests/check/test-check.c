@@ -53,6 +53,10 @@ static const FindingCase cases[] = {
     X "init s int64[3]=2,2,2; init g float32[2,2,2]=zeros; a = Reshape(x, s); y = Add(a, g); output y "
       "float32[2,2,2]",
     "frozen-dim@a frozen-dim@y", "only while batch is 2" },
+  { "/check/frozen-indices",
+    X "init s int64[3]=1,2,2; a = Reshape(x, s); init i int64[1,2,2]=0,3,0,1; y = GatherND(x, i); output a; "
+      "output y",
+    "frozen-dim@a frozen-dim@y" },
   { "/check/spilled-batch",
     X "init s int64[2]=1,-1; init w float32[4,2]=zeros; flat = Reshape(x, s); r = Relu(flat); y = MatMul(r, "
       "w); "
@@ -80,6 +84,7 @@ test_findings (gconstpointer data)
   g_autoptr (GPtrArray) findings = graft_check_graphs (model, shapes);
   g_autoptr (GString) got = g_string_new (NULL);
 
+  graft_check_frozen_batch (model, shapes, findings, NULL);
   g_ptr_array_extend_and_steal (findings, graft_check_weights (model, NULL, NULL, NULL));
   for (guint i = 0; i < findings->len; i++)
     {

@@ -84,6 +84,8 @@ run_pass (GTask *task, gpointer source, gpointer data, GCancellable *cancellable
   pass->findings = pass->memo != NULL
                        ? graft_check_weights (pass->model, pass->memo, &(GraftJob){ cancellable }, NULL)
                        : graft_check_graphs (pass->model, pass->shapes);
+  if (pass->memo == NULL)
+    graft_check_frozen_batch (pass->model, pass->shapes, pass->findings, &(GraftJob){ cancellable });
   for (guint i = 0;
        pass->findings != NULL && i < pass->findings->len && !g_cancellable_is_cancelled (cancellable); i++)
     {

@@ -30,9 +30,12 @@ graft_fix_note (GraftFixSite *site, const char *format, ...)
 static GraftFixSite
 locate (const GraftModel *model, const GraftShapes *shapes, const GraftFinding *finding)
 {
-  return (GraftFixSite){ (GraftModel *) model, shapes, graft_model_get_graph (model, finding->graph),
+  return (GraftFixSite){ (GraftModel *) model,
+                         shapes,
+                         graft_model_get_graph (model, finding->graph),
                          graft_model_get_node (model, finding->node),
-                         graft_model_get_value (model, finding->value) };
+                         graft_model_get_value (model, finding->value),
+                         finding->holds_batch };
 }
 
 static const GraftRemedy *
@@ -195,7 +198,10 @@ run_rounds (Fixer *self, GError **error)
       g_autoptr (GPtrArray) findings = shapes != NULL ? graft_check_graphs (self->model, shapes) : NULL;
       gboolean tried;
 
-      if (findings == NULL || !run_round (self, shapes, findings, &tried, error))
+      if (findings == NULL)
+        return FALSE;
+      graft_check_frozen_batch (self->model, shapes, findings, self->job);
+      if (!run_round (self, shapes, findings, &tried, error))
         return FALSE;
       if (!tried)
         return conclude (self, findings, error);

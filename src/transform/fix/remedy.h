@@ -12,6 +12,7 @@ typedef struct
   GraftGraph *graph;
   GraftNode *node;   /* nullable */
   GraftValue *value; /* nullable */
+  gboolean holds_batch;
 
   const GraftJob *job;
   gboolean allow_unverified;

@@ -119,7 +119,7 @@ name_negative_sizes (GraftFixSite *site, GError **error)
 static gboolean
 pins_batch (const GraftFixSite *site)
 {
-  return graft_trace_pins_batch (site->shapes, site->node);
+  return site->holds_batch || graft_trace_pins_batch (site->shapes, site->node);
 }
 
 static gboolean
