@@ -52,14 +52,6 @@ find_axes (const GraftInfo *type, GraftChannelPlace place, Axes *axes)
   return is_channel_count (graft_dim_int (size_or (type->dims[axes->channels], 3)));
 }
 
-gboolean
-graft_type_takes_image (const GraftInfo *type)
-{
-  Axes axes;
-
-  return find_axes (type, GRAFT_CHANNELS_DETECT, &axes);
-}
-
 static gboolean
 parse_factor (const char *text, double *factor)
 {

@@ -25,9 +25,6 @@ typedef struct
     .deviation = { 1, 1, 1 }                                                                                 \
   }
 
-/** Whether a tensor of @type could hold a picture. */
-gboolean graft_type_takes_image (const GraftInfo *type);
-
 /** Reads a number or a fraction such as `1/255`, or with @count 3 also one for each channel. */
 gboolean graft_parse_factors (const char *text, guint count, double *factors, GError **error);
 

@@ -391,12 +391,6 @@ graft_journal_get_path (const GraftJournal *journal)
   return journal->path;
 }
 
-guint
-graft_journal_count_steps (const GraftJournal *journal)
-{
-  return g_strv_length (journal->found->steps);
-}
-
 gboolean
 graft_journal_is_outdated (const GraftJournal *journal)
 {

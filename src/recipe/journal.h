@@ -35,7 +35,6 @@ GPtrArray *graft_journal_list_abandoned (const char *folder);
 const char *graft_journal_get_model_path (const GraftJournal *journal);
 /** Returns: the recipe file */
 const char *graft_journal_get_path (const GraftJournal *journal);
-guint graft_journal_count_steps (const GraftJournal *journal);
 /** Whether the steps start from a file that has changed since. */
 gboolean graft_journal_is_outdated (const GraftJournal *journal);
 /**
