@@ -24,15 +24,11 @@ gboolean graft_model_check_source (const GraftModel *model, GError **error);
 gboolean graft_model_is_superseded (const GraftModel *model);
 
 /**
- * Makes the weights at @location read from @path, which the user chose and so may be anywhere.
+ * Makes the weights at @location read from @path, which the user chose and so may be anywhere,
+ * such as behind a link that leads out of the model's folder.
  * A save then refers to it if it is in the model's folder, and brings it along otherwise.
  */
 gboolean graft_model_locate_data (GraftModel *model, const char *location, const char *path, GError **error);
-/** Returns: (transfer full) (nullable): where @location leads, if it is a link that needs the user's
- * consent; giving that path to graft_model_locate_data() is the consent */
-char *graft_model_dup_link_target (const GraftModel *model, const char *location);
-/** Returns: (transfer full): the locations of external data that is absent, cut short or off limits */
-GStrv graft_model_list_missing_data (const GraftModel *model);
 
 /** Writes all or nothing, with external data brought along. What was not edited is written as it came. */
 gboolean graft_model_save (const GraftModel *model, const char *path, const GraftJob *job, GError **error);

@@ -107,15 +107,12 @@ test_allowed_link (gconstpointer unused)
 {
   g_autoptr (GraftModel) model = NULL;
   g_autoptr (GraftModel) allowed = NULL;
-  g_autofree char *target = NULL;
 
   put_data ("outside.bin");
   g_assert_no_errno (g_mkdir ("model", 0755));
   g_assert_no_errno (symlink ("../outside.bin", "model/w.bin"));
   model = open_new ("model/m.onnx", "w.bin", "");
-  target = graft_model_dup_link_target (model, "w.bin");
-  g_assert_true (g_str_has_suffix (target, "/outside.bin"));
-  allowed = copy_located (model, target);
+  allowed = copy_located (model, "model/w.bin");
   g_assert_false (graft_weight_check (test_initializer (model, "w"), NULL));
 }
 
@@ -123,13 +120,11 @@ static void
 test_locate (gconstpointer unused)
 {
   g_autoptr (GraftModel) model = open_new ("model/m.onnx", "w.bin", "");
-  g_auto (GStrv) missing = graft_model_list_missing_data (model);
   g_autoptr (GraftModel) refused = graft_model_copy (model);
   g_autoptr (GraftModel) inside = NULL;
   g_autoptr (GraftModel) outside = NULL;
   g_autoptr (GError) error = NULL;
 
-  g_assert_cmpstrv (missing, ((const char *[]){ "w.bin", NULL }));
   test_put_file ("short.bin", g_bytes_new ("\1", 1));
   g_assert_false (graft_model_locate_data (refused, "w.bin", "short.bin", &error));
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_MISSING_DATA);

@@ -63,17 +63,6 @@ resolve (const char *model_path, const char *location)
   return realpath (path, NULL);
 }
 
-char *
-graft_data_path_dup_link_target (const char *model_path, const char *location)
-{
-  g_autofree char *target = NULL;
-
-  if (model_path == NULL || !graft_data_path_check (location, NULL))
-    return NULL;
-  target = resolve (model_path, location);
-  return target != NULL && !is_within_reach (model_path, target) ? g_steal_pointer (&target) : NULL;
-}
-
 static GraftInputFile *
 open_data (const char *model_path, const char *location, GError **error)
 {
@@ -93,8 +82,8 @@ open_data (const char *model_path, const char *location, GError **error)
     return graft_input_file_open (target, error);
   shown_target = g_filename_display_name (target);
   graft_fail (error, GRAFT_ERROR_MISSING_DATA,
-              _ ("The data file “%s” is a link to “%s”, outside the model’s folder, and is not read "
-                 "unless you allow it"),
+              _ ("The data file “%s” is a link to “%s”, outside the model’s folder. To allow it, "
+                 "locate that file yourself, as the recipe line “locate-data” does."),
               shown, shown_target);
   return NULL;
 }

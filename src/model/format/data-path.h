@@ -7,9 +7,6 @@
  */
 GraftInputFile *graft_data_path_open (const char *model_path, const char *location);
 
-/** Returns: (transfer full) (nullable): where @location leads, if only a link out of the folder bars it */
-char *graft_data_path_dup_link_target (const char *model_path, const char *location);
-
 /** Returns: (transfer full) (nullable): @path relative to @folder if, with links followed, it lies inside */
 char *graft_data_path_dup_relative (const char *folder, const char *path);
 

@@ -1,5 +1,4 @@
 /* Finding external data that is not where the model says. */
-#include "model/format/data-path.h"
 #include "model/format/weight-private.h"
 #include "model/io.h"
 #include "model/mutate.h"
@@ -107,31 +106,4 @@ graft_model_locate_data (GraftModel *model, const char *location, const char *pa
     return graft_fail (error, GRAFT_ERROR_NOT_FOUND, _ ("No tensor has its data in “%s”"), location);
   map_weights (model, use_file, &search);
   return TRUE;
-}
-
-char *
-graft_model_dup_link_target (const GraftModel *model, const char *location)
-{
-  return graft_data_path_dup_link_target (graft_model_get_path (model), location);
-}
-
-static GraftWeight *
-note_if_missing (const GraftWeight *weight, gpointer locations)
-{
-  const char *location = graft_weight_get_location (weight);
-
-  if (location != NULL && lacks_data (weight, NULL)
-      && !g_ptr_array_find_with_equal_func (locations, location, g_str_equal, NULL))
-    g_ptr_array_add (locations, g_strdup (location));
-  return NULL;
-}
-
-GStrv
-graft_model_list_missing_data (const GraftModel *model)
-{
-  GPtrArray *locations = g_ptr_array_new ();
-
-  map_weights (model, note_if_missing, locations);
-  g_ptr_array_add (locations, NULL);
-  return (GStrv) g_ptr_array_free (locations, FALSE);
 }
