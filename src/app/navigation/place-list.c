@@ -241,6 +241,7 @@ static void
 on_unbind (GraftPlaceList *self, GtkListItem *item)
 {
   g_hash_table_remove (self->bound, item);
+  graft_place_row_clear (gtk_list_item_get_child (item));
 }
 
 static void

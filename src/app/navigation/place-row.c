@@ -167,3 +167,14 @@ graft_place_row_show (GtkWidget *row, const GraftPlace *place, GraftDocument *do
   g_free (texts.detail);
   g_free (texts.name);
 }
+
+void
+graft_place_row_clear (GtkWidget *row)
+{
+  for (GtkWidget *part = gtk_widget_get_first_child (row); part != NULL;
+       part = gtk_widget_get_next_sibling (part))
+    if (GTK_IS_INSCRIPTION (part))
+      gtk_inscription_set_attributes (GTK_INSCRIPTION (part), NULL);
+    else
+      graft_place_row_clear (part);
+}

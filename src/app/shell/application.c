@@ -3,6 +3,7 @@
 #include "app/shell/settings.h"
 #include "app/shell/workspace-private.h"
 #include "config.h"
+#include "render/fonts.h"
 
 #define NEW_MODEL_OPSET 17
 #define CSS_FOLDER "/graft/css/"
@@ -182,11 +183,14 @@ load_style_sheets (void)
     }
 }
 
-/* Any look-up reads the theme's index, which otherwise happens while the first window is being shown. */
+/* Reads the icon theme's index and the picture's fonts while the first window is being built. */
 static void
-read_icon_theme (GTask *task, gpointer theme, gpointer data, GCancellable *cancellable)
+warm_up (GTask *task, gpointer icon_theme, gpointer data, GCancellable *cancellable)
 {
-  g_task_return_boolean (task, gtk_icon_theme_has_icon (theme, GRAFT_APP_ID));
+  gboolean found = gtk_icon_theme_has_icon (icon_theme, GRAFT_APP_ID);
+
+  graft_fonts_prepare ();
+  g_task_return_boolean (task, found);
 }
 
 static void
@@ -201,10 +205,10 @@ graft_application_startup (GApplication *application)
 
   G_APPLICATION_CLASS (graft_application_parent_class)->startup (application);
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);
-  g_autoptr (GTask) icons =
+  g_autoptr (GTask) task =
       g_task_new (gtk_icon_theme_get_for_display (gdk_display_get_default ()), NULL, NULL, NULL);
 
-  g_task_run_in_thread (icons, read_icon_theme);
+  g_task_run_in_thread (task, warm_up);
   gtk_window_set_default_icon_name (GRAFT_APP_ID);
   restore_color_scheme (GRAFT_APPLICATION (application));
   load_style_sheets ();
