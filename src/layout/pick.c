@@ -51,10 +51,9 @@ pick_within_box (const GraftScene *scene, const GraftBox *box, GraftPoint point)
   if (box->kind == GRAFT_BOX_GROUP)
     return (GraftPick){ point.x < box->rect.x + GRAFT_EXPANDER_WIDTH ? GRAFT_PICK_EXPANDER : GRAFT_PICK_BOX,
                         box, .group = box->group };
-  for (const GraftRow *row = scene->rows + box->first_row; row < scene->rows + box->first_row + box->n_rows;
-       row++)
-    if (row->value != 0 && holds (graft_scene_get_row_rect (scene, box, row), point))
-      return (GraftPick){ GRAFT_PICK_ROW, box, row };
+  for (guint i = box->first_row; i < box->first_row + box->n_rows; i++)
+    if (scene->rows[i].value != 0 && holds (graft_scene_get_row_rect (scene, box, &scene->rows[i]), point))
+      return (GraftPick){ GRAFT_PICK_ROW, box, &scene->rows[i] };
   return (GraftPick){ GRAFT_PICK_BOX, box };
 }
 

@@ -27,7 +27,7 @@ typedef struct
 static guint *
 new_index (guint count)
 {
-  return memset (g_new (guint, count), 0xff, count * sizeof (guint));
+  return memset (g_new (guint, MAX (count, 1)), 0xff, count * sizeof (guint));
 }
 
 static const GraftText *

@@ -89,10 +89,13 @@ graft_scene_find_value_box (const GraftScene *scene, GraftId value)
 const GraftRow *
 graft_scene_find_row (const GraftScene *scene, GraftId value, const GraftBox **box)
 {
-  for (*box = scene->boxes; *box < scene->boxes + scene->n_boxes; (*box)++)
-    for (guint i = (*box)->first_row; i < (*box)->first_row + (*box)->n_rows; i++)
-      if (scene->rows[i].value == value)
-        return &scene->rows[i];
+  for (guint index = 0; index < scene->n_boxes; index++)
+    {
+      *box = &scene->boxes[index];
+      for (guint i = (*box)->first_row; i < (*box)->first_row + (*box)->n_rows; i++)
+        if (scene->rows[i].value == value)
+          return &scene->rows[i];
+    }
   *box = NULL;
   return NULL;
 }

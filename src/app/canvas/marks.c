@@ -213,8 +213,8 @@ mark_trace (GraftCanvas *self)
   for (GraftId value = 1; value < trace->value_limit; value++)
     if (trace->values[value])
       mark_value (self, value, GRAFT_MARK_TRACED);
-  for (const GraftBox *box = self->scene->boxes; box < self->scene->boxes + self->scene->n_boxes; box++)
-    mark_box (self, box, self->marks->values[box->value] & GRAFT_MARK_TRACED);
+  for (guint i = 0; i < self->scene->n_boxes; i++)
+    self->marks->boxes[i] |= self->marks->values[self->scene->boxes[i].value] & GRAFT_MARK_TRACED;
 }
 
 const GraftMarks *
