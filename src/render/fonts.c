@@ -67,6 +67,14 @@ get_face (GraftFont font)
   return &faces[font];
 }
 
+void
+graft_fonts_prepare (void)
+{
+  g_mutex_lock (&lock);
+  get_face (GRAFT_FONT_TITLE);
+  g_mutex_unlock (&lock);
+}
+
 double
 graft_fonts_get_size (GraftFont font)
 {

@@ -8,6 +8,9 @@
 
 #include <cairo.h>
 
+/** Loads the fonts now, which the first use would otherwise do. */
+void graft_fonts_prepare (void);
+
 /** A GraftMeasureFunc. */
 double graft_fonts_measure (GraftFont font, const char *text);
 double graft_fonts_get_size (GraftFont font);

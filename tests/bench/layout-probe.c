@@ -27,7 +27,7 @@ main (int argc, char **argv)
   print_lap ("read", timer);
   g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
   print_lap ("infer", timer);
-  graft_fonts_measure (GRAFT_FONT_TITLE, "The first use loads the fonts.");
+  graft_fonts_prepare ();
   print_lap ("fonts", timer);
   g_autoptr (GraftGroups) groups = graft_groups_new (model->graph);
   print_lap ("group", timer);
