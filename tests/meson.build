@@ -1,4 +1,6 @@
-support_lib = static_library('test-support', 'support/model-text.c', 'support/op-case.c', dependencies: core_dep)
+support_lib = static_library('test-support', 'support/model-text.c', 'support/op-case.c', 'support/scratch.c',
+  dependencies: core_dep,
+)
 support_dep = declare_dependency(
   link_with: support_lib,
   dependencies: core_dep,

@@ -2,6 +2,7 @@ core_sources += files(
   'bodies.c',
   'choice.c',
   'lookahead.c',
+  'passage.c',
   'place.c',
   'plan.c',
   'shared.c',
@@ -10,4 +11,5 @@ core_sources += files(
   'signature.c',
   'sizes.c',
   'track.c',
+  'tracker.c',
 )

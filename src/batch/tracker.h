@@ -34,11 +34,13 @@ typedef struct
 
 #define GRAFT_CHOICE_EXTRA (-3)
 
-/* track.c */
+/* tracker.c */
 
 void graft_tracker_init (GraftTracker *tracker, GraftBatchPlan *plan, const GraftJob *job);
 void graft_tracker_clear (GraftTracker *tracker);
-gboolean graft_tracker_walk (GraftTracker *tracker, const GraftGraph *graph);
+gboolean graft_batch_reads_only_the_shape (const GraftNode *node);
+/** Returns: (nullable) */
+const GraftValue *graft_tracker_find_batched_input (const GraftTracker *tracker, const GraftNode *node);
 gboolean graft_tracker_is_batched (const GraftTracker *tracker, const GraftValue *value);
 /** Returns: (transfer none) (nullable) */
 const GraftSignature *graft_tracker_get_signature (GraftTracker *tracker, const GraftNode *node);
@@ -50,6 +52,19 @@ GraftMend *graft_tracker_add_output_mend (GraftTracker *tracker, GraftMendKind k
 /** Refuses the model, naming @node before the reason. Returns: %FALSE */
 gboolean graft_tracker_refuse (GraftTracker *tracker, const GraftNode *node, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
+
+/* track.c */
+
+gboolean graft_tracker_walk (GraftTracker *tracker, const GraftGraph *graph);
+
+/* passage.c */
+
+/** Brings the batch in an input to @to, adding a mend only if something must change. */
+gboolean graft_tracker_deliver (GraftTracker *tracker, GraftNode *node, guint input, GraftPlace to,
+                                gboolean broadcasts);
+gboolean graft_tracker_pass_signature (GraftTracker *tracker, const GraftSignature *signature);
+/** Shared data that @node repeats once for each sample holds the batch at @place from here on. */
+gboolean graft_tracker_pass_repetition (GraftTracker *tracker, GraftNode *node, GraftPlace place);
 
 /* choice.c */
 

@@ -115,8 +115,13 @@ graft_findings_dup_summary (const GPtrArray *findings)
 static char *G_GNUC_PRINTF (1, 0) dup_sentence (const char *format, va_list args)
 {
   g_autofree char *text = g_strdup_vprintf (format, args);
+  const char *stop = C_ ("end of a sentence", ".");
 
-  return g_strconcat (text, g_str_has_suffix (text, ".") || g_str_has_suffix (text, "?") ? "" : ".", NULL);
+  return g_strconcat (
+      text,
+      g_str_has_suffix (text, stop) || g_str_has_suffix (text, ".") || g_str_has_suffix (text, "?") ? ""
+                                                                                                    : stop,
+      NULL);
 }
 
 GraftFinding *

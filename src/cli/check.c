@@ -99,7 +99,7 @@ print_path (const GraftModel *model, const GArray *path)
 {
   g_autofree char *heading = graft_trace_dup_heading (model, path);
 
-  graft_cli_print ("  %s:\n", heading);
+  graft_cli_print (_ ("  %s:\n"), heading);
   for (guint i = 0; i < path->len; i++)
     {
       g_autofree char *source = graft_trace_dup_source (model, &g_array_index (path, GraftTraceStep, i));

@@ -1,9 +1,9 @@
 /* The contract of graft-cli as a script sees it: statuses, streams and files. */
-#include <glib/gstdio.h>
 #include <string.h>
 
 #include "model/io.h"
 #include "support/model-text.h"
+#include "support/scratch.h"
 
 typedef struct
 {
@@ -42,46 +42,27 @@ static const CliCase cases[] = {
 };
 
 static void
-save (const char *folder, const char *name, const char *text)
+save (const char *name, const char *text)
 {
   g_autoptr (GraftModel) model = test_model (text);
-  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autofree char *path = test_path (name);
 
   g_assert_true (graft_model_save (model, path, NULL, NULL));
 }
 
-static char *
+static void
 make_files (void)
 {
-  char *folder = g_dir_make_tmp ("graft-cli-XXXXXX", NULL);
-  g_autofree char *page = g_build_filename (folder, "page.onnx", NULL);
+  g_autofree char *page = test_path ("page.onnx");
 
   g_assert_true (g_file_set_contents (page, "<!DOCTYPE html><html></html>", -1, NULL));
-  save (folder, "frozen.onnx",
+  save ("frozen.onnx",
         "input x float32[2,3]; init w float32[3,4]=ones; a = MatMul(x, w); init t int64[3]=2,2,2; y = "
         "Reshape(a, t);"
         "output y float32[2,2,2]");
-  save (folder, "custom.onnx",
-        "opset acme 1; input x float32[1,3]; y = acme:Secret(x); output y float32[1,3]");
-  save (folder, "mixer.onnx",
-        "input x float32[2,3]; y = Softmax(x) axis=0 name=across; output y float32[2,3]");
-  save (folder, "faulty.onnx",
-        "input 'a\033[31m' float32[2]; input b float32[3]; y = Add('a\033[31m', b); output y");
-  return folder;
-}
-
-static void
-remove_files (const char *folder)
-{
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-
-  for (const char *name; (name = g_dir_read_name (dir)) != NULL;)
-    {
-      g_autofree char *path = g_build_filename (folder, name, NULL);
-
-      g_remove (path);
-    }
-  g_rmdir (folder);
+  save ("custom.onnx", "opset acme 1; input x float32[1,3]; y = acme:Secret(x); output y float32[1,3]");
+  save ("mixer.onnx", "input x float32[2,3]; y = Softmax(x) axis=0 name=across; output y float32[2,3]");
+  save ("faulty.onnx", "input 'a\033[31m' float32[2]; input b float32[3]; y = Add('a\033[31m', b); output y");
 }
 
 static void
@@ -95,23 +76,22 @@ static void
 test_cli (gconstpointer data)
 {
   const CliCase *c = data;
-  g_autofree char *folder = make_files ();
   g_autofree char *program = g_shell_quote (g_getenv ("GRAFT_CLI"));
   g_autofree char *line = g_strconcat (program, " ", c->arguments, NULL);
-  g_autofree char *written = g_build_filename (folder, "out.onnx", NULL);
+  g_autofree char *written = test_path ("out.onnx");
   g_autofree char *out = NULL;
   g_autofree char *err = NULL;
   g_auto (GStrv) argv = NULL;
   int status;
 
+  make_files ();
   g_assert_true (g_shell_parse_argv (line, NULL, &argv, NULL));
-  g_assert_true (g_spawn_sync (folder, argv, NULL, 0, NULL, NULL, &out, &err, &status, NULL));
+  g_assert_true (g_spawn_sync (test_folder (), argv, NULL, 0, NULL, NULL, &out, &err, &status, NULL));
   g_assert_true (WIFEXITED (status));
   g_assert_cmpint (WEXITSTATUS (status), ==, c->status);
   assert_stream (out, c->out);
   assert_stream (err, c->err);
   g_assert_cmpint (g_file_test (written, G_FILE_TEST_EXISTS), ==, c->writes);
-  remove_files (folder);
 }
 
 int

@@ -15,13 +15,6 @@ test_feeds (const char *text)
   return feeds;
 }
 
-char *
-test_path (const char *name)
-{
-  g_mkdir_with_parents (g_get_user_cache_dir (), 0700);
-  return g_build_filename (g_get_user_cache_dir (), name, NULL);
-}
-
 void
 test_assert_contains (const char *text, const char *part)
 {

@@ -2,11 +2,10 @@
 
 #include "eval/session.h"
 #include "support/model-text.h"
+#include "support/scratch.h"
 
 /** @text: `name=LITERAL`, apart by spaces. Returns: (transfer full) */
 GHashTable *test_feeds (const char *text);
-/** Returns: (transfer full): @name in this test's scratch folder */
-char *test_path (const char *name);
 void test_assert_contains (const char *text, const char *part);
 
 #define TEST_ADD_CASES(cases, func)                                                                          \

@@ -3,7 +3,7 @@
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   add_command_tests ();
   add_compare_tests ();
   add_diff_tests ();

@@ -183,6 +183,22 @@ compare_slices (gconstpointer first, gconstpointer second, gpointer user_data)
   return order;
 }
 
+typedef struct
+{
+  GraftTensor *slices;
+  GCancellable *cancellable;
+} Sorting;
+
+/* A sort cannot be left, but it ends quickly once everything is equal. */
+static int
+compare_unless_cancelled (gconstpointer first, gconstpointer second, gpointer user_data)
+{
+  const Sorting *sorting = user_data;
+
+  return g_cancellable_is_cancelled (sorting->cancellable) ? 0
+                                                           : compare_slices (first, second, sorting->slices);
+}
+
 static gboolean
 output_list (GraftOpContext *ctx, guint index, const GArray *list)
 {
@@ -211,7 +227,10 @@ unique_kernel (GraftOpContext *ctx)
   for (gint64 i = 0; i < count; i++)
     order[i] = i;
   /* The sort is stable, so each run of equals starts with its first occurrence. */
-  g_qsort_with_data (order, (int) count, sizeof *order, compare_slices, slices);
+  g_qsort_with_data (order, (int) count, sizeof *order, compare_unless_cancelled,
+                     &(Sorting){ slices, ctx->cancellable });
+  if (!graft_op_keep_going (ctx))
+    return FALSE;
   for (gint64 i = 0; i < count; i++)
     first_equal[order[i]] = i > 0 && compare_slices (&order[i - 1], &order[i], slices) == 0
                                 ? first_equal[order[i - 1]]
