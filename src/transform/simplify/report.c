@@ -80,7 +80,8 @@ graft_simplify_report_to_string (const GraftSimplifyReport *report)
 {
   GString *text = g_string_new (NULL);
 
-  g_string_append_printf (text, "%7s %7s\n", _ ("Before"), _ ("After"));
+  /* Translators: the heads of two right-aligned columns, each 7 cells wide. */
+  g_string_append (text, _ (" Before   After\n"));
   for (guint i = 0; i < report->counts->len; i++)
     {
       const GraftSimplifyCount *count = &g_array_index (report->counts, GraftSimplifyCount, i);
