@@ -59,12 +59,6 @@ graft_workspace_show_panel (GraftWorkspace *self)
   return adw_bin_get_child (self->panel_bin);
 }
 
-void
-graft_workspace_hide_panel (GraftWorkspace *self)
-{
-  change_state (self, "show-panel", g_variant_new_boolean (FALSE));
-}
-
 static void
 change_page (GSimpleAction *action, GVariant *state, gpointer data)
 {

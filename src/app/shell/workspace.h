@@ -43,7 +43,6 @@ void graft_workspace_set_sidebar_badge (GraftWorkspace *self, const char *name, 
 void graft_workspace_set_panel (GraftWorkspace *self, GraftPageFunc build);
 /** Returns: (transfer none): the panel's widget, built if need be */
 GtkWidget *graft_workspace_show_panel (GraftWorkspace *self);
-void graft_workspace_hide_panel (GraftWorkspace *self);
 
 typedef enum
 {
