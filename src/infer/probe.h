@@ -14,3 +14,7 @@ GPtrArray *graft_infer_list_inputs (const GraftShapes *shapes, const GraftNode *
  */
 GPtrArray *graft_infer_probe (const GraftShapes *shapes, const GraftNode *node, const GPtrArray *inputs,
                               GError **error);
+
+/** Whether @shapes, inferred before @node's attributes changed, are certain to hold for the whole model
+ * still. */
+gboolean graft_infer_is_unaffected (const GraftShapes *shapes, const GraftNode *node);

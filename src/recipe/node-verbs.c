@@ -253,6 +253,7 @@ set_attr (GraftRequest *request, GError **error)
 
   graft_request_describe (request, _ ("Set %s of “%s” to %s"), name, graft_node_get_label (node),
                           graft_request_get (request, 2));
+  request->retuned_node = node;
   return graft_request_set_attr (request, node, name, 2, 0, error);
 }
 

@@ -1,5 +1,6 @@
 #include "recipe/recipe.h"
 
+#include "infer/probe.h"
 #include "ops/schema/schema.h"
 #include "recipe/address.h"
 #include "recipe/request.h"
@@ -132,18 +133,20 @@ select_graph (GraftRequest *request, GError **error)
 }
 
 static gboolean
-settle (GraftStep *step, GraftVerbFlags flags, const GraftJob *job, GError **error)
+settle (GraftStep *step, const GraftRequest *request, GError **error)
 {
+  GraftVerbFlags flags = request->verb->flags;
   g_autoptr (GPtrArray) graphs = graft_model_list_graphs (step->model);
   g_autoptr (GraftShapes) before = NULL;
 
   for (guint i = 0; i < graphs->len; i++)
     graft_graph_sort (graphs->pdata[i]);
-  if (flags & GRAFT_VERB_NO_SHAPES)
+  if ((flags & GRAFT_VERB_NO_SHAPES)
+      || (request->retuned_node != NULL && graft_infer_is_unaffected (step->shapes, request->retuned_node)))
     return TRUE;
 
   before = g_steal_pointer (&step->shapes);
-  step->shapes = graft_infer (step->model, NULL, job, error);
+  step->shapes = graft_infer (step->model, NULL, request->job, error);
   if (step->shapes == NULL)
     return FALSE;
 
@@ -196,7 +199,7 @@ apply_line (Progress *progress, const Line *line, const GraftJob *job, GError **
 
   if (words == NULL || !graft_request_parse (&request, (const char *const *) words, error)
       || !select_graph (&request, error) || !request.verb->apply (&request, error)
-      || !settle (step, request.verb->flags, job, error))
+      || !settle (step, &request, error))
     return FALSE;
 
   graft_model_freeze (step->model);

@@ -40,6 +40,7 @@ struct _GraftRequest
   GString *report;
   char *description;
   GraftId added_node;
+  const GraftNode *retuned_node; /* nullable: if an attribute of it is all that changed */
   gboolean added_tensor;
 };
 

@@ -271,6 +271,27 @@ test_journal_newer_format (Session *s, gconstpointer data)
 #define ADD_JOURNAL_TEST(name, test)                                                                         \
   g_test_add ("/journal/" name, Session, NULL, session_start, test, session_end)
 
+static void
+test_attribute_edit_reuses_shapes (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("input x float32[2,3,4]; a = Softmax(x); y = Flatten(a); output y");
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GraftStep) harmless = NULL;
+  g_autoptr (GraftStep) resizing = NULL;
+  g_autoptr (GraftStep) faulty = NULL;
+  g_autofree char *resized = NULL;
+
+  graft_model_freeze (model);
+  harmless = graft_recipe_apply_text ("set-attr a axis 0", model, shapes, NULL, NULL);
+  resizing = graft_recipe_apply_text ("set-attr y axis 2", model, shapes, NULL, NULL);
+  faulty = graft_recipe_apply_text ("set-attr a axis 7", model, shapes, NULL, NULL);
+  resized = graft_info_shape_to_string (graft_shapes_get (resizing->shapes, test_value (model, "y")));
+  g_assert_true (harmless->shapes == shapes);
+  g_assert_cmpstr (resized, ==, "[6, 4]");
+  g_assert_cmpuint (graft_shapes_get_faults (faulty->shapes)->len, ==, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -280,6 +301,7 @@ main (int argc, char **argv)
   root = g_dir_make_tmp ("graft-history-XXXXXX", NULL);
   g_test_add_func ("/history/steps", test_steps);
   g_test_add_func ("/history/export-is-self-contained", test_export_is_self_contained);
+  g_test_add_func ("/recipe/attribute-edit-reuses-shapes", test_attribute_edit_reuses_shapes);
   g_test_add_func ("/recipe/file-forms", test_file_forms);
   g_test_add_func ("/recipe/file-errors", test_file_errors);
   ADD_JOURNAL_TEST ("after-save", test_journal_after_save);
