@@ -1,6 +1,7 @@
 fuzz_sources = files('readers.c', 'show.c', 'workflows.c')
 
 core_tests += {'limits': files('test-limits.c') + fuzz_sources + fixtures}
+core_tests += {'regressions': files('test-regressions.c') + fuzz_sources + fixtures}
 
 foreach target : get_option('fuzz') ? ['model', 'tensors', 'recipe', 'pipeline'] : []
   executable('fuzz-' + target, 'entry.c', fuzz_sources, target == 'pipeline' ? 'mutate.c' : [],
