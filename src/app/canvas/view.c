@@ -224,6 +224,8 @@ carry_toggled_group (GraftCanvas *self, const GraftScene *old)
 void
 graft_canvas_carry_view_over (GraftCanvas *self, const GraftScene *old)
 {
+  gboolean was_whole = self->origin.x <= 0 && old->width * self->zoom - self->origin.x <= self->width;
+  double width = self->scene->width * self->zoom;
   const GraftBox *anchor;
   GraftRect after;
 
@@ -235,6 +237,10 @@ graft_canvas_carry_view_over (GraftCanvas *self, const GraftScene *old)
                              graft_canvas_to_widget (self, top_centre (anchor->rect).x, anchor->rect.y));
   else
     move_view (self, self->origin.x, self->origin.y);
+
+  /* When branches change places, holding one node still could push the others out of sight. */
+  if (was_whole && width <= self->width)
+    move_view (self, CLAMP (self->origin.x, width - self->width, 0), self->origin.y);
 }
 
 GraftCanvasView

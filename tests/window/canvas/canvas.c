@@ -378,6 +378,26 @@ test_export (void)
   ui_close (shown.workspace);
 }
 
+static void
+test_whole_picture_stays_in_sight (void)
+{
+  GraftWorkspace *window = ui_open_text (
+      "opset org.pytorch.aten 1; input x float32[1,8,14,14]; a = Relu(x); init one int64[2]=1,1;"
+      "init four int64[2]=4,4; p = org.pytorch.aten:adaptive_avg_pool2d(a, one);"
+      "q = org.pytorch.aten:adaptive_avg_pool2d(a, one); r = org.pytorch.aten:adaptive_avg_pool2d(a, four);"
+      "output p; output q; output r; output a");
+  GraftDocument *opened = graft_workspace_get_document (window);
+  GraftId relu = test_node (graft_document_get_model (opened), "a")->id;
+  graphene_rect_t bounds;
+
+  graft_document_select_node (opened, test_node (graft_document_get_model (opened), "p")->id);
+  g_assert_true (graft_workspace_apply (window, "fix"));
+  ui_wait_idle (window);
+  g_assert_true (graft_canvas_locate_node (graft_workspace_get_canvas (window), relu, &bounds));
+  g_assert_cmpfloat (bounds.origin.x, >=, 0);
+  ui_close (window);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -394,5 +414,6 @@ main (int argc, char **argv)
   g_test_add_func ("/canvas/marks-on-closed-group", test_marks_on_closed_group);
   g_test_add_func ("/canvas/cancelled-layout", test_cancelled_layout);
   g_test_add_func ("/canvas/export", test_export);
+  g_test_add_func ("/canvas/whole-picture-stays-in-sight", test_whole_picture_stays_in_sight);
   return ui_run ();
 }
