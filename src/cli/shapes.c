@@ -27,7 +27,7 @@ use_alias (GraftDim symbol, gpointer user_data)
     {
       g_autofree char *candidate = g_strdup_printf ("symbol_%u", number);
 
-      if (g_ptr_array_find (writer->symbols, g_intern_string (candidate), NULL))
+      if (g_ptr_array_find_with_equal_func (writer->symbols, candidate, g_str_equal, NULL))
         continue;
       g_ptr_array_add (writer->symbols, (gpointer) g_intern_string (candidate));
       g_hash_table_insert (writer->aliases, (gpointer) name, alias = g_steal_pointer (&candidate));

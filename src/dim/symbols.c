@@ -1,12 +1,28 @@
 /* Making symbols, finding them in an expression and replacing them. */
 #include "dim/poly.h"
 
+/* Not g_intern_string(), whose table leaks each time it grows. */
+static const char *
+intern_name (const char *name)
+{
+  static GMutex lock;
+  static GStringChunk *names;
+  const char *interned;
+
+  g_mutex_lock (&lock);
+  if (names == NULL)
+    names = g_string_chunk_new (4096);
+  interned = g_string_chunk_insert_const (names, name);
+  g_mutex_unlock (&lock);
+  return interned;
+}
+
 static GraftDim
 new_symbol (const char *name, gboolean from_data)
 {
   return graft_atom_intern ((GraftAtom){
       .kind = GRAFT_ATOM_SYMBOL,
-      .name = g_intern_string (name),
+      .name = intern_name (name),
       .from_data = from_data,
       .low = from_data ? 0 : 1,
       .high = GRAFT_NO_HIGH,

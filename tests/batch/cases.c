@@ -61,8 +61,8 @@ static const BatchCase cases[] = {
   { "/batch/expand/target", 3, "input x float32[3,1]; init t int64[2]=3,4; y = Expand(x, t)", "[batch, 4]",
     "Expand" },
   { "/batch/tile/repeats-follow", 2,
-    "input x float32[2,3];" FIRST_SIZE "init one int64[1]=1; r = Concat(n, one) axis=0; init c "
-                                       "float32[1,2]=5,6; a = Tile(c, r); y = Concat(x, a) axis=1",
+    "input x float32[2,3];" FIRST_SIZE "init one int64[1]=1; r = Concat(n, one) axis=0;"
+    "init c float32[1,2]=5,6; a = Tile(c, r); y = Concat(x, a) axis=1",
     "[batch, 5]", "Shape Gather Concat Tile Concat" },
   { "/batch/constant/tiled", 2, "input x float32[2,2]; init g float32[2,2]=1,2,1,2; y = Add(x, g)",
     "[batch, 2]", "Add" },

@@ -1,6 +1,10 @@
 /* libFuzzer's way into the target named by FUZZ_TARGET. */
 #include "targets.h"
 
+#ifndef FUZZ_TARGET
+#define FUZZ_TARGET fuzz_pipeline
+#endif
+
 int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
 
 int

@@ -32,8 +32,15 @@ gboolean ui_spin (gint64 deadline);
 gint64 ui_deadline (void);
 G_NORETURN void ui_fail (const char *place, const char *awaited);
 
+/* As a call, so that compilers do not warn of a variable that only the main loop changes. */
+static inline gboolean
+ui_is_pending (gboolean done)
+{
+  return !done;
+}
+
 #define UI_WAIT_UNTIL(condition)                                                                             \
-  for (gint64 ui_end = ui_deadline (); !(condition);)                                                        \
+  for (gint64 ui_end = ui_deadline (); ui_is_pending (!!(condition));)                                       \
     if (!ui_spin (ui_end))                                                                                   \
   ui_fail (G_STRLOC, #condition)
 

@@ -24,7 +24,8 @@ static const char *const models[] = {
   "r = If(flag) then_branch={ t = Neg(x); output t } else_branch={ e = local:Twice(x); output e };"
   "k = Constant() value=float32[4]=1,2,3,4; y = Mul(r, k); output y float32[batch,4]",
 
-  "input x float32[2,?]; a = Add(x, nowhere); b = com.example:Mystery(a, c) level=3; c = Relu(b) name=<b>&;"
+  "input x float32[2,?]; a = Add(x, nowhere);"
+  "b = com.example:Mystery(a, c) level=3; c = Relu(b) name=<b>&;"
   "unused = Softmax(x) axis=7; output c float32[5]",
 };
 
