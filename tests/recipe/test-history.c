@@ -2,30 +2,13 @@
 #include "model/io.h"
 #include "recipe/journal.h"
 #include "recipe/support.h"
+#include "support/scratch.h"
 #include "tensor/numpy/npy.h"
 
-#include <ftw.h>
 #include <glib/gstdio.h>
 
 #define MODEL                                                                                                \
   "input x float32[1,300]; init k float32[300]=ones; a = Mul(x, k); y = Relu(a); output y float32[1,300]"
-
-static char *root;
-
-static char *
-scratch (const char *name)
-{
-  g_autofree char *folder = g_build_filename (root, g_test_get_path (), NULL);
-
-  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
-  return g_build_filename (folder, name, NULL);
-}
-
-static int
-remove_entry (const char *path, const struct stat *status, int type, struct FTW *place)
-{
-  return g_remove (path);
-}
 
 static void
 save (GraftHistory *history, const char *path)
@@ -39,7 +22,7 @@ static void
 import_tensor (GraftHistory *history)
 {
   g_autoptr (GraftTensor) tensor = test_tensor ("float32[300]=random");
-  g_autofree char *path = scratch ("k.npy");
+  g_autofree char *path = test_path ("k.npy");
   g_autofree char *line = g_strconcat ("set-tensor k ", path, NULL);
 
   g_assert_true (graft_npy_write (path, tensor, NULL));
@@ -87,7 +70,7 @@ apply_file (const char *text, gsize length, GError **error)
 {
   g_autoptr (GraftModel) model = load_text (MODEL);
   g_autoptr (GraftRecipe) recipe = graft_recipe_new ();
-  g_autofree char *path = scratch ("edits.graft");
+  g_autofree char *path = test_path ("edits.graft");
 
   g_assert_true (g_file_set_contents (path, text, length, NULL));
   return graft_recipe_add_file (recipe, path, error) ? graft_recipe_apply (recipe, model, NULL, NULL, error)
@@ -100,7 +83,7 @@ test_file_forms (void)
   static const char text[] =
       "\xef\xbb\xbf# Größe\r\n\r\n \t\r\nrename\ty\xc2\xa0\"größe 1\"\rset-tensor k k.npy";
   g_autoptr (GraftTensor) tensor = test_tensor ("float32[1]=3");
-  g_autofree char *tensor_path = scratch ("k.npy");
+  g_autofree char *tensor_path = test_path ("k.npy");
   gsize wide_length;
   g_autofree char *wide = g_convert (text, -1, "UTF-16LE", "UTF-8", NULL, &wide_length, NULL);
 
@@ -138,8 +121,8 @@ typedef struct
 static void
 session_start (Session *s, gconstpointer data)
 {
-  s->folder = scratch ("journals");
-  s->path = scratch ("it's a model.onnx");
+  s->folder = test_path ("journals");
+  s->path = test_path ("it's a model.onnx");
   s->history = history_from_text (MODEL);
   s->journal = graft_journal_new (s->folder);
   save (s->history, s->path);
@@ -295,10 +278,7 @@ test_attribute_edit_reuses_shapes (void)
 int
 main (int argc, char **argv)
 {
-  int status;
-
   g_test_init (&argc, &argv, NULL);
-  root = g_dir_make_tmp ("graft-history-XXXXXX", NULL);
   g_test_add_func ("/history/steps", test_steps);
   g_test_add_func ("/history/export-is-self-contained", test_export_is_self_contained);
   g_test_add_func ("/recipe/attribute-edit-reuses-shapes", test_attribute_edit_reuses_shapes);
@@ -310,7 +290,5 @@ main (int argc, char **argv)
   ADD_JOURNAL_TEST ("outdated", test_journal_outdated);
   ADD_JOURNAL_TEST ("nothing-to-lose", test_journal_nothing_to_lose);
   ADD_JOURNAL_TEST ("newer-format", test_journal_newer_format);
-  status = g_test_run ();
-  nftw (root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-  return status;
+  return g_test_run ();
 }
