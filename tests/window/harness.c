@@ -174,3 +174,24 @@ ui_close (GraftWorkspace *workspace)
   UI_WAIT_UNTIL (workspace == NULL);
   UI_WAIT_UNTIL (document == NULL);
 }
+
+GraftDocument *
+ui_document (void)
+{
+  GListModel *windows = gtk_window_get_toplevels ();
+
+  for (guint i = g_list_model_get_n_items (windows); i-- > 0;)
+    {
+      g_autoptr (GObject) window = g_list_model_get_item (windows, i);
+
+      if (GRAFT_IS_WORKSPACE (window) && graft_workspace_get_document (GRAFT_WORKSPACE (window)) != NULL)
+        return graft_workspace_get_document (GRAFT_WORKSPACE (window));
+    }
+  g_error ("No window has a model");
+}
+
+GraftModel *
+ui_model (void)
+{
+  return graft_document_get_model (ui_document ());
+}

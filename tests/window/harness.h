@@ -27,6 +27,10 @@ GraftWorkspace *ui_open_text (const char *text);
 /** Destroys the window unasked, and checks that it and its document are finalized. */
 void ui_close (GraftWorkspace *workspace);
 
+/** Each returns (transfer none) that of the newest window with a model; there must be one. */
+GraftDocument *ui_document (void);
+GraftModel *ui_model (void);
+
 /** Runs the main loop a little. Returns: %FALSE once @deadline has passed */
 gboolean ui_spin (gint64 deadline);
 gint64 ui_deadline (void);

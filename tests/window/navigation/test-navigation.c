@@ -15,29 +15,17 @@
 
 static GraftWorkspace *workspace;
 
-static GraftDocument *
-document (void)
-{
-  return graft_workspace_get_document (workspace);
-}
-
-static const GraftModel *
-model (void)
-{
-  return graft_document_get_model (document ());
-}
-
 static gboolean
 is_selected (const char *node)
 {
-  return graft_document_get_selected_node (document ()) == test_node (model (), node);
+  return graft_document_get_selected_node (ui_document ()) == test_node (ui_model (), node);
 }
 
 static gboolean
 shows_graph_of (const char *node)
 {
   ui_wait_idle (workspace);
-  return graft_document_get_graph (document ()) == test_node (model (), node)->graph;
+  return graft_document_get_graph (ui_document ()) == test_node (ui_model (), node)->graph;
 }
 
 static void
@@ -46,7 +34,7 @@ assert_output_edge (const char *want)
   ui_wait_idle (workspace);
 
   g_autofree char *got =
-      graft_canvas_dup_edge_label (graft_workspace_get_canvas (workspace), test_value (model (), "y")->id);
+      graft_canvas_dup_edge_label (graft_workspace_get_canvas (workspace), test_value (ui_model (), "y")->id);
 
   g_assert_cmpstr (got, ==, want);
 }
@@ -83,7 +71,7 @@ test_outline_by_keys (void)
 {
   workspace = ui_open_text (BLOCKS);
   ui_click ("x, Input, batch×x_dim1");
-  g_assert_true (graft_document_get_selected_value (document ()) == test_value (model (), "x"));
+  g_assert_true (graft_document_get_selected_value (ui_document ()) == test_value (ui_model (), "x"));
   ui_key ("Down");
   g_assert_cmpstr (graft_canvas_get_selected_group (graft_workspace_get_canvas (workspace))->name, ==,
                    "encoder");
@@ -95,7 +83,7 @@ test_outline_by_keys (void)
   ui_key ("Down Down");
   g_assert_true (is_selected ("/head/Relu"));
 
-  graft_document_select_node (document (), test_node (model (), "/encoder/Exp")->id);
+  graft_document_select_node (ui_document (), test_node (ui_model (), "/encoder/Exp")->id);
   g_assert_true (gtk_widget_get_state_flags (ui_find ("Exp, /encoder/Exp, batch×x_dim1"))
                  & GTK_STATE_FLAG_SELECTED);
   ui_close (workspace);
@@ -151,7 +139,7 @@ test_preview_sizes (void)
   ui_key ("Return");
   assert_output_edge ("4×32");
   ui_find ("batch = 4, x_dim1 = 32");
-  g_assert_false (graft_document_is_modified (document ()));
+  g_assert_false (graft_document_is_modified (ui_document ()));
 
   ui_key ("ctrl+d");
   ui_type ("-2");

@@ -7,17 +7,11 @@
   "act = Relu(conv);"
 
 static const char *
-selected_name (GraftWorkspace *workspace)
+selected_name (void)
 {
-  const GraftNode *node = graft_document_get_selected_node (graft_workspace_get_document (workspace));
+  const GraftNode *node = graft_document_get_selected_node (ui_document ());
 
   return node != NULL ? node->name : "";
-}
-
-static GraftModel *
-model_of (GraftWorkspace *workspace)
-{
-  return graft_document_get_model (graft_workspace_get_document (workspace));
 }
 
 static void
@@ -28,15 +22,15 @@ test_follow_and_fix (void)
   graphene_rect_t bounds;
 
   ui_click ("Wrong attribute");
-  g_assert_cmpstr (selected_name (workspace), ==, "mean");
+  g_assert_cmpstr (selected_name (), ==, "mean");
   UI_WAIT_UNTIL (graft_canvas_locate_node (graft_workspace_get_canvas (workspace),
-                                           test_node (model_of (workspace), "mean")->id, &bounds));
+                                           test_node (ui_model (), "mean")->id, &bounds));
   g_assert_true (ui_shows (NULL, "takes “axes” as an input"));
   ui_screenshot ("problems-attribute");
 
   ui_click ("Move Setting");
   ui_find ("No Problems Found");
-  g_assert_cmpuint (test_node (model_of (workspace), "mean")->n_inputs, ==, 2);
+  g_assert_cmpuint (test_node (ui_model (), "mean")->n_inputs, ==, 2);
   ui_screenshot ("problems-none");
 
   ui_key ("ctrl+z");
@@ -54,18 +48,17 @@ test_conflict_paths (void)
 
   ui_find ("1 error, 1 warning");
   ui_key ("F4");
-  g_assert_cmpstr (selected_name (workspace), ==, "skip");
+  g_assert_cmpstr (selected_name (), ==, "skip");
   g_assert_true (ui_shows (NULL, "Axis 2 of “act” is 9"));
   g_assert_true (ui_shows (NULL, "Axis 2 of “up” is 8"));
   ui_screenshot ("problems-conflict");
 
   ui_click ("MaxPool pool");
-  g_assert_cmpstr (graft_document_get_selected_value (graft_workspace_get_document (workspace))->name, ==,
-                   "pool");
+  g_assert_cmpstr (graft_document_get_selected_value (ui_document ())->name, ==, "pool");
   ui_key ("F4");
-  g_assert_cmpstr (selected_name (workspace), ==, "spare");
+  g_assert_cmpstr (selected_name (), ==, "spare");
   ui_key ("shift+F4");
-  g_assert_cmpstr (selected_name (workspace), ==, "skip");
+  g_assert_cmpstr (selected_name (), ==, "skip");
   ui_close (workspace);
 }
 
@@ -80,11 +73,9 @@ test_fix_all (void)
   ui_screenshot ("problems-several");
   ui_click ("Fix All");
   ui_find ("No Problems Found");
-  g_assert_cmpint (model_of (workspace)->ir_version, ==, 8);
-  g_assert_cmpuint (model_of (workspace)->graph->n_nodes, ==, 3);
-  g_assert_cmpuint (
-      graft_history_get_length (graft_document_get_history (graft_workspace_get_document (workspace))), ==,
-      1);
+  g_assert_cmpint (ui_model ()->ir_version, ==, 8);
+  g_assert_cmpuint (ui_model ()->graph->n_nodes, ==, 3);
+  g_assert_cmpuint (graft_history_get_length (graft_document_get_history (ui_document ())), ==, 1);
   ui_close (workspace);
 }
 
@@ -112,9 +103,9 @@ test_consent (void)
   ui_click ("Operator not in this opset");
   ui_click ("Raise Opset");
   ui_find ("Fix Without Verifying?");
-  g_assert_cmpint (graft_graph_get_opset (model_of (workspace)->graph, ""), ==, 11);
+  g_assert_cmpint (graft_graph_get_opset (ui_model ()->graph, ""), ==, 11);
   ui_click ("Fix Anyway");
-  UI_WAIT_UNTIL (graft_graph_get_opset (model_of (workspace)->graph, "") == 14);
+  UI_WAIT_UNTIL (graft_graph_get_opset (ui_model ()->graph, "") == 14);
   ui_wait_idle (workspace);
   ui_close (workspace);
 }
@@ -134,7 +125,7 @@ test_locate_data (void)
   ui_click ("Locate File…");
   ui_choose_file (data);
   ui_find ("No Problems Found");
-  test_assert_initializer (model_of (workspace), "w", "float32[1]=2.5");
+  test_assert_initializer (ui_model (), "w", "float32[1]=2.5");
   ui_close (workspace);
 }
 
@@ -150,11 +141,11 @@ test_long_list (void)
   ui_click ("Problems");
   ui_find ("60 warnings");
   ui_key ("shift+F4");
-  g_assert_cmpstr (selected_name (workspace), ==, "spare60");
+  g_assert_cmpstr (selected_name (), ==, "spare60");
   ui_screenshot ("problems-long");
   ui_click ("Fix All 60 Like This");
   ui_find ("No Problems Found");
-  g_assert_cmpuint (model_of (workspace)->graph->n_nodes, ==, 1);
+  g_assert_cmpuint (ui_model ()->graph->n_nodes, ==, 1);
   ui_close (workspace);
 }
 
