@@ -1,3 +1,4 @@
+subdir('inline')
 subdir('batch')
 subdir('opset')
 subdir('pooling')

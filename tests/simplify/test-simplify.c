@@ -232,6 +232,81 @@ test_frozen_size (void)
   g_assert_false (graft_node_get_input (test_value (model, "y")->producer, 0) == test_value (model, "x"));
 }
 
+/* The body's own `x` must not catch the read that merging the transposes makes of the outer one. */
+static void
+test_shadowed_name (void)
+{
+  g_autoptr (GraftModel) model = test_model ("input x float32[2,2,2]; input n int64[]; t = Transpose(x) "
+                                             "perm=[1,0,2]; y = Loop(n, '', t) body={ input i int64[]; "
+                                             "input c bool[]; input x float32[2,2,2]; u = Transpose(t) "
+                                             "perm=[0,2,1]; o = Add(u, x); output c; output o }; output y");
+  const GraftNode *reader;
+
+  g_assert_true (graft_simplify (model, NULL, NULL, NULL, NULL));
+  reader = test_node (model, "u");
+  g_assert_true (reader->inputs[0]->graph == model->graph);
+  g_assert_cmpstr (reader->inputs[0]->name, ==, "x");
+  g_assert_null (graft_graph_find_local (reader->graph, "x"));
+}
+
+/* As an initializer, the constant is in scope before the branch that uses its name. */
+static void
+test_later_namesake (void)
+{
+  g_autoptr (GraftModel) model = test_model (X "input c bool[]; a = If(c) then_branch={ k = Neg(x) "
+                                               "name=inner; output k } else_branch={ p = Abs(x); output p };"
+                                               "k = Constant() value=float32[]=1; y = Max(a, k); output y");
+
+  g_assert_true (graft_simplify (model, NULL, NULL, NULL, NULL));
+  g_assert_null (graft_graph_find_local (model->graph, test_node (model, "inner")->outputs[0]->name));
+}
+
+static void
+test_defaults (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model (X "input folded float32[]; input twin float32[]; input merged "
+                    "float32[]; input target int64[2]; input limit float32[];"
+                    "init folded float32[]=2; init twin float32[]=3; init merged "
+                    "float32[]=3; init target int64[2]=-1,2; init limit float32[]=5;"
+                    "e = Exp(folded); m = Max(x, e, folded, twin, merged); r = "
+                    "Reshape(m, target); y = Min(r, limit); output y");
+  g_autoptr (GraftSimplifyReport) report = NULL;
+
+  g_assert_true (graft_simplify (model, NULL, &report, NULL, NULL));
+  g_assert_cmpuint (graft_graph_count (model->graph, GRAFT_ROLE_INPUT), ==, 2);
+  assert_declared (model, "limit", GRAFT_ROLE_INPUT, "float32[]");
+  g_assert_nonnull (strstr (report->verdict, "4 inputs with defaults"));
+}
+
+/* Simplifies a call of the first of @count functions. In @body and @last, `NEXT` is the next function. */
+static void
+assert_call_stays (guint count, const char *body, const char *last)
+{
+  g_autoptr (GString) text = g_string_new ("opset 17; opset local 1;" X "y = local:F0(x); output y");
+  g_autoptr (GraftModel) model = NULL;
+
+  for (guint i = 0; i < count; i++)
+    {
+      g_autofree char *next = g_strdup_printf ("local:F%u", (i + 1) % count);
+
+      g_string_append_printf (text, "; function local:F%u { input a; %s; output b }", i,
+                              i + 1 < count ? body : last);
+      g_string_replace (text, "NEXT", next, 0);
+    }
+  model = test_model (text->str);
+  g_assert_true (graft_simplify (model, NULL, NULL, NULL, NULL));
+  assert_ops (model->graph, "F0");
+  g_assert_cmpuint (model->functions->len, ==, count);
+}
+
+static void
+test_endless_calls (void)
+{
+  assert_call_stays (100, "b = NEXT(a)", "b = NEXT(a)");
+  assert_call_stays (40, "c = NEXT(a); b = NEXT(c)", "b = Sin(a)");
+}
+
 static void
 assert_refused (const char *text, const GraftJob *job, GQuark domain, int code)
 {
@@ -270,6 +345,10 @@ main (int argc, char **argv)
   g_test_add_func ("/simplify/report-and-shapes", test_report_and_shapes);
   g_test_add_func ("/simplify/inner-graph", test_inner_graph);
   g_test_add_func ("/simplify/frozen-size", test_frozen_size);
+  g_test_add_func ("/simplify/shadowed-name", test_shadowed_name);
+  g_test_add_func ("/simplify/later-namesake", test_later_namesake);
+  g_test_add_func ("/simplify/defaults", test_defaults);
+  g_test_add_func ("/simplify/endless-calls", test_endless_calls);
   g_test_add_func ("/simplify/refusals", test_refusals);
   return g_test_run ();
 }

@@ -4,7 +4,7 @@
 #include "transform/batch/mend.h"
 #include "transform/batch/report.h"
 #include "transform/batch/verify.h"
-#include "transform/simplify/inline.h"
+#include "transform/inline/inline.h"
 
 #define MAX_FIXED_SIZE 1000000
 

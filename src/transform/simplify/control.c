@@ -1,8 +1,11 @@
 /* Branches, loops and sequences whose course is known. */
-#include "transform/simplify/inline.h"
+#include "transform/inline/copy.h"
+#include "transform/inline/inline.h"
 #include "transform/simplify/rules.h"
 
 #define MAX_TRIPS 8
+/* What does not fold away would multiply with each loop around it. */
+#define MAX_BODY_NODES 1024
 #define MAX_ITEMS 1024
 
 /* The trip count and condition come before a loop's carried values, as do the body's two. */
@@ -67,7 +70,7 @@ graft_unroll_index_loop (GraftRewriter *self, GraftNode *node)
       || graft_graph_count (body, GRAFT_ROLE_OUTPUT) != node->n_inputs - 1
       || (node->inputs[1] != NULL && !is_true (self, node->inputs[1]))
       || !is_true (self, graft_graph_get_entry (body, GRAFT_ROLE_OUTPUT, 0)->value)
-      || !works_on_known_values (self, node))
+      || graft_inline_count_nodes (body) > MAX_BODY_NODES || !works_on_known_values (self, node))
     return FALSE;
 
   values = g_memdup2 (node->inputs, node->n_inputs * sizeof *values);
@@ -75,7 +78,7 @@ graft_unroll_index_loop (GraftRewriter *self, GraftNode *node)
     {
       values[0] = add_scalar (self, node, "trip", GRAFT_DTYPE_INT64, trip);
       values[1] = add_scalar (self, node, "condition", GRAFT_DTYPE_BOOL, TRUE);
-      graft_inline_copy_body (body, node, values, values + 1);
+      graft_inline_copy_body (body, node, NULL, values, values + 1);
     }
   graft_inline_replace_node (node, values + FIRST_CARRIED);
   return TRUE;

@@ -235,22 +235,6 @@ graft_rewriter_become_constant (GraftRewriter *self, GraftNode *node, const Graf
   return TRUE;
 }
 
-/* An inner graph may have a value of its own under @name. */
-static gboolean
-is_hidden_from_readers (const GraftValue *value, const char *name, const GraftGraph *home)
-{
-  for (guint i = 0; i < value->n_uses; i++)
-    for (const GraftGraph *graph = value->uses[i].node->graph; graph != home && graph != NULL;
-         graph = graft_graph_get_parent (graph))
-      {
-        const GraftValue *namesake = graft_graph_find_local (graph, name);
-
-        if (namesake != NULL && graft_value_is_defined (namesake))
-          return TRUE;
-      }
-  return FALSE;
-}
-
 /* An output keeps its name by taking over the node that gives @equal, or else through an Identity. */
 static gboolean
 replace_output (GraftRewriter *self, GraftValue *value, GraftValue *equal)
@@ -259,8 +243,7 @@ replace_output (GraftRewriter *self, GraftValue *value, GraftValue *equal)
 
   if (node == NULL)
     return FALSE;
-  if (equal->producer != NULL && equal->graph == value->graph && !graft_value_is_output (equal)
-      && !is_hidden_from_readers (equal, value->name, value->graph))
+  if (equal->producer != NULL && equal->graph == value->graph && !graft_value_is_output (equal))
     {
       g_autoptr (GraftInfo) info = graft_info_ref (graft_rewriter_info (self, equal));
       guint index = value->producer_index;
@@ -284,8 +267,6 @@ graft_rewriter_replace (GraftRewriter *self, GraftValue *value, GraftValue *equa
     return FALSE;
   if (graft_value_is_output (value))
     return replace_output (self, value, equal);
-  if (is_hidden_from_readers (value, equal->name, equal->graph))
-    return FALSE;
   graft_value_replace_uses (value, equal);
   graft_build_prune (value);
   return TRUE;

@@ -1,7 +1,8 @@
 /* What the rules of simplification look at and build with.
  *
  * A rule sees one sound node, after everything that the node reads has had its turn. It changes nothing
- * unless it returns %TRUE. A value that keeps its name keeps its numbers, so inferred shapes stay true. */
+ * unless it returns %TRUE. A value that keeps its name keeps its numbers, so inferred shapes stay true.
+ * No value shares its name with one in a graph around it, so a node may read whatever comes before it. */
 #pragma once
 
 #include "edit/build.h"

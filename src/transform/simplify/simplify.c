@@ -3,7 +3,9 @@
 #include "edit/build.h"
 #include "eval/verify.h"
 #include "ops/op.h"
-#include "transform/simplify/inline.h"
+#include "transform/inline/inline.h"
+#include "transform/simplify/defaults.h"
+#include "transform/simplify/names.h"
 #include "transform/simplify/rounds.h"
 
 static gboolean
@@ -153,15 +155,38 @@ fuse_if_harmless (GraftModel *model, Outcome *outcome, const GraftJob *job, GErr
 }
 
 static gboolean
+fix_defaults (GraftModel *model, Outcome *outcome, const GraftJob *job, GError **error)
+{
+  g_autofree char *verdict = NULL, *notice = NULL;
+  guint count;
+
+  if (!graft_simplify_fix_defaults (outcome->before, model, &count, job, error))
+    return FALSE;
+  if (count == 0)
+    return TRUE;
+
+  verdict = outcome->verdict;
+  notice = g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE,
+                   "%u input with a default was taken as constant, and is no longer an input.",
+                   "%u inputs with defaults were taken as constant, and are no longer inputs.", count),
+      count);
+  outcome->verdict = g_strconcat (verdict, " ", notice, NULL);
+  outcome->changed = TRUE;
+  return TRUE;
+}
+
+static gboolean
 rewrite (GraftModel *model, Outcome *outcome, const GraftJob *job, GError **error)
 {
   if (!sort_graphs (model, error))
     return FALSE;
+  graft_simplify_rename_shadows (model);
   outcome->changed = graft_inline_functions (model) > 0;
   drop_stored_shapes (model);
   if (!graft_simplify_in_rounds (model, GRAFT_RULES_EXACT, &outcome->changed, job, error))
     return FALSE;
-  if (!fuse_if_harmless (model, outcome, job, error))
+  if (!fuse_if_harmless (model, outcome, job, error) || !fix_defaults (model, outcome, job, error))
     return FALSE;
   turn_constants_into_initializers (model);
   return store_shapes (model, job, error);
