@@ -13,6 +13,7 @@ typedef struct
   GraftTracker *tracker;
   GHashTable *known; /* Visit to its cost */
   guint end;         /* the position at which to stop */
+  guint depth;       /* bounds the search in a body, where positions may not advance */
 } Search;
 
 typedef struct
@@ -137,18 +138,20 @@ value_cost (Search *search, const GraftValue *value, GraftPlace place)
   gpointer known;
   guint worst = 0;
 
-  if (place.kind == GRAFT_PLACE_NONE)
+  if (place.kind == GRAFT_PLACE_NONE || search->depth > HORIZON)
     return 0;
   if (g_hash_table_lookup_extended (search->known, &visit, NULL, &known))
     return GPOINTER_TO_UINT (known);
   if (graft_value_is_output (value) && (place.axis > 0 || place.kind == GRAFT_PLACE_EXTRA))
     worst = BLEMISH;
+  search->depth++;
   for (guint i = 0; i < value->n_uses; i++)
     {
       guint cost = use_cost (search, value->uses[i], place);
 
       worst = MAX (worst, cost);
     }
+  search->depth--;
   g_hash_table_insert (search->known, g_memdup2 (&visit, sizeof visit), GUINT_TO_POINTER (worst));
   return worst;
 }

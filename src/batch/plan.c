@@ -392,9 +392,11 @@ check_soundness (const GraftBatchPlan *plan, GError **error)
 static gboolean
 check_wiring (const GraftModel *model, GError **error)
 {
+  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
   g_autoptr (GPtrArray) cyclic = g_ptr_array_new ();
 
-  g_ptr_array_unref (graft_graph_list_sorted (model->graph, cyclic));
+  for (guint i = 0; i < graphs->len; i++)
+    g_ptr_array_unref (graft_graph_list_sorted (graphs->pdata[i], cyclic));
   if (cyclic->len > 0)
     return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("“%s” depends on its own result. Mend that first."),
                        graft_node_get_label (cyclic->pdata[0]));

@@ -4,9 +4,6 @@
 #include "eval/sample.h"
 #include "tensor/convert.h"
 
-/* Larger computed values stay computed, so that the file does not grow. */
-#define MAX_STORED_ELEMENTS 4096
-
 static gboolean
 start_session (GraftTracker *tracker)
 {
@@ -21,38 +18,45 @@ start_session (GraftTracker *tracker)
   return graft_sample_inputs (pinned, &(GraftSampleOptions){ .vary_masks = TRUE }, tracker->feeds, NULL);
 }
 
-/* Returns: (transfer full) (nullable): the data of a shared value, for made-up inputs if it needs any */
+/* Returns: (transfer full) (nullable): the data of a shared value that is the same in every run */
 static GraftTensor *
-dup_data (GraftTracker *tracker, const GraftValue *value, gboolean *is_fixed)
+dup_known_data (const GraftTracker *tracker, const GraftValue *value)
 {
-  const GraftInfo *known = graft_shapes_get (tracker->plan->frozen, value);
+  const GraftTensor *inferred = graft_shapes_get (tracker->plan->frozen, value)->tensor;
   g_autoptr (GraftWeight) weight = graft_value_dup_constant (value);
+
+  if (inferred != NULL)
+    return graft_tensor_ref (inferred);
+  return weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+}
+
+/* Returns: (transfer full) (nullable): the data of a shared value for made-up inputs */
+static GraftTensor *
+dup_computed_data (GraftTracker *tracker, const GraftValue *value)
+{
   g_autoptr (GPtrArray) wanted = g_ptr_array_new ();
   g_autoptr (GraftRun) run = NULL;
+  const GraftInfo *result;
 
-  *is_fixed = weight != NULL || (known->tensor != NULL && known->tensor->count <= MAX_STORED_ELEMENTS);
-  if (known->tensor != NULL)
-    return graft_tensor_ref (known->tensor);
-  if (weight != NULL)
-    return graft_weight_load (weight, NULL);
   if (value->graph != tracker->plan->model->graph || !start_session (tracker))
     return NULL;
   g_ptr_array_add (wanted, (gpointer) value);
   run =
       graft_session_run (tracker->session, &(GraftRunRequest){ tracker->feeds, wanted }, tracker->job, NULL);
-  known = run != NULL ? graft_run_get (run, value) : NULL;
-  return known != NULL && known->tensor != NULL ? graft_tensor_ref (known->tensor) : NULL;
+  result = run != NULL ? graft_run_get (run, value) : NULL;
+  return result != NULL && result->tensor != NULL ? graft_tensor_ref (result->tensor) : NULL;
 }
 
 gboolean
 graft_tracker_is_nonnegative (GraftTracker *tracker, const GraftValue *value)
 {
   g_autoptr (GraftTensor) data = NULL;
-  gboolean is_fixed;
 
-  if (graft_tracker_is_batched (tracker, value))
-    return graft_node_is (value->producer, "ArgMax") || graft_node_is (value->producer, "ArgMin");
-  data = dup_data (tracker, value, &is_fixed);
+  if (graft_node_is (value->producer, "ArgMax") || graft_node_is (value->producer, "ArgMin"))
+    return TRUE;
+  /* Made-up inputs say nothing of what a caller will pass. */
+  if (!graft_tracker_is_batched (tracker, value))
+    data = dup_known_data (tracker, value);
   for (gint64 i = 0; data != NULL && i < data->count; i++)
     if (graft_tensor_get_int (data, i) < 0)
       return FALSE;
@@ -87,14 +91,16 @@ study_samples (GraftTracker *tracker, GraftMend *mend)
 {
   gint64 size = tracker->plan->frozen_size;
   GraftDims frozen = graft_dims_of (tracker->plan->frozen, mend->value, 0);
-  gboolean is_fixed, leads = graft_dim_matches (graft_dim_mul (mend->to.inner, graft_dim_int (size)),
-                                                frozen.dims[mend->to.axis]);
-  g_autoptr (GraftTensor) data = dup_data (tracker, mend->value, &is_fixed);
+  gboolean leads =
+      graft_dim_matches (graft_dim_mul (mend->to.inner, graft_dim_int (size)), frozen.dims[mend->to.axis]);
+  g_autoptr (GraftTensor) data = dup_known_data (tracker, mend->value);
+  gboolean is_fixed = data != NULL;
   g_autoptr (GraftTensor) first = NULL;
   g_autoptr (GraftTensor) step = NULL;
   GraftPlace place = mend->to;
 
-  if (data == NULL)
+  /* Where it cannot be run alone, the verification has to tell. */
+  if (data == NULL && (data = dup_computed_data (tracker, mend->value)) == NULL)
     return leads;
   if (leads && place.axis < data->rank)
     place.inner = graft_dim_int (data->shape[place.axis] / size);

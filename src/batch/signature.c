@@ -184,12 +184,22 @@ signature_alloc (const GraftNode *node, const GraftShapes *frozen)
   return signature;
 }
 
+gboolean
+graft_batch_knows_operator (const GraftNode *node)
+{
+  const GraftSchema *schema = graft_schema_for_node (node);
+
+  return schema != NULL
+         && (schema->superseded == 0
+             || graft_graph_get_opset (node->graph, schema->domain) < schema->superseded);
+}
+
 GraftSignature *
 graft_signature_new (const GraftNode *node, const GraftShapes *frozen)
 {
   g_autofree char *word = g_strconcat (" ", node->op_type, " ", NULL);
 
-  if (graft_schema_for_node (node) == NULL || graft_node_get_input (node, 0) == NULL || node->n_outputs == 0)
+  if (!graft_batch_knows_operator (node) || graft_node_get_input (node, 0) == NULL || node->n_outputs == 0)
     return NULL;
   for (gsize i = 0; i < G_N_ELEMENTS (classes); i++)
     if (strstr (classes[i].op_types, word) != NULL)

@@ -51,6 +51,9 @@ typedef struct
   gint64 axes[GRAFT_MAX_RANK]; /* what @extra names, counted from the front */
 } GraftSignature;
 
+/** Whether Graft knows the form that @node's operator has in its opset. */
+gboolean graft_batch_knows_operator (const GraftNode *node);
+
 /** Returns: (transfer full) (nullable): %NULL for an operator without a rule, or shapes too vague for it */
 GraftSignature *graft_signature_new (const GraftNode *node, const GraftShapes *frozen);
 void graft_signature_free (GraftSignature *signature);

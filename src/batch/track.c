@@ -1,8 +1,6 @@
 /* The walk through a graph, node by node. */
 #include "batch/tracker.h"
 
-#include "ops/schema/schema.h"
-
 static GraftPlace
 outermost_place (const GraftTracker *tracker, const GraftValue *value)
 {
@@ -143,7 +141,7 @@ pass_node (GraftTracker *tracker, GraftNode *node)
       return TRUE;
     }
   signature = graft_tracker_get_signature (tracker, node);
-  if (graft_schema_for_node (node) == NULL || has_vague_shapes (tracker, node)
+  if (!graft_batch_knows_operator (node) || has_vague_shapes (tracker, node)
       || (signature == NULL && *graft_node_get_domain (node) != '\0'))
     {
       pass_blindly (tracker, node);

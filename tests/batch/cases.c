@@ -101,6 +101,9 @@ static const BatchCase cases[] = {
   { "/batch/indices/flattened-at-1", 1,
     "input x float32[1,4]; init t int64[1]=4; f = Reshape(x, t); init i int64[1,2]=-1,1; y = Gather(f, i)",
     "[batch, 2]" },
+  { "/batch/indices/given-may-be-negative", 1,
+    "input x float32[1,4]; input i int64[2]; init t int64[1]=4; f = Reshape(x, t); y = Gather(f, i)",
+    "[2*batch]", "Shape Reshape Mod Squeeze Range Reshape Mul Add Reshape Gather" },
   { "/batch/indices/flattened-in-opset-9", 1,
     "opset 9; input x float32[1,4]; init t int64[1]=4; f = Reshape(x, t); init i int64[1,2]=3,1; y = "
     "Gather(f, i)",
@@ -167,6 +170,11 @@ static const BatchCase cases[] = {
   { "/batch/refused/mean", 2, "input x float32[2,3]; m = ReduceMean(x) name=bad; y = Sub(x, m)" },
   { "/batch/refused/pairs", 2, "input x float32[2,3]; t = Transpose(x); y = MatMul(x, t) name=bad" },
   { "/batch/refused/position", 2, "input x float32[2,1]; init g float32[2,1]=1,2; y = Add(x, g) name=bad" },
+  { "/batch/refused/position-in-a-branch", 2,
+    "input x float32[2,2000]; input c bool[]; init a float32[]=0; init b float32[]=4000; init d float32[]=1; "
+    "init s int64[2]=2,2000;"
+    "y = If(c) name=bad then_branch={ r = Range(a, b, d); k = Reshape(r, s); o = Add(x, k); output o }"
+    " else_branch={ q = Range(a, b, d); l = Reshape(q, s); p = Sub(x, l); output p }" },
   { "/batch/refused/first-sample", 2, "input x float32[2,3]; init i int64[]=0; y = Gather(x, i) name=bad" },
   { "/batch/refused/swapped-samples", 2,
     "input x float32[2,3]; init i int64[2]=1,0; y = Gather(x, i) name=bad" },

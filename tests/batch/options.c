@@ -192,6 +192,20 @@ test_cancelled (void)
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
+static void
+test_cycle_in_a_body (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("input x float32[1,4]; input c bool[]; y = If(c) then_branch={ a = Add(x, x); b = Relu(a); "
+                  "output b } else_branch={ output x }; output y");
+  g_autoptr (GError) error = NULL;
+
+  graft_node_set_input (test_node (model, "a"), 1, test_value (model, "b"));
+  g_assert_false (
+      graft_make_batch_dynamic (model, &(GraftBatchOptions){ .allow_unverified = TRUE }, NULL, NULL, &error));
+  g_assert_nonnull (strstr (error->message, "depends on its own result"));
+}
+
 void
 add_option_tests (void)
 {
@@ -206,4 +220,5 @@ add_option_tests (void)
   g_test_add_func ("/batch/options/broken-wiring", test_broken_wiring);
   g_test_add_func ("/batch/options/stored-name-past-unknown-shapes", test_stored_name_past_unknown_shapes);
   g_test_add_func ("/batch/options/cancelled", test_cancelled);
+  g_test_add_func ("/batch/refused/cycle-in-a-body", test_cycle_in_a_body);
 }

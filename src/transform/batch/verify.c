@@ -4,10 +4,10 @@
 
 #include <math.h>
 
+#include "eval/random.h"
 #include "eval/sample.h"
 #include "eval/session.h"
 #include "eval/verify.h"
-#include "ops/op.h"
 #include "tensor/convert.h"
 
 #define N_SAMPLES 3
@@ -267,6 +267,9 @@ run_original (Verifier *verifier, GError **error)
   const GraftBatchPlan *plan = verifier->proof.plan;
   const GraftModel *original = verifier->proof.original;
   g_autoptr (GraftSession) session = graft_session_new (original, 0);
+  /* Each sample is read at another position in the frozen batch, which shows a model that tells them apart.
+   */
+  const gint64 positions[N_SAMPLES] = { 0, plan->frozen_size - 1, plan->frozen_size / 2 };
 
   for (int i = 0; i < N_SAMPLES; i++)
     {
@@ -285,7 +288,7 @@ run_original (Verifier *verifier, GError **error)
 
           g_ptr_array_add (verifier->expected[i],
                            take_result (verifier, graft_batch_plan_get_place (plan, output),
-                                        graft_run_get (run, output), plan->frozen_size, 0));
+                                        graft_run_get (run, output), plan->frozen_size, positions[i]));
         }
     }
   return TRUE;
@@ -336,18 +339,10 @@ compare_outputs (Verifier *verifier, const GraftRun *run, GraftBatchReport *repo
 static gboolean
 draws_random_numbers (const GraftModel *model)
 {
-  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
-
-  for (guint i = 0; i < graphs->len; i++)
-    GRAFT_FOR_EACH_NODE (node, (GraftGraph *) graphs->pdata[i])
-      {
-        const GraftOp *op = graft_op_find (graft_node_get_domain (node), node->op_type);
-
-        if (op != NULL && (op->flags & GRAFT_OP_RANDOM)
-            && (!graft_node_is (node, "Dropout") || node->n_inputs > 2))
-          return TRUE;
-      }
-  return FALSE;
+  GRAFT_FOR_EACH_NODE (node, model->graph)
+    if (graft_node_is_random (node))
+      return TRUE;
+  return graft_model_find_inner_random (model) != NULL;
 }
 
 static gboolean
