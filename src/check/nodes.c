@@ -89,7 +89,8 @@ static void
 report_unknown (Reporter *self, const GraftNode *node, const GError *error)
 {
   const char *domain = graft_node_get_domain (node);
-  gboolean standard = *domain == '\0' || g_str_equal (domain, "ai.onnx.ml");
+  gboolean standard = (*domain == '\0' || g_str_equal (domain, "ai.onnx.ml")) && !is_vendor_operator (node);
+  int opset = graft_graph_get_opset (node->graph, domain);
   GraftFinding **slot;
 
   if (is_fallback (node))
@@ -98,8 +99,7 @@ report_unknown (Reporter *self, const GraftNode *node, const GError *error)
         _ ("Replace it with standard operators, or export with an opset that covers it."),
         _ ("The exporter could not translate %s and left it as a fallback, which no ONNX runtime has."),
         graft_node_get_string (node, "operator", node->op_type));
-  else if (standard && !is_vendor_operator (node)
-           && graft_graph_get_opset (node->graph, domain) <= graft_schema_newest_opset (domain))
+  else if (standard && opset <= graft_schema_newest_opset (domain))
     graft_checker_add (self->checker, GRAFT_FINDING_UNKNOWN_OP, node, NULL,
                        _ ("Check its spelling and its domain, or replace it with standard operators."), "%s",
                        error->message);
@@ -108,7 +108,9 @@ report_unknown (Reporter *self, const GraftNode *node, const GError *error)
       *slot = graft_checker_add (
           self->checker, GRAFT_FINDING_UNKNOWN_OP, node, NULL,
           _ ("The runtime has to provide it. Shapes after it are those stored in the file."),
-          _ ("%s is a custom operator of the domain %s, which Graft can neither check nor run."),
+          standard ? _ ("%s may be an operator of the domain %s that is newer than Graft, which can neither "
+                        "check nor run it.")
+                   : _ ("%s is a custom operator of the domain %s, which Graft can neither check nor run."),
           node->op_type, *domain != '\0' ? domain : "ai.onnx");
       (*slot)->severity = GRAFT_SEVERITY_WARNING;
     }

@@ -5,6 +5,8 @@
 
 /* The first with opsets. */
 #define OLDEST_IR_VERSION 3
+/* Current exporters write it by default, whatever the model holds. */
+#define NEWEST_RELEASED_IR_VERSION 14
 
 typedef struct
 {
@@ -64,11 +66,16 @@ check_ir_version (GraftChecker *self)
   gint64 declared = self->model->ir_version, least;
   GraftFinding *finding;
 
-  if (declared > GRAFT_NEWEST_IR_VERSION)
+  if (declared > NEWEST_RELEASED_IR_VERSION)
     graft_checker_add (self, GRAFT_FINDING_IR_VERSION, NULL, NULL, advice,
                        _ ("The model declares IR version %lld. The newest known is %d, and runtimes refuse "
                           "versions newer than their own."),
-                       (long long) declared, GRAFT_NEWEST_IR_VERSION);
+                       (long long) declared, NEWEST_RELEASED_IR_VERSION);
+  else if (declared > GRAFT_NEWEST_IR_VERSION)
+    graft_checker_add (self, GRAFT_FINDING_IR_VERSION, NULL, NULL, advice,
+                       _ ("The model declares IR version %lld, which older runtimes refuse."),
+                       (long long) declared)
+        ->severity = GRAFT_SEVERITY_WARNING;
   else if (declared < (least = graft_model_get_least_ir_version (self->model, self->shapes, &feature)))
     {
       finding =

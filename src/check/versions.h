@@ -3,6 +3,7 @@
 
 #include "infer/infer.h"
 
+/* The newest whose types Graft knows. */
 #define GRAFT_NEWEST_IR_VERSION 13
 
 /** @feature: (out) (optional): translated words for what needs that version */

@@ -72,6 +72,10 @@ static const FindingCase cases[] = {
     "1 NaN and 1 infinite" },
   { "/check/mask-may-be-infinite", X "init w float32[4]=0,0,-inf,0; y = Add(x, w); output y", "" },
   { "/check/old-ir", "ir 3;" X "init w float32[]=1; y = Add(x, w); output y", "ir-version@" },
+  { "/check/newest-ir", "ir 14;" X "y = Relu(x); output y", "ir-version@", "older runtimes" },
+  { "/check/future-ir", "ir 15;" X "y = Relu(x); output y", "ir-version@!" },
+  { "/check/future-operator", "opset 99;" X "y = Novel(x); output y", "unknown-op@y not-checked@",
+    "newer than Graft" },
   { "/check/future-opset", "opset 99;" X "y = Relu(x); output y", "not-checked@" },
 };
 

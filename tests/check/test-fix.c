@@ -130,6 +130,15 @@ test_renamed_value_is_not_removed (void)
 }
 
 static void
+test_future_opset_keeps_its_ir_version (void)
+{
+  g_autoptr (GraftModel) model = test_model ("ir 14; opset 99;" X "y = Relu(x); output y");
+
+  g_assert_true (graft_fix (model, &(GraftFixOptions){ 0 }, NULL, NULL, NULL));
+  g_assert_cmpint (model->ir_version, ==, 14);
+}
+
+static void
 test_refusals (void)
 {
   g_autoptr (GraftModel) model =
@@ -152,6 +161,7 @@ main (int argc, char **argv)
   g_test_add_func ("/fix/one-place", test_one_place);
   g_test_add_func ("/fix/lossy-cast-is-skipped", test_lossy_cast_is_skipped);
   g_test_add_func ("/fix/renamed-value-is-not-removed", test_renamed_value_is_not_removed);
+  g_test_add_func ("/fix/future-opset-keeps-its-ir-version", test_future_opset_keeps_its_ir_version);
   g_test_add_func ("/fix/refusals", test_refusals);
   return g_test_run ();
 }

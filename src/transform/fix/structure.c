@@ -1,9 +1,17 @@
 /* Fixes of the file's structure, which change nothing that it computes. */
 #include "check/use.h"
 #include "check/versions.h"
-#include "model/io.h"
+#include "ops/schema/schema.h"
 #include "transform/fix/remedy.h"
 #include "transform/opset/set-opset.h"
+
+/* There is no telling how low a version will do for an opset that Graft does not know. */
+static gboolean
+knows_ir_version (const GraftFixSite *site)
+{
+  return site->model->ir_version <= GRAFT_NEWEST_IR_VERSION
+         || graft_graph_get_opset (site->model->graph, "") <= graft_schema_newest_opset ("");
+}
 
 static gboolean
 set_ir_version (GraftFixSite *site, GError **error)
@@ -120,7 +128,7 @@ remove_unused (GraftFixSite *site, GError **error)
 }
 
 const GraftRemedy graft_structure_remedies[] = {
-  { GRAFT_FINDING_IR_VERSION, N_ ("Set IR Version"), GRAFT_FIX_QUICK, NULL, set_ir_version },
+  { GRAFT_FINDING_IR_VERSION, N_ ("Set IR Version"), GRAFT_FIX_QUICK, knows_ir_version, set_ir_version },
   { GRAFT_FINDING_MISSING_DATA, N_ ("Locate File…"), GRAFT_FIX_NEEDS_FILE, has_location, ask_for_file },
   { GRAFT_FINDING_DUPLICATE_NAME, N_ ("Make Name Unique"), GRAFT_FIX_QUICK, is_renamable, make_unique },
   { GRAFT_FINDING_UNSORTED_NODES, N_ ("Sort Nodes"), GRAFT_FIX_QUICK, NULL, sort_nodes },
