@@ -8,7 +8,8 @@ build_and_move (const char *text, const char *misplaced, GError **error)
 
   g_assert_cmpstr (graft_node_find_misplaced_setting (test_node (model, "y")), ==, misplaced);
   if (graft_node_move_settings (test_node (model, "y"), GRAFT_DTYPE_FLOAT64, error))
-    g_assert_null (graft_node_find_misplaced_setting (test_node (model, "y")));
+    misplaced = NULL;
+  g_assert_cmpstr (graft_node_find_misplaced_setting (test_node (model, "y")), ==, misplaced);
   return model;
 }
 
@@ -50,6 +51,8 @@ typedef struct
 static const RefusalCase refusals[] = {
   { "/moves/refused/computed", "opset 11; input x; input a int64[1]; y = Squeeze(x, a)", "axes",
     "is computed" },
+  { "/moves/refused/one-of-two", "opset 9; input x; init a int64[1]=0; input b int64[1]; y = Slice(x, a, b)",
+    "starts", "is computed" },
   { "/moves/refused/both", "opset 13; input x; init a int64[1]=0; y = Squeeze(x, a) axes=[1]", "axes",
     "both" },
   { "/moves/refused/steps", "opset 9; input x; init a int64[1]=2; y = Slice(x, a, a, '', a)", "starts",

@@ -27,6 +27,7 @@ static const OpsetCase raised[] = {
     "y = ReduceMax(c) axes=[-1]",
     18, "ReduceSum Squeeze Unsqueeze ReduceMax" },
   { "/opset/split-even", "opset 11; " X "a, y = Split(x) axis=1", 18, "Split" },
+  { "/opset/split-no-sizes", "opset 11; " X "a, y = Split(x) axis=1 split=[]", 18, "Split" },
   { "/opset/split-sizes", "opset 11; " X "a, y = Split(x) axis=1 split=[1,3]", 18, "Split" },
   { "/opset/softmax-last", "opset 11; " X "y = Softmax(x) axis=3", 13, "Softmax" },
   { "/opset/softmax-before-ones", "opset 11; input x float32[2,5,1,1]; y = LogSoftmax(x)", 13, "LogSoftmax" },

@@ -27,6 +27,7 @@ typedef struct
 } Setting;
 
 static const Setting settings[] = {
+  { "Reshape", 5, "shape", 1, INT_LIST },
   { "Upsample", 9, "scales", 1, FLOAT_LIST },
   { "Slice", 10, "starts", 1, INT_LIST },
   { "Slice", 10, "ends", 2, INT_LIST },
@@ -51,7 +52,6 @@ static const Setting settings[] = {
   { "ReduceProd", 18, "axes", 1, INT_LIST },
   { "ReduceSumSquare", 18, "axes", 1, INT_LIST },
   { "DFT", 20, "axis", 2, INT_SCALAR },
-  { "Reshape", 5, "shape", 1, INT_LIST },
 };
 
 static const struct
@@ -116,9 +116,17 @@ build_literal (GraftNode *node, const Setting *setting, const GraftAttr *attr, G
 }
 
 static gboolean
-check_raising (const GraftNode *node, const Setting *setting, const GraftAttr *attr, int opset,
-               gboolean needs_cast, GError **error)
+needs_cast (const Setting *setting, const GraftAttr *attr, GraftDType data_type)
 {
+  return setting->form == DATA_SCALAR
+         && (attr->reference != NULL ? data_type != GRAFT_DTYPE_FLOAT32 : data_type == GRAFT_DTYPE_UNKNOWN);
+}
+
+static gboolean
+check_raising (const GraftNode *node, const Setting *setting, int opset, GraftDType data_type, GError **error)
+{
+  const GraftAttr *attr = graft_node_find_attr (node, setting->name);
+
   if (attr->type != forms[setting->form].attr_type
       || (attr->count == 0 && attr->reference == NULL && !is_list (setting)))
     return refuse (node, setting, _ ("The attribute “%s” of “%s” has the wrong type. Set it first."), error);
@@ -129,7 +137,7 @@ check_raising (const GraftNode *node, const Setting *setting, const GraftAttr *a
     return refuse (
         node, setting,
         _ ("The attribute “%s” of “%s” comes from its function’s caller. Choose opset 12 or later."), error);
-  if (needs_cast && opset < OPSET_CAST_LIKE)
+  if (needs_cast (setting, attr, data_type) && opset < OPSET_CAST_LIKE)
     return refuse (node, setting,
                    _ ("The type that “%s” of “%s” must have is not known. Choose opset 15 or later."), error);
   return TRUE;
@@ -140,33 +148,25 @@ move_to_input (GraftNode *node, const Setting *setting, int opset, GraftDType da
 {
   const GraftAttr attr = *graft_node_find_attr (node, setting->name);
   GraftDType dtype = setting->form == DATA_SCALAR ? data_type : forms[setting->form].dtype;
-  gboolean needs_cast =
-      attr.reference != NULL ? dtype != forms[setting->form].dtype : dtype == GRAFT_DTYPE_UNKNOWN;
   g_autofree char *wish = g_strdup_printf ("%s_%s", graft_node_get_label (node), setting->name);
   GraftValue *value;
 
-  if (!check_raising (node, setting, &attr, opset, needs_cast, error))
+  if (!check_raising (node, setting, opset, data_type, error))
     return FALSE;
   graft_node_remove_attr (node, setting->name);
-  /* An empty list of axes stood for none given. */
-  if (attr.count == 0 && attr.reference == NULL && g_str_equal (setting->name, "axes")
+  /* An empty list of axes or lengths stood for none given. */
+  if (attr.count == 0 && attr.reference == NULL
+      && (g_str_equal (setting->name, "axes") || graft_node_is (node, "Split"))
       && !graft_node_is (node, "Unsqueeze"))
     return TRUE;
   value = attr.reference != NULL ? build_reference (node, setting, &attr, wish)
                                  : build_literal (node, setting, &attr, dtype, wish, error);
   if (value == NULL)
     return FALSE;
-  if (needs_cast)
+  if (needs_cast (setting, &attr, data_type))
     value = add_step (node, "CastLike", wish, value, graft_node_get_input (node, 0));
   graft_node_set_input (node, setting->input, value);
   return TRUE;
-}
-
-static void
-set_attr_from_tensor (GraftNode *node, const Setting *setting, const GraftTensor *tensor)
-{
-  graft_node_set_attr (node, &(GraftAttr){ setting->name, forms[setting->form].attr_type,
-                                           (guint) tensor->count, .data = tensor->data });
 }
 
 /* Returns: (transfer full): the constant at the setting's input, in the attribute's element type */
@@ -200,20 +200,38 @@ drop_input (GraftNode *node, guint index)
   graft_build_prune (value);
 }
 
+/* Returns: (transfer full): the value of the attribute that the setting's input is to become */
+static GraftTensor *
+prepare_lowering (const GraftNode *node, const Setting *setting, GError **error)
+{
+  if (graft_node_find_attr (node, setting->name) == NULL)
+    return load_input (node, setting, error);
+  refuse (node, setting, _ ("“%s” is both an attribute and an input of “%s”. Remove one of them."), error);
+  return NULL;
+}
+
 static gboolean
 move_to_attr (GraftNode *node, const Setting *setting, GError **error)
 {
-  g_autoptr (GraftTensor) tensor = NULL;
+  g_autoptr (GraftTensor) tensor = prepare_lowering (node, setting, error);
 
-  if (graft_node_find_attr (node, setting->name) != NULL)
-    return refuse (node, setting, _ ("“%s” is both an attribute and an input of “%s”. Remove one of them."),
-                   error);
-  tensor = load_input (node, setting, error);
   if (tensor == NULL)
     return FALSE;
-  set_attr_from_tensor (node, setting, tensor);
+  graft_node_set_attr (node, &(GraftAttr){ setting->name, forms[setting->form].attr_type,
+                                           (guint) tensor->count, .data = tensor->data });
   drop_input (node, setting->input);
   return TRUE;
+}
+
+static gboolean
+check_move (const GraftNode *node, const Setting *setting, int opset, GraftDType data_type, GError **error)
+{
+  g_autoptr (GraftTensor) tensor = NULL;
+
+  if (opset >= setting->since)
+    return check_raising (node, setting, opset, data_type, error);
+  tensor = prepare_lowering (node, setting, error);
+  return tensor != NULL;
 }
 
 /* The older Slice has no steps, so only steps of 1 can be left out. */
@@ -261,6 +279,10 @@ graft_node_move_settings (GraftNode *node, GraftDType dtype, GError **error)
 {
   int opset = graft_graph_get_opset (node->graph, "");
 
+  /* A refusal must leave the node as it was. */
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    if (is_misplaced (node, &settings[i], opset) && !check_move (node, &settings[i], opset, dtype, error))
+      return FALSE;
   if (!drop_unit_steps (node, error))
     return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)

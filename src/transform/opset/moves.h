@@ -8,7 +8,7 @@
  */
 const char *graft_node_find_misplaced_setting (const GraftNode *node);
 
-/** Moves every such setting across. Towards an attribute, the input must be a constant. */
+/** Moves every such setting across, or none. Towards an attribute, the input must be a constant. */
 gboolean graft_node_move_settings (GraftNode *node, GraftDType dtype, GError **error);
 
 /**

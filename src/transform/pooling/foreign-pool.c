@@ -54,6 +54,9 @@ dup_sizes (const GraftNode *node, const GraftShapes *shapes)
   const GraftAttr *attr = graft_node_find_attr (node, "output_size");
   g_autoptr (GraftTensor) listed = NULL;
 
+  /* Paddle lets this flag overrule the sizes. */
+  if (graft_node_get_int (node, "global_pooling", 0) != 0)
+    return graft_info_new_for_tensor (listed = graft_tensor_new_ints (1, &(gint64){ 1 }));
   if (graft_node_get_input (node, 1) != NULL)
     return graft_info_ref (graft_shapes_get (shapes, node->inputs[1]));
   if (attr == NULL)
