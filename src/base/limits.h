@@ -10,6 +10,12 @@
 /* Functions calling functions. */
 #define GRAFT_MAX_CALL_DEPTH 64
 
+/* Domains that a model or a function imports. */
+#define GRAFT_MAX_OPSETS 1000
+
+/* Inputs, outputs, stored shapes and initializers of one name. */
+#define GRAFT_MAX_ENTRIES_OF_NAME 10000
+
 /* Elements of one tensor; small enough that a count times an element size cannot overflow. */
 #define GRAFT_MAX_ELEMENTS (1LL << 48)
 

@@ -12,12 +12,6 @@ typedef struct
   guint n_nodes;
 } Summary;
 
-static const char *
-shown_domain (const char *domain)
-{
-  return *domain != '\0' ? domain : "ai.onnx";
-}
-
 static char *
 dup_operator_name (const GraftOpCount *op)
 {
@@ -55,7 +49,7 @@ print_json (const Summary *summary)
   graft_json_add_member (json, "opsets");
   json_builder_begin_object (json);
   for (guint i = 0; i < model->opsets->len; i++)
-    graft_json_add_int (json, shown_domain (g_array_index (model->opsets, GraftOpset, i).domain),
+    graft_json_add_int (json, graft_domain_get_shown (g_array_index (model->opsets, GraftOpset, i).domain),
                         g_array_index (model->opsets, GraftOpset, i).version);
   json_builder_end_object (json);
   graft_json_add_member (json, "metadata");
@@ -111,7 +105,7 @@ print_text (const Summary *summary)
   graft_cli_print (_ ("IR version: %lld\n"), (long long) model->ir_version);
   for (guint i = 0; i < model->opsets->len; i++)
     graft_cli_print (_ ("Opset: %s %lld\n"),
-                     shown_domain (g_array_index (model->opsets, GraftOpset, i).domain),
+                     graft_domain_get_shown (g_array_index (model->opsets, GraftOpset, i).domain),
                      (long long) g_array_index (model->opsets, GraftOpset, i).version);
   graft_cli_print (_ ("Nodes: %u\nParameters: %lld (%s)\nMACs: %s\n"), summary->n_nodes,
                    (long long) summary->cost.parameters, bytes,

@@ -4,12 +4,6 @@
 
 #define LINE_WIDTH 100
 
-static const char *
-domain_name (const char *domain)
-{
-  return domain[0] != '\0' ? domain : "ai.onnx";
-}
-
 static gboolean
 is_computed (const GraftSchema *schema)
 {
@@ -35,7 +29,7 @@ print_json (const GPtrArray *domains)
           const GraftSchema *schema = g_ptr_array_index (schemas, j);
 
           json_builder_begin_object (json);
-          graft_json_add_string (json, "domain", domain_name (schema->domain));
+          graft_json_add_string (json, "domain", graft_domain_get_shown (schema->domain));
           graft_json_add_string (json, "name", schema->name);
           graft_json_add_int (json, "first_opset", graft_schema_first_opset (schema->domain, schema->name));
           graft_json_add_member (json, "supported");
@@ -77,8 +71,8 @@ static void
 print_domain (const char *domain, gboolean as_markdown)
 {
   g_autoptr (GPtrArray) schemas = graft_schema_list (domain, G_MAXINT);
-  g_autofree char *title =
-      g_strdup_printf (_ ("%s, up to opset %d"), domain_name (domain), graft_schema_newest_opset (domain));
+  g_autofree char *title = g_strdup_printf (_ ("%s, up to opset %d"), graft_domain_get_shown (domain),
+                                            graft_schema_newest_opset (domain));
 
   graft_cli_print (as_markdown ? "\n## %s\n" : "\n== %s ==\n", title);
   print_names (_ ("Supported"), schemas, FALSE, TRUE, as_markdown);

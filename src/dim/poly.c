@@ -204,8 +204,8 @@ graft_poly_common_term (const GraftPoly *poly)
   return common;
 }
 
-gboolean
-graft_term_divide (const GraftTerm *term, const GraftTerm *divisor, GraftTerm *quotient)
+static gboolean
+divide_term (const GraftTerm *term, const GraftTerm *divisor, GraftTerm *quotient)
 {
   int matched = 0;
 
@@ -233,7 +233,7 @@ graft_poly_divide (const GraftPoly *poly, const GraftPoly *divisor, GraftPoly *q
     {
       GraftTerm step;
 
-      if (!graft_term_divide (&rest.terms[0], &divisor->terms[0], &step))
+      if (!divide_term (&rest.terms[0], &divisor->terms[0], &step))
         return FALSE;
       graft_poly_add_term (quotient, &step);
       step.factor = -step.factor;
@@ -253,9 +253,9 @@ graft_poly_isolate (const GraftPoly *poly, const GraftAtom *atom, GraftPoly *slo
     {
       GraftTerm once, twice;
 
-      if (!graft_term_divide (&poly->terms[i], &divisor, &once))
+      if (!divide_term (&poly->terms[i], &divisor, &once))
         graft_poly_add_term (rest, &poly->terms[i]);
-      else if (graft_term_divide (&once, &divisor, &twice))
+      else if (divide_term (&once, &divisor, &twice))
         return FALSE;
       else
         graft_poly_add_term (slope, &once);

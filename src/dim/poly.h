@@ -83,7 +83,6 @@ gint64 graft_poly_get_constant (const GraftPoly *poly);
 
 /** The greatest term that divides every term, with the sign of the first. */
 GraftTerm graft_poly_common_term (const GraftPoly *poly);
-gboolean graft_term_divide (const GraftTerm *term, const GraftTerm *divisor, GraftTerm *quotient);
 /** Returns: %FALSE if there would be a remainder */
 gboolean graft_poly_divide (const GraftPoly *poly, const GraftPoly *divisor, GraftPoly *quotient);
 /** Writes @poly as @slope * @atom + @rest. Returns: %FALSE if a higher power of @atom occurs */

@@ -1,13 +1,10 @@
 #include "edit/build.h"
 
-/* Before this IR version every initializer is also an input. */
-#define IR_FREE_INITIALIZERS 4
-
 GraftGraph *
 graft_build_get_constant_home (GraftGraph *graph)
 {
   /* An inner graph's inputs are fixed by its operator, so it cannot take an initializer that needs one. */
-  if (graft_graph_get_function (graph) == NULL && graph->model->ir_version < IR_FREE_INITIALIZERS)
+  if (graft_graph_get_function (graph) == NULL && graph->model->ir_version < GRAFT_IR_FREE_INITIALIZERS)
     return graph->model->graph;
   return graph;
 }
@@ -28,7 +25,7 @@ graft_build_define_constant (GraftValue *value, GraftWeight *weight)
     }
 
   graft_graph_add_initializer (graph, value, weight);
-  if (graph->model->ir_version < IR_FREE_INITIALIZERS
+  if (graph->model->ir_version < GRAFT_IR_FREE_INITIALIZERS
       && graft_value_find_entry (value, GRAFT_ROLE_INPUT) == NULL)
     graft_graph_add_entry (graph, GRAFT_ROLE_INPUT, value, graft_weight_get_info (weight));
 }

@@ -150,7 +150,7 @@ delete_one (GraftNode *node, const GraftShapes *shapes, GError **error)
     if (node->outputs[i] != NULL && graft_value_is_used (node->outputs[i]))
       source = bypass (node, node->outputs[i], source);
 
-  graft_build_collect_reads (node, reads);
+  graft_node_collect_reads (node, reads);
   graft_build_remove_node (node);
   graft_edit_prune_constants (reads);
   return TRUE;
@@ -242,7 +242,7 @@ graft_edit_delete_downstream (const GPtrArray *nodes, GError **error)
       for (guint j = 0; j < node->n_outputs; j++)
         if (node->outputs[j] != NULL && !doom_readers (node->outputs[j], all, doomed, error))
           return 0;
-      graft_build_collect_reads (node, reads);
+      graft_node_collect_reads (node, reads);
     }
 
   for (guint i = 0; i < all->len; i++)

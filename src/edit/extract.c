@@ -35,7 +35,7 @@ collect_part (Part *part, const GPtrArray *to)
       if (value->producer != NULL && value->graph == part->graph)
         {
           if (g_hash_table_add (part->kept, value->producer))
-            graft_build_collect_reads (value->producer, pending);
+            graft_node_collect_reads (value->producer, pending);
         }
       else
         g_ptr_array_add (is_stored_constant (value) ? part->constants : part->inputs, value);
@@ -176,32 +176,6 @@ import_function_opsets (GraftGraph *graph)
     }
 }
 
-static void
-mark_called (const GraftGraph *graph, GHashTable *called)
-{
-  GRAFT_FOR_EACH_NODE (node, graph)
-    {
-      GraftFunction *function = graft_model_find_function (graph->model, node);
-
-      if (function != NULL && g_hash_table_add (called, function))
-        mark_called (function->body, called);
-      for (guint i = 0; i < node->n_attrs; i++)
-        for (guint j = 0; graft_attr_has_graphs (&node->attrs[i]) && j < node->attrs[i].count; j++)
-          mark_called (node->attrs[i].graphs[j], called);
-    }
-}
-
-static void
-remove_uncalled_functions (GraftModel *model)
-{
-  g_autoptr (GHashTable) called = g_hash_table_new (NULL, NULL);
-
-  mark_called (model->graph, called);
-  for (guint i = model->functions->len; i > 0; i--)
-    if (!g_hash_table_contains (called, model->functions->pdata[i - 1]))
-      graft_model_remove_function (model, model->functions->pdata[i - 1]);
-}
-
 /* Ids follow the file, so this keeps the model's inputs in their order. */
 static int
 compare_ids (gconstpointer a, gconstpointer b)
@@ -249,7 +223,7 @@ cut_out (Part *part, const GPtrArray *to, GError **error)
   set_entries (model->graph, GRAFT_ROLE_INPUT, part->inputs, input_types);
   set_entries (model->graph, GRAFT_ROLE_OUTPUT, to, output_types);
   graft_build_prune_model (model);
-  remove_uncalled_functions (model);
+  graft_model_remove_uncalled_functions (model);
   return TRUE;
 }
 

@@ -101,7 +101,7 @@ graft_edit_remove_input (GraftGraph *graph, GraftValue *value, GError **error)
 
   if (entry == NULL)
     return FALSE;
-  if (has_data && graph->model->ir_version < 4)
+  if (has_data && graph->model->ir_version < GRAFT_IR_FREE_INITIALIZERS)
     return graft_fail (error, GRAFT_ERROR_REFUSED,
                        _ ("Before IR version 4 the initializer “%s” has to be an input too. Raise the IR "
                           "version first."),

@@ -1,34 +1,9 @@
 #include "edit/names.h"
 
-static void
-add_if_named (GPtrArray *values, GraftValue *value, const char *name)
-{
-  if (value != NULL && g_str_equal (value->name, name) && !g_ptr_array_find (values, value, NULL))
-    g_ptr_array_add (values, value);
-}
-
-GPtrArray *
-graft_edit_list_definitions (const GraftGraph *graph, const char *name)
-{
-  static const GraftRole defining[] = { GRAFT_ROLE_INPUT, GRAFT_ROLE_INITIALIZER };
-  GPtrArray *values = g_ptr_array_new ();
-
-  if (graft_graph_find_local (graph, name) == NULL)
-    return values;
-
-  for (guint i = 0; i < G_N_ELEMENTS (defining); i++)
-    for (guint j = 0; j < graft_graph_count (graph, defining[i]); j++)
-      add_if_named (values, graft_graph_get_entry (graph, defining[i], j)->value, name);
-  GRAFT_FOR_EACH_NODE (node, graph)
-    for (guint i = 0; i < node->n_outputs; i++)
-      add_if_named (values, node->outputs[i], name);
-  return values;
-}
-
 static gboolean
 defines (const GraftGraph *graph, const char *name)
 {
-  g_autoptr (GPtrArray) values = graft_edit_list_definitions (graph, name);
+  g_autoptr (GPtrArray) values = graft_graph_list_definitions (graph, name);
 
   return values->len > 0;
 }
@@ -41,8 +16,9 @@ is_within (const GraftGraph *graph, const GraftGraph *outer)
   return graph != NULL;
 }
 
-gboolean
-graft_edit_check_value_name (const GraftGraph *graph, const char *name, GError **error)
+/* Refuses a name that is empty, or that @graph, a graph around it or a graph within it defines. */
+static gboolean
+check_value_name (const GraftGraph *graph, const char *name, GError **error)
 {
   g_autoptr (GPtrArray) graphs = graft_model_list_graphs (graph->model);
 
@@ -115,7 +91,7 @@ graft_edit_claim_value (GraftGraph *graph, const char *name, GError **error)
 {
   GraftValue *value;
 
-  if (!graft_edit_check_value_name (graph, name, error))
+  if (!check_value_name (graph, name, error))
     return NULL;
 
   value = graft_graph_find_local (graph, name);
@@ -132,12 +108,12 @@ rename_missing (GraftValue *missing, const char *name, GError **error)
   g_autoptr (GPtrArray) graphs = graft_model_list_graphs (missing->graph->model);
 
   if (*name == '\0')
-    return graft_edit_check_value_name (missing->graph, name, error);
+    return check_value_name (missing->graph, name, error);
 
   graft_value_set_name (missing, name);
   for (guint i = graphs->len; i > 0; i--)
     {
-      g_autoptr (GPtrArray) values = graft_edit_list_definitions (graphs->pdata[i - 1], name);
+      g_autoptr (GPtrArray) values = graft_graph_list_definitions (graphs->pdata[i - 1], name);
       GraftValue *target = values->len > 0 ? values->pdata[0] : NULL;
 
       for (guint j = 0; target != NULL && j < missing->n_uses; j++)
@@ -159,7 +135,7 @@ graft_edit_rename_value (GraftValue *value, const char *name, GError **error)
     return TRUE;
   if (!graft_value_is_defined (value))
     return rename_missing (value, name, error);
-  if (!graft_edit_check_value_name (value->graph, name, error))
+  if (!check_value_name (value->graph, name, error))
     return FALSE;
 
   adopt_missing_reads (value, name);
@@ -186,7 +162,7 @@ graft_edit_check_visible (const GraftGraph *graph, const GraftValue *value, GErr
 {
   for (; graph != NULL; graph = graft_graph_get_parent (graph))
     {
-      g_autoptr (GPtrArray) values = graft_edit_list_definitions (graph, value->name);
+      g_autoptr (GPtrArray) values = graft_graph_list_definitions (graph, value->name);
 
       if (values->len > 1 || (values->len == 1 && values->pdata[0] != value))
         return graft_fail (error, GRAFT_ERROR_REFUSED,
@@ -215,7 +191,7 @@ depends_on (const GraftValue *value, const GraftNode *node)
         continue;
 
       seen[next->producer->id] = TRUE;
-      graft_build_collect_reads (next->producer, pending);
+      graft_node_collect_reads (next->producer, pending);
     }
   return FALSE;
 }

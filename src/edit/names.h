@@ -3,11 +3,7 @@
 
 #include "edit/build.h"
 
-/** Returns: (transfer container): the values of that name that @graph itself defines */
-GPtrArray *graft_edit_list_definitions (const GraftGraph *graph, const char *name);
-
-/** Refuses a name that is empty, or that @graph, a graph around it or a graph within it defines. */
-gboolean graft_edit_check_value_name (const GraftGraph *graph, const char *name, GError **error);
+/** Refuses a name that a node of @graph has. */
 gboolean graft_edit_check_node_name (const GraftGraph *graph, const char *name, GError **error);
 
 /**

@@ -266,7 +266,7 @@ graft_edit_replace (GraftNode *node, const GraftNodeSpec *spec, GError **error)
 {
   g_autoptr (GPtrArray) former = g_ptr_array_new ();
 
-  graft_build_collect_reads (node, former);
+  graft_node_collect_reads (node, former);
   while (node->n_attrs > 0)
     graft_node_remove_attr (node, node->attrs[0].name);
   if (spec->inputs->len > 0)

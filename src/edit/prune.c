@@ -25,17 +25,7 @@ graft_build_remove_node (GraftNode *node)
 void
 graft_build_collect_reads (const GraftNode *node, GPtrArray *values)
 {
-  for (guint i = 0; i < node->n_inputs; i++)
-    if (node->inputs[i] != NULL)
-      g_ptr_array_add (values, node->inputs[i]);
-
-  if (graft_node_has_graphs (node))
-    {
-      g_autoptr (GPtrArray) captures = g_ptr_array_new ();
-
-      graft_node_collect_captures (node, captures);
-      g_ptr_array_extend (values, captures, NULL, NULL);
-    }
+  graft_node_collect_reads (node, values);
 }
 
 static gboolean
@@ -80,7 +70,7 @@ graft_build_prune (GraftValue *value)
         remove_initializer (next);
       else if (!has_used_output (next->producer))
         {
-          graft_build_collect_reads (next->producer, pending);
+          graft_node_collect_reads (next->producer, pending);
           graft_build_remove_node (next->producer);
         }
     }

@@ -29,7 +29,7 @@ graft_selection_list_inputs (const GPtrArray *nodes)
   GPtrArray *inputs = g_ptr_array_new ();
 
   for (guint i = 0; i < nodes->len; i++)
-    graft_build_collect_reads (nodes->pdata[i], reads);
+    graft_node_collect_reads (nodes->pdata[i], reads);
 
   for (guint i = 0; i < reads->len; i++)
     {

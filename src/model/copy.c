@@ -114,7 +114,7 @@ copy_function (GraftModel *copy, const GraftFunction *from)
   function->opsets = g_array_copy (from->opsets);
   function->attrs = copy_attrs (copy, from->attrs, from->n_attrs);
   function->attrs_capacity = from->n_attrs;
-  g_ptr_array_add (copy->functions, function);
+  graft_model_list_function (copy, function);
 }
 
 static void

@@ -3,12 +3,6 @@
 
 #include <string.h>
 
-static const char *
-plain_domain (const char *domain)
-{
-  return g_str_equal (domain, "ai.onnx") ? "" : domain;
-}
-
 GraftModel *
 graft_model_alloc (GraftStore *store)
 {
@@ -72,6 +66,7 @@ graft_model_unref (GraftModel *model)
         g_array_unref (graph->function->opsets);
     }
   g_clear_pointer (&model->node_name_counts, g_hash_table_unref);
+  g_clear_pointer (&model->function_index, g_hash_table_unref);
   g_ptr_array_unref (model->functions);
   g_array_unref (model->opsets);
   g_array_unref (model->metadata);
@@ -165,15 +160,15 @@ graft_model_value_id_limit (const GraftModel *model)
   return model->values_by_id->len;
 }
 
-static void
-collect_graphs (GraftGraph *graph, GPtrArray *graphs)
+void
+graft_graph_collect (GraftGraph *graph, GPtrArray *graphs)
 {
   g_ptr_array_add (graphs, graph);
   GRAFT_FOR_EACH_NODE (node, graph)
     for (guint i = 0; i < node->n_attrs; i++)
       if (graft_attr_has_graphs (&node->attrs[i]))
         for (guint k = 0; k < node->attrs[i].count; k++)
-          collect_graphs (node->attrs[i].graphs[k], graphs);
+          graft_graph_collect (node->attrs[i].graphs[k], graphs);
 }
 
 GPtrArray *
@@ -181,24 +176,10 @@ graft_model_list_graphs (const GraftModel *model)
 {
   GPtrArray *graphs = g_ptr_array_new ();
 
-  collect_graphs (model->graph, graphs);
+  graft_graph_collect (model->graph, graphs);
   for (guint i = 0; i < model->functions->len; i++)
-    collect_graphs (((GraftFunction *) g_ptr_array_index (model->functions, i))->body, graphs);
+    graft_graph_collect (((GraftFunction *) g_ptr_array_index (model->functions, i))->body, graphs);
   return graphs;
-}
-
-GraftFunction *
-graft_model_find_function (const GraftModel *model, const GraftNode *node)
-{
-  for (guint i = 0; i < model->functions->len; i++)
-    {
-      GraftFunction *function = g_ptr_array_index (model->functions, i);
-
-      if (g_str_equal (function->name, node->op_type) && g_str_equal (function->overload, node->overload)
-          && g_str_equal (plain_domain (function->domain), plain_domain (node->domain)))
-        return function;
-    }
-  return NULL;
 }
 
 GPtrArray *
@@ -216,29 +197,6 @@ graft_model_list_inputs (const GraftModel *model)
   return inputs;
 }
 
-const char *
-graft_node_get_domain (const GraftNode *node)
-{
-  return plain_domain (node->domain);
-}
-
-/* A domain imported twice counts at its higher version. */
-static GraftOpset *
-find_opset (const GArray *opsets, const char *domain)
-{
-  GraftOpset *found = NULL;
-
-  for (guint i = 0; i < opsets->len; i++)
-    {
-      GraftOpset *opset = &g_array_index (opsets, GraftOpset, i);
-
-      if (g_str_equal (plain_domain (opset->domain), plain_domain (domain))
-          && (found == NULL || opset->version > found->version))
-        found = opset;
-    }
-  return found;
-}
-
 GraftGraph *
 graft_graph_get_parent (const GraftGraph *graph)
 {
@@ -251,40 +209,4 @@ graft_graph_get_function (const GraftGraph *graph)
   while (graft_graph_get_parent (graph) != NULL)
     graph = graft_graph_get_parent (graph);
   return graph->function;
-}
-
-int
-graft_graph_get_opset (const GraftGraph *graph, const char *domain)
-{
-  const GraftFunction *function = graft_graph_get_function (graph);
-  const GraftOpset *opset = function != NULL ? find_opset (function->opsets, domain) : NULL;
-
-  if (opset == NULL)
-    opset = find_opset (graph->model->opsets, domain);
-  return opset != NULL ? (int) CLAMP (opset->version, 0, G_MAXINT) : 0;
-}
-
-void
-graft_model_set_opset (GraftModel *model, const char *domain, gint64 version)
-{
-  gboolean found = FALSE;
-
-  g_return_if_fail (!model->frozen);
-
-  for (guint i = 0; i < model->opsets->len; i++)
-    {
-      GraftOpset *opset = &g_array_index (model->opsets, GraftOpset, i);
-
-      if (g_str_equal (plain_domain (opset->domain), plain_domain (domain)))
-        {
-          opset->version = version;
-          found = TRUE;
-        }
-    }
-  if (!found)
-    {
-      GraftOpset opset = { graft_model_intern (model, domain), version, NULL };
-
-      g_array_append_val (model->opsets, opset);
-    }
 }

@@ -58,7 +58,6 @@ typedef struct
   };
   const char *reference; /* nullable: the enclosing function's attribute that supplies the value */
   gconstpointer origin;
-  gboolean edited; /* the value no longer is the origin's */
 } GraftAttr;
 
 typedef struct
@@ -141,7 +140,6 @@ struct _GraftEntry
   GraftWeight *weight; /* initializers only */
   GraftEntry *next_of_value;
   gconstpointer origin;
-  gboolean edited; /* the type or weight no longer is the origin's */
 };
 
 struct _GraftGraph
@@ -201,11 +199,22 @@ struct _GraftModel
   GPtrArray *nodes_by_id, *values_by_id, *graphs_by_id;
   GPtrArray *held_weights, *held_types;
   GHashTable *node_name_counts;
+  GHashTable *function_index; /* a set of the first function of each domain, name and overload */
 };
+
+/* Before this IR version every initializer is also an input. */
+#define GRAFT_IR_FREE_INITIALIZERS 4
 
 /* The current node may be removed, and nodes may be added, while iterating. */
 #define GRAFT_FOR_EACH_NODE(node, graph)                                                                     \
   for (GraftNode *node = (graph)->first_node; (node) != NULL; (node) = graft_node_get_next (node))
+
+/* Domains. ONNX's own has two spellings. */
+
+/** Returns: "" for ONNX's own, and otherwise @domain */
+const char *graft_domain_get_plain (const char *domain);
+/** Returns: "ai.onnx" for ONNX's own, and otherwise @domain */
+const char *graft_domain_get_shown (const char *domain);
 
 /* Models */
 
@@ -261,6 +270,8 @@ int graft_graph_get_opset (const GraftGraph *graph, const char *domain);
 GraftValue *graft_graph_find_local (const GraftGraph *graph, const char *name);
 /** Returns: (nullable): the same, looking outwards through the enclosing graphs */
 GraftValue *graft_graph_find_value (const GraftGraph *graph, const char *name);
+/** Returns: (transfer container): the values of that name that @graph itself defines, oldest first */
+GPtrArray *graft_graph_list_definitions (const GraftGraph *graph, const char *name);
 
 /**
  * Orders the nodes so that each follows what it and its inner graphs read, moving as few as it can.
@@ -290,6 +301,8 @@ const char *graft_node_get_string (const GraftNode *node, const char *name, cons
 gboolean graft_node_has_graphs (const GraftNode *node);
 /** Appends, once each, the outer values that @node's inner graphs read or return. */
 void graft_node_collect_captures (const GraftNode *node, GPtrArray *values);
+/** Appends @node's inputs, but for omitted ones, and then those outer values. */
+void graft_node_collect_reads (const GraftNode *node, GPtrArray *values);
 /** Returns: (nullable): the node of @graph that is @node or has it in an inner graph */
 GraftNode *graft_node_get_ancestor_in (const GraftNode *node, const GraftGraph *graph);
 

@@ -22,8 +22,9 @@ graft_model_hold_attr (GraftModel *model, GraftAttr *attr)
       graft_model_hold_weight (model, attr->weights[i]);
 }
 
-void
-graft_model_adopt_attr (GraftModel *model, GraftNode *owner, GraftAttr *attr)
+/* Whatever @attr points to is copied or held, and @owner (nullable) gets its graphs. */
+static void
+adopt_attr (GraftModel *model, GraftNode *owner, GraftAttr *attr)
 {
   attr->name = graft_model_intern (model, attr->name);
   if (attr->reference != NULL)
@@ -84,7 +85,7 @@ append_attr (GraftModel *model, GraftNode *owner, GraftAttr **attrs, guint *coun
         memcpy (longer, *attrs, *count * sizeof *longer);
       *attrs = longer;
     }
-  graft_model_adopt_attr (model, owner, &copy);
+  adopt_attr (model, owner, &copy);
   (*attrs)[(*count)++] = copy;
 }
 
@@ -114,14 +115,13 @@ graft_node_set_attr (GraftNode *node, const GraftAttr *attr)
   g_return_if_fail (!node->graph->model->frozen);
 
   copy.origin = present != NULL ? present->origin : NULL;
-  copy.edited = TRUE;
   if (present == NULL)
     {
       graft_node_append_attr (node, &copy);
       return;
     }
   graft_attr_drop_graphs (present, &copy);
-  graft_model_adopt_attr (node->graph->model, node, &copy);
+  adopt_attr (node->graph->model, node, &copy);
   *present = copy;
 }
 

@@ -1,4 +1,4 @@
-/* Changes to graphs, functions and their lists of inputs, outputs, shapes and initializers. */
+/* Changes to graphs and their lists of inputs, outputs, shapes and initializers. */
 #include "model/private.h"
 
 GraftGraph *
@@ -37,35 +37,6 @@ graft_graph_drop (GraftGraph *graph)
     while (graft_graph_count (graph, role) > 0)
       graft_entry_remove (graft_graph_get_entry (graph, role, graft_graph_count (graph, role) - 1));
   graph->dropped = TRUE;
-}
-
-GraftFunction *
-graft_model_add_function (GraftModel *model, const char *domain, const char *name)
-{
-  GraftFunction *function;
-
-  g_return_val_if_fail (!model->frozen, NULL);
-
-  function = graft_arena_new0 (model->arena, GraftFunction, 1);
-  function->name = graft_model_intern (model, name);
-  function->domain = graft_model_intern (model, domain);
-  function->overload = "";
-  function->opsets = g_array_new (FALSE, TRUE, sizeof (GraftOpset));
-  function->body = graft_model_add_graph (model, name);
-  function->body->function = function;
-  g_ptr_array_add (model->functions, function);
-  return function;
-}
-
-void
-graft_model_remove_function (GraftModel *model, GraftFunction *function)
-{
-  g_return_if_fail (!model->frozen);
-
-  for (guint i = 0; i < function->n_attrs; i++)
-    graft_attr_drop_graphs (&function->attrs[i], NULL);
-  graft_graph_drop (function->body);
-  g_ptr_array_remove (model->functions, function);
 }
 
 GraftValue *
@@ -211,7 +182,6 @@ graft_entry_set_type (GraftEntry *entry, const GraftInfo *type)
   if (graft_info_same_type (entry->type, type))
     return;
   entry->type = hold_type_alone (entry->graph->model, type);
-  entry->edited = TRUE;
 }
 
 void
@@ -221,5 +191,4 @@ graft_entry_set_weight (GraftEntry *entry, GraftWeight *weight)
 
   entry->weight = graft_model_hold_weight (entry->graph->model, weight);
   entry->type = graft_weight_get_info (weight);
-  entry->edited = TRUE;
 }

@@ -14,9 +14,13 @@ void graft_model_set_opset (GraftModel *model, const char *domain, gint64 versio
 
 /** Returns: an empty graph, to be given to a node as an attribute */
 GraftGraph *graft_model_add_graph (GraftModel *model, const char *name);
-/** Returns: a function with an empty body; its fields may be assigned directly */
+/** Returns: a function with an empty body, to whose opsets the caller appends */
 GraftFunction *graft_model_add_function (GraftModel *model, const char *domain, const char *name);
+GraftFunction *graft_model_add_overload (GraftModel *model, const char *domain, const char *name,
+                                         const char *overload);
 void graft_model_remove_function (GraftModel *model, GraftFunction *function);
+/** Removes the functions that the main graph does not lead to. Returns: how many */
+guint graft_model_remove_uncalled_functions (GraftModel *model);
 void graft_function_append_attr (GraftFunction *function, const GraftAttr *attr);
 
 /** Returns: a new value that nothing defines yet, even if the name is taken */

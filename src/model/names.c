@@ -80,6 +80,25 @@ graft_graph_find_value (const GraftGraph *graph, const char *name)
   return value;
 }
 
+static int
+compare_ids (gconstpointer a, gconstpointer b)
+{
+  return (int) (*(GraftValue *const *) a)->id - (int) (*(GraftValue *const *) b)->id;
+}
+
+GPtrArray *
+graft_graph_list_definitions (const GraftGraph *graph, const char *name)
+{
+  GPtrArray *values = g_ptr_array_new ();
+
+  for (GraftValue *value = g_hash_table_lookup (graph->names, name); value != NULL;
+       value = value->next_namesake)
+    if (graft_value_is_defined (value))
+      g_ptr_array_add (values, value);
+  g_ptr_array_sort (values, compare_ids);
+  return values;
+}
+
 static gboolean
 value_name_is_taken (GraftModel *model, const char *name)
 {

@@ -157,3 +157,12 @@ graft_node_collect_captures (const GraftNode *node, GPtrArray *values)
   note_inner_reads (&captures, node);
   g_hash_table_unref (captures.seen);
 }
+
+void
+graft_node_collect_reads (const GraftNode *node, GPtrArray *values)
+{
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (node->inputs[i] != NULL)
+      g_ptr_array_add (values, node->inputs[i]);
+  graft_node_collect_captures (node, values);
+}

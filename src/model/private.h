@@ -8,6 +8,10 @@
 /** Returns: (transfer full): a model without a graph; takes over a reference to @store */
 GraftModel *graft_model_alloc (GraftStore *store);
 GraftGraph *graft_graph_alloc (GraftModel *model, GraftId id);
+/** Appends @function to @model's functions. */
+void graft_model_list_function (GraftModel *model, GraftFunction *function);
+/** Appends @graph, followed by its inner graphs. */
+void graft_graph_collect (GraftGraph *graph, GPtrArray *graphs);
 /** Puts @object in an array indexed by id. */
 void graft_id_table_set (GPtrArray *table, GraftId id, gpointer object);
 
@@ -16,8 +20,6 @@ GraftWeight *graft_model_hold_weight (GraftModel *model, const GraftWeight *weig
 GraftInfo *graft_model_hold_type (GraftModel *model, const GraftInfo *type);
 /** Gives @attr its own list of weights or types, held by @model. Other attributes are left alone. */
 void graft_model_hold_attr (GraftModel *model, GraftAttr *attr);
-/** Whatever @attr points to is copied or held, and @owner (nullable) gets its graphs. */
-void graft_model_adopt_attr (GraftModel *model, GraftNode *owner, GraftAttr *attr);
 /** Empties the graphs of @attr, other than those that @kept (nullable) has too. */
 void graft_attr_drop_graphs (const GraftAttr *attr, const GraftAttr *kept);
 /** Empties @graph and takes it out of its model. */

@@ -15,8 +15,9 @@ graft_address_get_position (const GraftNode *node)
   return position;
 }
 
-GPtrArray *
-graft_address_list_nodes (const GraftGraph *graph, const char *name)
+/* Returns: (transfer container): the nodes of @graph called @name */
+static GPtrArray *
+list_nodes (const GraftGraph *graph, const char *name)
 {
   GPtrArray *nodes = g_ptr_array_new ();
 
@@ -123,8 +124,8 @@ fail_absent (const GraftGraph *graph, const char *name, gboolean is_node, GError
   for (guint i = 0; i < graphs->len; i++)
     {
       const GraftGraph *other = graphs->pdata[i];
-      g_autoptr (GPtrArray) nodes = graft_address_list_nodes (other, name);
-      g_autoptr (GPtrArray) values = graft_edit_list_definitions (other, name);
+      g_autoptr (GPtrArray) nodes = list_nodes (other, name);
+      g_autoptr (GPtrArray) values = graft_graph_list_definitions (other, name);
       g_autofree char *scope = graft_line_for_graph ("", other, NULL);
 
       if (other == graph && nodes->len > 0)
@@ -162,10 +163,10 @@ graft_address_find_node (const GraftGraph *graph, const char *word, GError **err
       return node;
     }
 
-  nodes = graft_address_list_nodes (graph, name);
+  nodes = list_nodes (graph, name);
   if (nodes->len == 0)
     {
-      g_autoptr (GPtrArray) values = graft_edit_list_definitions (graph, name);
+      g_autoptr (GPtrArray) values = graft_graph_list_definitions (graph, name);
 
       for (guint i = 0; i < values->len; i++)
         if (((GraftValue *) values->pdata[i])->producer != NULL)
@@ -186,12 +187,12 @@ static GPtrArray *
 list_values (const GraftGraph *graph, const char *name)
 {
   GraftValue *mentioned = graft_graph_find_value (graph, name);
-  GPtrArray *values = graft_edit_list_definitions (graph, name);
+  GPtrArray *values = graft_graph_list_definitions (graph, name);
 
   while (values->len == 0 && (graph = graft_graph_get_parent (graph)) != NULL)
     {
       g_ptr_array_unref (values);
-      values = graft_edit_list_definitions (graph, name);
+      values = graft_graph_list_definitions (graph, name);
     }
 
   if (values->len == 0 && mentioned != NULL)

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "edit/names.h"
+#include "model/model.h"
 
 /** @word: a node's name, one of its outputs, or `@POSITION` */
 GraftNode *graft_address_find_node (const GraftGraph *graph, const char *word, GError **error);
@@ -19,8 +19,6 @@ gboolean graft_address_is_free (const GraftGraph *graph, const char *word);
 /** @word: `NODE:ATTRIBUTE`, `NODE:ATTRIBUTE[INDEX]`, `function:NAME` or `function:@POSITION` */
 GraftGraph *graft_address_find_graph (const GraftGraph *graph, const char *word, GError **error);
 
-/** Returns: (transfer container): the nodes of @graph called @name */
-GPtrArray *graft_address_list_nodes (const GraftGraph *graph, const char *name);
 /** Returns: (transfer full): a word for @value that goes by position, for when its name is ambiguous */
 char *graft_address_dup_value_position (const GraftValue *value);
 guint graft_address_get_position (const GraftNode *node);

@@ -36,7 +36,7 @@ graft_line_value_word (const GraftValue *value)
   if (value == NULL)
     return g_strdup ("");
 
-  namesakes = graft_edit_list_definitions (value->graph, value->name);
+  namesakes = graft_graph_list_definitions (value->graph, value->name);
   if ((namesakes->len > 1 || *value->name == '\0') && graft_value_is_defined (value))
     return graft_address_dup_value_position (value);
   return graft_word_escape (value->name);

@@ -89,18 +89,18 @@ unset_metadata (GraftRequest *request, GError **error)
 static gboolean
 import_opset (GraftRequest *request, GError **error)
 {
-  g_autofree char *domain = graft_request_dup_name (request, 0);
-  gboolean is_default = *domain == '\0' || g_str_equal (domain, "ai.onnx");
+  g_autofree char *typed = graft_request_dup_name (request, 0);
+  const char *domain = graft_domain_get_plain (typed);
   gint64 version;
 
   if (!graft_request_get_int (request, 1, 1, G_MAXINT, &version, error))
     return FALSE;
 
-  if (is_default && graft_graph_get_opset (request->model->graph, "") != 0)
+  if (*domain == '\0' && graft_graph_get_opset (request->model->graph, "") != 0)
     graft_request_note (request, _ ("Only the opset's number changed. set-opset also converts the nodes."));
-  graft_model_set_opset (request->model, is_default ? "" : domain, version);
+  graft_model_set_opset (request->model, domain, version);
   graft_request_describe (request, _ ("Import version %d of %s"), (int) version,
-                          is_default ? "ai.onnx" : domain);
+                          graft_domain_get_shown (domain));
   return TRUE;
 }
 

@@ -56,7 +56,7 @@ new_node_init (NewNode *self, const GraftRequest *request, guint operator_index)
   if (colon != NULL)
     {
       *colon = '\0';
-      self->spec.domain = g_str_equal (self->operator_text, "ai.onnx") ? "" : self->operator_text;
+      self->spec.domain = graft_domain_get_plain (self->operator_text);
       self->spec.op_type = colon + 1 + (colon[1] == ':');
     }
 

@@ -109,6 +109,20 @@ graft_narrow_encode (GraftDType dtype, double value, GraftRounding rounding)
   return sign | (format->infinity != NO_CODE ? format->infinity : format->nan);
 }
 
+gboolean
+graft_narrow_holds (GraftDType dtype, double value)
+{
+  const Format *format = &formats[dtype];
+
+  if (isnan (value))
+    return format->nan != NO_CODE;
+  if (dtype == GRAFT_DTYPE_FLOAT8_E8M0)
+    return value > 0 && encode_power (value, (GraftRounding){ .overflow = TRUE }) != POWER_NAN;
+  if (isinf (value))
+    return format->infinity != NO_CODE;
+  return encode_magnitude (format, fabs (value)) <= format->largest;
+}
+
 GRAFT_VECTORIZED static void
 decode_halves (const guint16 *codes, gint64 count, float *values)
 {

@@ -21,6 +21,9 @@ typedef struct
 float graft_narrow_decode (GraftDType dtype, guint code);
 guint graft_narrow_encode (GraftDType dtype, double value, GraftRounding rounding);
 
+/** Whether @value is within what @dtype holds, so that encoding it does no more than round. */
+gboolean graft_narrow_holds (GraftDType dtype, double value);
+
 /** Block forms of the above; @codes is the data of a tensor of @dtype. */
 void graft_narrow_decode_floats (GraftDType dtype, gconstpointer codes, gint64 count, float *values);
 void graft_narrow_encode_floats (GraftDType dtype, const float *values, gint64 count, GraftRounding rounding,

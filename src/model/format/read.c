@@ -56,19 +56,26 @@ bind_name (const Scope *scope, const char *name)
     }
 }
 
-/* An input and an initializer of one name are one value. */
+/* Returns: (nullable): the value that a new entry is for. An input and an initializer of one name are one. */
 static GraftValue *
-declare_name (const Scope *scope, const char *name)
+find_entry_value (const Scope *scope, GraftRole role, const char *name, GError **error)
 {
-  GraftValue *value = graft_graph_find_local (scope->graph, name);
+  gboolean defines = role == GRAFT_ROLE_INPUT || role == GRAFT_ROLE_INITIALIZER;
+  GraftValue *value = defines ? graft_graph_find_local (scope->graph, name) : bind_name (scope, name);
+  g_autofree char *shown = NULL;
+  guint count = 0;
 
-  return value != NULL ? value : graft_graph_add_value (scope->graph, name);
-}
+  if (value == NULL)
+    return graft_graph_add_value (scope->graph, name);
+  for (const GraftEntry *entry = value->entries; entry != NULL; entry = entry->next_of_value)
+    count++;
+  if (count < GRAFT_MAX_ENTRIES_OF_NAME)
+    return value;
 
-static GraftValue *
-find_entry_value (const Scope *scope, GraftRole role, const char *name)
-{
-  return role == GRAFT_ROLE_INPUT ? declare_name (scope, name) : bind_name (scope, name);
+  shown = g_utf8_make_valid (name, -1);
+  graft_fail (error, GRAFT_ERROR_LIMIT, _ ("The name “%s” is declared more than %d times"), shown,
+              GRAFT_MAX_ENTRIES_OF_NAME);
+  return NULL;
 }
 
 static void
@@ -275,9 +282,10 @@ read_entries (const Reader *reader, const Scope *scope, GraftRole role, gsize co
   for (gsize i = 0; i < count; i++)
     {
       g_autoptr (GraftInfo) type = graft_type_read (reader->source->arena, messages[i]->type, error);
-      GraftValue *value = find_entry_value (scope, role, get_text (reader, messages[i]->name));
+      GraftValue *value =
+          type != NULL ? find_entry_value (scope, role, get_text (reader, messages[i]->name), error) : NULL;
 
-      if (type == NULL)
+      if (value == NULL)
         return FALSE;
       graft_graph_add_entry (scope->graph, role, value, type)->origin = messages[i];
     }
@@ -286,15 +294,16 @@ read_entries (const Reader *reader, const Scope *scope, GraftRole role, gsize co
 
 /* @weight: (transfer full) (nullable). @named: (nullable): the tensor that carries the name */
 static gboolean
-add_initializer (const Reader *reader, const Scope *scope, GraftWeight *weight, const Onnx__Tensor *named)
+add_initializer (const Reader *reader, const Scope *scope, GraftWeight *weight, const Onnx__Tensor *named,
+                 GError **error)
 {
-  GraftValue *value;
+  g_autoptr (GraftWeight) owned = weight;
+  const char *name = named != NULL ? get_text (reader, named->name) : "";
+  GraftValue *value = owned != NULL ? find_entry_value (scope, GRAFT_ROLE_INITIALIZER, name, error) : NULL;
 
-  if (weight == NULL)
+  if (value == NULL)
     return FALSE;
-  value = declare_name (scope, named != NULL ? get_text (reader, named->name) : "");
-  graft_graph_add_initializer (scope->graph, value, weight)->origin = named;
-  graft_weight_unref (weight);
+  graft_graph_add_initializer (scope->graph, value, owned)->origin = named;
   return TRUE;
 }
 
@@ -305,7 +314,8 @@ read_initializers (const Reader *reader, const Scope *scope, const Onnx__Graph *
     {
       const Onnx__Tensor *dense = message->initializers[i];
 
-      if (!add_initializer (reader, scope, graft_weight_new_dense (reader->source, dense, error), dense))
+      if (!add_initializer (reader, scope, graft_weight_new_dense (reader->source, dense, error), dense,
+                            error))
         return FALSE;
     }
   for (gsize i = 0; i < message->n_sparse_initializers; i++)
@@ -313,7 +323,7 @@ read_initializers (const Reader *reader, const Scope *scope, const Onnx__Graph *
       const Onnx__Sparse *sparse = message->sparse_initializers[i];
 
       if (!add_initializer (reader, scope, graft_weight_new_sparse (reader->source, sparse, error),
-                            sparse->values))
+                            sparse->values, error))
         return FALSE;
     }
   return TRUE;
@@ -349,33 +359,43 @@ read_inner_graph (Reader *reader, Scope *outer, const Onnx__Graph *message, GErr
   return read_graph (reader, outer, graph, message, error) ? graph : NULL;
 }
 
-static void
-read_opsets (const Reader *reader, GArray *opsets, gsize count, Onnx__Opset *const *messages)
+static gboolean
+read_opsets (const Reader *reader, GArray *opsets, gsize count, Onnx__Opset *const *messages, GError **error)
 {
+  if (count > GRAFT_MAX_OPSETS)
+    return graft_fail (error, GRAFT_ERROR_LIMIT, _ ("More than %d opsets are imported"), GRAFT_MAX_OPSETS);
+
   for (gsize i = 0; i < count; i++)
     {
       GraftOpset opset = { get_text (reader, messages[i]->domain), messages[i]->version, messages[i] };
 
       g_array_append_val (opsets, opset);
     }
+  return TRUE;
 }
 
-static void
+static gboolean
 read_parameters (const Reader *reader, const Scope *scope, GraftRole role, gsize count,
-                 const ProtobufCBinaryData *names)
+                 const ProtobufCBinaryData *names, GError **error)
 {
   for (gsize i = 0; i < count; i++)
-    graft_graph_add_entry (scope->graph, role, find_entry_value (scope, role, get_text (reader, names[i])),
-                           NULL);
+    {
+      GraftValue *value = find_entry_value (scope, role, get_text (reader, names[i]), error);
+
+      if (value == NULL)
+        return FALSE;
+      graft_graph_add_entry (scope->graph, role, value, NULL);
+    }
+  return TRUE;
 }
 
 static gboolean
 read_function_body (Reader *reader, Scope *scope, const Onnx__Function *message, GError **error)
 {
-  read_parameters (reader, scope, GRAFT_ROLE_INPUT, message->n_inputs, message->inputs);
-  if (!read_nodes (reader, scope, message->n_nodes, message->nodes, error))
+  if (!read_parameters (reader, scope, GRAFT_ROLE_INPUT, message->n_inputs, message->inputs, error)
+      || !read_nodes (reader, scope, message->n_nodes, message->nodes, error)
+      || !read_parameters (reader, scope, GRAFT_ROLE_OUTPUT, message->n_outputs, message->outputs, error))
     return FALSE;
-  read_parameters (reader, scope, GRAFT_ROLE_OUTPUT, message->n_outputs, message->outputs);
   for (gsize i = 0; i < message->n_attr_names; i++)
     graft_function_append_attr (scope->graph->function,
                                 &(GraftAttr){ get_text (reader, message->attr_names[i]) });
@@ -394,16 +414,16 @@ read_function_body (Reader *reader, Scope *scope, const Onnx__Function *message,
 static gboolean
 read_function (Reader *reader, const Onnx__Function *message, GError **error)
 {
-  GraftFunction *function = graft_model_add_function (reader->model, get_text (reader, message->domain),
-                                                      get_text (reader, message->name));
+  GraftFunction *function =
+      graft_model_add_overload (reader->model, get_text (reader, message->domain),
+                                get_text (reader, message->name), get_text (reader, message->overload));
   Scope scope = { .graph = function->body };
   gboolean done;
 
   function->origin = message;
-  function->overload = get_text (reader, message->overload);
   function->body->doc = get_text (reader, message->doc);
-  read_opsets (reader, function->opsets, message->n_opsets, message->opsets);
-  done = read_function_body (reader, &scope, message, error);
+  done = read_opsets (reader, function->opsets, message->n_opsets, message->opsets, error)
+         && read_function_body (reader, &scope, message, error);
   g_clear_pointer (&scope.rewritten, g_hash_table_unref);
   return done;
 }
@@ -423,10 +443,10 @@ read_model (GraftSource *source, const GraftJob *job, GError **error)
   model->producer_version = get_text (&reader, message->producer_version);
   model->domain = get_text (&reader, message->domain);
   model->doc = get_text (&reader, message->doc);
-  read_opsets (&reader, model->opsets, message->n_opsets, message->opsets);
   g_array_append_vals (model->metadata, read_properties (&reader, message->n_metadata, message->metadata),
                        (guint) message->n_metadata);
-  if (!read_graph (&reader, NULL, model->graph, message->graph, error))
+  if (!read_opsets (&reader, model->opsets, message->n_opsets, message->opsets, error)
+      || !read_graph (&reader, NULL, model->graph, message->graph, error))
     return NULL;
   for (gsize i = 0; i < message->n_functions; i++)
     if (!read_function (&reader, message->functions[i], error))

@@ -29,5 +29,3 @@ GraftWeight *graft_weight_dup_located (const GraftWeight *weight, const char *lo
 
 /** Finds the bytes of an external weight, whether or not they fit its shape. */
 gboolean graft_weight_find_external (const GraftWeight *weight, GraftPayload *range, GError **error);
-/** Returns: whether a dense weight from a file has its data there as raw bytes, which are then at @raw */
-gboolean graft_weight_find_inline (const GraftWeight *weight, GraftPayload *raw);

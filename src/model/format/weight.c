@@ -1,3 +1,4 @@
+/* Weights: where their data lies, whether it fits their shape, and reading it. */
 #include "model/format/elements.h"
 #include "model/format/text.h"
 #include "model/format/types.h"
@@ -240,8 +241,9 @@ graft_weight_find_external (const GraftWeight *weight, GraftPayload *range, GErr
       (unsigned long long) file->size, (unsigned long long) range->offset + range->length);
 }
 
-gboolean
-graft_weight_find_inline (const GraftWeight *weight, GraftPayload *raw)
+/* Returns: whether a dense weight from a file has its data there as raw bytes, which are then at @raw */
+static gboolean
+find_inline (const GraftWeight *weight, GraftPayload *raw)
 {
   const Onnx__Tensor *message = weight->message;
   GraftDType dtype = weight->info->dtype;
@@ -291,7 +293,7 @@ find_data (const GraftWeight *weight, GraftPayload *raw, GError **error)
       if (!graft_weight_find_external (weight, raw, error))
         return FALSE;
     }
-  else if (!graft_weight_find_inline (weight, raw))
+  else if (!find_inline (weight, raw))
     return check_size (weight, _ ("The data has %llu values, but %s needs %llu"),
                        graft_elements_count_listed (weight->message, dtype),
                        graft_elements_listed_size (dtype, count), error);

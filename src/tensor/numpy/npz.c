@@ -1,3 +1,4 @@
+/* .npz files: ZIP archives of .npy arrays. */
 #include "base/file/output-file.h"
 #include "tensor/numpy/array.h"
 #include "tensor/numpy/npy.h"
