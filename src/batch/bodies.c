@@ -250,7 +250,7 @@ graft_tracker_pass_bodies (GraftTracker *tracker, GraftNode *node)
   graft_build_collect_reads (node, reads);
   for (guint i = 0; i < reads->len; i++)
     is_affected |= graft_tracker_is_batched (tracker, reads->pdata[i])
-                   || tracker->follows[((GraftValue *) reads->pdata[i])->id];
+                   || graft_tracker_follows (tracker, reads->pdata[i]);
   if (!is_affected)
     return TRUE;
   if (graft_node_is (node, "If"))

@@ -229,7 +229,7 @@ is_intended (const GraftTracker *tracker, const GraftNode *node, GraftPlace to)
 {
   const GraftValue *target = graft_node_is (node, "Reshape") ? graft_node_get_input (node, 1) : NULL;
 
-  return target != NULL && tracker->follows[target->id] && to.kind == GRAFT_PLACE_AXIS
+  return graft_tracker_follows (tracker, target) && to.kind == GRAFT_PLACE_AXIS
          && graft_dim_has_symbol (
              graft_info_get_element (graft_shapes_get (tracker->plan->freed, target), to.axis),
              graft_dim_get_symbol (tracker->plan->batch));

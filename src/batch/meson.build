@@ -1,6 +1,9 @@
 core_sources += files(
+  'arithmetic.c',
   'bodies.c',
   'choice.c',
+  'frozen-size.c',
+  'inputs.c',
   'lookahead.c',
   'passage.c',
   'place.c',
@@ -10,6 +13,6 @@ core_sources += files(
   'signature-movement.c',
   'signature.c',
   'sizes.c',
-  'track.c',
   'tracker.c',
+  'walk.c',
 )

@@ -38,7 +38,7 @@ graft_place_equal (GraftPlace a, GraftPlace b)
 GraftDims
 graft_dims_of (const GraftShapes *shapes, const GraftValue *value, int padding)
 {
-  const GraftInfo *info = value != NULL ? graft_shapes_get (shapes, value) : graft_info_unknown ();
+  const GraftInfo *info = graft_shapes_get (shapes, value);
   GraftDims dims = { -1 };
 
   if (info->kind == GRAFT_KIND_SEQUENCE && info->items != NULL && info->items->len > 0)

@@ -14,23 +14,19 @@ static const struct
   GraftSignatureRule rule;
   int parameter;
 } classes[] = {
-  { " Add Sub Mul Div Pow Mod Max Min Sum Mean And Or Xor Equal Less LessOrEqual Greater GreaterOrEqual Where"
-    " BitShift BitwiseAnd BitwiseOr BitwiseXor PRelu StringConcat BiasGelu FastGelu ",
+  { " Add Sub Mul Div Pow Mod Max Min Sum Mean And Or Xor Equal Less LessOrEqual Greater GreaterOrEqual"
+    " Where BitShift BitwiseAnd BitwiseOr BitwiseXor PRelu StringConcat BiasGelu FastGelu ",
     graft_rule_elementwise },
-  { " Abs Acos Acosh Asin Asinh Atan Atanh BitCast BitwiseNot Cast CastLike Ceil Celu Clip Cos Cosh Dropout "
-    "Elu Erf"
-    " Exp Floor Gelu HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu Log Mish Neg Not QuickGelu "
-    "Reciprocal"
-    " RegexFullMatch Relu Round Selu Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Swish Tan Tanh"
-    " ThresholdedRelu Bernoulli RandomNormalLike RandomUniformLike Binarizer CategoryMapper LabelEncoder ",
+  { " Abs Acos Acosh Asin Asinh Atan Atanh BitCast BitwiseNot Cast CastLike Ceil Celu Clip Cos Cosh"
+    " Dropout Elu Erf Exp Floor Gelu HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu Log Mish Neg"
+    " Not QuickGelu Reciprocal RegexFullMatch Relu Round Selu Shrink Sigmoid Sign Sin Sinh Softplus"
+    " Softsign Sqrt Swish Tan Tanh ThresholdedRelu Bernoulli RandomNormalLike RandomUniformLike"
+    " Binarizer CategoryMapper LabelEncoder ",
     graft_rule_first_input },
   { " QuantizeLinear DequantizeLinear ", graft_rule_quantize },
-  { " Conv ConvTranspose ConvInteger QLinearConv Col2Im AveragePool MaxPool LpPool GlobalAveragePool "
-    "GlobalMaxPool"
-    " GlobalLpPool GroupNormalization LRN DepthToSpace SpaceToDepth "
-    "STFT"
-    " Multinomial Imputer Normalizer Scaler LinearClassifier LinearRegressor SVMClassifier SVMRegressor "
-    "TreeEnsemble"
+  { " Conv ConvTranspose ConvInteger QLinearConv Col2Im AveragePool MaxPool LpPool GlobalAveragePool"
+    " GlobalMaxPool GlobalLpPool GroupNormalization LRN DepthToSpace SpaceToDepth STFT Multinomial"
+    " Imputer Normalizer Scaler LinearClassifier LinearRegressor SVMClassifier SVMRegressor TreeEnsemble"
     " TreeEnsembleClassifier TreeEnsembleRegressor OneHotEncoder ",
     graft_rule_leading_axis, INPUTS (0x1) },
   { " GridSample SkipLayerNormalization SkipSimplifiedLayerNormalization ", graft_rule_leading_axis,

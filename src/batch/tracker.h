@@ -53,7 +53,7 @@ GraftMend *graft_tracker_add_output_mend (GraftTracker *tracker, GraftMendKind k
 gboolean graft_tracker_refuse (GraftTracker *tracker, const GraftNode *node, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 
-/* track.c */
+/* walk.c */
 
 gboolean graft_tracker_walk (GraftTracker *tracker, const GraftGraph *graph);
 
@@ -95,19 +95,24 @@ guint graft_lookahead_cost (GraftTracker *tracker, const GraftValue *value, Graf
 guint graft_lookahead_pick (GraftTracker *tracker, const GraftValue *value, const GraftPlace *places,
                             guint count);
 
-/* sizes.c */
+/* arithmetic.c */
 
+/** Whether the elements of @value (nullable) change with the batch. */
+gboolean graft_tracker_follows (const GraftTracker *tracker, const GraftValue *value);
 /** Keeps every input of @node that follows the batch at its frozen value, but for those in the bits of
  * @except. */
 void graft_tracker_pin_inputs (GraftTracker *tracker, GraftNode *node, guint32 except);
+/** Passes a node that reads no per-sample data. */
+void graft_tracker_pass_arithmetic (GraftTracker *tracker, GraftNode *node);
+
+/* sizes.c */
+
 /** Mends the lists of sizes that @node reads, and pins the rest. */
 gboolean graft_tracker_mend_sizes (GraftTracker *tracker, const GraftSignature *signature,
                                    const GraftChoice *choice);
 gboolean graft_tracker_mend_reshape (GraftTracker *tracker, GraftNode *node, GraftPlace from, GraftPlace to);
 /** Whether a size that follows the batch makes @node repeat shared data once for each sample, and where. */
 gboolean graft_tracker_find_repetition (GraftTracker *tracker, const GraftNode *node, GraftPlace *place);
-/** Passes a node that reads no per-sample data. */
-void graft_tracker_pass_arithmetic (GraftTracker *tracker, GraftNode *node);
 
 /* shared.c */
 

@@ -21,6 +21,7 @@ void graft_finding_extend (GraftFinding *finding, const char *format, ...) G_GNU
 /** Returns: (nullable): the reader of @value that the model has had longest */
 GraftNode *graft_checker_find_reader (const GraftValue *value);
 
+/* The checks, in the order in which they run. */
 void graft_check_versions (GraftChecker *self);
 void graft_check_stored_data (GraftChecker *self);
 void graft_check_names (GraftChecker *self);

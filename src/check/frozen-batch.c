@@ -3,13 +3,13 @@
 #include "check/checker.h"
 
 #include "batch/plan.h"
-#include "check/trace.h"
+#include "check/pinned-batch.h"
 
 static gboolean
 is_about_the_batch (const GraftChecker *self, const GraftFinding *finding)
 {
   return finding->code == GRAFT_FINDING_FROZEN_DIM
-         && graft_trace_pins_batch (self->shapes, graft_model_get_node (self->model, finding->node));
+         && graft_node_pins_batch (self->shapes, graft_model_get_node (self->model, finding->node));
 }
 
 static gboolean

@@ -1,4 +1,5 @@
 core_sources += files(
+  'causes.c',
   'check.c',
   'declarations.c',
   'error-text.c',
@@ -6,6 +7,8 @@ core_sources += files(
   'names.c',
   'nodes.c',
   'order.c',
+  'pinned-batch.c',
+  'stored.c',
   'trace.c',
   'use.c',
   'versions.c',

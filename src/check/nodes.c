@@ -1,6 +1,6 @@
 /* The faults that inference met, as findings. */
 #include "check/checker.h"
-#include "check/trace.h"
+#include "check/pinned-batch.h"
 #include "ops/schema/schema.h"
 
 typedef struct
@@ -121,7 +121,7 @@ report_frozen (Reporter *self, const GraftNode *node, const GraftValue *culprit,
 {
   const GraftShapes *shapes = self->checker->shapes;
   const char *advice = _ ("Compute the size from the input, or give the input that fixed size.");
-  const GraftNode *spill = graft_trace_find_spill (shapes, node);
+  const GraftNode *spill = graft_node_find_batch_spill (shapes, node);
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
 

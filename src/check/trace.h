@@ -26,9 +26,3 @@ GPtrArray *graft_trace_conflict (const GraftModel *model, const GraftShapes *sha
 char *graft_trace_dup_heading (const GraftModel *model, const GArray *path);
 /** Returns: (transfer full): what gives the step's value, such as `MaxPool pool1` or `input image` */
 char *graft_trace_dup_source (const GraftModel *model, const GraftTraceStep *step);
-
-/** Whether @node pins the batch, which is taken to be the first axis of the model's first input. */
-gboolean graft_trace_pins_batch (const GraftShapes *shapes, const GraftNode *node);
-/** Returns: (nullable): an earlier Reshape whose -1 let a pinned first axis spill into the size that @node
- * pins */
-GraftNode *graft_trace_find_spill (const GraftShapes *shapes, const GraftNode *node);

@@ -1,6 +1,7 @@
 core_sources += files(
   'arrange.c',
   'bands.c',
+  'buckets.c',
   'grouping/gather.c',
   'grouping/scopes.c',
   'grouping/wrap.c',

@@ -53,9 +53,3 @@ void graft_brush_text (const GraftBrush *brush, const GraftText *text, double x,
 /** The same at a multiple of its size in the scene. */
 void graft_brush_scaled_text (const GraftBrush *brush, const GraftText *text, double x, double y,
                               double factor, GraftColor color);
-
-void graft_paint_box (GraftBrush *brush, const GraftBox *box);
-void graft_paint_frame (GraftBrush *brush, const GraftFrame *frame);
-/** Names a frame in letters that stay readable when the picture is far away. */
-void graft_paint_distant_title (GraftBrush *brush, const GraftFrame *frame);
-double graft_box_get_radius (const GraftBox *box);

@@ -1,5 +1,4 @@
-/* How operators, values and groups look. */
-#include "render/brush.h"
+#include "render/paint-boxes.h"
 
 #include <math.h>
 

@@ -1,4 +1,6 @@
-#include "render/brush.h"
+#include "render/paint.h"
+
+#include "render/paint-boxes.h"
 
 #include <math.h>
 

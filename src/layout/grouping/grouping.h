@@ -2,9 +2,8 @@
  * constants, numbered in a topological order. */
 #pragma once
 
-#include "base/arena.h"
+#include "layout/buckets.h"
 #include "layout/groups.h"
-#include "layout/layered/solver.h"
 
 /* A module path that the exporter gave. */
 typedef struct _GraftScope GraftScope;

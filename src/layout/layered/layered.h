@@ -5,9 +5,7 @@
  * corner. */
 #pragma once
 
-#include <glib.h>
-
-#define GRAFT_NONE G_MAXUINT
+#include "layout/buckets.h"
 
 typedef enum
 {

@@ -1,14 +1,7 @@
 /* What the stages of the layered layout hand to each other. */
 #pragma once
 
-#include "base/arena.h"
 #include "layout/layered/layered.h"
-
-/* Indices sorted by a key: those of key k are members[start[k]] up to members[start[k + 1]]. */
-typedef struct
-{
-  guint *start, *members;
-} GraftBuckets;
 
 /* A vertex, with the same index, or a trunk. It takes up the ranks @top to @bottom. */
 typedef struct
@@ -72,14 +65,6 @@ typedef struct
   GraftBondPlace *places;
   GArray *neighbours; /* every pair of items that stand side by side in some rank */
 } GraftSolver;
-
-/** Keys of GRAFT_NONE are left out. */
-GraftBuckets graft_buckets_new (GraftArena *arena, const guint *keys, guint count, guint n_keys);
-
-#define GRAFT_FOR_EACH_IN_BUCKET(index, buckets, key)                                                        \
-  for (guint index##_at = (buckets).start[key], index;                                                       \
-       index##_at < (buckets).start[(key) + 1] && ((index) = (buckets).members[index##_at], TRUE);           \
-       index##_at++)
 
 void graft_solver_rank (GraftSolver *solver);
 void graft_solver_order (GraftSolver *solver);

@@ -1,6 +1,7 @@
 #include "transform/batch/dynamic-batch.h"
 
 #include "edit/build.h"
+#include "transform/batch/declare.h"
 #include "transform/batch/mend.h"
 #include "transform/batch/report.h"
 #include "transform/batch/verify.h"

@@ -7,6 +7,3 @@
 /** Mends every node but those to be kept, and lists each in @report. */
 gboolean graft_batch_apply_mends (GraftBatchPlan *plan, const GraftBatchOptions *options,
                                   GraftBatchReport *report, GError **error);
-
-/** Declares the batch wherever the model states the shape of @value. @size: above 0 for a fixed batch */
-void graft_batch_declare_value (const GraftBatchPlan *plan, const GraftValue *value, gint64 size);

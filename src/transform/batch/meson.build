@@ -1,5 +1,6 @@
 core_sources += files(
   'builder.c',
+  'declare.c',
   'dynamic-batch.c',
   'mend.c',
   'relocate.c',

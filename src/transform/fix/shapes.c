@@ -1,6 +1,6 @@
 /* Fixes of declared and frozen sizes. */
 #include "check/declarations.h"
-#include "check/trace.h"
+#include "check/pinned-batch.h"
 #include "transform/batch/dynamic-batch.h"
 #include "transform/fix/remedy.h"
 
@@ -119,7 +119,7 @@ name_negative_sizes (GraftFixSite *site, GError **error)
 static gboolean
 pins_batch (const GraftFixSite *site)
 {
-  return site->holds_batch || graft_trace_pins_batch (site->shapes, site->node);
+  return site->holds_batch || graft_node_pins_batch (site->shapes, site->node);
 }
 
 static gboolean

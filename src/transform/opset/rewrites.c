@@ -37,9 +37,7 @@ check_not_reference (const Rewrite *rewrite, const char *name, GError **error)
 static const GraftInfo *
 get_input_info (const Rewrite *rewrite, guint index)
 {
-  const GraftValue *value = graft_node_get_input (rewrite->node, index);
-
-  return value != NULL ? graft_shapes_get (rewrite->shapes, value) : graft_info_unknown ();
+  return graft_shapes_get (rewrite->shapes, graft_node_get_input (rewrite->node, index));
 }
 
 static void

@@ -294,7 +294,7 @@ absorb_in_node (GraftRewriter *self, GraftNode *node, const Affine *affine, int 
     return graft_rewriter_info (self, node->outputs[0])->rank > 0
            && absorb_in_arithmetic (self, node, affine, depth);
   if (graft_node_is (node, "Transpose")
-      && (rank = graft_read_permutation (self, node, order)) >= affine->distance)
+      && (rank = graft_rewriter_read_permutation (self, node, order)) >= affine->distance)
     {
       moved.distance = affine->distance != 0 ? rank - (int) order[rank - affine->distance] : 0;
       return absorb (self, node->inputs[0], &moved, depth + 1);

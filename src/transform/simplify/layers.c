@@ -80,7 +80,7 @@ graft_fuse_transpose_into_gemm (GraftRewriter *self, GraftNode *node)
       const char *flag = side == 0 ? "transA" : "transB";
       gint64 order[2 * GRAFT_MAX_RANK];
 
-      if (transpose != NULL && graft_read_permutation (self, transpose, order) == 2 && order[0] == 1)
+      if (transpose != NULL && graft_rewriter_read_permutation (self, transpose, order) == 2 && order[0] == 1)
         {
           graft_node_set_int (node, flag, graft_node_get_int (node, flag, 0) == 0);
           graft_rewriter_set_input (node, side, transpose->inputs[0]);

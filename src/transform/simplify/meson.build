@@ -1,6 +1,7 @@
 core_sources += files(
   'affine.c',
   'casts.c',
+  'concats.c',
   'control.c',
   'defaults.c',
   'duplicates.c',

@@ -1,5 +1,4 @@
 /* Nodes and inputs that change nothing. */
-#include "transform/simplify/reshapes.h"
 #include "transform/simplify/rules.h"
 
 #define MAX_TRACE 8

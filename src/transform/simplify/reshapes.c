@@ -15,7 +15,7 @@ moves_only_ones (const GraftRewriter *self, const GraftNode *node)
   gint64 order[2 * GRAFT_MAX_RANK];
   gint64 last = -1;
 
-  if (input->rank < 0 || graft_read_permutation (self, node, order) != input->rank)
+  if (input->rank < 0 || graft_rewriter_read_permutation (self, node, order) != input->rank)
     return FALSE;
   for (int i = 0; i < input->rank; i++)
     if (!graft_dim_is (input->dims[order[i]], 1))

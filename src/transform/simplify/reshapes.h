@@ -21,7 +21,3 @@ gboolean graft_find_reshape_target (const GraftInfo *from, const GraftInfo *to, 
 gboolean graft_can_reshape_from (const GraftRewriter *self, const GraftNode *node, const GraftInfo *from);
 /** Makes it so. Returns: %TRUE */
 gboolean graft_reshape_from (GraftRewriter *self, GraftNode *node, GraftValue *from);
-
-/** Returns: the rank, or -1 if the order of a Transpose is not known */
-int graft_read_permutation (const GraftRewriter *self, const GraftNode *node,
-                            gint64 order[2 * GRAFT_MAX_RANK]);

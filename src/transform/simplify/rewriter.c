@@ -127,6 +127,22 @@ graft_rewriter_read_ints (const GraftRewriter *self, const GraftNode *node, cons
   return (int) count;
 }
 
+int
+graft_rewriter_read_permutation (const GraftRewriter *self, const GraftNode *node,
+                                 gint64 order[2 * GRAFT_MAX_RANK])
+{
+  int rank = graft_rewriter_info (self, node->inputs[0])->rank;
+  int count = graft_rewriter_read_ints (self, node, "perm", 1, order);
+
+  if (count == 0)
+    for (count = 0; count < rank; count++)
+      order[count] = rank - 1 - count;
+  for (int i = 0; i < count; i++)
+    if (order[i] < 0 || order[i] >= count)
+      return -1;
+  return count > 0 ? count : -1;
+}
+
 guint32
 graft_rewriter_reduced_axes (const GraftRewriter *self, const GraftNode *node)
 {

@@ -57,6 +57,9 @@ gboolean graft_rewriter_uniform (const GraftRewriter *self, const GraftValue *va
 /** Reads attribute @name (nullable), else input @index. Returns: the length, 0 if absent, -1 if unknown */
 int graft_rewriter_read_ints (const GraftRewriter *self, const GraftNode *node, const char *name, guint index,
                               gint64 ints[2 * GRAFT_MAX_RANK]);
+/** Returns: the rank, or -1 if the order of a Transpose is not known */
+int graft_rewriter_read_permutation (const GraftRewriter *self, const GraftNode *node,
+                                     gint64 order[2 * GRAFT_MAX_RANK]);
 /** The axes that a Reduce node combines, as bits. Returns: 0 if they are not listed or not known */
 guint32 graft_rewriter_reduced_axes (const GraftRewriter *self, const GraftNode *node);
 /** The bytes of a tensor's data. Returns: -1 if that is not a fixed number */

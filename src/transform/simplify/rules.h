@@ -49,6 +49,8 @@ gboolean graft_transpose_after_splitting (GraftRewriter *self, GraftNode *node);
 /* slices.c */
 gboolean graft_merge_slices (GraftRewriter *self, GraftNode *node);
 gboolean graft_join_pieces_into_split (GraftRewriter *self, GraftNode *node);
+
+/* concats.c */
 gboolean graft_merge_concats (GraftRewriter *self, GraftNode *node);
 
 /* affine.c */

@@ -5,21 +5,6 @@
 /* Accelerators refuse transposes of many axes, so none is made larger than this. */
 #define MAX_NEW_RANK 6
 
-int
-graft_read_permutation (const GraftRewriter *self, const GraftNode *node, gint64 order[2 * GRAFT_MAX_RANK])
-{
-  int rank = graft_rewriter_info (self, node->inputs[0])->rank;
-  int count = graft_rewriter_read_ints (self, node, "perm", 1, order);
-
-  if (count == 0)
-    for (count = 0; count < rank; count++)
-      order[count] = rank - 1 - count;
-  for (int i = 0; i < count; i++)
-    if (order[i] < 0 || order[i] >= count)
-      return -1;
-  return count > 0 ? count : -1;
-}
-
 static gboolean
 become_transpose (GraftNode *node, GraftValue *input, int rank, const gint64 *order)
 {
@@ -33,8 +18,8 @@ graft_merge_transposes (GraftRewriter *self, GraftNode *node)
 {
   const GraftNode *earlier = graft_rewriter_producer (self, node->inputs[0], "Transpose");
   gint64 order[2 * GRAFT_MAX_RANK], first[2 * GRAFT_MAX_RANK];
-  int rank = graft_read_permutation (self, node, order);
-  gboolean joins = earlier != NULL && graft_read_permutation (self, earlier, first) == rank;
+  int rank = graft_rewriter_read_permutation (self, node, order);
+  gboolean joins = earlier != NULL && graft_rewriter_read_permutation (self, earlier, first) == rank;
   GraftValue *source = (joins ? earlier : node)->inputs[0];
   gboolean moves = FALSE;
 
@@ -126,7 +111,7 @@ graft_transpose_before_merging (GraftRewriter *self, GraftNode *node)
   fine = graft_rewriter_info (self, reshape->inputs[0]);
   coarse = graft_rewriter_info (self, reshape->outputs[0]);
   if (!group_axes (fine, coarse, groups)
-      || graft_read_permutation (self, transpose, coarse_order) != coarse->rank)
+      || graft_rewriter_read_permutation (self, transpose, coarse_order) != coarse->rank)
     return FALSE;
   moved = order_by_group (fine, groups, coarse->rank, coarse_order, order);
   if (!graft_can_reshape_from (self, node, moved))
@@ -155,7 +140,7 @@ graft_transpose_after_splitting (GraftRewriter *self, GraftNode *node)
       || (earlier == NULL
           && !graft_node_is (graft_rewriter_sole_reader (self, node->outputs[0]), "Transpose"))
       || !group_axes (fine, coarse, groups)
-      || graft_read_permutation (self, transpose, coarse_order) != coarse->rank)
+      || graft_rewriter_read_permutation (self, transpose, coarse_order) != coarse->rank)
     return FALSE;
   source = (earlier != NULL ? earlier : transpose)->inputs[0];
   invert (coarse->rank, coarse_order, undone);
