@@ -1,8 +1,6 @@
 /* The batch through If, Loop and Scan. All samples must take the same branch and as many turns. */
 #include "batch/tracker.h"
 
-#include "edit/build.h"
-
 static const GraftPlace nowhere = { GRAFT_PLACE_NONE };
 
 static GraftPlace
@@ -247,7 +245,7 @@ graft_tracker_pass_bodies (GraftTracker *tracker, GraftNode *node)
   g_autoptr (GPtrArray) reads = g_ptr_array_new ();
   gboolean is_affected = FALSE;
 
-  graft_build_collect_reads (node, reads);
+  graft_node_collect_reads (node, reads);
   for (guint i = 0; i < reads->len; i++)
     is_affected |= graft_tracker_is_batched (tracker, reads->pdata[i])
                    || graft_tracker_follows (tracker, reads->pdata[i]);

@@ -1,7 +1,5 @@
 #include "batch/tracker.h"
 
-#include "edit/build.h"
-
 gboolean
 graft_batch_reads_only_the_shape (const GraftNode *node)
 {
@@ -21,9 +19,9 @@ mark_per_sample (GraftTracker *tracker, const GraftGraph *graph, guint *position
       gboolean per_sample = FALSE;
 
       g_ptr_array_set_size (reads, 0);
-      graft_build_collect_reads (node, reads);
+      graft_node_collect_reads (node, reads);
       for (guint i = 0; i < reads->len && !graft_batch_reads_only_the_shape (node); i++)
-        per_sample |= reads->pdata[i] != NULL && tracker->per_sample[((GraftValue *) reads->pdata[i])->id];
+        per_sample |= tracker->per_sample[((GraftValue *) reads->pdata[i])->id];
       tracker->positions[node->id] = *position;
       *position += per_sample;
       for (guint i = 0; i < node->n_attrs; i++)

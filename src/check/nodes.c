@@ -56,7 +56,7 @@ report_missing_import (Reporter *self, const GraftNode *node)
         self->checker, GRAFT_FINDING_MISSING_OPSET, node, NULL, _ ("Import the domain."),
         function != NULL ? _ ("%s belongs to the domain %s, which its function does not import.")
                          : _ ("%s belongs to the domain %s, which the model does not import."),
-        node->op_type, *domain != '\0' ? domain : "ai.onnx");
+        node->op_type, graft_domain_get_shown (domain));
 }
 
 /* What an exporter writes when it gives up on an operator. */
@@ -111,7 +111,7 @@ report_unknown (Reporter *self, const GraftNode *node, const GError *error)
           standard ? _ ("%s may be an operator of the domain %s that is newer than Graft, which can neither "
                         "check nor run it.")
                    : _ ("%s is a custom operator of the domain %s, which Graft can neither check nor run."),
-          node->op_type, *domain != '\0' ? domain : "ai.onnx");
+          node->op_type, graft_domain_get_shown (domain));
       (*slot)->severity = GRAFT_SEVERITY_WARNING;
     }
 }

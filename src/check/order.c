@@ -1,6 +1,5 @@
 /* Nodes that read what comes after them, or what they themselves lead to. */
 #include "check/checker.h"
-#include "edit/build.h"
 
 #define MAX_NAMED_IN_CYCLE 6
 
@@ -13,7 +12,7 @@ static GraftValue *
 find_late_read (const GraftNode *node, const guint *positions, GPtrArray *scratch)
 {
   g_ptr_array_set_size (scratch, 0);
-  graft_build_collect_reads (node, scratch);
+  graft_node_collect_reads (node, scratch);
   for (guint i = 0; i < scratch->len; i++)
     {
       GraftValue *value = scratch->pdata[i];
@@ -40,7 +39,7 @@ describe_way (const GraftNode *start, const GraftNode *end)
   for (guint i = 0; i < queue->len && !g_hash_table_contains (next, start); i++)
     {
       g_ptr_array_set_size (reads, 0);
-      graft_build_collect_reads (queue->pdata[i], reads);
+      graft_node_collect_reads (queue->pdata[i], reads);
       for (guint k = 0; k < reads->len; k++)
         {
           GraftNode *source = ((GraftValue *) reads->pdata[k])->producer;

@@ -50,9 +50,10 @@ graft_model_get_least_ir_version (const GraftModel *model, const GraftShapes *sh
       GraftDType dtype = graft_shapes_get (shapes, value)->dtype;
 
       require (&need, version_of_dtype (dtype), graft_dtype_name (dtype));
-      if (value != NULL && need.version < 4 && graft_value_find_entry (value, GRAFT_ROLE_INITIALIZER) != NULL
+      if (value != NULL && need.version < GRAFT_IR_FREE_INITIALIZERS
+          && graft_value_find_entry (value, GRAFT_ROLE_INITIALIZER) != NULL
           && graft_value_find_entry (value, GRAFT_ROLE_INPUT) == NULL)
-        require (&need, 4, _ ("initializers that are not inputs"));
+        require (&need, GRAFT_IR_FREE_INITIALIZERS, _ ("initializers that are not inputs"));
     }
   if (feature != NULL)
     *feature = need.feature;

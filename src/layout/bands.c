@@ -1,8 +1,6 @@
 /* Finds the parts within an area. Pictures are tall, so the index is a list for each horizontal band. */
 #include "layout/scene-private.h"
 
-#include <stdlib.h>
-
 #define BAND_HEIGHT 512.0
 /* Each tier has bands this much higher, and holds the parts too tall for the one below. */
 #define TIER_FACTOR 8

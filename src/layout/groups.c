@@ -51,12 +51,12 @@ link_operators (GraftGrouping *grouping, const GraftGraph *graph, const GraftId 
         continue;
       grouping->operators[op] = graft_model_get_node (graph->model, sorted[i]);
       grouping->order[op] = grouping->position[op] = op;
-      graft_node_list_reads (grouping->operators[op], reads);
+      g_ptr_array_set_size (reads, 0);
+      graft_node_collect_reads (grouping->operators[op], reads);
       for (guint j = 0; j < reads->len; j++)
         {
           const GraftValue *value = reads->pdata[j];
-          guint source =
-              value != NULL && value->producer != NULL ? number[value->producer->id] - 1 : GRAFT_NONE;
+          guint source = value->producer != NULL ? number[value->producer->id] - 1 : GRAFT_NONE;
 
           if (source == GRAFT_NONE)
             continue;

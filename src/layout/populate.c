@@ -18,7 +18,6 @@ typedef struct
   guint *last_reader;               /* by value: one more than the last closed group that got an edge */
   GHashTable *schemas;              /* by operator name, for ONNX's own */
   GArray *boxes, *rows, *outlets, *edges;
-  GPtrArray *reads;
 } Populating;
 
 #define BOX(p, index) (&g_array_index ((p)->boxes, GraftBox, (index)))
@@ -356,6 +355,8 @@ connect_value (Populating *p, const GraftValue *value, guint to, int input)
 static void
 connect_nodes (Populating *p)
 {
+  g_autoptr (GPtrArray) captures = g_ptr_array_new ();
+
   for (guint i = 0; i < p->graph->n_nodes; i++)
     {
       const GraftNode *node = graft_model_get_node (p->graph->model, p->order[i]);
@@ -363,10 +364,14 @@ connect_nodes (Populating *p)
 
       if (box == GRAFT_NONE || is_hidden (p, node))
         continue;
-      graft_node_list_reads (node, p->reads);
-      for (guint j = 0; j < p->reads->len; j++)
-        if (p->reads->pdata[j] != NULL && !is_row (p, p->reads->pdata[j]))
-          connect_value (p, p->reads->pdata[j], box, j < node->n_inputs ? (int) j : -1);
+      for (guint j = 0; j < node->n_inputs; j++)
+        if (node->inputs[j] != NULL && !is_row (p, node->inputs[j]))
+          connect_value (p, node->inputs[j], box, (int) j);
+      g_ptr_array_set_size (captures, 0);
+      graft_node_collect_captures (node, captures);
+      for (guint j = 0; j < captures->len; j++)
+        if (!is_row (p, captures->pdata[j]))
+          connect_value (p, captures->pdata[j], box, -1);
     }
 }
 
@@ -420,7 +425,6 @@ graft_scene_populate (GraftScene *scene, const GraftGraph *graph, const GraftSha
   g_autofree guint8 *enclosed = g_new0 (guint8, scene->value_limit);
   g_autofree guint *last_reader = g_new0 (guint, scene->value_limit);
   g_autoptr (GHashTable) schemas = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (GPtrArray) reads = g_ptr_array_new ();
   Populating p = {
     scene,
     graph,
@@ -436,7 +440,6 @@ graft_scene_populate (GraftScene *scene, const GraftGraph *graph, const GraftSha
     .rows = g_array_new (FALSE, FALSE, sizeof (GraftRow)),
     .outlets = g_array_new (FALSE, FALSE, sizeof (GraftOutlet)),
     .edges = g_array_new (FALSE, FALSE, sizeof (GraftEdge)),
-    .reads = reads,
   };
 
   scene->box_of_node = new_index (scene->node_limit);

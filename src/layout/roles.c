@@ -2,21 +2,6 @@
 
 #define MAX_ARITHMETIC_ELEMENTS 32
 
-void
-graft_node_list_reads (const GraftNode *node, GPtrArray *values)
-{
-  g_ptr_array_set_size (values, 0);
-  for (guint i = 0; i < node->n_inputs; i++)
-    g_ptr_array_add (values, node->inputs[i]);
-  if (graft_node_has_graphs (node))
-    {
-      g_autoptr (GPtrArray) captures = g_ptr_array_new ();
-
-      graft_node_collect_captures (node, captures);
-      g_ptr_array_extend (values, captures, NULL, NULL);
-    }
-}
-
 static gboolean
 is_initializer (const GraftValue *value)
 {
@@ -91,7 +76,7 @@ find_roles (const GraftNode *node, const GPtrArray *reads, const guint8 *roles, 
     {
       const GraftValue *value = reads->pdata[i];
 
-      if (value == NULL || graft_roles_is_constant (roles, node->graph, value))
+      if (graft_roles_is_constant (roles, node->graph, value))
         continue;
       if (value->producer == NULL || value->producer->graph != node->graph
           || (roles[value->producer->id] & GRAFT_NODE_DATA))
@@ -116,7 +101,8 @@ graft_roles_new (const GraftGraph *graph, const GraftId *order, const GraftShape
     {
       const GraftNode *node = graft_model_get_node (graph->model, order[i]);
 
-      graft_node_list_reads (node, reads);
+      g_ptr_array_set_size (reads, 0);
+      graft_node_collect_reads (node, reads);
       roles[node->id] = find_roles (node, reads, roles, shapes);
     }
   return roles;

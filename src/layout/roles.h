@@ -19,6 +19,3 @@ guint8 *graft_roles_new (const GraftGraph *graph, const GraftId *order, const Gr
 
 /** Whether @value is stored data, which the nodes of @graph show as a row and not as an edge. */
 gboolean graft_roles_is_constant (const guint8 *roles, const GraftGraph *graph, const GraftValue *value);
-
-/** Replaces the contents of @values by @node's inputs, omitted ones too, and then what its bodies capture. */
-void graft_node_list_reads (const GraftNode *node, GPtrArray *values);

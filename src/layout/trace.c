@@ -1,7 +1,5 @@
 #include "layout/trace.h"
 
-#include "layout/roles.h"
-
 typedef struct
 {
   GraftTrace *trace;
@@ -57,8 +55,9 @@ graft_trace_new (const GraftGraph *graph, const GraftId *nodes, guint n_nodes, c
     {
       const GraftNode *node = queue->pdata[next];
 
+      g_ptr_array_set_size (reads, 0);
       if (!downstream)
-        graft_node_list_reads (node, reads);
+        graft_node_collect_reads (node, reads);
       for (guint i = 0; i < (downstream ? node->n_outputs : reads->len); i++)
         reach_value (&tracing, downstream ? node->outputs[i] : reads->pdata[i]);
     }

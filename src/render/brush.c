@@ -46,8 +46,8 @@ graft_brush_get_value_mark (const GraftBrush *brush, GraftId value)
   return brush->marks != NULL ? brush->marks->values[value] : 0;
 }
 
-double
-graft_brush_x (const GraftBrush *brush, double x)
+static double
+device_x (const GraftBrush *brush, double x)
 {
   return x * brush->scale - brush->painting->area.x;
 }
@@ -67,7 +67,7 @@ snap (const GraftBrush *brush, double pixels)
 double
 graft_brush_line_x (const GraftBrush *brush, double x, double width)
 {
-  return snap (brush, graft_brush_x (brush, x) - width / 2) + width / 2;
+  return snap (brush, device_x (brush, x) - width / 2) + width / 2;
 }
 
 double
@@ -94,10 +94,9 @@ graft_brush_add_rect (const GraftBrush *brush, GraftRect rect, double inset, dou
 {
   const GraftRect *area = &brush->painting->area;
   double far = 24 * fmax (1, brush->scale);
-  double x0 = fmax (-far, snap (brush, graft_brush_x (brush, rect.x)));
+  double x0 = fmax (-far, snap (brush, device_x (brush, rect.x)));
   double y0 = fmax (-far, snap (brush, graft_brush_y (brush, rect.y)));
-  double x1 =
-      fmin (area->width + far, fmax (x0 + 1, snap (brush, graft_brush_x (brush, rect.x + rect.width))));
+  double x1 = fmin (area->width + far, fmax (x0 + 1, snap (brush, device_x (brush, rect.x + rect.width))));
   double y1 =
       fmin (area->height + far, fmax (y0 + 1, snap (brush, graft_brush_y (brush, rect.y + rect.height))));
 
@@ -158,7 +157,7 @@ graft_brush_triangle (const GraftBrush *brush, double x, double y, gboolean down
   static const double corners[3][2] = { { -2.5, -4 }, { 3, 0 }, { -2.5, 4 } };
 
   for (int i = 0; i < 3; i++)
-    cairo_line_to (brush->cr, graft_brush_x (brush, x + corners[i][down]),
+    cairo_line_to (brush->cr, device_x (brush, x + corners[i][down]),
                    graft_brush_y (brush, y + corners[i][!down]));
   graft_brush_set_color (brush, color);
   cairo_fill (brush->cr);
@@ -175,7 +174,7 @@ graft_brush_scaled_text (const GraftBrush *brush, const GraftText *text, double 
   for (guint i = 0; i < text->n_runs; i++)
     {
       const GraftRun *run = &text->runs[i];
-      double left = graft_brush_x (brush, x) + run->x * scale;
+      double left = device_x (brush, x) + run->x * scale;
       double width = (i + 1 < text->n_runs ? run[1].x : text->width) - run->x;
 
       graft_brush_set_color (brush, brush->one_ink ? color : inks[run->ink]);

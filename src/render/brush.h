@@ -29,7 +29,7 @@ void graft_brush_set_color (const GraftBrush *brush, GraftColor color);
 GraftMark graft_brush_get_box_mark (const GraftBrush *brush, const GraftBox *box);
 GraftMark graft_brush_get_value_mark (const GraftBrush *brush, GraftId value);
 
-double graft_brush_x (const GraftBrush *brush, double x);
+/** A height in the scene, in device pixels. */
 double graft_brush_y (const GraftBrush *brush, double y);
 /** Where a vertical line of @width pixels lies on whole pixels. */
 double graft_brush_line_x (const GraftBrush *brush, double x, double width);

@@ -44,7 +44,7 @@ import_domain (GraftFixSite *site, GError **error)
     g_array_append_val (function->opsets, opset);
   graft_model_set_opset (site->model, opset.domain, opset.version);
   return graft_fix_note (site, _ ("Imported version %d of the domain %s."), (int) opset.version,
-                         *opset.domain != '\0' ? opset.domain : "ai.onnx");
+                         graft_domain_get_shown (opset.domain));
 }
 
 static gboolean

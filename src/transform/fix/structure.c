@@ -113,7 +113,7 @@ remove_unused (GraftFixSite *site, GError **error)
 
   if (site->node != NULL && !graft_node_is (site->node, "Constant"))
     {
-      graft_build_collect_reads (site->node, unused);
+      graft_node_collect_reads (site->node, unused);
       graft_build_remove_node (site->node);
     }
   else

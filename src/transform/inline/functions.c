@@ -9,12 +9,6 @@
 #define MAX_COPIED_NODES 500000
 #define TOO_MANY (MAX_COPIED_NODES + 1)
 
-static gboolean
-is_own_domain (const char *domain)
-{
-  return domain[0] == '\0' || g_str_equal (domain, "ai.onnx");
-}
-
 /* Nothing is known of how an operator without a schema changes from one version to the next. */
 static gboolean
 means_the_same_in (const GraftNode *node, int opset)
@@ -76,7 +70,7 @@ inline_call (GraftNode *call, const GraftFunction *function)
   for (guint i = 0; i < function->opsets->len; i++)
     {
       const GraftOpset *opset = &g_array_index (function->opsets, GraftOpset, i);
-      const char *domain = is_own_domain (opset->domain) ? "" : opset->domain;
+      const char *domain = graft_domain_get_plain (opset->domain);
 
       if (graft_graph_get_opset (model->graph, domain) == 0)
         graft_model_set_opset (model, domain, opset->version);
@@ -151,21 +145,6 @@ inline_one_level (GraftModel *model, GHashTable *sizes, gsize last_id)
   return count;
 }
 
-static void
-remove_unused_functions (GraftModel *model)
-{
-  g_autoptr (GHashTable) reached = g_hash_table_new (NULL, NULL);
-  g_autoptr (GPtrArray) callees = g_ptr_array_new ();
-
-  collect_callees (model->graph, callees);
-  for (guint i = 0; i < callees->len; i++)
-    if (g_hash_table_add (reached, callees->pdata[i]))
-      collect_callees (((GraftFunction *) callees->pdata[i])->body, callees);
-  for (guint i = model->functions->len; i-- > 0;)
-    if (!g_hash_table_contains (reached, model->functions->pdata[i]))
-      graft_model_remove_function (model, model->functions->pdata[i]);
-}
-
 guint
 graft_inline_functions (GraftModel *model)
 {
@@ -179,6 +158,6 @@ graft_inline_functions (GraftModel *model)
       total += count;
     }
   if (total > 0)
-    remove_unused_functions (model);
+    graft_model_remove_uncalled_functions (model);
   return total;
 }

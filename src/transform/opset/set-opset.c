@@ -6,7 +6,6 @@
 #include "transform/opset/rewrites.h"
 
 #define OLDEST_OPSET 7
-#define IR_FREE_INITIALIZERS 4
 #define REFERENCE_DOMAIN "graft.reference"
 
 /* A node, and the opset whose form it has. */
@@ -57,7 +56,8 @@ check_direction (int from, int to, GError **error)
 {
   if (from == 0)
     return graft_fail (error, GRAFT_ERROR_REFUSED,
-                       _ ("The model does not say which opset it has. Run “fix missing-opset” first."));
+                       _ ("The model does not say which opset it has. Say it first, with the line: "
+                          "import-opset ai.onnx VERSION"));
   if (from < OLDEST_OPSET)
     return graft_fail (error, GRAFT_ERROR_REFUSED,
                        _ ("The model has opset %d, and Graft converts from %d on"), from, OLDEST_OPSET);
@@ -162,7 +162,7 @@ raise_versions (GraftModel *model, int to)
 {
   gint64 ir_version = MAX (model->ir_version, graft_opset_get_ir_version (to));
 
-  if (model->ir_version < IR_FREE_INITIALIZERS && ir_version >= IR_FREE_INITIALIZERS)
+  if (model->ir_version < GRAFT_IR_FREE_INITIALIZERS && ir_version >= GRAFT_IR_FREE_INITIALIZERS)
     unlist_initializers (model);
   model->ir_version = ir_version;
   graft_model_set_opset (model, "", to);
@@ -174,7 +174,7 @@ raise_versions (GraftModel *model, int to)
         {
           GraftOpset *opset = &g_array_index (opsets, GraftOpset, i);
 
-          if (opset->domain[0] == '\0' || g_str_equal (opset->domain, "ai.onnx"))
+          if (*graft_domain_get_plain (opset->domain) == '\0')
             opset->version = to;
         }
     }

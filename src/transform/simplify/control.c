@@ -40,7 +40,7 @@ works_on_known_values (const GraftRewriter *self, const GraftNode *loop)
 {
   g_autoptr (GPtrArray) reads = g_ptr_array_new ();
 
-  graft_build_collect_reads (loop, reads);
+  graft_node_collect_reads (loop, reads);
   for (guint i = 0; i < reads->len; i++)
     if (!is_known (self, reads->pdata[i]))
       return FALSE;

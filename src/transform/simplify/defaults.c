@@ -3,8 +3,6 @@
 #include "edit/build.h"
 #include "infer/probe.h"
 
-#define IR_FREE_INITIALIZERS 4
-
 /* Whether the sizes or the elements that @use's node gives were inferred from that input's numbers. */
 static gboolean
 informs_inference (const GraftShapes *shapes, GraftUse use)
@@ -51,7 +49,7 @@ graft_simplify_fix_defaults (const GraftModel *before, GraftModel *model, guint 
   g_autoptr (GraftShapes) shapes = NULL;
 
   *n_fixed = 0;
-  if (model->ir_version < IR_FREE_INITIALIZERS)
+  if (model->ir_version < GRAFT_IR_FREE_INITIALIZERS)
     return TRUE;
 
   for (guint i = 0; i < graft_graph_count (before->graph, GRAFT_ROLE_INPUT); i++)

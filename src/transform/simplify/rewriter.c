@@ -224,7 +224,7 @@ graft_rewriter_become (GraftNode *node, const char *op_type, guint n_inputs, Gra
 {
   g_autoptr (GPtrArray) former = g_ptr_array_new ();
 
-  graft_build_collect_reads (node, former);
+  graft_node_collect_reads (node, former);
   while (node->n_attrs > 0)
     graft_node_remove_attr (node, node->attrs[0].name);
   graft_node_set_op (node, node->domain, op_type);
