@@ -271,11 +271,19 @@ graft_tensor_edit_element (const GraftTensor *tensor, const char *index, const c
   return result;
 }
 
+static gboolean
+has_overflowed (GraftDType dtype, double before, double after)
+{
+  if (!isfinite (before))
+    return isnan (before) ? !isnan (after) : after != before;
+  if (graft_dtype_is_narrow_float (dtype))
+    return !graft_narrow_holds (dtype, before);
+  return graft_dtype_is_integer (dtype) ? !(fabs (after - before) < 1) : !isfinite (after);
+}
+
 gint64
 graft_tensor_count_overflows (const GraftTensor *tensor, const GraftTensor *converted)
 {
-  /* Rounding moves an integer by under 1, and the narrowest float by at most half. */
-  double slack = graft_dtype_is_float (converted->dtype) ? 0.5 : 0;
   gint64 count = 0;
 
   if (tensor->dtype == GRAFT_DTYPE_STRING || converted->dtype == GRAFT_DTYPE_STRING
@@ -283,11 +291,7 @@ graft_tensor_count_overflows (const GraftTensor *tensor, const GraftTensor *conv
     return 0;
 
   for (gint64 i = 0; i < tensor->count; i++)
-    {
-      double before = graft_tensor_get_double (tensor, i), after = graft_tensor_get_double (converted, i);
-
-      if (isfinite (before) ? !(fabs (after - before) < 1 + slack * fabs (before)) : isfinite (after))
-        count++;
-    }
+    count += has_overflowed (converted->dtype, graft_tensor_get_double (tensor, i),
+                             graft_tensor_get_double (converted, i));
   return count;
 }

@@ -127,10 +127,16 @@ allocate (gsize size)
   return data;
 }
 
+gboolean
+graft_buffer_fits (gsize size)
+{
+  return size + bytes_in_use <= memory_limit ();
+}
+
 gpointer
 graft_buffer_alloc (gsize size)
 {
-  return size + bytes_in_use > memory_limit () ? NULL : allocate (size);
+  return graft_buffer_fits (size) ? allocate (size) : NULL;
 }
 
 gpointer

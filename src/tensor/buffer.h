@@ -3,7 +3,9 @@
 
 #include <glib.h>
 
-/** Returns: (nullable): undefined bytes; %NULL if they would not fit beside the buffers in use */
+/** Whether so many bytes would fit beside the buffers in use. */
+gboolean graft_buffer_fits (gsize size);
+/** Returns: (nullable): undefined bytes; %NULL if they would not fit */
 gpointer graft_buffer_alloc (gsize size);
 /** For sizes that the caller knows to be modest; never %NULL. */
 gpointer graft_buffer_alloc_small (gsize size);

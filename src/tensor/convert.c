@@ -134,13 +134,15 @@ graft_tensor_read_doubles (const GraftTensor *tensor, gint64 start, gint64 count
 }
 
 GRAFT_VECTORIZED static void
-read_whole_as_ints (GraftDType dtype, gconstpointer data, gint64 count,
-                    gint64 *values){ FOR_INTEGER_STORAGE (dtype, READ_AS) }
-
-GRAFT_VECTORIZED
-    static void read_whole_as_floats (GraftDType dtype, gconstpointer data, gint64 count, float *values)
+read_whole_as_ints (GraftDType dtype, gconstpointer data, gint64 count, gint64 *values)
 {
-  FOR_INTEGER_STORAGE (dtype, READ_AS)
+  FOR_INTEGER_STORAGE (dtype, READ_AS);
+}
+
+GRAFT_VECTORIZED static void
+read_whole_as_floats (GraftDType dtype, gconstpointer data, gint64 count, float *values)
+{
+  FOR_INTEGER_STORAGE (dtype, READ_AS);
 }
 
 void

@@ -7,106 +7,6 @@
 
 #define DEFAULT_SEED 0
 
-/* Folds the full-width and typographic forms that input methods and documents produce. */
-static char *
-normalize_punctuation (const char *text)
-{
-  static const char *const forms[][2] = {
-    { "，", "," },     { "、", "," },     { "（", "(" }, { "）", ")" }, { "［", "[" }, { "］", "]" },
-    { "【", "[" },     { "】", "]" },     { "－", "-" }, { "−", "-" },  { "？", "?" }, { "．", "." },
-    { "\u3000", " " }, { "\u00a0", " " }, { "０", "0" }, { "１", "1" }, { "２", "2" }, { "３", "3" },
-    { "４", "4" },     { "５", "5" },     { "６", "6" }, { "７", "7" }, { "８", "8" }, { "９", "9" },
-    { "＝", "=" },     { "×", "," },
-  };
-  GString *plain = g_string_new (text);
-
-  for (gsize i = 0; !g_str_is_ascii (plain->str) && i < G_N_ELEMENTS (forms); i++)
-    g_string_replace (plain, forms[i][0], forms[i][1], 0);
-  return g_strstrip (g_string_free (plain, FALSE));
-}
-
-/* Returns: (nullable): the bracket that closes the one at @open */
-static char *
-find_closing (char *open)
-{
-  int depth = 0;
-
-  for (char *c = open; *c != '\0'; c++)
-    {
-      depth += (*c == '(' || *c == '[') - (*c == ')' || *c == ']');
-      if (depth == 0)
-        return c;
-    }
-  return NULL;
-}
-
-static char *
-strip_brackets (char *text)
-{
-  char *last = text + strlen (text) - (*text != '\0');
-
-  if ((*text != '[' || *last != ']') && (*text != '(' || *last != ')'))
-    return text;
-  if (find_closing (text) != last)
-    return text;
-  *last = '\0';
-  return g_strstrip (text + 1);
-}
-
-/* An item of sizes joined by `x` or spaces is several; any other text, such as `box2x2`, is one. */
-static void
-add_item (GStrvBuilder *items, const char *item)
-{
-  static const char sizes[] =
-      "^(-?[0-9]+|\\?|[A-Za-z_]\\w*(?=\\s)|[BN](?=x))((\\s*[xX]\\s*)(-?[0-9]+|\\?))+$";
-  static const char numbers[] = "^[-+]?[0-9.][0-9.eE+-]*(\\s+[-+]?[0-9.][0-9.eE+-]*)+$";
-  g_auto (GStrv) parts = NULL;
-
-  if (strpbrk (item, "xX \t\n") != NULL && g_utf8_validate (item, -1, NULL))
-    {
-      if (g_regex_match_simple (sizes, item, 0, 0))
-        parts = g_regex_split_simple ("(?<=[0-9?]|^[BN])\\s*[xX]\\s*|\\s+[xX]\\s*", item, 0, 0);
-      else if (g_regex_match_simple (numbers, item, 0, 0))
-        parts = g_regex_split_simple ("\\s+", item, 0, 0);
-    }
-  if (parts != NULL)
-    g_strv_builder_addv (items, (const char **) parts);
-  else
-    g_strv_builder_add (items, item);
-}
-
-GStrv
-graft_split_list (const char *text, GError **error)
-{
-  g_autofree char *plain = normalize_punctuation (text);
-  g_autoptr (GStrvBuilder) items = g_strv_builder_new ();
-  char *item = strip_brackets (plain);
-
-  while (*item != '\0')
-    {
-      char *end = item;
-      gboolean is_last;
-
-      for (; *end != '\0' && *end != ','; end++)
-        if (*end == ')' || *end == ']'
-            || ((*end == '(' || *end == '[') && (end = find_closing (end)) == NULL))
-          {
-            graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("The brackets in “%s” do not match"), text);
-            return NULL;
-          }
-      is_last = *end == '\0';
-      *end = '\0';
-      if (*g_strstrip (item) == '\0')
-        {
-          graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("The list “%s” has an empty item"), text);
-          return NULL;
-        }
-      add_item (items, item);
-      item = is_last ? end : end + 1;
-    }
-  return g_strv_builder_end (items);
-}
-
 /* Strings are split at commas alone; a backslash escapes a comma or itself. */
 static GStrv
 split_strings (const char *text)
@@ -153,21 +53,32 @@ holds_typed_number (const GraftTensor *tensor, gint64 index, const char *text)
   /* Words such as `true` are the element reader's business. */
   if (end == text || tensor->dtype == GRAFT_DTYPE_STRING)
     return TRUE;
+  if (graft_dtype_is_narrow_float (tensor->dtype) && !graft_narrow_holds (tensor->dtype, typed))
+    return FALSE;
   if (graft_dtype_is_float (tensor->dtype))
     return isfinite (held) || strpbrk (text, "nN") != NULL;
   /* A double cannot tell the largest int64 from those just past it. */
   if (tensor->dtype == GRAFT_DTYPE_INT64 && fabs (typed) >= 0x1p63)
     return g_ascii_string_to_signed (text, 10, G_MININT64, G_MAXINT64, NULL, NULL);
+  if (tensor->dtype == GRAFT_DTYPE_UINT64 && typed >= 0x1p64)
+    return g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT64, NULL, NULL);
   return held == typed || (!graft_dtype_is_integer (tensor->dtype) && tensor->dtype != GRAFT_DTYPE_BOOL);
 }
 
 gboolean
 graft_tensor_parse_typed_element (GraftTensor *tensor, gint64 index, const char *text, GError **error)
 {
-  return graft_tensor_parse_element (tensor, index, text, error)
-         && (holds_typed_number (tensor, index, text)
-             || graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("The type %s cannot hold “%s”"),
-                            graft_dtype_name (tensor->dtype), text));
+  if (!graft_tensor_parse_element (tensor, index, text, error))
+    return FALSE;
+  if (!holds_typed_number (tensor, index, text))
+    return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("The type %s cannot hold “%s”"),
+                       graft_dtype_name (tensor->dtype), text);
+
+  /* A Cast saturates even an infinity that the type has. */
+  if (tensor->dtype == GRAFT_DTYPE_FLOAT8_E5M2)
+    ((guint8 *) tensor->data)[index] =
+        graft_narrow_encode (tensor->dtype, g_ascii_strtod (text, NULL), (GraftRounding){ .overflow = TRUE });
+  return TRUE;
 }
 
 static gboolean
@@ -252,7 +163,7 @@ graft_tensor_parse (const char *text, GError **error)
 {
   const char *equals = strchr (text, '=') != NULL ? strchr (text, '=') : strstr (text, "＝");
   g_autofree char *typed_head = g_strndup (text, equals != NULL ? (gsize) (equals - text) : 0);
-  g_autofree char *head = normalize_punctuation (typed_head);
+  g_autofree char *head = graft_normalize_punctuation (typed_head);
   g_autofree char *contents = NULL;
   g_autoptr (GraftTensor) tensor = NULL;
 

@@ -3,9 +3,12 @@
 
 #include "tensor/tensor.h"
 
+/** Folds the full-width and typographic forms of input methods and documents. Returns: (transfer full) */
+char *graft_normalize_punctuation (const char *text);
+
 /**
  * Splits `1,3,224`, `[1, 3, 224]`, `(1,3,224)`, `1x3x224` and their full-width forms. Commas inside
- * an item's own parentheses, as in `min(a,b)`, do not split.
+ * an item's own parentheses, as in `min(a,b)`, or after a backslash do not split.
  *
  * Returns: (transfer full): the trimmed items; none for `` or `[]`
  */

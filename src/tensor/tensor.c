@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* What malloc takes for even an empty string. */
+#define LEAST_STRING_BYTES 32
+
 char *
 graft_shape_to_string (int rank, const gint64 *shape)
 {
@@ -69,7 +72,7 @@ graft_tensor_new (GraftDType dtype, int rank, const gint64 *shape, GError **erro
   GraftTensor *tensor;
   gpointer data;
   gint64 count;
-  gsize size;
+  gsize size, needed;
 
   if (dtype == GRAFT_DTYPE_UNKNOWN)
     {
@@ -79,11 +82,12 @@ graft_tensor_new (GraftDType dtype, int rank, const gint64 *shape, GError **erro
   if (!graft_shape_count (rank, shape, &count, error))
     return NULL;
   size = (gsize) count * graft_dtype_size (dtype);
-  data = graft_buffer_alloc (size);
+  needed = size + (dtype == GRAFT_DTYPE_STRING ? (gsize) count * LEAST_STRING_BYTES : 0);
+  data = graft_buffer_fits (needed) ? graft_buffer_alloc (size) : NULL;
   if (data == NULL)
     {
       g_autofree char *text = graft_shape_to_string (rank, shape);
-      g_autofree char *bytes = g_format_size (size);
+      g_autofree char *bytes = g_format_size (needed);
 
       graft_fail (error, GRAFT_ERROR_LIMIT, _ ("A tensor of shape %s needs %s and would not fit in memory"),
                   text, bytes);

@@ -1,6 +1,7 @@
 #include "fixtures.h"
 
-#include <ftw.h>
+#include "support/scratch.h"
+
 #include <glib/gstdio.h>
 
 #define LARGEST_SEED 4096
@@ -100,24 +101,17 @@ typedef struct
   GTestDataFunc func;
 } FolderTest;
 
-static int
-remove_entry (const char *path, const struct stat *status, int type, struct FTW *place)
-{
-  return g_remove (path);
-}
-
 static void
 run_in_folder (gconstpointer data)
 {
   const FolderTest *test = data;
   g_autofree char *before = g_get_current_dir ();
-  g_autofree char *folder = g_dir_make_tmp ("graft-test-XXXXXX", NULL);
+  const char *folder = test_folder ();
 
   g_assert_no_errno (g_chmod (folder, 0755));
   g_assert_no_errno (g_chdir (folder));
   test->func (test->data);
   g_assert_no_errno (g_chdir (before));
-  g_assert_no_errno (nftw (folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS));
 }
 
 void

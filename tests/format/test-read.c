@@ -1,5 +1,7 @@
 #include "fixtures.h"
 
+#include <unistd.h>
+
 typedef struct
 {
   const char *path;
@@ -138,8 +140,71 @@ test_every_cut (void)
     }
 }
 
+typedef struct
+{
+  const char *path;
+  const char *frame, *part; /* the file, with one too many of @part in it */
+  guint limit;
+  const char *mention;
+} RepeatCase;
+
+static const RepeatCase repeat_cases[] = {
+  { "/read/limit/opsets", "1:8 7{ } %s", "8{ } ", GRAFT_MAX_OPSETS, "opsets" },
+  { "/read/limit/opsets-of-a-function", "1:8 7{ } 25{ %s }", "9{ } ", GRAFT_MAX_OPSETS, "opsets" },
+  { "/read/limit/stored-shapes", "1:8 7{ %s }", "13{ 1\"v\" } ", GRAFT_MAX_ENTRIES_OF_NAME,
+    "“v” is declared" },
+  { "/read/limit/initializers", "1:8 7{ %s }", "5{ 8\"v\" } ", GRAFT_MAX_ENTRIES_OF_NAME, "“v” is declared" },
+  { "/read/limit/parameters", "1:8 7{ } 25{ %s }", "4\"v\" ", GRAFT_MAX_ENTRIES_OF_NAME, "“v” is declared" },
+};
+
 static void
-test_folder (gconstpointer unused)
+test_repeat (gconstpointer data)
+{
+  const RepeatCase *c = data;
+  g_autoptr (GString) parts = g_string_new (NULL);
+  g_autoptr (GBytes) file = NULL;
+  g_autoptr (GError) error = NULL;
+
+  for (guint i = 0; i <= c->limit; i++)
+    g_string_append (parts, c->part);
+  file = test_wire (c->frame, parts->str);
+  g_assert_null (graft_model_load_bytes (file, &error));
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_LIMIT);
+  test_assert_mentions (error, c->mention);
+}
+
+/* Of two functions of one name the first is called, and the second once that has gone. */
+static void
+test_overloads (void)
+{
+  g_autoptr (GraftModel) read =
+      test_load_bytes (test_wire ("1:8 7{ 1{ 3\"n\" 4\"F\" 8\"b\" } } 25{ 1\"F\" 13\"a\" } 25{ 1\"F\" "
+                                  "10\"ai.onnx\" 13\"b\" } 25{ 1\"F\" 13\"b\" }"));
+  g_autoptr (GraftModel) model = graft_model_copy (read);
+  const GraftNode *node = test_node (model, "n");
+
+  g_assert_true (graft_model_find_function (model, node) == model->functions->pdata[1]);
+  graft_model_remove_function (model, model->functions->pdata[1]);
+  g_assert_true (graft_model_find_function (model, node) == model->functions->pdata[1]);
+  g_assert_cmpuint (graft_model_remove_uncalled_functions (model), ==, 1);
+  g_assert_true (graft_model_find_function (model, node) == model->functions->pdata[0]);
+}
+
+/* The pointers alone would fit, at a quarter of the memory. */
+static void
+test_sparse_strings (void)
+{
+  long long count = (long long) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE) / 32;
+  g_autoptr (GraftModel) model =
+      test_load_bytes (test_wire ("1:8 7{ 15{ 1{ 1:0 2:8 8\"s\" } 3:%lld } }", count));
+  g_autoptr (GError) error = NULL;
+
+  g_assert_null (graft_weight_load (test_initializer (model, "s"), &error));
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_LIMIT);
+}
+
+static void
+test_is_a_folder (gconstpointer unused)
 {
   g_autoptr (GError) error = NULL;
 
@@ -153,10 +218,13 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   TEST_ADD_ROWS (foreign_cases, test_foreign);
   TEST_ADD_ROWS (binding_cases, test_binding);
+  TEST_ADD_ROWS (repeat_cases, test_repeat);
+  g_test_add_func ("/read/overloads", test_overloads);
+  g_test_add_func ("/read/sparse-strings", test_sparse_strings);
   g_test_add_func ("/read/names-with-nul", test_names_with_nul);
   g_test_add_func ("/read/attributes", test_attributes);
   g_test_add_func ("/read/declared-sizes", test_declared_sizes);
   g_test_add_func ("/read/every-cut", test_every_cut);
-  test_add_in_folder ("/read/folder", NULL, test_folder);
+  test_add_in_folder ("/read/folder", NULL, test_is_a_folder);
   return g_test_run ();
 }

@@ -36,6 +36,13 @@ static const TextCase tensors[] = {
   { "/literal/just-past-int64", "int64[1]=9223372036854775808" },
   { "/literal/negative-unsigned", "uint8[1]=-1" },
   { "/literal/overflowing-half", "float16[]=1e9" },
+  { "/literal/just-past-uint64", "uint64[1]=18446744073709551616" },
+  { "/literal/largest-uint64", "uint64[1]=18446744073709551615", "uint64[1]=18446744073709551615" },
+  { "/literal/saturating-byte", "float8_e4m3fn[]=600" },
+  { "/literal/largest-byte", "float8_e4m3fn[]=448", "float8_e4m3fn[]=448" },
+  { "/literal/infinite-byte", "float8_e5m2[2]=-inf,2", "float8_e5m2[2]=-inf,2" },
+  { "/literal/absent-nan", "float4_e2m1fn[]=nan" },
+  { "/literal/negative-power", "float8_e8m0fnu[]=-2" },
   { "/literal/bad-seed", "float32[1]=random:x" },
 };
 
