@@ -1,26 +1,35 @@
 /* graft-cli check: what is wrong with a model. */
 #include "check/trace.h"
 #include "cli/command.h"
+#include "cli/json.h"
 #include "recipe/line.h"
 #include "transform/fix/fix.h"
+
+/* Addressing one finding searches its graph, so past this many a line that fixes all of its kind is given. */
+#define MAX_ADDRESSED_FIXES 1000
 
 typedef struct
 {
   const GraftModel *model;
   const GraftShapes *shapes;
+  guint n_addressed;
 } Subject;
 
 /* Returns: (transfer full) (nullable): the recipe line that fixes @finding */
 static char *
-dup_fix_line (const Subject *subject, const GraftFinding *finding)
+dup_fix_line (Subject *subject, const GraftFinding *finding)
 {
   GraftFixKind kind = graft_fix_describe (subject->model, subject->shapes, finding, NULL);
   g_autofree char *location = NULL;
 
   if (finding->holds_batch)
     return g_strdup ("dynamic-batch");
+  if (kind == GRAFT_FIX_NONE)
+    return NULL;
   if (kind != GRAFT_FIX_NEEDS_FILE)
-    return kind != GRAFT_FIX_NONE ? graft_line_fix (subject->model, finding) : NULL;
+    return subject->n_addressed++ < MAX_ADDRESSED_FIXES
+               ? graft_line_fix (subject->model, finding)
+               : graft_line_for_graph ("fix", NULL, graft_finding_code_get_name (finding->code), NULL);
   location = graft_line_escape (graft_fix_get_missing_location (subject->model, finding));
   return graft_line_for_graph ("locate-data", NULL, location, "PATH", NULL);
 }
@@ -60,7 +69,7 @@ add_path (JsonBuilder *json, const GraftModel *model, const GArray *path)
 }
 
 static void
-add_finding (JsonBuilder *json, const Subject *subject, const GraftFinding *finding)
+add_finding (JsonBuilder *json, Subject *subject, const GraftFinding *finding)
 {
   const GraftNode *node = graft_model_get_node (subject->model, finding->node);
   const GraftValue *value = graft_model_get_value (subject->model, finding->value);
@@ -83,7 +92,7 @@ add_finding (JsonBuilder *json, const Subject *subject, const GraftFinding *find
 }
 
 static void
-print_json (const Subject *subject, const GPtrArray *findings)
+print_json (Subject *subject, const GPtrArray *findings)
 {
   g_autoptr (JsonBuilder) json = json_builder_begin_object (json_builder_new ());
 
@@ -110,7 +119,7 @@ print_path (const GraftModel *model, const GArray *path)
 }
 
 static void
-print_finding (const Subject *subject, const GraftFinding *finding)
+print_finding (Subject *subject, const GraftFinding *finding)
 {
   const GraftNode *node = graft_model_get_node (subject->model, finding->node);
   g_autoptr (GPtrArray) paths = list_paths (subject, finding);
@@ -131,7 +140,7 @@ print_finding (const Subject *subject, const GraftFinding *finding)
 }
 
 static void
-print_text (const Subject *subject, const GPtrArray *findings)
+print_text (Subject *subject, const GPtrArray *findings)
 {
   g_autofree char *summary = graft_findings_dup_summary (findings);
 
@@ -144,10 +153,7 @@ static GraftExit
 run_check (const GraftCommand *self, int argc, char **argv)
 {
   gboolean as_json = FALSE;
-  const GOptionEntry options[] = {
-    { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print one JSON object") },
-    G_OPTION_ENTRY_NULL,
-  };
+  const GOptionEntry options[] = { GRAFT_JSON_OPTION (&as_json), G_OPTION_ENTRY_NULL };
   g_autoptr (GraftModel) model = NULL;
   g_autoptr (GraftShapes) shapes = NULL;
   g_autoptr (GPtrArray) findings = NULL;

@@ -23,6 +23,8 @@ static void G_GNUC_PRINTF (2, 0) print_safely (FILE *stream, const char *format,
   for (char *c = text; *c != '\0'; c++)
     if (g_ascii_iscntrl (*c) && *c != '\n' && *c != '\t')
       *c = '?';
+    else if ((guchar) c[0] == 0xc2 && (guchar) c[1] < 0xa0) /* U+0080 to U+009F */
+      c[0] = c[1] = '?';
   clear_progress ();
   fputs (text, stream);
 }

@@ -3,8 +3,6 @@
 
 #include "model/io.h"
 
-#include <json-glib/json-glib.h>
-
 typedef enum
 {
   GRAFT_EXIT_DONE = 0,
@@ -27,6 +25,11 @@ struct _GraftCommand
 extern const GraftCommand graft_info_command, graft_shapes_command, graft_check_command, graft_run_command,
     graft_edit_command, graft_new_command, graft_batch_command, graft_simplify_command, graft_extract_command,
     graft_diff_command, graft_render_command, graft_operators_command;
+
+#define GRAFT_JSON_OPTION(flag)                                                                              \
+  {                                                                                                          \
+    "json", 0, 0, G_OPTION_ARG_NONE, (flag), N_ ("Print one JSON object")                                    \
+  }
 
 /**
  * Parses @options and requires @n_operands other words, which are left in @argv from index 1 on.
@@ -53,15 +56,3 @@ const GraftJob *graft_cli_get_job (void);
 void graft_cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /** The same to standard error. */
 void graft_cli_notice (const char *format, ...) G_GNUC_PRINTF (1, 2);
-
-/* JSON. Names and strings may be invalid UTF-8; a %NULL @name adds to an array. */
-
-void graft_json_add_member (JsonBuilder *json, const char *name);
-/** @text: (nullable) */
-void graft_json_add_string (JsonBuilder *json, const char *name, const char *text);
-void graft_json_add_int (JsonBuilder *json, const char *name, gint64 value);
-/** Writes null for NaN and infinity, which JSON lacks. */
-void graft_json_add_double (JsonBuilder *json, const char *name, double value);
-/** Returns: (transfer full) */
-char *graft_json_to_text (JsonBuilder *json);
-void graft_json_print (JsonBuilder *json);

@@ -1,6 +1,8 @@
+/* graft-cli diff: what differs between two models. */
 #include "eval/diff/diff.h"
 
 #include "cli/command.h"
+#include "cli/json.h"
 
 static void
 print_text (const GraftDiff *diff, gboolean all_shapes)
@@ -70,7 +72,7 @@ run_command (const GraftCommand *self, int argc, char **argv)
   gboolean json = FALSE, all = FALSE;
   const GOptionEntry entries[] = {
     { "all", 0, 0, G_OPTION_ARG_NONE, &all, N_ ("List the shapes that only follow from other changes too") },
-    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Print JSON") },
+    GRAFT_JSON_OPTION (&json),
     { NULL },
   };
   g_autoptr (GraftModel) a = NULL, b = NULL;

@@ -1,5 +1,6 @@
 /* graft-cli info: a model at a glance. */
 #include "cli/command.h"
+#include "cli/json.h"
 #include "cost/cost.h"
 
 typedef struct
@@ -141,10 +142,7 @@ static GraftExit
 run_info (const GraftCommand *self, int argc, char **argv)
 {
   gboolean as_json = FALSE;
-  const GOptionEntry options[] = {
-    { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print one JSON object") },
-    G_OPTION_ENTRY_NULL,
-  };
+  const GOptionEntry options[] = { GRAFT_JSON_OPTION (&as_json), G_OPTION_ENTRY_NULL };
   g_autoptr (GraftModel) model = NULL;
   g_autoptr (GraftShapes) shapes = NULL;
   g_autoptr (GError) error = NULL;

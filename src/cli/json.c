@@ -1,5 +1,4 @@
-/* JSON output. */
-#include "cli/command.h"
+#include "cli/json.h"
 
 #include <math.h>
 #include <stdio.h>

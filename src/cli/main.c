@@ -1,3 +1,4 @@
+/* graft-cli: picks the command. */
 #include "config.h"
 
 #include "cli/command.h"

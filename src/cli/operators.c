@@ -1,5 +1,6 @@
 /* graft-cli operators: which operators Graft can compute. */
 #include "cli/command.h"
+#include "cli/json.h"
 #include "ops/op.h"
 
 #define LINE_WIDTH 100
@@ -106,7 +107,7 @@ run_operators (const GraftCommand *self, int argc, char **argv)
 {
   gboolean as_json = FALSE, as_markdown = FALSE;
   const GOptionEntry options[] = {
-    { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print one JSON object") },
+    GRAFT_JSON_OPTION (&as_json),
     { "markdown", 0, 0, G_OPTION_ARG_NONE, &as_markdown, N_ ("Print a page of Markdown") },
     G_OPTION_ENTRY_NULL,
   };

@@ -1,5 +1,6 @@
 /* `graft-cli render`: the canvas's picture as a file, or its geometry as JSON. */
 #include "cli/command.h"
+#include "cli/json.h"
 #include "render/export.h"
 
 #include <math.h>

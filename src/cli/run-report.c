@@ -1,6 +1,7 @@
 #include "cli/run-report.h"
 
 #include "cli/command.h"
+#include "cli/json.h"
 #include "eval/describe.h"
 #include "tensor/stats.h"
 

@@ -1,3 +1,4 @@
+/* graft-cli run: reads the inputs, evaluates, compares and saves. */
 #include "cli/command.h"
 #include "cli/run-report.h"
 #include "eval/inputs.h"
@@ -314,7 +315,7 @@ run_command (const GraftCommand *self, int argc, char **argv)
     { "repeat", 0, 0, G_OPTION_ARG_INT, &options.repeat, N_ ("Run this many times"), "N" },
     { "profile", 0, 0, G_OPTION_ARG_NONE, &options.profile,
       N_ ("Show the time of each node in the last run") },
-    { "json", 0, 0, G_OPTION_ARG_NONE, &options.json, N_ ("Print JSON") },
+    GRAFT_JSON_OPTION (&options.json),
     { NULL },
   };
   g_autoptr (GraftModel) model = NULL;

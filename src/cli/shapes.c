@@ -1,7 +1,8 @@
 /* graft-cli shapes: the inferred type and shape of every value. */
 #include "cli/command.h"
+#include "cli/json.h"
 #include "infer/infer.h"
-#include "tensor/literal.h"
+#include "recipe/dims-word.h"
 
 #include <string.h>
 
@@ -104,7 +105,7 @@ list_values (const GraftGraph *graph)
   return values;
 }
 
-/* Returns: (transfer full): an inner graph as `--in` selects it */
+/* Returns: (transfer full): the place of an inner graph in the one around it */
 static char *
 dup_graph_name (const GraftGraph *graph)
 {
@@ -206,20 +207,21 @@ read_shape (const GraftModel *model, const char *text, GHashTable *types, GError
   g_autofree char *name = sign != NULL ? g_strndup (text, (gsize) (sign - text)) : NULL;
   const GraftValue *value = name != NULL ? graft_graph_find_local (model->graph, name) : NULL;
   const GraftEntry *entry = value != NULL ? graft_value_find_entry (value, GRAFT_ROLE_INPUT) : NULL;
-  g_auto (GStrv) items = NULL;
+  g_autoptr (GError) cause = NULL;
   GraftInfo *type;
 
   if (name == NULL)
     return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("--shape takes NAME=DIMS, not “%s”"), text);
   if (entry == NULL)
     return graft_fail (error, GRAFT_ERROR_NOT_FOUND, _ ("The model has no input called “%s”"), name);
-  if ((items = graft_split_list (sign + 1, error)) == NULL)
-    return FALSE;
-  if (g_strv_length (items) > GRAFT_MAX_RANK)
-    return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("A shape may have at most %d axes"), GRAFT_MAX_RANK);
-  type = graft_info_new (entry->type->dtype, (int) g_strv_length (items), NULL);
+  type = graft_dims_word_parse (model, name, entry->type->dtype, sign + 1, &cause);
+  if (type == NULL)
+    return graft_fail (error, GRAFT_ERROR_SYNTAX, "%s", cause->message);
+
+  /* A file can only name `2*n`, but inference can follow it. */
   for (int i = 0; i < type->rank; i++)
-    type->dims[i] = graft_dim_parse (items[i]);
+    if (!graft_dim_is_int (type->dims[i]))
+      type->dims[i] = graft_dim_parse (graft_dim_get_symbol (type->dims[i]));
   g_hash_table_insert (types, (gpointer) value->name, type);
   return TRUE;
 }
@@ -232,7 +234,7 @@ run_shapes (const GraftCommand *self, int argc, char **argv)
   const GOptionEntry options[] = {
     { "shape", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given, N_ ("Take an input to have this shape"),
       N_ ("NAME=DIMS") },
-    { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_ ("Print one JSON object") },
+    GRAFT_JSON_OPTION (&as_json),
     G_OPTION_ENTRY_NULL,
   };
   g_autoptr (GHashTable) types =

@@ -5,8 +5,9 @@
 /* Enough for a weight that is dequantized, cast and transposed. */
 #define CONSTANT_DEPTH 4
 
+/* Adds to @sources what @value is computed from. Returns: %FALSE if it cannot be a constant */
 static gboolean
-is_constant_within (const GraftValue *value, int depth)
+add_sources (const GraftValue *value, GHashTable *sources)
 {
   const GraftNode *node = value->producer;
 
@@ -14,19 +15,33 @@ is_constant_within (const GraftValue *value, int depth)
     return graft_value_find_entry (value, GRAFT_ROLE_INITIALIZER) != NULL;
   if (graft_node_is (node, "Constant"))
     return TRUE;
-  if (depth == 0 || node->n_inputs == 0 || graft_node_has_graphs (node))
+  if (node->n_inputs == 0 || graft_node_has_graphs (node))
     return FALSE;
 
   for (guint i = 0; i < node->n_inputs; i++)
-    if (node->inputs[i] != NULL && !is_constant_within (node->inputs[i], depth - 1))
-      return FALSE;
+    if (node->inputs[i] != NULL)
+      g_hash_table_add (sources, node->inputs[i]);
   return TRUE;
 }
 
+/* Step by step with a set, since the paths through nodes of many inputs would multiply. */
 gboolean
 graft_edit_is_constant (const GraftValue *value)
 {
-  return is_constant_within (value, CONSTANT_DEPTH);
+  g_autoptr (GHashTable) sources = g_hash_table_new (NULL, NULL);
+
+  g_hash_table_add (sources, (gpointer) value);
+  for (int depth = 0; depth <= CONSTANT_DEPTH; depth++)
+    {
+      guint count;
+      g_autofree gpointer *values = g_hash_table_get_keys_as_array (sources, &count);
+
+      g_hash_table_remove_all (sources);
+      for (guint i = 0; i < count; i++)
+        if (!add_sources (values[i], sources))
+          return FALSE;
+    }
+  return g_hash_table_size (sources) == 0;
 }
 
 void

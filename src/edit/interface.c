@@ -67,8 +67,8 @@ find_listed (const GraftGraph *graph, GraftRole role, const GraftValue *value)
   return NULL;
 }
 
-static GraftEntry *
-require_listed (const GraftGraph *graph, GraftRole role, const GraftValue *value, GError **error)
+GraftEntry *
+graft_edit_require_entry (const GraftGraph *graph, GraftRole role, const GraftValue *value, GError **error)
 {
   GraftEntry *entry = find_listed (graph, role, value);
 
@@ -96,7 +96,7 @@ graft_edit_add_input (GraftGraph *graph, const char *name, const GraftInfo *type
 gboolean
 graft_edit_remove_input (GraftGraph *graph, GraftValue *value, GError **error)
 {
-  GraftEntry *entry = require_listed (graph, GRAFT_ROLE_INPUT, value, error);
+  GraftEntry *entry = graft_edit_require_entry (graph, GRAFT_ROLE_INPUT, value, error);
   gboolean has_data = graft_value_find_entry (value, GRAFT_ROLE_INITIALIZER) != NULL;
 
   if (entry == NULL)
@@ -206,7 +206,7 @@ graft_edit_add_output (GraftGraph *graph, GraftValue *value, const char *name, c
 gboolean
 graft_edit_remove_output (GraftGraph *graph, GraftValue *value, GError **error)
 {
-  GraftEntry *entry = require_listed (graph, GRAFT_ROLE_OUTPUT, value, error);
+  GraftEntry *entry = graft_edit_require_entry (graph, GRAFT_ROLE_OUTPUT, value, error);
 
   if (entry == NULL)
     return FALSE;
@@ -216,20 +216,5 @@ graft_edit_remove_output (GraftGraph *graph, GraftValue *value, GError **error)
     graft_build_remove_node (value->producer);
   else if (!graft_value_is_defined (value) && !graft_value_is_used (value))
     graft_build_remove_entries (value, GRAFT_ROLE_VALUE_INFO);
-  return TRUE;
-}
-
-gboolean
-graft_edit_move (GraftGraph *graph, GraftRole role, GraftValue *value, guint position, GError **error)
-{
-  GraftEntry *entry = require_listed (graph, role, value, error);
-
-  if (entry == NULL)
-    return FALSE;
-  if (position >= graft_graph_count (graph, role))
-    return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("There is no position %u. Positions run from 0 to %u."),
-                       position, graft_graph_count (graph, role) - 1);
-
-  graft_entry_move (entry, position);
   return TRUE;
 }

@@ -25,6 +25,6 @@ gboolean graft_edit_add_output (GraftGraph *graph, GraftValue *value, const char
                                 const GraftShapes *shapes, GError **error);
 gboolean graft_edit_remove_output (GraftGraph *graph, GraftValue *value, GError **error);
 
-/** Moves an input or output within its list. */
-gboolean graft_edit_move (GraftGraph *graph, GraftRole role, GraftValue *value, guint position,
-                          GError **error);
+/** Returns: the entry that makes @value an input or output of @graph, or refuses it */
+GraftEntry *graft_edit_require_entry (const GraftGraph *graph, GraftRole role, const GraftValue *value,
+                                      GError **error);

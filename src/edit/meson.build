@@ -8,6 +8,7 @@ core_sources += files(
   'names.c',
   'nodes.c',
   'prune.c',
+  'reorder.c',
   'selection.c',
   'tensor-edit.c',
 )

@@ -24,21 +24,29 @@ graft_edit_list_reads (const GraftValue *value, const GraftReaders *readers, GEr
   return NULL;
 }
 
+static gboolean
+function_imports (const GraftFunction *function, const char *domain)
+{
+  for (guint i = 0; i < function->opsets->len; i++)
+    if (g_str_equal (graft_domain_get_plain (g_array_index (function->opsets, GraftOpset, i).domain), domain))
+      return TRUE;
+  return FALSE;
+}
+
+/* Runtimes want a function to import each domain of its body itself, at the model's version. */
 static void
 import_domain (GraftGraph *graph, const char *domain, const char *op_type)
 {
-  int version = MAX (graft_schema_first_opset (domain, op_type), 1);
   const GraftFunction *function = graft_graph_get_function (graph);
+  int version = graft_graph_get_opset (graph, domain);
 
+  if (version == 0)
+    version = MAX (graft_schema_first_opset (domain, op_type), 1);
   if (graft_graph_get_opset (graph->model->graph, domain) == 0)
     graft_model_set_opset (graph->model, domain, version);
-  if (function != NULL && graft_graph_get_opset (graph, domain) == 0)
-    {
-      GraftOpset opset = { graft_model_intern (graph->model, domain),
-                           graft_graph_get_opset (graph->model->graph, domain) };
-
-      g_array_append_val (function->opsets, opset);
-    }
+  if (function != NULL && !function_imports (function, domain))
+    g_array_append_vals (function->opsets,
+                         &(GraftOpset){ graft_model_intern (graph->model, domain), version }, 1);
 }
 
 /* A domain that Graft has no list for may hold any operator. */

@@ -119,23 +119,31 @@ fail_ambiguous (const char *name, const GPtrArray *candidates, gboolean are_node
 static void
 fail_absent (const GraftGraph *graph, const char *name, gboolean is_node, GError **error)
 {
-  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (graph->model);
+  g_autoptr (GPtrArray) graphs = NULL;
+
+  /* Writing a graph's address tries out words for its node, which must not lead back here. */
+  if (error == NULL)
+    return;
+
+  graphs = graft_model_list_graphs (graph->model);
 
   for (guint i = 0; i < graphs->len; i++)
     {
       const GraftGraph *other = graphs->pdata[i];
       g_autoptr (GPtrArray) nodes = list_nodes (other, name);
       g_autoptr (GPtrArray) values = graft_graph_list_definitions (other, name);
-      g_autofree char *scope = graft_line_for_graph ("", other, NULL);
+      g_autofree char *scope = NULL;
 
+      if (values->len == 0 && (nodes->len == 0 || (!is_node && other != graph)))
+        continue;
+
+      scope = graft_line_for_graph ("", other, NULL);
       if (other == graph && nodes->len > 0)
         graft_fail (error, GRAFT_ERROR_NOT_FOUND, _ ("“%s” is a node. Name one of its outputs instead."),
                     name);
-      else if (other == graph && values->len > 0)
+      else if (other == graph)
         graft_fail (error, GRAFT_ERROR_NOT_FOUND, _ ("“%s” is an input or an initializer, not a node."),
                     name);
-      else if (values->len == 0 && (!is_node || nodes->len == 0))
-        continue;
       else if (*scope == '\0')
         graft_fail (error, GRAFT_ERROR_NOT_FOUND, _ ("“%s” is in the main graph. Leave out --in."), name);
       else

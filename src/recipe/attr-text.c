@@ -9,9 +9,20 @@
 #define MAX_TENSOR_BYTES_AS_TEXT 8192
 
 static const char *const type_names[] = {
-  [GRAFT_ATTR_FLOAT] = "float",   [GRAFT_ATTR_INT] = "int",         [GRAFT_ATTR_STRING] = "string",
-  [GRAFT_ATTR_TENSOR] = "tensor", [GRAFT_ATTR_GRAPH] = "graph",     [GRAFT_ATTR_FLOATS] = "floats",
-  [GRAFT_ATTR_INTS] = "ints",     [GRAFT_ATTR_STRINGS] = "strings",
+  [GRAFT_ATTR_FLOAT] = "float",
+  [GRAFT_ATTR_INT] = "int",
+  [GRAFT_ATTR_STRING] = "string",
+  [GRAFT_ATTR_TENSOR] = "tensor",
+  [GRAFT_ATTR_GRAPH] = "graph",
+  [GRAFT_ATTR_FLOATS] = "floats",
+  [GRAFT_ATTR_INTS] = "ints",
+  [GRAFT_ATTR_STRINGS] = "strings",
+  [GRAFT_ATTR_TENSORS] = "tensors",
+  [GRAFT_ATTR_GRAPHS] = "graphs",
+  [GRAFT_ATTR_SPARSE_TENSOR] = "sparse_tensor",
+  [GRAFT_ATTR_SPARSE_TENSORS] = "sparse_tensors",
+  [GRAFT_ATTR_TYPE] = "type",
+  [GRAFT_ATTR_TYPES] = "types",
 };
 
 static void
@@ -250,10 +261,17 @@ static gboolean
 set_empty_graph (GraftNode *node, GraftAttr *attr, const char *text, GError **error)
 {
   GraftGraph *graph;
+  guint depth = 0;
 
   if (!g_str_equal (text, "{}"))
     return graft_fail (error, GRAFT_ERROR_SYNTAX,
                        _ ("It holds a graph. Write {} for an empty one, and edit that with --in."));
+
+  /* The file could not be opened again. */
+  for (graph = node->graph; graph != NULL; graph = graft_graph_get_parent (graph))
+    if (++depth > GRAFT_MAX_NESTING)
+      return graft_fail (error, GRAFT_ERROR_LIMIT, _ ("Graphs or types are nested more than %d deep"),
+                         GRAFT_MAX_NESTING);
 
   graph = graft_model_add_graph (node->graph->model, attr->name);
   attr->count = 1;

@@ -50,6 +50,14 @@ usage_has_option (const GraftVerb *verb, const char *name, const char *ending)
   return strstr (verb->usage, pattern) != NULL;
 }
 
+static gboolean
+may_repeat (const GraftVerb *verb, const char *name)
+{
+  const char *listed = strstr (verb->usage, name);
+
+  return listed == NULL || g_str_has_prefix (strchr (listed, ']'), "]...");
+}
+
 /* Returns: how many of @words the option takes up, or 0 */
 static guint
 parse_option (GraftRequest *request, const char *const *words, GError **error)
@@ -65,6 +73,9 @@ parse_option (GraftRequest *request, const char *const *words, GError **error)
     return fail_usage (verb, _ ("This line has no option %s."), words[0], error);
   if (takes_value && value == NULL)
     return fail_usage (verb, _ ("The option %s needs a value."), name, error);
+
+  if (takes_value && graft_request_has_option (request, name) && !may_repeat (verb, name))
+    return fail_usage (verb, _ ("The option %s can be given only once."), name, error);
 
   g_ptr_array_add (request->options, g_steal_pointer (&name));
   g_ptr_array_add (request->options, takes_value ? g_strdup (value) : NULL);

@@ -1,56 +1,22 @@
 /* The lines about a graph's inputs, outputs, names and declared types. */
 #include "edit/extract.h"
 #include "edit/interface.h"
+#include "edit/reorder.h"
+#include "recipe/dims-word.h"
 #include "recipe/request.h"
-#include "recipe/words.h"
-#include "tensor/literal.h"
-
-static gboolean
-parse_dim (const GraftModel *model, const char *name, int axis, const char *word, GraftDim *dim,
-           GError **error)
-{
-  g_autofree char *text = g_strstrip (graft_word_unescape (word));
-  GraftDim parsed = graft_dim_parse (text);
-
-  if (g_str_equal (text, "?") || g_str_equal (text, "None") || graft_dim_is (parsed, -1))
-    {
-      *dim = graft_edit_fresh_symbol (model, name, axis);
-      return TRUE;
-    }
-
-  /* Text that only begins like a number is a slip, such as `1.5` or `224 224`, and no symbol. */
-  if (*text == '\0' || (graft_dim_is_int (parsed) && parsed.value < 0)
-      || (strchr (G_CSET_DIGITS "+-.", *text) != NULL
-          && g_strcmp0 (graft_dim_get_symbol (parsed), text) == 0))
-    return graft_fail (
-        error, GRAFT_ERROR_SYNTAX,
-        _ ("“%s” is not a size. Write a whole number, a name such as batch, or ? for any size, "
-           "with commas between sizes."),
-        text);
-
-  *dim = graft_dim_is_int (parsed) ? parsed : graft_dim_symbol (text);
-  return TRUE;
-}
 
 static GraftInfo *
-parse_type (const GraftRequest *request, const char *name, GraftDType dtype, guint index, GError **error)
+parse_type (GraftRequest *request, const char *name, GraftDType dtype, guint index, GError **error)
 {
-  g_auto (GStrv) items = graft_split_list (graft_request_get (request, index), error);
-  g_autoptr (GraftInfo) type = NULL;
+  const char *word = graft_request_get (request, index);
+  GraftInfo *type = graft_dims_word_parse (request->model, name, dtype, word, error);
 
-  if (items == NULL)
-    return NULL;
-  if (g_strv_length (items) > GRAFT_MAX_RANK)
-    {
-      graft_fail (error, GRAFT_ERROR_LIMIT, _ ("A tensor can have at most %d axes."), GRAFT_MAX_RANK);
-      return NULL;
-    }
-
-  type = graft_info_new (dtype, g_strv_length (items), NULL);
-  for (int axis = 0; axis < type->rank; axis++)
-    if (!parse_dim (request->model, name, axis, items[axis], &type->dims[axis], error))
-      return NULL;
-  return g_steal_pointer (&type);
+  /* `batch 3 8 8` is a name and `3*8*8` a product, but both are more likely meant as shapes. */
+  if (type != NULL && type->rank == 1 && g_utf8_validate (word, -1, NULL)
+      && g_regex_match_simple ("([\\s;xX*]{1,3}-?[0-9]{1,20}){2}[])]?$", word, 0, 0))
+    graft_request_note (request, _ ("“%s” was read as a single size. For several, put commas between them."),
+                        word);
+  return type;
 }
 
 /* Returns: (transfer full) (nullable): a copy of what holds for the value that the line is about */
@@ -114,8 +80,8 @@ set_dim (GraftRequest *request, GError **error)
                        value->name, (int) axis, type->rank);
 
   axis += axis < 0 ? type->rank : 0;
-  return parse_dim (request->model, value->name, axis, graft_request_get (request, 2), &type->dims[axis],
-                    error)
+  return graft_dim_word_parse (request->model, value->name, axis, graft_request_get (request, 2),
+                               &type->dims[axis], error)
          && declare_shape (request, value, type, error);
 }
 
@@ -161,6 +127,23 @@ add_input (GraftRequest *request, GError **error)
   return graft_edit_add_input (request->graph, name, request->graph->function == NULL ? type : NULL, error);
 }
 
+/* Warns if taking @value to @position shifts others in an inner graph, whose caller goes by position. */
+static void
+note_shift (GraftRequest *request, GraftRole role, const GraftValue *value, guint position)
+{
+  const GraftGraph *graph = request->graph;
+
+  if (graph == request->model->graph || position >= graft_graph_count (graph, role)
+      || graft_graph_get_entry (graph, role, position)->value == value)
+    return;
+  graft_request_note (request,
+                      role == GRAFT_ROLE_INPUT ? _ ("Inputs of “%s” changed position, and now get other "
+                                                    "values from what calls the graph. Results may differ.")
+                                               : _ ("Outputs of “%s” changed position, and now give other "
+                                                    "values to what calls the graph. Results may differ."),
+                      graph->function != NULL ? graph->function->name : graft_node_get_label (graph->owner));
+}
+
 static gboolean
 remove_input (GraftRequest *request, GError **error)
 {
@@ -170,6 +153,7 @@ remove_input (GraftRequest *request, GError **error)
     return FALSE;
 
   graft_request_describe (request, _ ("Remove the input “%s”"), value->name);
+  note_shift (request, GRAFT_ROLE_INPUT, value, graft_graph_count (request->graph, GRAFT_ROLE_INPUT) - 1);
   return graft_edit_remove_input (request->graph, value, error);
 }
 
@@ -203,6 +187,7 @@ remove_output (GraftRequest *request, GError **error)
     return FALSE;
 
   graft_request_describe (request, _ ("Remove the output “%s”"), value->name);
+  note_shift (request, GRAFT_ROLE_OUTPUT, value, graft_graph_count (request->graph, GRAFT_ROLE_OUTPUT) - 1);
   return graft_edit_remove_output (request->graph, value, error);
 }
 
@@ -210,16 +195,21 @@ static gboolean
 move (GraftRequest *request, GraftRole role, GError **error)
 {
   GraftValue *value = graft_request_get_value (request, 0, error);
+  gboolean with_callers = graft_request_has_option (request, "--with-callers");
+  GraftEntry *entry;
   gint64 position;
 
-  if (value == NULL || !graft_request_get_int (request, 1, 0, G_MAXINT, &position, error))
+  if (value == NULL || !graft_request_get_int (request, 1, 0, G_MAXINT, &position, error)
+      || (entry = graft_edit_require_entry (request->graph, role, value, error)) == NULL)
     return FALSE;
 
+  if (!with_callers)
+    note_shift (request, role, value, position);
   graft_request_describe (request,
                           role == GRAFT_ROLE_INPUT ? _ ("Move the input “%s” to position %d")
                                                    : _ ("Move the output “%s” to position %d"),
                           value->name, (int) position);
-  return graft_edit_move (request->graph, role, value, position, error);
+  return graft_edit_move (entry, position, with_callers, error);
 }
 
 static gboolean
@@ -270,10 +260,10 @@ const GraftVerb graft_interface_verbs[] = {
   { "rename", "VALUE NEW", rename_value },
   { "add-input", "NAME TYPE DIMS", add_input, GRAFT_VERB_TAKES_REST },
   { "remove-input", "VALUE", remove_input },
-  { "move-input", "VALUE POSITION", move_input },
+  { "move-input", "VALUE POSITION [--with-callers]", move_input },
   { "add-output", "VALUE [NAME]", add_output },
   { "remove-output", "VALUE", remove_output },
-  { "move-output", "VALUE POSITION", move_output },
+  { "move-output", "VALUE POSITION [--with-callers]", move_output },
   { "extract", "FROM TO", extract },
   { NULL },
 };

@@ -216,7 +216,8 @@ graft_line_move (const GraftEntry *entry, guint position)
   g_autofree char *target = g_strdup_printf ("%u", position);
 
   return graft_line_for_graph (entry->role == GRAFT_ROLE_INPUT ? "move-input" : "move-output", entry->graph,
-                               word, target, NULL);
+                               word, target,
+                               entry->graph != entry->graph->model->graph ? "--with-callers" : NULL, NULL);
 }
 
 char *

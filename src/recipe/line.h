@@ -28,7 +28,7 @@ char *graft_line_set_input (const GraftNode *node, guint index, const GraftValue
 char *graft_line_set_model (const char *field, const char *text);
 /** @text: (nullable): %NULL removes the key */
 char *graft_line_set_metadata (const char *key, const char *text);
-/** Moves a graph's input or output to @position, from 0. */
+/** Moves a graph's input or output to @position, from 0, with whatever calls the graph following. */
 char *graft_line_move (const GraftEntry *entry, guint position);
 /** Fixes that one finding of @model. */
 char *graft_line_fix (const GraftModel *model, const GraftFinding *finding);
@@ -41,6 +41,8 @@ char *graft_line_node_word (const GraftNode *node);
 char *graft_line_value_word (const GraftValue *value);
 /** What `--reader` takes. @input: -1 for every input of @node */
 char *graft_line_reader_word (const GraftNode *node, int input);
+/** `batch, 3, 224`; `[]` for a scalar, and nothing if the rank is unknown. */
+char *graft_line_dims_word (const GraftInfo *type);
 /** A literal that holds all of @tensor, bit for bit. */
 char *graft_line_tensor_word (const GraftTensor *tensor);
 

@@ -3,6 +3,7 @@ core_sources += files(
   'attr-text.c',
   'composite.c',
   'defaults.c',
+  'dims-word.c',
   'grammar.c',
   'history.c',
   'interface-verbs.c',

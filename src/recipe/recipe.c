@@ -185,6 +185,19 @@ start_copy (GraftStep *step)
   return step->model;
 }
 
+/* A name in another encoding would go into the model as bytes that other programs cannot read. */
+static gboolean
+check_encoding (const Line *line, GStrv words, GError **error)
+{
+  if (line->path == NULL || g_utf8_validate (line->text, -1, NULL))
+    return TRUE;
+  for (guint i = 0; words[i] != NULL; i++)
+    if (!g_utf8_validate (words[i], -1, NULL))
+      return graft_fail (error, GRAFT_ERROR_FORMAT,
+                         _ ("“%s” is not in UTF-8. Save the recipe in that encoding."), words[i]);
+  return TRUE;
+}
+
 static gboolean
 apply_line (Progress *progress, const Line *line, const GraftJob *job, GError **error)
 {
@@ -197,7 +210,8 @@ apply_line (Progress *progress, const Line *line, const GraftJob *job, GError **
                                     .shapes = step->shapes,
                                     .report = progress->report };
 
-  if (words == NULL || !graft_request_parse (&request, (const char *const *) words, error)
+  if (words == NULL || !check_encoding (line, words, error)
+      || !graft_request_parse (&request, (const char *const *) words, error)
       || !select_graph (&request, error) || !request.verb->apply (&request, error)
       || !settle (step, &request, error))
     return FALSE;

@@ -136,8 +136,7 @@ graft_request_get_readers (const GraftRequest *request, GraftReaders *readers, G
   if (option == NULL)
     return TRUE;
 
-  if (readers->output_only || graft_request_get_option (request, "--reader", 1) != NULL || parts[0] == NULL
-      || g_strv_length (parts) > 2)
+  if (readers->output_only || parts[0] == NULL || g_strv_length (parts) > 2)
     return graft_fail (error, GRAFT_ERROR_SYNTAX,
                        _ ("A line is for one reader, written NODE or NODE,INPUT."));
   if (parts[1] != NULL && !parse_int (parts[1], 0, G_MAXINT, &input, error))

@@ -1,20 +1,13 @@
 #include "recipe/tensor-file.h"
 
+#include "eval/value-files.h"
 #include "model/io.h"
 #include "tensor/numpy/npy.h"
-
-static gboolean
-has_extension (const char *path, const char *extension)
-{
-  const char *dot = strrchr (path, '.');
-
-  return dot != NULL && g_ascii_strcasecmp (dot, extension) == 0;
-}
 
 gboolean
 graft_tensor_file_is_named (const char *path)
 {
-  return has_extension (path, ".npy") || has_extension (path, ".pb");
+  return graft_path_has_extension (path, "npy") || graft_path_has_extension (path, "pb");
 }
 
 GraftTensor *
@@ -22,7 +15,7 @@ graft_tensor_file_read (const char *path, GError **error)
 {
   g_autoptr (GraftInfo) info = NULL;
 
-  if (!has_extension (path, ".pb"))
+  if (!graft_path_has_extension (path, "pb"))
     return graft_npy_read (path, error);
 
   info = graft_pb_read (path, GRAFT_KIND_TENSOR, NULL, error);
@@ -34,7 +27,7 @@ graft_tensor_file_write (const char *path, const GraftTensor *tensor, GError **e
 {
   g_autoptr (GraftInfo) info = NULL;
 
-  if (!has_extension (path, ".pb"))
+  if (!graft_path_has_extension (path, "pb"))
     return graft_npy_write (path, tensor, error);
 
   info = graft_info_new_for_tensor (tensor);

@@ -26,8 +26,11 @@ static const CliCase cases[] = {
   { "/cli/info", "info frozen.onnx", 0, "x  float32[2, 3]", "" },
   { "/cli/info-json", "info frozen.onnx --json", 0, "\"parameters\":12,\"weight_bytes\":72,\"macs\":24", "" },
   { "/cli/info-hides-escape-codes", "info faulty.onnx", 0, "a?[31m", "" },
+  { "/cli/info-hides-8-bit-escape-codes", "info faulty.onnx", 0, "b??31m", "" },
   { "/cli/shapes-json", "shapes frozen.onnx --json", 0, "\"y\":{\"dtype\":\"float32\",\"shape\":[2,2,2]}",
     "" },
+  { "/cli/shapes-given", "shapes mixer.onnx --shape x=n+n,?", 0, "y  float32[2*n, x_dim1]", "" },
+  { "/cli/shapes-given-a-fraction", "shapes mixer.onnx --shape x=1.5,3", 2, "", "not a size" },
   { "/cli/check-sound", "check frozen.onnx", 0 },
   { "/cli/check-faulty", "check faulty.onnx --json", 1, "shape-mismatch" },
   { "/cli/run", "run frozen.onnx --fill x=1 --json", 0, "\"max\":3", "" },
@@ -62,7 +65,8 @@ make_files (void)
         "output y float32[2,2,2]");
   save ("custom.onnx", "opset acme 1; input x float32[1,3]; y = acme:Secret(x); output y float32[1,3]");
   save ("mixer.onnx", "input x float32[2,3]; y = Softmax(x) axis=0 name=across; output y float32[2,3]");
-  save ("faulty.onnx", "input 'a\033[31m' float32[2]; input b float32[3]; y = Add('a\033[31m', b); output y");
+  save ("faulty.onnx", "input 'a\033[31m' float32[2]; input 'b\302\23331m' float32[3];"
+                       "y = Add('a\033[31m', 'b\302\23331m'); output y");
 }
 
 static void
@@ -94,11 +98,27 @@ test_cli (gconstpointer data)
   g_assert_cmpint (g_file_test (written, G_FILE_TEST_EXISTS), ==, c->writes);
 }
 
+static void
+test_many_findings (void)
+{
+  g_autoptr (GString) text = g_string_new ("input x float32[2]; output x float32[2]");
+  const char *argv[] = { g_getenv ("GRAFT_CLI"), "check", "dead.onnx", NULL };
+  g_autofree char *out = NULL;
+
+  for (int i = 0; i < 1500; i++)
+    g_string_append_printf (text, "; d%d = Neg(x)", i);
+  save ("dead.onnx", text->str);
+  g_assert_true (g_spawn_sync (test_folder (), (GStrv) argv, NULL, 0, NULL, NULL, &out, NULL, NULL, NULL));
+  assert_stream (out, "Recipe line: fix dead-node --node d0");
+  assert_stream (out, "Recipe line: fix dead-node\n");
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (cases[i].path, &cases[i], test_cli);
+  g_test_add_func ("/cli/check-many-findings", test_many_findings);
   return g_test_run ();
 }

@@ -25,6 +25,23 @@ typedef struct
 #define CALL                                                                                                 \
   "opset 17; opset local 1; function local:Scale factor=2.0 { input a; k = Constant() value_float=@factor;"  \
   "b = Mul(a, k); output b }; input x float32[2]; y = local:Scale(x); output y float32[2]"
+#define PAIR                                                                                                 \
+  "opset 17; opset local 1; function local:Pair { input a; input b; d = Sub(a, b); s = Neg(a); output d; "   \
+  "output s };"                                                                                              \
+  "input x float32[2]; input z float32[2]; y = local:Pair(x, z); output y float32[2]"
+#define TWO_BRANCHES                                                                                         \
+  "input x float32[2]; input c bool[]; p, q = If(c) then_branch={ t = Neg(x); u = Abs(x); output t; output " \
+  "u }"                                                                                                      \
+  " else_branch={ e = Exp(x); f = Sin(x); output e; output f }; output p float32[2]"
+#define TWO_STATES                                                                                           \
+  "input x float32[2]; input z float32[2]; init n int64[]=3; p, q, r, w = Loop(n, '', x, z) body={ input i;" \
+  "input go; input a; input b; c = Sub(a, b); d = Neg(b); e = Abs(a); f = Exp(a); output go; output c; "     \
+  "output d;"                                                                                                \
+  "output e; output f }; output p float32[2]"
+#define SCAN                                                                                                 \
+  "input x float32[2]; input u float32[3,2]; input v float32[2,3]; p = Scan(x, u, v) num_scan_inputs=2"      \
+  " scan_input_axes=[0,1] body={ input s; input a; input b; m = Sub(a, b); t = Add(s, m); output t };"       \
+  "output p float32[2]"
 #define TABLE "init t int32[2,3]=1,2,3,4,5,6; y = Neg(t); output y int32[2,3]"
 #define TWINS "input x float32[2]; v = Relu(x) name=n; v = Neg(x) name=n; output v float32[2]"
 #define MISSING "input x float32[2]; a = Relu(x); y = Add(a, gone); output y float32[2]"
@@ -38,6 +55,7 @@ static const Case cases[] = {
   { "set-shape/spaces", CHAIN, "set-shape x n, 3, 8", "~in x:float32[n,3,8]" },
   { "set-shape/fresh", CHAIN, "set-shape x -1,?", "~in x:float32[x_dim0,x_dim1]" },
   { "set-shape/scalar", CHAIN, "set-shape x []", "~out y:float32[]" },
+  { "set-shape/escaped-comma", CHAIN, "set-shape x 'a\\,b,4'\nset-dim x -2 5", "~in x:float32[5,4]" },
   { "set-shape/fraction", CHAIN, "set-shape x 1.5,4", "!“1.5” is not a size" },
   { "set-shape/negative", CHAIN, "set-shape x -2,4", "!“-2” is not a size" },
   { "set-shape/constant", DENSE, "set-shape w 4,3", "!“w” is a constant" },
@@ -64,6 +82,8 @@ static const Case cases[] = {
   { "rename-node/ambiguous", TWINS, "rename-node n m", "!@0 (Relu), @1 (Neg)" },
   { "rename-node/in-use", CHAIN, "rename-node a b", "!in use by another node" },
   { "address/hints-at-the-graph", BRANCH, "delete t", "!--in r:then_branch" },
+  { "address/past-a-nameless-node", BRANCH, "rename-node r ''\nremove-output r\nset-output r 0 ''\ndelete t",
+    "!--in @1:then_branch" },
   { "address/no-such-graph", BRANCH, "delete t --in r:body", "!then_branch, else_branch" },
 
   { "set-attr/float-from-schema", DENSE, "set-attr fc alpha 2", "~transB=1 alpha=2" },
@@ -71,6 +91,10 @@ static const Case cases[] = {
   { "set-attr/not-a-number", DENSE, "set-attr fc transB 1.5", "!attribute “transB” of “fc”" },
   { "set-attr/unknown", DENSE, "set-attr fc gamma 1", "!It has: alpha, beta" },
   { "set-attr/stated-type", DENSE, "set-attr fc gamma:floats 1,2", "~gamma=1" },
+  { "set-attr/type", CHAIN, "add-node Optional '' o type=float32",
+    "!“type” of “Optional”: Types, sparse tensors" },
+  { "set-attr/sparse", CHAIN, "add-node Constant '' k sparse_value=float32[1]=1", "!cannot be typed in" },
+  { "set-attr/stated-graphs", CHAIN, "insert a my:Op cases:graphs={}", "!cannot be typed in" },
   { "set-attr/choice", CHAIN, "insert a Pad mode=mirror", "!Choose one of" },
   { "set-attr/type-by-name", CHAIN, "insert y Cast to=int64", "~out y:int64[1,4]" },
   { "set-attr/list-with-spaces", CHAIN, "insert y Transpose perm=[1, 0]", "~out y:float32[4,1]" },
@@ -157,6 +181,28 @@ static const Case cases[] = {
   { "add-output/of-a-loop", LOOP, "add-output m --in r:body\nadd-output r_m", "~out r_m:float32[3,2]" },
   { "move-output/reorders", FORK, "move-output c 0", "~out c:float32[2]; out b:float32[2]" },
   { "move-input/reorders", BRANCH, "move-input x 1", "~in c:bool[]; in x:float32[2]" },
+  { "move-input/of-a-function", PAIR, "move-input b 0 --with-callers --in function:Pair",
+    "~y=Pair(z,x); out y:float32[2]; function Pair{in b:?; in a:?" },
+  { "move-output/of-a-function", PAIR, "move-output s 0 --with-callers --in function:Pair", "~,y=Pair(x,z)" },
+  { "move-output/of-a-branch", TWO_BRANCHES, "move-output u 0 --with-callers --in p:then_branch",
+    "~q,p=If(c) then_branch={t=Neg(x); u=Abs(x); out u:?; out t:?} else_branch={e=Exp(x); f=Sin(x); out f:?; "
+    "out e:?}" },
+  { "move-output/of-one-branch-alone", TWO_BRANCHES, "move-output u 0 --in p:then_branch",
+    "~p,q=If(c) then_branch={t=Neg(x); u=Abs(x); out u:?; out t:?} else_branch={e=Exp(x); f=Sin(x); out e:?; "
+    "out f:?}" },
+  { "move-input/state-of-a-loop", TWO_STATES, "move-input b 2 --with-callers --in p:body",
+    "~q,p,r,w=Loop(n,,z,x) body={in i:?; in go:?; in b:?; in a:?; c=Sub(a,b); d=Neg(b); e=Abs(a); f=Exp(a); "
+    "out go:?; out d:?; out c:?; out e:?" },
+  { "move-output/state-of-a-loop", TWO_STATES, "move-output c 2 --with-callers --in p:body",
+    "~q,p,r,w=Loop(n,,z,x) body={in i:?; in go:?; in b:?; in a:?" },
+  { "move-output/scanned-by-a-loop", TWO_STATES, "move-output f 3 --with-callers --in p:body",
+    "~p,q,w,r=Loop(n,,x,z)" },
+  { "move-input/onto-the-condition", TWO_STATES, "move-input a 1 --with-callers --in p:body",
+    "!“p” cannot be changed to match" },
+  { "move-output/state-to-scanned", TWO_STATES, "move-output d 3 --with-callers --in p:body",
+    "!“p” cannot be changed to match" },
+  { "move-input/scanned", SCAN, "move-input b 1 --with-callers --in p:body",
+    "~p=Scan(x,v,u) num_scan_inputs=2 scan_input_axes=1,0 body={in s:?; in b:?; in a:?" },
   { "move-input/too-far", BRANCH, "move-input x 2", "!no position 2" },
   { "add-input/defines-a-missing-value", MISSING, "add-input gone float32 2", "~y=Add(a,gone);" },
   { "remove-input/unused", CHAIN, "add-input z int8 1\nremove-input z", "~in x:float32[1,4]; a=" },
@@ -208,6 +254,7 @@ static const Case cases[] = {
   { "syntax/unknown-verb", CHAIN, "remove a", "!No recipe line begins with “remove”" },
   { "syntax/missing-word", CHAIN, "rename a", "!Write: rename VALUE NEW" },
   { "syntax/unknown-option", CHAIN, "delete a --all", "!no option --all" },
+  { "syntax/option-twice", FORK, "insert a Exp --reader b --reader c", "!--reader can be given only once" },
   { "syntax/open-quote", CHAIN, "rename a 'z", "!not closed" },
   { "syntax/gives-the-line", CHAIN, "\xef\xbb\xbf# note\r\n\r\nrename a z # why\r\ndelete q\r\n",
     "!Line 4: There is no node" },
@@ -257,26 +304,108 @@ test_model_fields (void)
   g_assert_cmpint (graft_graph_get_opset (model->graph, "my"), ==, 3);
 }
 
-static void
-test_overflow_is_reported (void)
-{
-  g_autoptr (GraftModel) model = load_text ("init t float32[3]=1,70000,-1e9; output t float32[3]");
-  g_autoptr (GraftStep) step = graft_recipe_apply_text ("cast-tensor t float16", model, NULL, NULL, NULL);
+static const Case reports[] = {
+  { "cast/overflow", "init t float32[3]=1,70000,-1e9; output t float32[3]", "cast-tensor t float16",
+    "2 elements of “t” did not fit in float16.\n" },
+  { "cast/saturation", "init t float32[3]=1,450,600; output t float32[3]", "cast-tensor t float8_e4m3fn",
+    "1 element of “t” did not fit in float8_e4m3fn.\n" },
+  { "set-shape/commas", CHAIN, "set-shape x 1,3,8", "" },
+  { "set-shape/spaces", CHAIN, "set-shape x batch 3 8",
+    "“batch 3 8” was read as a single size. For several, put commas between them.\n" },
+  { "set-shape/stars", CHAIN, "set-shape x 1*3*8",
+    "“1*3*8” was read as a single size. For several, put commas between them.\n" },
+  { "move-input/main", BRANCH, "move-input x 1", "" },
+  { "move-input/with-callers", PAIR, "move-input b 0 --with-callers --in function:Pair", "" },
+  { "move-input/alone", TWO_STATES, "move-input b 2 --in p:body",
+    "Inputs of “p” changed position, and now get other values from what calls the graph. Results may "
+    "differ.\n" },
+  { "remove-output/last", PAIR, "remove-output s --in function:Pair", "" },
+  { "remove-output/first", PAIR, "remove-output d --in function:Pair",
+    "Outputs of “Pair” changed position, and now give other values to what calls the graph. Results may "
+    "differ.\n" },
+};
 
-  g_assert_cmpstr (step->report, ==, "2 elements of “t” did not fit in float16.\n");
+static void
+test_report (gconstpointer data)
+{
+  const Case *c = data;
+  g_autoptr (GraftModel) model = load_text (c->model);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GraftStep) step = graft_recipe_apply_text (c->recipe, model, NULL, NULL, &error);
+
+  g_assert_no_error (error);
+  g_assert_cmpstr (step->report, ==, c->want);
+}
+
+static void
+test_function_imports_domain (void)
+{
+  g_autoptr (GraftHistory) history = history_from_text (CALL);
+  const GraftFunction *function;
+
+  commit_text (history, "insert a Neg --in function:Scale\ninsert b com.microsoft:Gelu --in function:Scale");
+  function = graft_history_get_model (history)->functions->pdata[0];
+  g_assert_cmpuint (function->opsets->len, ==, 3);
+  g_assert_cmpstr (g_array_index (function->opsets, GraftOpset, 2).domain, ==, "com.microsoft");
+}
+
+static void
+test_nesting_stays_readable (void)
+{
+  g_autoptr (GraftHistory) history = history_from_text (CHAIN);
+  g_autoptr (GString) line = g_string_new ("add-node my:Op '' o0 g:graph={} --name n");
+  g_autoptr (GError) error = NULL;
+
+  for (int depth = 0; depth < GRAFT_MAX_NESTING; depth++)
+    {
+      commit_text (history, line->str);
+      g_string_replace (line, "'' o", "'' oo", 1);
+      g_string_append (line, " --in n:g");
+    }
+  assert_survives_saving (graft_history_get_model (history));
+  g_assert_null (graft_recipe_apply_text (line->str, graft_history_get_model (history), NULL, NULL, &error));
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_LIMIT);
+}
+
+/* There are 2000^4 paths from the last sum to the constant. */
+static void
+test_delete_beside_wide_nodes (void)
+{
+  g_autoptr (GString) text = g_string_new ("input x float32[2]; init c0 float32[2]=ones;");
+  g_autoptr (GraftHistory) history = NULL;
+
+  for (int level = 0; level < 4; level++)
+    {
+      g_string_append_printf (text, "c%d = Sum(c%d", level + 1, level);
+      for (int i = 1; i < 2000; i++)
+        g_string_append_printf (text, ", c%d", level);
+      g_string_append (text, ");");
+    }
+  history = history_from_text (g_string_append (text, "a = Add(c4, x); y = Neg(a); output y")->str);
+  commit_text (history, "delete a");
+  g_assert_cmpuint (graft_history_get_model (history)->graph->n_nodes, ==, 1);
+}
+
+static void
+add_cases (const char *prefix, const Case *rows, gsize count, GTestDataFunc func)
+{
+  for (gsize i = 0; i < count; i++)
+    {
+      g_autofree char *path = g_strconcat (prefix, rows[i].path, NULL);
+
+      g_test_add_data_func (path, &rows[i], func);
+    }
 }
 
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
-    {
-      g_autofree char *path = g_strconcat ("/lines/", cases[i].path, NULL);
-
-      g_test_add_data_func (path, &cases[i], test_case);
-    }
+  add_cases ("/lines/", cases, G_N_ELEMENTS (cases), test_case);
+  add_cases ("/lines/report/", reports, G_N_ELEMENTS (reports), test_report);
   g_test_add_func ("/lines/model-fields", test_model_fields);
-  g_test_add_func ("/lines/cast/overflow-is-reported", test_overflow_is_reported);
+  g_test_add_func ("/lines/insert/function-imports-the-domain", test_function_imports_domain);
+  g_test_add_func ("/lines/add-node/nesting-stays-readable", test_nesting_stays_readable);
+  g_test_add_func ("/lines/delete/beside-wide-nodes", test_delete_beside_wide_nodes);
   return g_test_run ();
 }

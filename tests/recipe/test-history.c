@@ -101,10 +101,14 @@ static void
 test_file_errors (void)
 {
   static const char text[] = "rename y z\n\ndelete nothing\n", binary[] = "\x08\x08\x00\x12";
+  static const char latin1[] = "rename y z # gr\xfcn\nrename z gr\xfcn\n";
   g_autoptr (GError) error = NULL;
 
   g_assert_null (apply_file (text, strlen (text), &error));
   assert_contains (error->message, "edits.graft, line 3: There is no node called “nothing”.");
+  g_clear_error (&error);
+  g_assert_null (apply_file (latin1, strlen (latin1), &error));
+  assert_contains (error->message, "line 2: “gr\ufffdn” is not in UTF-8");
   g_clear_error (&error);
   g_assert_null (apply_file (binary, sizeof binary, &error));
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_FORMAT);
