@@ -94,6 +94,9 @@ static const Case cases[] = {
     X INDICES "init two int64[]=2; s = SplitToSequence(x, two) axis=1; a = SequenceAt(s, i0); b = "
               "SequenceAt(s, i1); y = Mul(a, b)",
     "Split Mul" },
+  { "/control/sequence-that-runtimes-read-differently",
+    X INDICES "s = SplitToSequence(x, i1) axis=1 keepdims=0; y = SequenceAt(s, i0)",
+    "SplitToSequence SequenceAt" },
 
   { "/chain/reshapes",
     X INDICES "u = Unsqueeze(x, a1); f = Flatten(u); init t int64[3]=-1,2,2; y = Reshape(f, t)", "Reshape" },

@@ -118,8 +118,11 @@ cut_piece (GraftRewriter *self, GraftNode *node, const GraftNode *split, gint64 
   if (position < 0 || position >= MAX_ITEMS || (lengths_input != NULL && lengths == NULL)
       || (lengths != NULL && lengths->rank > 0 && position >= lengths->count))
     return FALSE;
-  if (lengths == NULL && graft_node_get_int (split, "keepdims", 1) == 0)
+  if (graft_node_get_int (split, "keepdims", 1) == 0)
     {
+      /* Given lengths, ONNX keeps the axis all the same, but ONNX Runtime drops it where it is 1. */
+      if (lengths != NULL)
+        return FALSE;
       graft_rewriter_become (
           node, "Gather",
           GRAFT_VALUES (split->inputs[0], add_scalar (self, node, "index", GRAFT_DTYPE_INT64, position)));
