@@ -97,16 +97,16 @@ GraftValue *
 graft_build_set_constant_input (GraftNode *node, guint index, const GraftTensor *tensor)
 {
   GraftValue *value = graft_node_get_input (node, index);
-  g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
+  gboolean is_stored = value != NULL && graft_value_is_stored (value);
   g_autofree char *wish = NULL;
 
-  if (weight != NULL && value->n_uses == 1 && !graft_value_is_output (value))
+  if (is_stored && value->n_uses == 1 && !graft_value_is_output (value))
     {
       graft_build_replace_constant (value, tensor);
       return value;
     }
 
-  if (weight != NULL)
+  if (is_stored)
     wish = g_strdup (value->name);
   else
     wish = g_strdup_printf ("%s_input_%u", graft_node_get_label (node), index);

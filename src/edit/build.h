@@ -47,8 +47,6 @@ GraftGraph *graft_build_get_constant_home (GraftGraph *graph);
 /** Gives data to @value, which nothing defines and which lives in such a graph. */
 void graft_build_define_constant (GraftValue *value, GraftWeight *weight);
 void graft_build_remove_entries (GraftValue *value, GraftRole role);
-/** Appends @node's inputs and the outer values that its inner graphs read. */
-void graft_build_collect_reads (const GraftNode *node, GPtrArray *values);
 
 /** An inferred size as a file states it: an expression becomes one name. */
 GraftDim graft_build_declared_dim (GraftDim dim);

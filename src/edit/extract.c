@@ -11,14 +11,6 @@ typedef struct
   GPtrArray *constants;
 } Part;
 
-static gboolean
-is_stored_constant (const GraftValue *value)
-{
-  g_autoptr (GraftWeight) weight = graft_value_dup_constant (value);
-
-  return weight != NULL;
-}
-
 static void
 collect_part (Part *part, const GPtrArray *to)
 {
@@ -38,7 +30,7 @@ collect_part (Part *part, const GPtrArray *to)
             graft_node_collect_reads (value->producer, pending);
         }
       else
-        g_ptr_array_add (is_stored_constant (value) ? part->constants : part->inputs, value);
+        g_ptr_array_add (graft_value_is_stored (value) ? part->constants : part->inputs, value);
     }
 }
 

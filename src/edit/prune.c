@@ -22,12 +22,6 @@ graft_build_remove_node (GraftNode *node)
       graft_build_remove_entries (outputs[i], GRAFT_ROLE_VALUE_INFO);
 }
 
-void
-graft_build_collect_reads (const GraftNode *node, GPtrArray *values)
-{
-  graft_node_collect_reads (node, values);
-}
-
 static gboolean
 remove_initializer (GraftValue *value)
 {

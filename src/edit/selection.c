@@ -16,9 +16,7 @@ make_set (const GPtrArray *nodes)
 static gboolean
 comes_along (const GraftValue *value, const GraftGraph *graph)
 {
-  g_autoptr (GraftWeight) weight = graft_value_dup_constant (value);
-
-  return weight != NULL || (value->graph == graph && graft_edit_is_constant (value));
+  return graft_value_is_stored (value) || (value->graph == graph && graft_edit_is_constant (value));
 }
 
 GPtrArray *

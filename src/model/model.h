@@ -329,5 +329,7 @@ gboolean graft_value_is_output (const GraftValue *value);
 GraftWeight *graft_value_dup_constant (const GraftValue *value);
 /** The same for one attribute of a Constant. Returns: (transfer full) (nullable) */
 GraftWeight *graft_attr_dup_weight (const GraftAttr *attr);
+/** Whether graft_value_dup_constant() has data for @value. */
+gboolean graft_value_is_stored (const GraftValue *value);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftModel, graft_model_unref)

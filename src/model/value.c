@@ -81,3 +81,11 @@ graft_value_dup_constant (const GraftValue *value)
     return NULL;
   return graft_weight_ref (initializer->weight);
 }
+
+gboolean
+graft_value_is_stored (const GraftValue *value)
+{
+  g_autoptr (GraftWeight) weight = graft_value_dup_constant (value);
+
+  return weight != NULL;
+}

@@ -1,5 +1,6 @@
 /* The contract of graft-cli as a script sees it: statuses, streams and files. */
 #include <string.h>
+#include <sys/resource.h>
 
 #include "model/io.h"
 #include "support/model-text.h"
@@ -113,6 +114,40 @@ test_many_findings (void)
   assert_stream (out, "Recipe line: fix dead-node\n");
 }
 
+static void
+cap_resources (gpointer unused)
+{
+  setrlimit (RLIMIT_STACK, &(struct rlimit){ 1 << 20, 1 << 20 });
+  setrlimit (RLIMIT_CPU, &(struct rlimit){ 120, 120 });
+}
+
+static void
+assert_capped (const char *const *argv, int want_status, const char *want_err)
+{
+  g_autofree char *err = NULL;
+  int status;
+
+  g_assert_true (g_spawn_sync (test_folder (), (GStrv) argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, cap_resources,
+                               NULL, NULL, &err, &status, NULL));
+  g_assert_true (WIFEXITED (status));
+  g_assert_cmpint (WEXITSTATUS (status), ==, want_status);
+  assert_stream (err, want_err);
+}
+
+static void
+test_long_chain_of_calls (void)
+{
+  g_autoptr (GString) text = g_string_new ("input x float32[2]; y = local:F0(x); output y float32[2];");
+  const char *program = g_getenv ("GRAFT_CLI");
+
+  for (int i = 0; i < 30000; i++)
+    g_string_append_printf (text, "function local:F%d { input a; b = local:F%d(a); output b };", i, i + 1);
+  save ("calls.onnx", text->str);
+  assert_capped ((const char *[]){ program, "run", "calls.onnx", NULL }, 1, "64");
+  assert_capped ((const char *[]){ program, "extract", "calls.onnx", "x", "y", "-o", "out.onnx", NULL }, 0,
+                 NULL);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -120,5 +155,6 @@ main (int argc, char **argv)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (cases[i].path, &cases[i], test_cli);
   g_test_add_func ("/cli/check-many-findings", test_many_findings);
+  g_test_add_func ("/cli/long-chain-of-calls", test_long_chain_of_calls);
   return g_test_run ();
 }

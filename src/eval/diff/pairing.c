@@ -23,14 +23,6 @@ struct _GraftPairing
   const GraftValue **anchors; /* for an unpaired value of a: the twin of the nearest paired one upstream */
 };
 
-gboolean
-graft_value_is_stored (const GraftValue *value)
-{
-  g_autoptr (GraftWeight) weight = graft_value_dup_constant (value);
-
-  return weight != NULL;
-}
-
 static gboolean
 is_constant (const GraftNode *node)
 {

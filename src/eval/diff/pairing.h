@@ -17,7 +17,5 @@ const GraftValue *graft_pairing_get_value (const GraftPairing *pairing, const Gr
 /** Returns: (nullable): the function of @model that has the name of @function */
 const GraftFunction *graft_model_find_namesake_function (const GraftModel *model,
                                                          const GraftFunction *function);
-/** Whether @value is an initializer or the output of a Constant. */
-gboolean graft_value_is_stored (const GraftValue *value);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftPairing, graft_pairing_free)
