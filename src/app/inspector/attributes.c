@@ -3,15 +3,21 @@
 #include "ops/schema/schema.h"
 
 static char *
+line_to_unset (const GraftNode *node, const char *name)
+{
+  g_autofree char *word = graft_line_escape (name);
+
+  return graft_line_for_node ("unset-attr", node, word, NULL);
+}
+
+static char *
 line_for_attribute (const GraftModel *model, const GraftFieldTarget *target, const char *text, GError **error)
 {
   const GraftNode *node = graft_target_get_node (target, model, error);
 
   if (node == NULL)
     return NULL;
-  if (*text == '\0')
-    return graft_line_for_node ("unset-attr", node, target->name, NULL);
-  return graft_line_set_attr (node, target->name, text);
+  return *text == '\0' ? line_to_unset (node, target->name) : graft_line_set_attr (node, target->name, text);
 }
 
 static char *
@@ -93,9 +99,12 @@ offer_element_types (GraftField *field, const GraftAttr *attr)
 {
   gboolean is_number = attr != NULL && attr->type == GRAFT_ATTR_INT && attr->count == 1;
   GraftDType dtype = is_number ? graft_dtype_from_code (attr->ints[0]) : GRAFT_DTYPE_UNKNOWN;
+  gint64 code;
 
   if (attr != NULL && dtype == GRAFT_DTYPE_UNKNOWN)
     return;
+  if (attr == NULL && g_ascii_string_to_signed (field->placeholder, 10, 1, GRAFT_N_DTYPES - 1, &code, NULL))
+    field->placeholder = graft_dtype_name (graft_dtype_from_code (code));
   field->text = attr != NULL ? graft_dtype_name (dtype) : "";
   field->choices = graft_get_dtype_choices ();
   field->make_line = line_for_element_type;
@@ -128,14 +137,12 @@ add_attribute (GraftPage *page, const GraftNode *node, const GraftAttr *attr, co
 
   GraftRow *row = text != NULL ? graft_form_add_field (page->form, &field) : add_summary (page, attr);
 
-  /* An entry is cleared by emptying it, but a list has no empty choice and an empty entry no emptier state.
-   */
+  /* Emptying an entry unsets it, but a list has no empty choice and an empty entry no emptier state. */
   if (attr != NULL && !required && (text == NULL || *text == '\0' || field.choices != NULL || schema == NULL))
     {
       g_autofree char *tooltip = g_strdup_printf (_ ("Unset %s"), name);
 
-      graft_page_set_edit_button (row, "edit-clear-symbolic", tooltip,
-                                  graft_line_for_node ("unset-attr", node, name, NULL));
+      graft_page_set_edit_button (row, "edit-clear-symbolic", tooltip, line_to_unset (node, name));
     }
 }
 

@@ -109,7 +109,8 @@ graft_field_editor_flush (GraftFieldEditor *self)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!gtk_widget_get_visible (GTK_WIDGET (self->problem)) && !apply_shown_text (self, &error))
+  /* Also if it was refused before: the click that removes the row may be the one that showed why. */
+  if (!apply_shown_text (self, &error))
     graft_workspace_toast (graft_workspace_of (GTK_WIDGET (self)), error->message);
 }
 
@@ -125,10 +126,14 @@ on_focus_leave (GraftFieldEditor *self)
   GtkRoot *root = gtk_widget_get_root (GTK_WIDGET (self));
   GtkWidget *focus = root != NULL ? gtk_root_get_focus (root) : NULL;
 
-  /* Switching to another window is no reason to apply half of a text. */
-  if (gtk_widget_get_mapped (GTK_WIDGET (self))
-      && (focus == NULL || !gtk_widget_is_ancestor (focus, GTK_WIDGET (self))))
+  /* Closing the window, or switching to another, is no reason to apply half of a text. */
+  if (root == NULL || !gtk_widget_get_visible (GTK_WIDGET (root))
+      || (focus != NULL && gtk_widget_is_ancestor (focus, GTK_WIDGET (self))))
+    return;
+  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
     commit (self);
+  else
+    graft_field_editor_flush (self);
 }
 
 static void

@@ -10,28 +10,16 @@
 
 static GraftWorkspace *workspace;
 
-static GraftDocument *
-document (void)
-{
-  return graft_workspace_get_document (workspace);
-}
-
-static const GraftModel *
-model (void)
-{
-  return graft_document_get_model (document ());
-}
-
 static guint
 count_edits (void)
 {
-  return graft_history_get_position (graft_document_get_history (document ()));
+  return graft_history_get_position (graft_document_get_history (ui_document ()));
 }
 
 static void
 select_node (const char *name)
 {
-  graft_document_select_node (document (), test_node (model (), name)->id);
+  graft_document_select_node (ui_document (), test_node (ui_model (), name)->id);
   ui_settle ();
 }
 
@@ -40,8 +28,8 @@ assert_edge (const char *value, const char *want)
 {
   ui_wait_idle (workspace);
 
-  g_autofree char *got =
-      graft_canvas_dup_edge_label (graft_workspace_get_canvas (workspace), test_value (model (), value)->id);
+  g_autofree char *got = graft_canvas_dup_edge_label (graft_workspace_get_canvas (workspace),
+                                                      test_value (ui_model (), value)->id);
 
   g_assert_cmpstr (got, ==, want);
 }
@@ -49,7 +37,7 @@ assert_edge (const char *value, const char *want)
 static void
 assert_attribute (const char *node, const char *name, const char *want)
 {
-  const GraftAttr *attr = graft_node_find_attr (test_node (model (), node), name);
+  const GraftAttr *attr = graft_node_find_attr (test_node (ui_model (), node), name);
   g_autofree char *got = attr != NULL ? graft_attr_to_text (attr) : NULL;
 
   g_assert_cmpstr (got, ==, want);
@@ -160,10 +148,10 @@ test_ports (void)
 
   g_assert_nonnull (strstr (g_variant_get_string (url, NULL), "onnx__Conv"));
   ui_fill ("B", "b");
-  g_assert_true (graft_node_get_input (test_node (model (), "conv"), 2) == test_value (model (), "b"));
+  g_assert_true (graft_node_get_input (test_node (ui_model (), "conv"), 2) == test_value (ui_model (), "b"));
 
   ui_click ("image, float32[1, 3, 8, 8]");
-  g_assert_true (graft_document_get_selected_value (document ()) == test_value (model (), "image"));
+  g_assert_true (graft_document_get_selected_value (ui_document ()) == test_value (ui_model (), "image"));
   ui_fill ("Name", "pixels");
   ui_click ("Type");
   ui_click ("uint8");
@@ -181,10 +169,11 @@ test_model_page (void)
   g_assert_nonnull (ui_lookup (NULL, "3,888"));
 
   ui_click ("Move offset Up");
-  g_assert_cmpstr (graft_graph_get_entry (model ()->graph, GRAFT_ROLE_INPUT, 0)->value->name, ==, "offset");
+  g_assert_cmpstr (graft_graph_get_entry (ui_model ()->graph, GRAFT_ROLE_INPUT, 0)->value->name, ==,
+                   "offset");
 
   ui_fill ("Producer", "my tool");
-  g_assert_cmpstr (model ()->producer_name, ==, "my tool");
+  g_assert_cmpstr (ui_model ()->producer_name, ==, "my tool");
 
   GtkAdjustment *scroll = gtk_scrolled_window_get_vadjustment (
       GTK_SCROLLED_WINDOW (gtk_widget_get_ancestor (ui_find ("Producer"), GTK_TYPE_SCROLLED_WINDOW)));
@@ -195,12 +184,12 @@ test_model_page (void)
 
   ui_type ("labels = cat, dog");
   ui_key ("Return");
-  g_assert_cmpstr (g_array_index (model ()->metadata, GraftProperty, 0).value, ==, "cat, dog");
+  g_assert_cmpstr (g_array_index (ui_model ()->metadata, GraftProperty, 0).value, ==, "cat, dog");
   g_assert_cmpstr (get_field ("New metadata"), ==, "");
   g_assert_cmpfloat (scrolled, >, 0);
   g_assert_cmpfloat (gtk_adjustment_get_value (scroll), ==, scrolled);
   ui_click ("Remove labels");
-  g_assert_cmpuint (model ()->metadata->len, ==, 0);
+  g_assert_cmpuint (ui_model ()->metadata->len, ==, 0);
   ui_close (workspace);
 }
 
@@ -221,7 +210,7 @@ test_several_nodes (void)
 {
   workspace = ui_open_text (CNN);
   select_node ("conv");
-  graft_document_toggle_node (document (), test_node (model (), "cast")->id);
+  graft_document_toggle_node (ui_document (), test_node (ui_model (), "cast")->id);
   ui_find ("2 nodes");
   g_assert_nonnull (ui_lookup (NULL, "108"));
   g_assert_nonnull (ui_lookup (NULL, "r, float32[1, 4, 6, 6]"));
@@ -249,8 +238,8 @@ test_awkward_names (void)
 {
   workspace = ui_open_text (CNN);
 
-  g_autofree char *markup = graft_line_rename (test_value (model (), "image"), "<b>图 & _像");
-  g_autofree char *invalid = graft_line_rename_node (test_node (model (), "conv"), "a\xff<i>");
+  g_autofree char *markup = graft_line_rename (test_value (ui_model (), "image"), "<b>图 & _像");
+  g_autofree char *invalid = graft_line_rename_node (test_node (ui_model (), "conv"), "a\xff<i>");
 
   g_assert_true (graft_workspace_apply (workspace, markup) && graft_workspace_apply (workspace, invalid));
   ui_click ("<b>图 & _像, float32");
@@ -262,6 +251,83 @@ test_awkward_names (void)
   ui_key ("Return Tab");
   g_assert_cmpuint (count_edits (), ==, 2);
   ui_close (workspace);
+}
+
+static void
+test_refusal_outlives_its_row (void)
+{
+  graphene_rect_t box;
+
+  workspace = ui_open_text (CNN);
+  select_node ("conv");
+  ui_click ("group");
+  ui_type ("many");
+
+  GraftCanvas *canvas = graft_workspace_get_canvas (workspace);
+
+  g_assert_true (graft_canvas_locate_node (canvas, test_node (ui_model (), "cast")->id, &box));
+  ui_click_at (GTK_WIDGET (canvas), box.origin.x + box.size.width / 2, box.origin.y + 8, 1);
+  ui_find ("to *");
+  g_assert_true (ui_shows (NULL, "“many”"));
+  g_assert_cmpuint (count_edits (), ==, 0);
+  ui_close (workspace);
+}
+
+static void
+test_hiding_applies (void)
+{
+  workspace = ui_open_text (CNN);
+  select_node ("conv");
+  ui_click ("dilations");
+  ui_type ("2,2");
+  ui_key ("ctrl+F9");
+  assert_attribute ("conv", "dilations", "2,2");
+  ui_key ("ctrl+F9");
+  ui_close (workspace);
+}
+
+static void
+test_awkward_attributes (void)
+{
+  workspace = ui_open_text ("opset acme 1; input x float32[2]; y = acme:Magic(x); output y");
+  select_node ("y");
+  ui_fill ("New attribute", "--level=1");
+  ui_fill ("New attribute", "a\\,b=2");
+  ui_fill ("New attribute", "a,b=3");
+  ui_click ("Unset --level");
+  assert_attribute ("y", "--level", NULL);
+  ui_fill ("a\\,b", "");
+  assert_attribute ("y", "a\\,b", NULL);
+  assert_attribute ("y", "a,b", "3");
+  ui_close (workspace);
+}
+
+static void
+test_default_element_type (void)
+{
+  workspace = ui_open_text ("y = RandomNormal() shape=[2]; output y");
+  select_node ("y");
+  g_assert_true (ui_shows (ui_find ("dtype"), "float32"));
+  ui_close (workspace);
+}
+
+static void
+note_edit (gboolean *edited)
+{
+  *edited = TRUE;
+}
+
+static void
+test_closing_applies_nothing (void)
+{
+  gboolean edited = FALSE;
+
+  workspace = ui_open_text (CNN);
+  g_signal_connect_swapped (ui_document (), "model-changed", G_CALLBACK (note_edit), &edited);
+  ui_click ("Producer");
+  ui_type ("half");
+  ui_close (workspace);
+  g_assert_false (edited);
 }
 
 int
@@ -278,5 +344,10 @@ main (int argc, char **argv)
   g_test_add_func ("/inspector/several-nodes", test_several_nodes);
   g_test_add_func ("/inspector/long-lists", test_long_lists);
   g_test_add_func ("/inspector/awkward-names", test_awkward_names);
+  g_test_add_func ("/inspector/refusal-outlives-its-row", test_refusal_outlives_its_row);
+  g_test_add_func ("/inspector/hiding-applies", test_hiding_applies);
+  g_test_add_func ("/inspector/awkward-attributes", test_awkward_attributes);
+  g_test_add_func ("/inspector/default-element-type", test_default_element_type);
+  g_test_add_func ("/inspector/closing-applies-nothing", test_closing_applies_nothing);
   return ui_run ();
 }
