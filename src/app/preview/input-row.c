@@ -1,5 +1,6 @@
 #include "app/preview/input-row.h"
 
+#include "app/preview/path-entry.h"
 #include "app/shell/text.h"
 
 struct _GraftInputRow
@@ -70,23 +71,9 @@ preset_chosen (GraftInputRow *self)
 }
 
 static void
-path_chosen (GraftWorkspace *workspace, const char *path, gpointer entry)
-{
-  gtk_editable_set_text (entry, path);
-  gtk_editable_set_position (entry, -1);
-}
-
-void
-graft_browse_for_entry (GtkEditable *entry, const char *title, const char *patterns)
-{
-  graft_workspace_choose_file (graft_workspace_of (GTK_WIDGET (entry)), title, NULL, patterns, path_chosen,
-                               g_object_ref (entry), g_object_unref);
-}
-
-static void
 browse (GraftInputRow *self)
 {
-  graft_browse_for_entry (self->file_row, _ ("Choose Data or an Image"), NULL);
+  graft_path_entry_browse (self->file_row, _ ("Choose Data or an Image"), NULL);
 }
 
 static gboolean
@@ -135,8 +122,10 @@ show_source (GraftInputRow *self, const GraftSource *source)
 {
   const GraftImageOptions *image = &source->image;
 
-  gtk_editable_set_text (source->kind == GRAFT_SOURCE_FILE ? self->file_row : self->numbers_row,
-                         source->text);
+  if (source->kind == GRAFT_SOURCE_FILE)
+    graft_path_entry_set (self->file_row, source->text);
+  else
+    gtk_editable_set_text (self->numbers_row, source->text);
   gtk_toggle_button_set_active (source->kind == GRAFT_SOURCE_FILE ? self->file_button : self->constant_button,
                                 TRUE);
   adw_combo_row_set_selected (self->layout_row, image->channels);
@@ -175,8 +164,8 @@ graft_input_row_read (GraftInputRow *self, GraftInputs *inputs, GError **error)
 
   if (source.kind == GRAFT_SOURCE_RANDOM)
     return TRUE;
-  source.text =
-      (char *) gtk_editable_get_text (source.kind == GRAFT_SOURCE_FILE ? self->file_row : self->numbers_row);
+  source.text = (char *) (source.kind == GRAFT_SOURCE_FILE ? graft_path_entry_get (self->file_row)
+                                                           : gtk_editable_get_text (self->numbers_row));
   if (*source.text == '\0')
     return graft_fail (error, GRAFT_ERROR_SYNTAX,
                        source.kind == GRAFT_SOURCE_FILE ? _ ("Choose a file for “%s”")

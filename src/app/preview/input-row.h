@@ -12,6 +12,3 @@ GtkWidget *graft_input_row_new (const char *name, const GraftInfo *type, const G
 
 /** Adds the row's source to @inputs, unless it is random. */
 gboolean graft_input_row_read (GraftInputRow *self, GraftInputs *inputs, GError **error);
-
-/** Asks for a file and writes its path into @entry. */
-void graft_browse_for_entry (GtkEditable *entry, const char *title, const char *patterns);

@@ -1,9 +1,9 @@
 #include "app/preview/inputs-dialog.h"
 
 #include "app/preview/input-row.h"
+#include "app/preview/path-entry.h"
 #include "app/preview/runner.h"
 #include "app/shell/text.h"
-#include "eval/value-files.h"
 
 #define MEBIBYTE ((gsize) 1 << 20)
 
@@ -30,43 +30,59 @@ show_number (GtkEditable *entry, gint64 number)
   gtk_editable_set_text (entry, text);
 }
 
-/* An empty entry is 0. */
+/* An empty entry leaves @number alone. */
 static gboolean
 read_number (GtkEditable *entry, gint64 *number, GError **error)
 {
   g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (entry)));
 
-  *number = 0;
-  return *text == '\0' || g_ascii_string_to_signed (text, 10, 0, G_MAXINT32, number, NULL)
+  return *text == '\0' || g_ascii_string_to_signed (text, 10, 0, G_MAXUINT32, number, NULL)
          || graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("“%s” is not a whole number from 0 up"), text);
 }
 
 static gboolean
 read_settings (GraftInputsDialog *self, GraftRunSettings *settings, GError **error)
 {
-  const char *set = gtk_editable_get_text (self->set_row);
-  gint64 seed, mebibytes;
+  const char *set = graft_path_entry_get (self->set_row);
+  gint64 seed = 0, mebibytes = GRAFT_DEFAULT_RESULTS_BUDGET / MEBIBYTE;
 
   for (guint i = 0; i < self->input_rows->len; i++)
     if (!graft_input_row_read (self->input_rows->pdata[i], settings->inputs, error))
       return FALSE;
   for (guint i = 0; i < self->size_rows->len; i++)
     {
-      gint64 size;
+      gint64 size = -1;
 
       if (!read_number (self->size_rows->pdata[i], &size, error))
         return FALSE;
-      graft_inputs_set_symbol (settings->inputs, self->symbols->pdata[i], size);
+      if (size >= 0)
+        graft_inputs_set_symbol (settings->inputs, self->symbols->pdata[i], size);
     }
   if (!read_number (self->seed_row, &seed, error) || !read_number (self->budget_row, &mebibytes, error)
       || !graft_parse_factors (gtk_editable_get_text (self->tolerance_row), 1, &settings->tolerance, error))
     return FALSE;
   if (*set != '\0')
-    settings->inputs->path = graft_path_has_extension (set, "pb") ? g_path_get_dirname (set) : g_strdup (set);
+    settings->inputs->path = graft_dup_value_set_path (set);
   settings->inputs->seed = (guint32) seed;
   settings->budget = (gsize) mebibytes * MEBIBYTE;
   return settings->tolerance >= 0
          || graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("The tolerance cannot be negative"));
+}
+
+/* A size of 0, such as an empty cache's, stays in @sizes, since to the preview it means none. */
+static void
+move_sizes_to_preview (GraftInputsDialog *self, GHashTable *sizes)
+{
+  for (guint i = 0; i < self->symbols->len; i++)
+    {
+      const gint64 *typed = g_hash_table_lookup (sizes, self->symbols->pdata[i]);
+      gint64 size = typed != NULL ? *typed : 0;
+
+      graft_document_set_preview_size (graft_workspace_get_document (self->workspace),
+                                       self->symbols->pdata[i], size);
+      if (size > 0)
+        g_hash_table_remove (sizes, self->symbols->pdata[i]);
+    }
 }
 
 static void
@@ -80,16 +96,13 @@ run_action (GtkWidget *widget, const char *name, GVariant *parameter)
 
   if (!read_settings (self, &settings, &error))
     {
-      g_autofree char *text = graft_display_name (error->message);
+      g_autofree char *text = graft_display_text (error->message);
 
       gtk_label_set_text (self->complaint, text);
       gtk_widget_show (GTK_WIDGET (self->complaint));
       return;
     }
-  for (guint i = 0; i < self->symbols->len; i++)
-    graft_document_set_preview_size (
-        graft_workspace_get_document (self->workspace), self->symbols->pdata[i],
-        *(gint64 *) g_hash_table_lookup (inputs->symbols, self->symbols->pdata[i]));
+  move_sizes_to_preview (self, inputs->symbols);
   graft_runner_set_settings (runner, &settings);
   gtk_window_destroy (GTK_WINDOW (self));
   graft_runner_run (runner, GRAFT_AIM_RESULTS);
@@ -98,7 +111,7 @@ run_action (GtkWidget *widget, const char *name, GVariant *parameter)
 static void
 browse (GraftInputsDialog *self)
 {
-  graft_browse_for_entry (self->set_row, _ ("Choose an .npz File, or an input_0.pb"), "*.npz;*.pb");
+  graft_path_entry_browse (self->set_row, _ ("Choose an .npz File, or an input_0.pb"), "*.npz;*.pb");
 }
 
 static void
@@ -120,7 +133,7 @@ add_input_rows (GraftInputsDialog *self, GraftDocument *document, const GraftInp
 }
 
 static void
-add_size_rows (GraftInputsDialog *self, GraftDocument *document)
+add_size_rows (GraftInputsDialog *self, GraftDocument *document, const GraftInputs *chosen)
 {
   self->symbols = graft_model_list_input_symbols (graft_document_get_model (document),
                                                   graft_document_get_model_shapes (document));
@@ -131,6 +144,8 @@ add_size_rows (GraftInputsDialog *self, GraftDocument *document)
       g_autofree char *title = graft_display_markup (self->symbols->pdata[i]);
       GtkWidget *row = g_object_new (ADW_TYPE_ENTRY_ROW, "title", title, "activates-default", TRUE, NULL);
 
+      if (size == NULL)
+        size = g_hash_table_lookup (chosen->symbols, self->symbols->pdata[i]);
       if (size != NULL)
         show_number (GTK_EDITABLE (row), *size);
       adw_preferences_group_add (self->sizes_group, row);
@@ -148,8 +163,8 @@ graft_inputs_dialog_new (GraftWorkspace *workspace)
 
   self->workspace = workspace;
   add_input_rows (self, graft_workspace_get_document (workspace), settings->inputs);
-  add_size_rows (self, graft_workspace_get_document (workspace));
-  gtk_editable_set_text (self->set_row, settings->inputs->path != NULL ? settings->inputs->path : "");
+  add_size_rows (self, graft_workspace_get_document (workspace), settings->inputs);
+  graft_path_entry_set (self->set_row, settings->inputs->path != NULL ? settings->inputs->path : "");
   gtk_editable_set_text (self->tolerance_row,
                          g_ascii_formatd (tolerance, sizeof tolerance, "%g", settings->tolerance));
   show_number (self->seed_row, settings->inputs->seed);

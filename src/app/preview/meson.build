@@ -4,6 +4,7 @@ app_sources += files(
   'inputs-dialog.c',
   'listings.c',
   'panel.c',
+  'path-entry.c',
   'picture-view.c',
   'preview.c',
   'runner.c',

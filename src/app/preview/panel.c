@@ -32,7 +32,7 @@ describe_verdict (GraftPanel *self, const GraftReference *reference)
   GString *text = g_string_new (NULL);
 
   g_string_printf (text, _ ("%s: "), name);
-  if (graft_runner_has_stale (self->runner))
+  if (graft_runner_is_outdated (self->runner))
     return g_string_free (g_string_append (text, _ ("Out of date; run again to compare.")), FALSE);
   if (reference->obstacle != NULL)
     g_string_append_printf (text, "%s ", reference->obstacle->message);
@@ -89,7 +89,7 @@ update (GraftPanel *self)
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->verdict), valid);
   gtk_label_set_text (self->verdict, g_strdelimit (valid, "\n", ' '));
   if (reference->obstacle == NULL && reference->comparison->first_mismatch == NULL
-      && !graft_runner_has_stale (self->runner))
+      && !graft_runner_is_outdated (self->runner))
     gtk_widget_add_css_class (self->comparison_bar, "agrees");
   else
     gtk_widget_remove_css_class (self->comparison_bar, "agrees");

@@ -2,8 +2,8 @@
 
 #include "app/preview/inputs-dialog.h"
 #include "app/preview/panel.h"
+#include "app/preview/path-entry.h"
 #include "app/preview/tints.h"
-#include "eval/value-files.h"
 
 static GVariant *
 get_state (GraftWorkspace *workspace, const char *action)
@@ -166,7 +166,7 @@ rerun_if_asked (GraftWorkspace *workspace)
 {
   GraftRunner *runner = graft_runner_of (workspace);
 
-  if (is_on (workspace, "run-after-edits") && graft_runner_has_stale (runner))
+  if (is_on (workspace, "run-after-edits") && graft_runner_is_outdated (runner))
     graft_runner_run (runner, GRAFT_AIM_NOTHING);
 }
 
@@ -197,26 +197,31 @@ show_fault_action (GSimpleAction *action, GVariant *parameter, gpointer workspac
 }
 
 static void
-compare_with_path (GraftWorkspace *workspace, const char *path, gpointer kind)
+compare_with_references (GraftWorkspace *workspace, const char *path, gpointer data)
 {
-  /* A file chooser picks files, so any file of a test data folder stands for the folder. */
-  g_autofree char *folder = graft_path_has_extension (path, "pb") ? g_path_get_dirname (path) : NULL;
+  g_autofree char *set = graft_dup_value_set_path (path);
 
-  graft_runner_compare (graft_runner_of (workspace), GPOINTER_TO_INT (kind), folder != NULL ? folder : path);
+  graft_runner_compare (graft_runner_of (workspace), GRAFT_COMPARE_ARRAYS, set);
+}
+
+static void
+compare_with_model (GraftWorkspace *workspace, const char *path, gpointer data)
+{
+  graft_runner_compare (graft_runner_of (workspace), GRAFT_COMPARE_MODEL_FILE, path);
 }
 
 static void
 compare_references_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
   graft_workspace_choose_file (workspace, _ ("Choose an .npz File, or an output_0.pb"), NULL, "*.npz;*.pb",
-                               compare_with_path, GINT_TO_POINTER (GRAFT_COMPARE_ARRAYS), NULL);
+                               compare_with_references, NULL, NULL);
 }
 
 static void
 compare_model_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
   graft_workspace_choose_file (workspace, _ ("Choose a Model to Compare With"), NULL, "*.onnx",
-                               compare_with_path, GINT_TO_POINTER (GRAFT_COMPARE_MODEL_FILE), NULL);
+                               compare_with_model, NULL, NULL);
 }
 
 static void
@@ -298,6 +303,8 @@ graft_preview_attach (GraftWorkspace *workspace)
   add_controls (workspace);
   g_signal_connect_object (runner, "changed", G_CALLBACK (runner_changed), workspace, G_CONNECT_SWAPPED);
   g_signal_connect_object (runner, "finished", G_CALLBACK (run_finished), workspace, G_CONNECT_SWAPPED);
+  /* An edit may have come during the run. */
+  g_signal_connect_object (runner, "finished", G_CALLBACK (rerun_if_asked), workspace, G_CONNECT_SWAPPED);
   g_signal_connect_object (graft_workspace_get_document (workspace), "shapes-changed",
                            G_CALLBACK (rerun_if_asked), workspace, G_CONNECT_SWAPPED);
   g_signal_connect (workspace, "action-state-changed::show-panel", G_CALLBACK (update_tints), NULL);

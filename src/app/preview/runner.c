@@ -25,7 +25,7 @@ struct _GraftRunner
   GPtrArray *notices;
   GHashTable *sizes; /* the preview sizes of the last run */
   gboolean inputs_changed;
-  guint8 *unchanged; /* nullable: by value id of @model */
+  guint8 *unchanged; /* by value id of @model; %NULL unless the results are outdated */
 };
 
 G_DEFINE_FINAL_TYPE (GraftRunner, graft_runner, G_TYPE_OBJECT)
@@ -114,7 +114,13 @@ graft_runner_is_node_stale (GraftRunner *self, const GraftNode *node)
 }
 
 gboolean
-graft_runner_has_stale (GraftRunner *self)
+graft_runner_is_outdated (GraftRunner *self)
+{
+  return self->unchanged != NULL;
+}
+
+static gboolean
+has_stale (GraftRunner *self)
 {
   if (self->unchanged == NULL)
     return FALSE;
@@ -191,13 +197,27 @@ compare (Work *work, GError **error)
   return work->reference != NULL;
 }
 
+static GHashTable *
+load_inputs (Work *work, GError **error)
+{
+  GraftInputs *inputs = work->settings.inputs;
+  g_autoptr (GPtrArray) values = graft_model_list_inputs (work->model);
+  GHashTableIter iter;
+  gpointer symbol, size;
+
+  for (g_hash_table_iter_init (&iter, work->sizes); g_hash_table_iter_next (&iter, &symbol, &size);)
+    graft_inputs_set_symbol (inputs, symbol, *(gint64 *) size);
+  if (values->len > 0 && inputs->path == NULL && g_hash_table_size (inputs->sources) == 0)
+    g_ptr_array_add (work->notices, g_strdup (_ ("Random inputs.")));
+  return graft_inputs_load (inputs, work->model, work->notices, error);
+}
+
 static void
 run_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
 {
   Work *work = task_data;
   GError *error = NULL;
-  g_autoptr (GHashTable) feeds =
-      graft_inputs_load (work->settings.inputs, work->model, work->notices, &error);
+  g_autoptr (GHashTable) feeds = load_inputs (work, &error);
 
   if (feeds != NULL)
     work->results = graft_results_compute (
@@ -221,8 +241,8 @@ run_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *canc
 static void
 run_done (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  GraftRunner *self = GRAFT_RUNNER (source);
   g_autoptr (Work) work = user_data;
+  GraftRunner *self = graft_runner_of (work->errand->workspace);
   g_autoptr (GError) error = NULL;
 
   if (!g_task_propagate_boolean (G_TASK (result), &error))
@@ -271,13 +291,11 @@ start (GraftRunner *self, GraftRunAim aim, Target target, gboolean afresh)
     .previous = self->results != NULL && !afresh ? graft_results_ref (self->results) : NULL,
     .notices = g_ptr_array_new_with_free_func (g_free),
   };
-  g_hash_table_unref (work->settings.inputs->symbols);
-  work->settings.inputs->symbols = g_hash_table_ref (work->sizes);
   if (target.kind == GRAFT_COMPARE_AS_OPENED)
     work->other = graft_model_ref (graft_history_get_first_model (graft_document_get_history (document)));
 
   self->running = g_object_ref (work->errand->job->cancellable);
-  task = g_task_new (self, self->running, run_done, work);
+  task = g_task_new (NULL, self->running, run_done, work);
   g_task_set_task_data (task, work, NULL);
   g_task_run_in_thread (task, run_worker);
 }
@@ -285,7 +303,7 @@ start (GraftRunner *self, GraftRunAim aim, Target target, gboolean afresh)
 void
 graft_runner_run (GraftRunner *self, GraftRunAim aim)
 {
-  start (self, aim, self->target, aim == GRAFT_AIM_RESULTS && !graft_runner_has_stale (self));
+  start (self, aim, self->target, aim == GRAFT_AIM_RESULTS && !has_stale (self));
 }
 
 void

@@ -22,7 +22,7 @@ typedef enum
 
 typedef struct
 {
-  GraftInputs *inputs; /* the symbols are the document's preview sizes instead */
+  GraftInputs *inputs; /* the document's preview sizes, which cannot be 0, come before its symbols */
   gsize budget;
   double tolerance;
 } GraftRunSettings;
@@ -52,13 +52,14 @@ char *graft_runner_dup_reference_name (GraftRunner *self);
 /** Each returns (transfer none) (nullable) what the last run gave, whose model may be an earlier version. */
 GraftResults *graft_runner_get_results (GraftRunner *self);
 GraftReference *graft_runner_get_reference (GraftRunner *self);
-/** Returns: (transfer none): sentences on how the last run's inputs were read */
+/** Returns: (transfer none): sentences on where the last run's inputs came from */
 const GPtrArray *graft_runner_get_notices (GraftRunner *self);
 
 /** Each is %FALSE before the first run, and tells of the document's current model. */
 gboolean graft_runner_is_stale (GraftRunner *self, const GraftValue *value);
 gboolean graft_runner_is_node_stale (GraftRunner *self, const GraftNode *node);
-gboolean graft_runner_has_stale (GraftRunner *self);
+/** Whether the model or its inputs have changed since the last run, even if no value is stale. */
+gboolean graft_runner_is_outdated (GraftRunner *self);
 
 /** Returns: (nullable): how @node failed in the last run, unless that is stale */
 const GraftRunFault *graft_runner_find_fault (GraftRunner *self, const GraftNode *node);

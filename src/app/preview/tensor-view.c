@@ -144,7 +144,11 @@ update_controls (GraftTensorView *self)
   GtkWidget *child;
 
   while ((child = gtk_widget_get_first_child (GTK_WIDGET (self->position_box))) != NULL)
-    gtk_box_remove (self->position_box, child);
+    {
+      /* A field takes up what was typed as it goes, and that may lie outside the next tensor. */
+      g_signal_handlers_disconnect_by_data (child, self);
+      gtk_box_remove (self->position_box, child);
+    }
   for (int axis = 0; self->tensor->count > 0 && axis < self->tensor->rank; axis++)
     if (self->tensor->shape[axis] > 1 && !is_spread_out (self, axis))
       add_position_control (self, axis);

@@ -140,6 +140,7 @@ explain_absence (GraftValuePage *self, const GraftValue *value)
 typedef struct
 {
   GraftErrand *errand;
+  GraftValuePage *page; /* not the task's source, whose last reference may go on the worker */
   char *name;
   GraftProbeRequest request; /* holds a reference to each */
 } Work;
@@ -147,6 +148,7 @@ typedef struct
 static void
 work_free (Work *work)
 {
+  g_object_unref (work->page);
   graft_errand_free (work->errand);
   g_clear_pointer ((GraftWeight **) &work->request.weight, graft_weight_unref);
   g_clear_pointer ((GraftResults **) &work->request.results, graft_results_unref);
@@ -193,13 +195,12 @@ show_probe (GraftValuePage *self, const Work *work, const GraftProbe *probe)
 static void
 probe_done (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  GraftValuePage *self = GRAFT_VALUE_PAGE (source);
   g_autoptr (Work) work = user_data;
+  GraftValuePage *self = work->page;
   g_autoptr (GError) error = NULL;
   g_autoptr (GraftProbe) probe = g_task_propagate_pointer (G_TASK (result), &error);
 
-  if (self->probing != g_task_get_cancellable (G_TASK (result))
-      || gtk_widget_get_root (GTK_WIDGET (self)) == NULL)
+  if (self->probing != g_task_get_cancellable (G_TASK (result)))
     return;
   if (probe == NULL)
     show_message (self, work->name, NULL, error->message, NULL, NULL);
@@ -229,6 +230,7 @@ show_value (GraftValuePage *self, const GraftValue *value)
   work = g_new (Work, 1);
   *work = (Work){
     graft_errand_new (self->workspace, _ ("Reading the Tensor")),
+    g_object_ref (self),
     g_strdup (value->name),
     { value->id, weight, weight == NULL ? graft_results_ref (results) : NULL,
       weight == NULL && reference != NULL ? graft_reference_ref (reference) : NULL,
@@ -236,7 +238,7 @@ show_value (GraftValuePage *self, const GraftValue *value)
       (guint) gtk_spin_button_get_value_as_int (self->item_choice) },
   };
   self->probing = g_object_ref (work->errand->job->cancellable);
-  task = g_task_new (self, self->probing, probe_done, work);
+  task = g_task_new (NULL, self->probing, probe_done, work);
   g_task_set_task_data (task, work, NULL);
   g_task_run_in_thread (task, probe_worker);
 }
@@ -262,7 +264,6 @@ update_status (GraftValuePage *self, GraftRunner *runner)
 {
   const GraftResults *results = graft_runner_get_results (runner);
   const GPtrArray *notices = graft_runner_get_notices (runner);
-  const GraftInputs *inputs = graft_runner_get_settings (runner)->inputs;
   g_autoptr (GString) text = g_string_new (NULL);
 
   gtk_widget_set_visible (GTK_WIDGET (self->status), results != NULL);
@@ -270,15 +271,12 @@ update_status (GraftValuePage *self, GraftRunner *runner)
     return;
   for (guint i = 0; i < notices->len; i++)
     g_string_append_printf (text, "%s ", (const char *) notices->pdata[i]);
-  if (inputs->path == NULL && g_hash_table_size (inputs->sources) == 0)
-    g_string_append_printf (text, "%s ", _ ("Random inputs."));
   g_string_append_printf (text,
                           graft_results_count_reused (results) > 0 ? _ ("Nodes run: %u; unchanged: %u.")
                                                                    : _ ("Nodes run: %u."),
                           graft_results_count_run (results), graft_results_count_reused (results));
   set_text (self->status, text->str);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->status),
-                               notices->len > 0 ? gtk_label_get_text (self->status) : NULL);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->status), gtk_label_get_text (self->status));
 }
 
 static void

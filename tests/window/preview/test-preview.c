@@ -37,7 +37,7 @@ static void
 click_node (GraftWorkspace *workspace, const char *name)
 {
   GraftCanvas *canvas = graft_workspace_get_canvas (workspace);
-  GraftId id = test_node (graft_document_get_model (graft_workspace_get_document (workspace)), name)->id;
+  GraftId id = test_node (ui_model (), name)->id;
   graphene_rect_t box;
 
   graft_canvas_reveal_node (canvas, id);
@@ -50,16 +50,14 @@ click_node (GraftWorkspace *workspace, const char *name)
 static void
 select_value (GraftWorkspace *workspace, const char *name)
 {
-  GraftDocument *document = graft_workspace_get_document (workspace);
-
-  graft_document_select_value (document, test_value (graft_document_get_model (document), name)->id);
+  graft_document_select_value (ui_document (), test_value (ui_model (), name)->id);
   ui_wait_idle (workspace);
 }
 
 static void
-assert_selected_node (GraftWorkspace *workspace, const char *name)
+assert_selected_node (const char *name)
 {
-  const GraftNode *node = graft_document_get_selected_node (graft_workspace_get_document (workspace));
+  const GraftNode *node = graft_document_get_selected_node (ui_document ());
 
   g_assert_nonnull (node);
   g_assert_cmpstr (node->name, ==, name);
@@ -178,7 +176,7 @@ test_planted_nan (void)
                     "e = Exp(x); s = Add(e, drop); root = Sqrt(s); y = Neg(root); output y");
 
   press (workspace, "ctrl+F5");
-  assert_selected_node (workspace, "root");
+  assert_selected_node ("root");
   wait_for_text ("[1, 1] = nan");
   choose ("Run Options", "Value Range");
   UI_WAIT_UNTIL (ui_shows (NULL, "NaN, infinity or a failure"));
@@ -187,10 +185,10 @@ test_planted_nan (void)
 }
 
 static void
-assert_divergence_found (GraftWorkspace *workspace)
+assert_divergence_found (void)
 {
   wait_for_text ("from node “shifted” (Add): element [0, 1, 1, 1]");
-  assert_selected_node (workspace, "shifted");
+  assert_selected_node ("shifted");
   point_at_element (10);
   wait_for_text ("[0, 1, 1, 1] = 0.5");
 }
@@ -208,7 +206,7 @@ test_divergence_from_references (void)
   fill_input (workspace, "1");
   choose ("Tools", "Compare With References…");
   ui_choose_file (path);
-  assert_divergence_found (workspace);
+  assert_divergence_found ();
   ui_screenshot ("preview-difference");
   choose ("side_choice", "Reference");
   point_at_element (9);
@@ -217,8 +215,7 @@ test_divergence_from_references (void)
   ui_click ("Values");
   g_assert_null (ui_lookup (NULL, "Changes"));
   ui_click ("Agrees");
-  g_assert_cmpstr (graft_document_get_selected_value (graft_workspace_get_document (workspace))->name, ==,
-                   "scaled");
+  g_assert_cmpstr (graft_document_get_selected_value (ui_document ())->name, ==, "scaled");
   ui_screenshot ("preview-values");
   ui_click ("Stop Comparing");
   g_assert_null (ui_lookup (NULL, "comparison_bar"));
@@ -237,7 +234,7 @@ test_divergence_from_file (void)
   fill_input (workspace, "1");
   choose ("Tools", "Compare With Another Model…");
   ui_choose_file (path);
-  assert_divergence_found (workspace);
+  assert_divergence_found ();
   ui_click ("Changes");
   wait_for_text ("weight bias");
   ui_screenshot ("preview-changes");
@@ -263,7 +260,7 @@ test_edit_recomputes_downstream (void)
   wait_for_text ("-3.5");
 
   choose ("Tools", "Compare With Model as Opened");
-  assert_divergence_found (workspace);
+  assert_divergence_found ();
   choose ("Run Options", "Run Again After Each Edit");
   press (workspace, "ctrl+z");
   wait_for_text ("All 3 values agree");
@@ -277,14 +274,14 @@ test_fault (void)
                                             "rows = Gather(table, ids); y = Neg(rows); output y");
 
   fill_input (workspace, "1, 7");
-  assert_selected_node (workspace, "rows");
+  assert_selected_node ("rows");
   wait_for_text ("Node “rows” (Gather) cannot run");
   ui_screenshot ("preview-fault");
   ui_click ("int64[2] = 1, 7");
   wait_for_text ("[0] = 1");
   click_node (workspace, "y");
   ui_click ("Show the Failure");
-  assert_selected_node (workspace, "rows");
+  assert_selected_node ("rows");
   ui_close (workspace);
 }
 
@@ -375,6 +372,105 @@ test_cancel (void)
   ui_close (workspace);
 }
 
+static void
+test_size_of_zero (void)
+{
+  GraftWorkspace *workspace = ui_open_text (
+      "input cache float32[past,2]; input x float32[1,2]; y = Concat(cache, x) axis=0; output y");
+
+  ui_key ("shift+F5");
+  ui_fill ("past", "0");
+  wait_for_text ("Nodes run: 1.");
+  wait_for_text ("float32[1, 2]");
+  ui_key ("shift+F5");
+  g_assert_cmpstr (gtk_editable_get_text (GTK_EDITABLE (ui_find ("past"))), ==, "0");
+  ui_fill ("past", "4");
+  wait_for_text ("float32[5, 2]");
+  ui_close (workspace);
+}
+
+/* No value that is left changes, but the models are no longer the same. */
+static void
+test_verdict_after_deletion (void)
+{
+  GraftWorkspace *workspace = ui_open_text (SOUND_CHAIN);
+
+  choose ("Tools", "Compare With Model as Opened");
+  wait_for_text ("All 3 values agree");
+  g_assert_true (graft_workspace_apply (workspace, "add-output shifted\ndelete y --downstream"));
+  wait_for_text ("Out of date; run again to compare.");
+  g_assert_false (gtk_widget_has_css_class (ui_find ("comparison_bar"), "agrees"));
+  press (workspace, "ctrl+z");
+  wait_for_text ("All 3 values agree");
+  ui_close (workspace);
+}
+
+static void
+test_edit_during_first_run (void)
+{
+  GraftWorkspace *workspace = ui_open_text ("init k float32[1]=2; y = Neg(k); output y");
+
+  choose ("Run Options", "Run Again After Each Edit");
+  graft_runner_run (graft_runner_of (workspace), GRAFT_AIM_RESULTS);
+  g_assert_true (graft_workspace_apply (workspace, "set-tensor k float32[1]=5"));
+  wait_for_text ("[0] = -5");
+  ui_close (workspace);
+}
+
+static void
+test_position_typed_for_another_tensor (void)
+{
+  GraftWorkspace *workspace =
+      ui_open_text ("init large float32[900,2,2]=ones; init small float32[2,2,2]=1,2,3,4,5,6,7,8;"
+                    "y = Concat(large, small) axis=0; output y");
+
+  ui_key ("F5");
+  wait_for_text ("float32[902, 2, 2]");
+  ui_click ("Position on axis 0");
+  ui_key ("ctrl+a");
+  ui_type ("800");
+  select_value (workspace, "small");
+  wait_for_text ("[0, 0, 0] = 1");
+  ui_close (workspace);
+}
+
+static void
+test_path_that_is_not_text (void)
+{
+  GraftWorkspace *workspace = ui_open_text ("input x float32[2]; y = Neg(x); output y");
+  GraftRunner *runner = graft_runner_of (workspace);
+  g_autoptr (GraftTensor) data = test_tensor ("float32[2]=7,8");
+  g_autoptr (GraftInputs) inputs = graft_inputs_new ();
+  g_autofree char *path = ui_path ("caf\xe9.npy");
+  GraftRunSettings settings = *graft_runner_get_settings (runner);
+
+  g_assert_true (graft_npy_write (path, data, NULL));
+  graft_inputs_set_source (inputs, "x", &(GraftSource){ GRAFT_SOURCE_FILE, path, GRAFT_IMAGE_OPTIONS_INIT });
+  settings.inputs = inputs;
+  graft_runner_set_settings (runner, &settings);
+  ui_key ("shift+F5");
+  g_assert_true (g_utf8_validate (gtk_editable_get_text (GTK_EDITABLE (ui_find ("file_row"))), -1, NULL));
+  ui_click ("confirm_button");
+  wait_for_text ("[0] = -7");
+  ui_close (workspace);
+}
+
+/* The answers of the workers that read, draw and run find their window gone. */
+static void
+test_closed_in_mid_work (void)
+{
+  GraftWorkspace *workspace = ui_open_text ("init w float32[600,600]=random; y = Neg(w); output y");
+
+  press (workspace, "F5");
+  wait_for_text ("[0, 0] = ");
+  graft_document_select_value (ui_document (), test_value (ui_model (), "w")->id);
+  /* One turn, in which the panel starts to read the weight. */
+  g_main_context_iteration (NULL, FALSE);
+  g_signal_emit_by_name (ui_lookup (NULL, "heat-map"), "clicked");
+  graft_runner_run (graft_runner_of (workspace), GRAFT_AIM_RESULTS);
+  ui_close (workspace);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -390,5 +486,11 @@ main (int argc, char **argv)
   g_test_add_func ("/preview/hundred-million-elements", test_hundred_million_elements);
   g_test_add_func ("/preview/sequence-and-axes", test_sequence_and_axes);
   g_test_add_func ("/preview/cancel", test_cancel);
+  g_test_add_func ("/preview/size-of-zero", test_size_of_zero);
+  g_test_add_func ("/preview/verdict-after-deletion", test_verdict_after_deletion);
+  g_test_add_func ("/preview/edit-during-first-run", test_edit_during_first_run);
+  g_test_add_func ("/preview/position-typed-for-another-tensor", test_position_typed_for_another_tensor);
+  g_test_add_func ("/preview/path-that-is-not-text", test_path_that_is_not_text);
+  g_test_add_func ("/preview/closed-in-mid-work", test_closed_in_mid_work);
   return ui_run ();
 }
