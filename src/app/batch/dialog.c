@@ -23,7 +23,8 @@ struct _GraftBatchDialog
   GraftWorkspace *workspace; /* %NULL once the dialog is closed */
   GraftBatchChoices choices;
   GPtrArray *axis_rows;
-  GCancellable *trial; /* of the one under way */
+  GCancellable *trial;   /* of the one under way */
+  gboolean follows_edit; /* then the user is at work in the window, whose selection is theirs */
   GraftBatchReport *report;
 };
 
@@ -130,7 +131,7 @@ on_tried (GObject *source, GAsyncResult *result, gpointer data)
   verdict = works ? graft_batch_report_dup_verdict (report) : g_strdup (error->message);
   show_verdict (self, !works ? "refused" : report->verified ? "verified" : "unverified", verdict, works);
   gtk_button_set_label (self->apply, works && !report->verified ? _ ("_Apply Unverified") : _ ("_Apply"));
-  if (!works)
+  if (!works && !self->follows_edit)
     reveal_node (self, report->culprit);
   show_report (self, g_steal_pointer (&report));
   gtk_widget_set_visible (GTK_WIDGET (self->heading), works || self->report->blockers->len > 0);
@@ -150,6 +151,7 @@ try_choices (GraftBatchDialog *self)
   gboolean is_number = *text == '\0' || strchr (G_CSET_DIGITS "-?", *text) != NULL;
 
   stop_trial (self);
+  self->follows_edit = FALSE;
   g_clear_pointer (&self->choices.symbol, g_free);
   self->choices.size = 0;
   if (is_number && !g_ascii_string_to_signed (text, 10, 1, G_MAXINT, &self->choices.size, NULL))
@@ -165,11 +167,10 @@ try_choices (GraftBatchDialog *self)
 static void
 start_afresh (GraftBatchDialog *self)
 {
-  g_autoptr (GPtrArray) inputs = NULL;
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (graft_document_get_model (get_document (self)));
 
-  if (self->workspace == NULL)
-    return;
-  inputs = graft_model_list_inputs (graft_document_get_model (get_document (self)));
+  gtk_string_list_splice (self->rows, 0, g_list_model_get_n_items (G_LIST_MODEL (self->rows)), NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->heading), FALSE);
   for (guint i = 0; i < self->axis_rows->len; i++)
     gtk_list_box_remove (self->settings, self->axis_rows->pdata[i]);
   g_ptr_array_set_size (self->axis_rows, 0);
@@ -178,6 +179,15 @@ start_afresh (GraftBatchDialog *self)
   g_hash_table_remove_all (self->choices.axes);
   g_hash_table_remove_all (self->choices.kept);
   try_choices (self);
+}
+
+static void
+on_model_changed (GraftBatchDialog *self)
+{
+  if (self->workspace == NULL)
+    return;
+  start_afresh (self);
+  self->follows_edit = TRUE;
 }
 
 static void
@@ -296,7 +306,7 @@ open_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
       self = g_object_new (GRAFT_TYPE_BATCH_DIALOG, "transient-for", workspace, NULL);
       self->workspace = workspace;
       g_object_set_data (workspace, "batch-dialog", self);
-      g_signal_connect_object (get_document (self), "model-changed", G_CALLBACK (start_afresh), self,
+      g_signal_connect_object (get_document (self), "model-changed", G_CALLBACK (on_model_changed), self,
                                G_CONNECT_SWAPPED);
       start_afresh (self);
     }

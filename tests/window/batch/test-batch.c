@@ -25,7 +25,7 @@ static void
 apply (GraftWorkspace *workspace)
 {
   ui_click ("Apply");
-  UI_WAIT_UNTIL (graft_document_is_modified (graft_workspace_get_document (workspace)));
+  UI_WAIT_UNTIL (graft_document_is_modified (ui_document ()));
   ui_wait_idle (workspace);
 }
 
@@ -33,7 +33,7 @@ static void
 test_frees_a_detector (void)
 {
   GraftWorkspace *workspace = ui_open_text (detector);
-  GraftDocument *document = graft_workspace_get_document (workspace);
+  GraftDocument *document = ui_document ();
   g_autoptr (GraftModel) saved = NULL;
 
   ui_click ("Tools");
@@ -59,7 +59,7 @@ test_frees_a_detector (void)
   saved = graft_model_load (graft_document_get_path (document), NULL, NULL);
   assert_output (saved, "[batch, 64, 3, 2]");
   ui_key ("ctrl+z");
-  assert_output (graft_document_get_model (document), "[20, 64, 3, 2]");
+  assert_output (ui_model (), "[20, 64, 3, 2]");
   ui_close (workspace);
 }
 
@@ -72,7 +72,7 @@ test_fixes_another_size (void)
   ui_fill ("batch", "4");
   UI_WAIT_UNTIL (ui_shows (NULL, "Verified at batch 4:"));
   apply (workspace);
-  assert_output (graft_document_get_model (graft_workspace_get_document (workspace)), "[4, 64, 3, 2]");
+  assert_output (ui_model (), "[4, 64, 3, 2]");
   ui_close (workspace);
 }
 
@@ -85,8 +85,7 @@ test_refusal_selects_the_node (void)
   ui_key ("ctrl+b");
   UI_WAIT_UNTIL (ui_shows (NULL, "it mixes the samples"));
   g_assert_false (gtk_widget_is_sensitive (ui_find ("apply")));
-  g_assert_cmpstr (graft_document_get_selected_node (graft_workspace_get_document (workspace))->name, ==,
-                   "mixer");
+  g_assert_cmpstr (graft_document_get_selected_node (ui_document ())->name, ==, "mixer");
   ui_close (workspace);
 }
 
@@ -99,9 +98,39 @@ test_unverified_needs_consent (void)
   ui_key ("ctrl+b");
   UI_WAIT_UNTIL (ui_shows (NULL, "Not verified"));
   ui_click ("Apply Unverified");
-  UI_WAIT_UNTIL (graft_document_is_modified (graft_workspace_get_document (workspace)));
-  assert_output (graft_document_get_model (graft_workspace_get_document (workspace)), "[batch, 6]");
+  UI_WAIT_UNTIL (graft_document_is_modified (ui_document ()));
+  assert_output (ui_model (), "[batch, 6]");
   ui_wait_idle (workspace);
+  ui_close (workspace);
+}
+
+static void
+test_edit_beside_the_dialog (void)
+{
+  GraftWorkspace *workspace =
+      ui_open_text ("input x float32[4,3]; init target int64[2]=4,3; a = Reshape(x, target); b = Relu(a);"
+                    "mixer = Softmax(b) axis=0; output mixer");
+  GraftDocument *document = ui_document ();
+
+  ui_key ("ctrl+b");
+  UI_WAIT_UNTIL (ui_shows (NULL, "it mixes the samples"));
+  graft_document_select_node (document, test_node (ui_model (), "b")->id);
+  g_assert_true (graft_workspace_apply (workspace, "rename-node mixer blender"));
+  UI_WAIT_UNTIL (ui_shows (ui_find ("verdict"), "blender"));
+  g_assert_cmpstr (graft_document_get_selected_node (document)->name, ==, "b");
+  ui_close (workspace);
+}
+
+/* The main loop does not run after the edit, so its trial is still under way. */
+static void
+test_closed_in_mid_work (void)
+{
+  GraftWorkspace *workspace = ui_open_text (detector);
+
+  ui_key ("ctrl+b");
+  ui_find ("Change cells");
+  g_assert_true (graft_workspace_apply (workspace, "delete cells --downstream"));
+  g_assert_null (ui_lookup (NULL, "Change cells"));
   ui_close (workspace);
 }
 
@@ -113,5 +142,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/batch/fixes-another-size", test_fixes_another_size);
   g_test_add_func ("/window/batch/refusal-selects-the-node", test_refusal_selects_the_node);
   g_test_add_func ("/window/batch/unverified-needs-consent", test_unverified_needs_consent);
+  g_test_add_func ("/window/batch/edit-beside-the-dialog", test_edit_beside_the_dialog);
+  g_test_add_func ("/window/batch/closed-in-mid-work", test_closed_in_mid_work);
   return ui_run ();
 }
