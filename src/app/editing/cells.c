@@ -3,6 +3,9 @@
 #include "tensor/convert.h"
 #include "tensor/literal.h"
 
+#define MAX_CELLS 256
+/* An entry cuts its text off at 64 KiB, and is slow long before. */
+#define MAX_STRING_BYTES 16000
 #define MAX_COLUMNS 8
 #define WRAPPED_COLUMNS 4
 
@@ -28,8 +31,7 @@ static void
 fill_list (GraftCells *self)
 {
   g_autofree char *literal = graft_tensor_to_literal (self->tensor);
-  g_autofree char *valid = g_utf8_make_valid (strchr (literal, '=') + 1, -1);
-  g_autoptr (GString) text = g_string_new (valid);
+  g_autoptr (GString) text = g_string_new (strchr (literal, '=') + 1);
 
   if (self->tensor->dtype != GRAFT_DTYPE_STRING)
     g_string_replace (text, ",", ", ", 0);
@@ -86,12 +88,10 @@ add_cell (GraftCells *self, gint64 index, int column, int row)
   g_autoptr (GString) element = g_string_new (NULL);
   g_autofree char *position = dup_position (self->tensor, index);
   g_autofree char *name = g_strdup_printf (_ ("Element %s"), position);
-  g_autofree char *text = NULL;
   GtkWidget *cell;
 
   graft_tensor_append_element (self->tensor, index, element);
-  text = g_utf8_make_valid (element->str, -1);
-  cell = g_object_new (GTK_TYPE_ENTRY, "text", text, "xalign", 1.0F, "width-chars",
+  cell = g_object_new (GTK_TYPE_ENTRY, "text", element->str, "xalign", 1.0F, "width-chars",
                        (int) CLAMP (element->len, 4, 13), "max-width-chars", 13, "activates-default", TRUE,
                        NULL);
   graft_set_accessible_name (cell, name);
@@ -121,7 +121,7 @@ fill_table (GraftCells *self)
     gtk_grid_remove (self->table, child);
   g_ptr_array_set_size (self->cells, 0);
 
-  for (gint64 i = 0; tensor->count <= GRAFT_MAX_CELLS && i < tensor->count; i++)
+  for (gint64 i = 0; tensor->count <= MAX_CELLS && i < tensor->count; i++)
     {
       int column = i % length % columns;
 
@@ -172,6 +172,26 @@ on_list_changed (GraftCells *self)
       fill_table (self);
     }
   g_signal_emit (self, changed_signal, 0);
+}
+
+const char *
+graft_cells_find_obstacle (const GraftTensor *tensor)
+{
+  char *const *strings =
+      tensor->dtype == GRAFT_DTYPE_STRING && tensor->count <= MAX_CELLS ? tensor->data : NULL;
+  gsize size = 0;
+
+  for (gint64 i = 0; strings != NULL && i < tensor->count; i++)
+    {
+      if (!g_utf8_validate (strings[i], -1, NULL))
+        return _ ("This tensor holds bytes that are not text. Change it with the tools below, or export it "
+                  "and import it again.");
+      size += strlen (strings[i]);
+    }
+  if (tensor->count > MAX_CELLS || size > MAX_STRING_BYTES)
+    return _ ("This tensor is too large to type in. Change it with the tools below, or export it and import "
+              "it again.");
+  return NULL;
 }
 
 void

@@ -17,7 +17,7 @@ struct _GraftConstantEditor
   AdwWindowTitle *heading;
   GtkStack *stack;
   GraftCells *cells;
-  GtkLabel *sample;
+  GtkLabel *sample, *obstacle;
   GtkWidget *tools;
   GtkLabel *status;
   GtkEditable *ranges, *sizes, *filler;
@@ -65,13 +65,23 @@ show_state (GraftConstantEditor *self, const GError *error, gboolean can_go_on)
                                  can_go_on && self->draft->changes->len > 0);
 }
 
+static char *
+dup_sample (const GraftTensor *tensor)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (gint64 i = 0; i < MIN (tensor->count, SAMPLE_ELEMENTS); i++)
+    graft_tensor_append_element (tensor, i, g_string_append (text, i > 0 ? ",  " : ""));
+  return graft_display_name (g_string_append (text, tensor->count > SAMPLE_ELEMENTS ? ",  …" : "")->str);
+}
+
 static void
 show_data (GraftConstantEditor *self)
 {
   const GraftTensor *tensor = self->draft->tensor;
-  g_autoptr (GString) sample = g_string_new (NULL);
+  const char *obstacle = graft_cells_find_obstacle (tensor);
 
-  if (tensor->count <= GRAFT_MAX_CELLS)
+  if (obstacle == NULL)
     {
       graft_cells_set_tensor (self->cells, tensor);
       gtk_stack_set_visible_child_name (self->stack, "cells");
@@ -79,13 +89,11 @@ show_data (GraftConstantEditor *self)
       return;
     }
 
-  for (gint64 i = 0; i < SAMPLE_ELEMENTS; i++)
-    {
-      graft_tensor_append_element (tensor, i, sample);
-      g_string_append (sample, ",  ");
-    }
-  graft_editing_set_status (self->sample, g_string_append (sample, "…")->str, "");
-  gtk_stack_set_visible_child_name (self->stack, "large");
+  g_autofree char *sample = dup_sample (tensor);
+
+  gtk_label_set_text (self->sample, sample);
+  gtk_label_set_text (self->obstacle, obstacle);
+  gtk_stack_set_visible_child_name (self->stack, "sample");
 }
 
 static void
@@ -354,6 +362,7 @@ graft_constant_editor_class_init (GraftConstantEditorClass *klass)
   gtk_widget_class_bind_template_child (widget_class, GraftConstantEditor, stack);
   gtk_widget_class_bind_template_child (widget_class, GraftConstantEditor, cells);
   gtk_widget_class_bind_template_child (widget_class, GraftConstantEditor, sample);
+  gtk_widget_class_bind_template_child (widget_class, GraftConstantEditor, obstacle);
   gtk_widget_class_bind_template_child (widget_class, GraftConstantEditor, tools);
   gtk_widget_class_bind_template_child (widget_class, GraftConstantEditor, status);
   gtk_widget_class_bind_template_child (widget_class, GraftConstantEditor, ranges);

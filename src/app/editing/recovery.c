@@ -22,9 +22,6 @@ typedef struct
   GraftHistory *history; /* nullable: once restored */
 } Recovery;
 
-/* Restored, and waiting for the window that is being opened for it. */
-static GSList *arriving;
-
 static void
 keeper_free (gpointer data)
 {
@@ -95,27 +92,31 @@ is_for_document (const GraftJournal *journal, GraftDocument *document)
   return document != NULL && path != NULL && g_strcmp0 (path, graft_document_get_path (document)) == 0;
 }
 
+/* @recovery: (transfer full) */
 static void
 deliver (GraftWorkspace *workspace, Recovery *recovery)
 {
   GraftApplication *application = GRAFT_APPLICATION (g_application_get_default ());
-  GraftDocument *document = graft_workspace_get_document (workspace);
   const char *path = graft_journal_get_model_path (recovery->journal);
-  g_autofree char *own_path = g_strdup (path);
+  GraftDocument *document = graft_workspace_get_document (workspace);
 
-  /* Edits made in the meantime are not replaced; the restored ones get a window of their own. */
-  if (is_for_document (recovery->journal, document) && !graft_document_is_busy (document)
-      && graft_history_get_length (graft_document_get_history (document)) == 0)
+  if (document == NULL && path != NULL && g_file_test (path, G_FILE_TEST_EXISTS))
     {
-      install (workspace, recovery);
-      return;
+      workspace = graft_application_open_path (application, path);
+      document = graft_workspace_get_document (workspace);
+      if (document == NULL)
+        {
+          /* It waits there until the file has loaded. */
+          g_object_set_data_full (G_OBJECT (workspace), RECOVERY_KEY, recovery, recovery_free);
+          return;
+        }
     }
 
-  arriving = g_slist_append (arriving, recovery);
-  if (document == NULL && path != NULL && g_file_test (path, G_FILE_TEST_EXISTS))
-    graft_application_open_path (application, own_path);
-  else
-    graft_application_open_model (application, graft_history_get_first_model (recovery->history));
+  /* Edits made in the meantime are not replaced; the restored ones get a window of their own. */
+  if (!is_for_document (recovery->journal, document) || graft_document_is_busy (document)
+      || graft_history_get_length (graft_document_get_history (document)) > 0)
+    workspace = graft_application_open_model (application, graft_history_get_first_model (recovery->history));
+  install (workspace, recovery);
 }
 
 static void
@@ -243,23 +244,10 @@ graft_editing_offer_recovery (GraftWorkspace *workspace)
 static gboolean
 welcome_arrival (gpointer data)
 {
-  GraftDocument *document = graft_workspace_get_document (data);
+  Recovery *recovery = gtk_widget_get_visible (data) ? g_object_steal_data (data, RECOVERY_KEY) : NULL;
 
-  if (!gtk_widget_get_visible (data))
-    return G_SOURCE_REMOVE;
-
-  for (const GSList *link = arriving; link != NULL; link = link->next)
-    {
-      Recovery *recovery = link->data;
-
-      if (is_for_document (recovery->journal, document)
-          || graft_history_get_first_model (recovery->history) == graft_document_get_model (document))
-        {
-          arriving = g_slist_remove (arriving, recovery);
-          install (data, recovery);
-          break;
-        }
-    }
+  if (recovery != NULL)
+    deliver (data, recovery);
   return offer (data);
 }
 

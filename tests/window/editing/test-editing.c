@@ -2,6 +2,7 @@
 #include "app/canvas/canvas.h"
 #include "model/io.h"
 #include "recipe/journal.h"
+#include "recipe/line.h"
 #include "recipe/support.h"
 #include "tensor/numpy/npy.h"
 #include "window/harness.h"
@@ -21,22 +22,10 @@ enum
 
 static GraftWorkspace *workspace;
 
-static GraftDocument *
-document (void)
-{
-  return graft_workspace_get_document (workspace);
-}
-
-static GraftModel *
-model (void)
-{
-  return graft_document_get_model (document ());
-}
-
 static guint
 position (void)
 {
-  return graft_history_get_position (graft_document_get_history (document ()));
+  return graft_history_get_position (graft_document_get_history (ui_document ()));
 }
 
 static GraftCanvas *
@@ -53,7 +42,7 @@ locate_node (const char *name)
   graphene_rect_t bounds;
   graphene_point_t middle;
 
-  g_assert_true (graft_canvas_locate_node (canvas (), test_node (model (), name)->id, &bounds));
+  g_assert_true (graft_canvas_locate_node (canvas (), test_node (ui_model (), name)->id, &bounds));
   graphene_rect_get_center (&bounds, &middle);
   return middle;
 }
@@ -64,7 +53,7 @@ locate_edge (const char *name)
   graphene_rect_t bounds;
   graphene_point_t middle;
 
-  g_assert_true (graft_canvas_locate_edge (canvas (), test_value (model (), name)->id, &bounds));
+  g_assert_true (graft_canvas_locate_edge (canvas (), test_value (ui_model (), name)->id, &bounds));
   graphene_rect_get_center (&bounds, &middle);
   return middle;
 }
@@ -74,7 +63,7 @@ locate_input (const char *node, guint index)
 {
   graphene_point_t point;
 
-  g_assert_true (graft_canvas_locate_input (canvas (), test_node (model (), node)->id, index, &point));
+  g_assert_true (graft_canvas_locate_input (canvas (), test_node (ui_model (), node)->id, index, &point));
   return point;
 }
 
@@ -89,7 +78,7 @@ drag_value (const char *name, graphene_point_t to)
 {
   graphene_point_t from;
 
-  g_assert_true (graft_canvas_locate_output (canvas (), test_value (model (), name)->id, &from));
+  g_assert_true (graft_canvas_locate_output (canvas (), test_value (ui_model (), name)->id, &from));
   ui_drag (GTK_WIDGET (canvas ()), from.x, from.y, to.x, to.y);
 }
 
@@ -107,8 +96,8 @@ await_model (guint steps, const char *part)
 {
   g_autofree char *dump = NULL;
 
-  UI_WAIT_UNTIL (position () == steps && !graft_document_is_busy (document ()));
-  dump = dump_model (model ());
+  UI_WAIT_UNTIL (position () == steps && !graft_document_is_busy (ui_document ()));
+  dump = dump_model (ui_model ());
   assert_contains (dump, part);
 }
 
@@ -140,7 +129,7 @@ test_insert_then_delete (void)
   click (locate_node ("Gemm"), PRIMARY);
   ui_key ("Delete");
   await_model (2, "out probs:float32[1,3]");
-  assert_same_bytes (model (), original);
+  assert_same_bytes (ui_model (), original);
   ui_close (workspace);
 }
 
@@ -208,7 +197,7 @@ test_inner_graph (void)
   workspace =
       ui_open_text ("input x float32[2]; input c bool[]; r = If(c) then_branch={ t = Neg(x); u = Abs(t);"
                     "output u float32[2] } else_branch={ e = Exp(x); output e float32[2] }; output r");
-  graft_document_show_graph (document (), test_node (model (), "t")->graph->id);
+  graft_document_show_graph (ui_document (), test_node (ui_model (), "t")->graph->id);
   click (locate_node ("t"), PRIMARY);
   ui_key ("ctrl+i");
   ui_find ("Search operators");
@@ -226,7 +215,7 @@ static void
 test_one_edge (void)
 {
   workspace = ui_open_text (FORK);
-  graft_document_select_edge (document (), test_node (model (), "c")->id, 0);
+  graft_document_select_edge (ui_document (), test_node (ui_model (), "c")->id, 0);
   ui_key ("ctrl+i");
   ui_find ("Only on the edge to “c”");
   ui_type ("tanh");
@@ -297,7 +286,7 @@ test_tensor_tools (void)
   await_model (2, "init w:float32[1,8]=");
   exported = graft_npy_read (path, NULL);
   {
-    g_autoptr (GraftWeight) weight = graft_value_dup_constant (test_value (model (), "w"));
+    g_autoptr (GraftWeight) weight = graft_value_dup_constant (test_value (ui_model (), "w"));
     g_autoptr (GraftTensor) imported = graft_weight_load (weight, NULL);
 
     g_assert_true (graft_tensor_equal (imported, exported));
@@ -344,7 +333,7 @@ test_history_and_recipes (void)
   ui_screenshot ("prompt");
   ui_fill ("Line", "rename y result");
   await_model (2, "out result");
-  edited = graft_model_ref (model ());
+  edited = graft_model_ref (ui_model ());
 
   ui_click ("Export…");
   ui_choose_file (path);
@@ -358,7 +347,7 @@ test_history_and_recipes (void)
   ui_click ("Apply…");
   ui_choose_file (path);
   await_model (1, "out result");
-  assert_same_bytes (model (), edited);
+  assert_same_bytes (ui_model (), edited);
   ui_close (workspace);
 }
 
@@ -451,7 +440,7 @@ test_recovery (void)
   ui_screenshot ("recovery");
   ui_click ("Restore");
   await_model (2, "b=Mul(x,k); c=Add(x,k); result=Sub(b,c)");
-  g_assert_true (graft_document_is_modified (document ()));
+  g_assert_true (graft_document_is_modified (ui_document ()));
   ui_close (workspace);
   g_assert_cmpuint (count_abandoned (), ==, 0);
 }
@@ -478,7 +467,7 @@ test_recovery_at_start (void)
   ui_click ("Restore");
   UI_WAIT_UNTIL ((workspace = find_other_window ()) != NULL);
   await_model (2, "result=Sub(b,c)");
-  g_assert_cmpstr (graft_document_get_path (document ()), ==, path);
+  g_assert_cmpstr (graft_document_get_path (ui_document ()), ==, path);
   ui_close (workspace);
 }
 
@@ -518,6 +507,85 @@ test_journal_follows_edits (void)
   ui_close (workspace);
 }
 
+/* A field would cut the text short or replace its bytes, and a change to the other element would keep that.
+ */
+static void
+assert_not_typeable (const char *string, const char *reason)
+{
+  g_autofree char *literal = g_strconcat ("string[2]=short,", string, NULL);
+  g_autoptr (GraftTensor) tensor = test_tensor (literal);
+  g_autofree char *word = graft_line_tensor_word (tensor);
+  g_autofree char *line = graft_line_for_graph ("set-tensor", NULL, "words", word, NULL);
+
+  g_assert_true (graft_workspace_apply (workspace, line));
+  graft_document_select_value (ui_document (), test_value (ui_model (), "words")->id);
+  ui_key ("ctrl+e");
+  ui_find ("Slice");
+  g_assert_null (ui_lookup (NULL, "Element [0]"));
+  g_assert_true (ui_shows (NULL, reason));
+  ui_screenshot ("not-typeable");
+  ui_key ("Escape");
+}
+
+static void
+test_strings_that_no_field_holds (void)
+{
+  g_autofree char *long_text = g_strnfill (70000, 'a');
+
+  workspace = ui_open_text ("init words string[1]=a; y = Identity(words); output y");
+  assert_not_typeable ("caf\xe9", "not text");
+  assert_not_typeable (long_text, "too large");
+  ui_close (workspace);
+}
+
+static void
+test_recovery_for_another_window (void)
+{
+  g_autofree char *path = ui_path ("postponed.onnx");
+
+  leave_journal (path);
+  workspace = ui_open (path);
+  ui_click ("Not Now");
+  UI_WAIT_UNTIL (count_abandoned () == 1);
+  g_application_activate (g_application_get_default ());
+
+  GraftWorkspace *welcome = graft_workspace_of (ui_find ("Restore"));
+
+  ui_click ("Restore");
+  await_model (2, "result=Sub(b,c)");
+  ui_close (welcome);
+  ui_close (workspace);
+}
+
+static void
+activate (const char *action)
+{
+  g_assert_true (g_action_group_get_action_enabled (G_ACTION_GROUP (workspace), action));
+  g_action_group_activate_action (G_ACTION_GROUP (workspace), action, NULL);
+}
+
+/* The main loop does not run in between, so each worker's answer finds its window gone. */
+static void
+test_closed_in_mid_work (void)
+{
+  static const char *const actions[] = { "insert-node", "edit-selected-constant" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
+    {
+      workspace = ui_open_text ("init w float32[1100,1000]=ones; y = Neg(w); output y");
+      graft_document_select_value (ui_document (), test_value (ui_model (), "w")->id);
+      activate (actions[i]);
+      ui_close (workspace);
+    }
+
+  workspace = ui_open_text (FORK);
+  ui_key ("ctrl+k");
+  gtk_editable_set_text (GTK_EDITABLE (ui_find ("Line")), "simplify");
+  g_assert_true (gtk_widget_activate_action (ui_find ("Line"), "prompt.confirm", NULL));
+  g_assert_true (graft_document_is_busy (ui_document ()));
+  ui_close (workspace);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -540,5 +608,8 @@ main (int argc, char **argv)
   g_test_add_func ("/editing/recovery-at-start", test_recovery_at_start);
   g_test_add_func ("/editing/recovery-discarded", test_recovery_discarded);
   g_test_add_func ("/editing/journal-follows-edits", test_journal_follows_edits);
+  g_test_add_func ("/editing/strings-that-no-field-holds", test_strings_that_no_field_holds);
+  g_test_add_func ("/editing/recovery-for-another-window", test_recovery_for_another_window);
+  g_test_add_func ("/editing/closed-in-mid-work", test_closed_in_mid_work);
   return ui_run ();
 }
