@@ -6,28 +6,26 @@
 static char *
 write_recipe (GtkWidget *form)
 {
-  GtkListBoxRow *row = gtk_list_box_get_row_at_index (GTK_LIST_BOX (form), 0);
-  GtkSpinButton *number = GTK_SPIN_BUTTON (adw_action_row_get_activatable_widget (ADW_ACTION_ROW (row)));
+  AdwComboRow *row = ADW_COMBO_ROW (gtk_list_box_get_row_at_index (GTK_LIST_BOX (form), 0));
 
-  gtk_spin_button_update (number);
-  return g_strdup_printf ("set-opset %d", gtk_spin_button_get_value_as_int (number));
+  return g_strconcat ("set-opset ", gtk_string_object_get_string (adw_combo_row_get_selected_item (row)),
+                      NULL);
 }
 
+/* A list, since a spin button would quietly turn an opset outside its range into another. */
 static GtkWidget *
 build_form (int current, int newest)
 {
   g_autofree char *subtitle =
       g_strdup_printf (_ ("The model uses opset %d, and the newest is %d"), current, newest);
-  GtkWidget *number = gtk_spin_button_new_with_range (current + 1, newest, 1);
-  GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "title", _ ("New Opset"), "subtitle", subtitle, NULL);
+  g_autoptr (GtkStringList) opsets = gtk_string_list_new (NULL);
   GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
 
-  gtk_widget_set_name (number, "opset");
-  gtk_widget_set_valign (number, GTK_ALIGN_CENTER);
-  adw_action_row_add_suffix (ADW_ACTION_ROW (row), number);
-  adw_action_row_set_activatable_widget (ADW_ACTION_ROW (row), number);
+  for (int opset = current + 1; opset <= newest; opset++)
+    gtk_string_list_take (opsets, g_strdup_printf ("%d", opset));
   gtk_widget_add_css_class (list, "boxed-list");
-  gtk_list_box_append (GTK_LIST_BOX (list), row);
+  gtk_list_box_append (GTK_LIST_BOX (list), g_object_new (ADW_TYPE_COMBO_ROW, "title", _ ("New Opset"),
+                                                          "subtitle", subtitle, "model", opsets, NULL));
   return list;
 }
 

@@ -38,9 +38,9 @@ dup_sizes (const GraftInfo *type)
 
   for (int axis = 0; axis < type->rank; axis++)
     {
-      g_autofree char *size = graft_dim_to_string (type->dims[axis]);
+      const char *symbol = graft_dim_get_symbol (type->dims[axis]);
       g_autofree char *word =
-          graft_dim_is_int (type->dims[axis]) ? g_strdup (size) : graft_display_name (size);
+          symbol != NULL ? graft_line_escape (symbol) : graft_dim_to_string (type->dims[axis]);
 
       g_string_append_printf (text, "%s%s", axis > 0 ? ", " : "", word);
     }
@@ -51,7 +51,8 @@ static GtkWidget *
 build_field (const GraftValue *input, const GraftInfo *type)
 {
   g_autofree char *title = graft_display_markup (input->name);
-  char *declared = dup_sizes (type);
+  g_autofree char *sizes = dup_sizes (type);
+  char *declared = g_utf8_make_valid (sizes, -1);
   GtkWidget *field =
       g_object_new (ADW_TYPE_ENTRY_ROW, "title", title, "text", declared, "activates-default", TRUE, NULL);
 

@@ -7,16 +7,10 @@
   "ns = Unsqueeze(n, axes); hs = Unsqueeze(h, axes); target = Concat(hs, ns, rest) axis=0;"                  \
   "same = Identity(x); a = Relu(same); b = Relu(a); y = Reshape(b, target); output y float32[?,?,?]"
 
-static GraftModel *
-model_of (GraftWorkspace *workspace)
-{
-  return graft_document_get_model (graft_workspace_get_document (workspace));
-}
-
 static void
-assert_ops (GraftWorkspace *workspace, const char *want)
+assert_ops (const char *want)
 {
-  g_autofree char *got = test_list_ops (model_of (workspace)->graph);
+  g_autofree char *got = test_list_ops (ui_model ()->graph);
 
   g_assert_cmpstr (got, ==, want);
 }
@@ -33,7 +27,7 @@ static void
 test_pin_and_simplify (void)
 {
   GraftWorkspace *workspace = ui_open_text (FLATTENING);
-  g_autofree char *before = test_list_ops (model_of (workspace)->graph);
+  g_autofree char *before = test_list_ops (ui_model ()->graph);
   g_autofree char *output = NULL;
 
   open_tool ("Simplify…");
@@ -43,15 +37,14 @@ test_pin_and_simplify (void)
   ui_screenshot ("simplify-result");
   g_assert_true (ui_shows (ui_find ("verdict"), "Verified"));
   g_assert_true (ui_shows (ui_find ("table"), "Unsqueeze"));
-  assert_ops (workspace, "Relu Reshape");
-  output =
-      graft_info_to_string (graft_graph_get_entry (model_of (workspace)->graph, GRAFT_ROLE_OUTPUT, 0)->type);
+  assert_ops ("Relu Reshape");
+  output = graft_info_to_string (graft_graph_get_entry (ui_model ()->graph, GRAFT_ROLE_OUTPUT, 0)->type);
   g_assert_cmpstr (output, ==, "float32[5, 2, 12]");
 
   ui_click ("Done");
   ui_key ("ctrl+z");
-  assert_ops (workspace, before);
-  g_assert_false (graft_document_is_modified (graft_workspace_get_document (workspace)));
+  assert_ops (before);
+  g_assert_false (graft_document_is_modified (ui_document ()));
   ui_close (workspace);
 }
 
@@ -66,7 +59,7 @@ test_bad_shape (void)
   g_assert_null (ui_lookup (NULL, "consent"));
   ui_key ("Escape");
   UI_WAIT_UNTIL (ui_lookup (NULL, "confirm") == NULL);
-  g_assert_false (graft_document_is_modified (graft_workspace_get_document (workspace)));
+  g_assert_false (graft_document_is_modified (ui_document ()));
   ui_close (workspace);
 }
 
@@ -81,13 +74,13 @@ test_consent_and_undo (void)
   ui_find ("consent");
   ui_screenshot ("simplify-consent");
   g_assert_true (ui_shows (ui_find ("failure"), "Magic"));
-  assert_ops (workspace, "Identity Magic");
+  assert_ops ("Identity Magic");
 
   ui_click ("consent");
   UI_WAIT_UNTIL (ui_shows (NULL, "Not verified"));
-  assert_ops (workspace, "Magic");
+  assert_ops ("Magic");
   ui_click ("dismiss");
-  assert_ops (workspace, "Identity Magic");
+  assert_ops ("Identity Magic");
   ui_close (workspace);
 }
 
@@ -105,8 +98,8 @@ test_cancel (void)
   ui_find ("working_page");
   ui_screenshot ("simplify-working");
   ui_click ("dismiss");
-  UI_WAIT_UNTIL (!graft_document_is_busy (graft_workspace_get_document (workspace)));
-  assert_ops (workspace, "Identity Loop");
+  UI_WAIT_UNTIL (!graft_document_is_busy (ui_document ()));
+  assert_ops ("Identity Loop");
   ui_close (workspace);
 }
 
@@ -117,16 +110,38 @@ test_change_opset (void)
       ui_open_text ("opset 11; input x float32[1,3]; y = Squeeze(x) axes=[0]; output y float32[3]");
 
   open_tool ("Change Opset…");
-  ui_click_at (ui_find ("opset"), 8, 8, 1);
-  ui_key ("ctrl+a");
-  ui_type ("18");
+  ui_click ("New Opset");
+  ui_find ("13");
+  g_assert_null (ui_lookup (GTK_WIDGET (ui_get_top_window ()), "11"));
   ui_screenshot ("opset-setup");
+  ui_click ("18");
   ui_click ("confirm");
   UI_WAIT_UNTIL (ui_shows (NULL, "Converted to opset 18"));
   ui_screenshot ("opset-result");
-  g_assert_cmpint (graft_graph_get_opset (model_of (workspace)->graph, ""), ==, 18);
-  g_assert_cmpuint (test_node (model_of (workspace), "y")->n_inputs, ==, 2);
+  g_assert_cmpint (graft_graph_get_opset (ui_model ()->graph, ""), ==, 18);
+  g_assert_cmpuint (test_node (ui_model (), "y")->n_inputs, ==, 2);
   ui_click ("Done");
+  ui_close (workspace);
+}
+
+static void
+test_awkward_symbol (void)
+{
+  GraftWorkspace *workspace = ui_open_text ("input x float32[a,b]; y = Relu(x); output y");
+
+  g_assert_true (graft_workspace_apply (workspace, "set-dim x 0 'rows\\,padded'"));
+  open_tool ("Simplify…");
+  ui_click ("x");
+  ui_key ("End BackSpace");
+  ui_type ("4");
+  ui_key ("Return");
+  ui_find ("Done");
+
+  const GraftInfo *type = graft_graph_get_entry (ui_model ()->graph, GRAFT_ROLE_INPUT, 0)->type;
+
+  g_assert_cmpint (type->rank, ==, 2);
+  g_assert_cmpstr (graft_dim_get_symbol (type->dims[0]), ==, "rows,padded");
+  g_assert_true (graft_dim_is (type->dims[1], 4));
   ui_close (workspace);
 }
 
@@ -139,5 +154,6 @@ main (int argc, char **argv)
   g_test_add_func ("/window/simplify/consent-and-undo", test_consent_and_undo);
   g_test_add_func ("/window/simplify/cancel", test_cancel);
   g_test_add_func ("/window/simplify/change-opset", test_change_opset);
+  g_test_add_func ("/window/simplify/awkward-symbol", test_awkward_symbol);
   return ui_run ();
 }
