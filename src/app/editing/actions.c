@@ -1,6 +1,27 @@
-/* The actions that edit what is selected. */
-#include "app/editing/parts.h"
+#include "app/editing/actions.h"
+
+#include "app/editing/announce.h"
+#include "app/editing/constant-editor.h"
+#include "app/editing/palette.h"
 #include "edit/selection.h"
+#include "recipe/line.h"
+
+GraftValue *
+graft_editing_get_subject (GraftDocument *document)
+{
+  const GraftNode *node = graft_document_get_selected_node (document);
+
+  return node != NULL ? graft_node_get_output (node, 0) : graft_document_get_selected_value (document);
+}
+
+/* @value: (nullable) */
+static gboolean
+holds_data (const GraftValue *value)
+{
+  g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
+
+  return weight != NULL;
+}
 
 static GPtrArray *
 list_selected_nodes (GraftDocument *document)
@@ -158,7 +179,7 @@ edit_constant_action (GSimpleAction *action, GVariant *parameter, gpointer works
   guint value, reader, input;
 
   g_variant_get (parameter, "(uuu)", &value, &reader, &input);
-  if (graft_editing_holds_data (graft_model_get_value (model, value)))
+  if (holds_data (graft_model_get_value (model, value)))
     graft_constant_editor_present (workspace, graft_model_get_value (model, value),
                                    graft_model_get_node (model, reader), input);
 }
@@ -196,7 +217,7 @@ update_actions (GraftWorkspace *workspace)
     { "replace-node", graft_document_get_selected_node (document) != NULL },
     { "mark-output", subject != NULL && !is_output },
     { "remove-output", is_output },
-    { "edit-selected-constant", graft_editing_holds_data (subject) },
+    { "edit-selected-constant", holds_data (subject) },
   };
   gboolean idle = !graft_document_is_busy (document);
 
@@ -237,6 +258,10 @@ graft_editing_attach_actions (GraftWorkspace *workspace)
   static const char *const signals[] = { "selection-changed", "model-changed", "state-changed" };
 
   g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
+  graft_workspace_add_menu_item (workspace, GRAFT_MENU_EDIT, _ ("Add _Node…"), "win.add-node");
+  graft_workspace_add_menu_item (workspace, GRAFT_MENU_EDIT, _ ("Add _Input…"), "win.add-input");
+  graft_workspace_add_menu_item (workspace, GRAFT_MENU_EDIT, _ ("E_xtract Selection"),
+                                 "win.extract-selection");
   for (guint i = 0; i < G_N_ELEMENTS (shortcuts); i++)
     graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_EDIT, _ (shortcuts[i][0]), shortcuts[i][1],
                                   shortcuts[i][2]);

@@ -1,5 +1,7 @@
 #include "app/editing/cells.h"
 
+#include "app/shell/text.h"
+#include "dim/info.h"
 #include "tensor/convert.h"
 #include "tensor/literal.h"
 

@@ -1,7 +1,9 @@
 /* A small tensor as one list and as a table of cells, which stay in step. Emits `changed` on typing. */
 #pragma once
 
-#include "app/editing/parts.h"
+#include "tensor/tensor.h"
+
+#include <gtk/gtk.h>
 
 #define GRAFT_TYPE_CELLS (graft_cells_get_type ())
 G_DECLARE_FINAL_TYPE (GraftCells, graft_cells, GRAFT, CELLS, GtkBox)

@@ -1,6 +1,9 @@
-/* The dialog that changes a constant. It works on a draft, which Apply makes one edit of the model. */
+#include "app/editing/constant-editor.h"
+
 #include "app/editing/cells.h"
 #include "app/editing/tensor-draft.h"
+#include "app/editing/widgets.h"
+#include "app/shell/text.h"
 #include "tensor/convert.h"
 
 #define SAMPLE_ELEMENTS 24

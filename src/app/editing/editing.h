@@ -6,9 +6,6 @@
  * with (value, reader or 0, the reader's input). */
 #pragma once
 
-#include "app/shell/workspace.h"
+#include "app/editing/recovery.h"
 
 void graft_editing_attach (GraftWorkspace *workspace);
-
-/** Offers back the edits that a crash left unsaved, in a window that has no model yet. */
-void graft_editing_offer_recovery (GraftWorkspace *workspace);

@@ -1,5 +1,4 @@
-/* The sidebar's list of edits. Activating a row undoes or redoes up to it. */
-#include "app/editing/parts.h"
+#include "app/editing/history-page.h"
 
 #define MAX_TOOLTIP_BYTES 600
 

@@ -1,9 +1,11 @@
 app_sources += files(
   'actions.c',
+  'announce.c',
   'cells.c',
   'constant-editor.c',
   'editing.c',
   'history-page.c',
+  'journal-keeper.c',
   'node-form.c',
   'operator-search.c',
   'palette.c',
@@ -12,4 +14,5 @@ app_sources += files(
   'recipe-files.c',
   'recovery.c',
   'tensor-draft.c',
+  'widgets.c',
 )

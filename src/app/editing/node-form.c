@@ -1,5 +1,7 @@
 #include "app/editing/node-form.h"
 
+#include "app/editing/widgets.h"
+
 #define SLOT_KEY "graft-slot"
 #define MAX_WIDTH 1000000
 

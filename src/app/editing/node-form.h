@@ -1,7 +1,9 @@
 /* The fields of a new node, which fit its schema. It emits `changed` whenever its proposal does. */
 #pragma once
 
-#include "app/editing/parts.h"
+#include "recipe/proposal.h"
+
+#include <gtk/gtk.h>
 
 #define GRAFT_TYPE_NODE_FORM (graft_node_form_get_type ())
 G_DECLARE_FINAL_TYPE (GraftNodeForm, graft_node_form, GRAFT, NODE_FORM, GtkGrid)

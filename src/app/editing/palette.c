@@ -1,6 +1,9 @@
-/* The dialog that inserts, adds or replaces a node, and tries the edit out while it is being set up. */
+#include "app/editing/palette.h"
+
 #include "app/editing/node-form.h"
 #include "app/editing/operator-search.h"
+#include "app/editing/widgets.h"
+#include "app/shell/text.h"
 
 #define SCHEMA_KEY "graft-schema"
 #define SCORE_KEY "graft-score"

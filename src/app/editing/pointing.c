@@ -1,6 +1,11 @@
-/* What the canvas asks for: context menus, double clicks and dragged connections. */
+#include "app/editing/pointing.h"
+
 #include "app/canvas/canvas.h"
-#include "app/editing/parts.h"
+#include "app/editing/actions.h"
+#include "app/editing/announce.h"
+#include "app/shell/text.h"
+#include "ops/schema/schema.h"
+#include "recipe/line.h"
 
 static gboolean
 remove_popover (gpointer popover)

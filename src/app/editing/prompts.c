@@ -1,6 +1,10 @@
-/* Edits that take a few typed words. A refusal is shown beside the fields, which keep their text. */
-#include "app/editing/parts.h"
+#include "app/editing/prompts.h"
+
+#include "app/editing/announce.h"
+#include "app/editing/widgets.h"
 #include "app/shell/errand.h"
+#include "model/mutate.h"
+#include "recipe/line.h"
 
 #define MAX_FIELDS 3
 
@@ -210,10 +214,6 @@ graft_editing_attach_prompts (GraftWorkspace *workspace)
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_EDIT, _ ("Add _Node…"), "win.add-node");
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_EDIT, _ ("Add _Input…"), "win.add-input");
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_EDIT, _ ("E_xtract Selection"),
-                                 "win.extract-selection");
   graft_workspace_add_menu_item (workspace, GRAFT_MENU_RECIPE, _ ("Type a Recipe _Line…"), "win.type-line");
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_EDIT, _ ("Type a recipe line"), "<Control>k",
                                 "win.type-line");

@@ -1,5 +1,6 @@
-/* Export Recipe and Apply Recipe. */
-#include "app/editing/parts.h"
+#include "app/editing/recipe-files.h"
+
+#include "app/editing/announce.h"
 #include "app/shell/errand.h"
 
 #define RECIPE_SUFFIX ".graft"

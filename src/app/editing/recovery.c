@@ -1,18 +1,11 @@
-/* Keeps a journal of each window's unsaved edits, and offers back those that a crash left behind. */
-#include "app/editing/parts.h"
+#include "app/editing/recovery.h"
+
+#include "app/editing/journal-keeper.h"
+#include "app/editing/widgets.h"
 #include "app/shell/application.h"
 #include "app/shell/errand.h"
-#include "recipe/journal.h"
 
-#define KEEPER_KEY "graft-journal-keeper"
 #define RECOVERY_KEY "graft-recovery"
-
-typedef struct
-{
-  GraftJournal *journal;
-  gboolean warned;
-  gboolean closed;
-} Keeper;
 
 /* An abandoned journal on its way back into a window. */
 typedef struct
@@ -21,15 +14,6 @@ typedef struct
   GraftModel *model;     /* nullable: its file, already open */
   GraftHistory *history; /* nullable: once restored */
 } Recovery;
-
-static void
-keeper_free (gpointer data)
-{
-  Keeper *keeper = data;
-
-  graft_journal_free (keeper->journal);
-  g_free (keeper);
-}
 
 static void
 recovery_free (gpointer data)
@@ -42,41 +26,11 @@ recovery_free (gpointer data)
   g_free (recovery);
 }
 
-static void
-record (GraftWorkspace *workspace)
-{
-  Keeper *keeper = g_object_get_data (G_OBJECT (workspace), KEEPER_KEY);
-  GraftDocument *document = graft_workspace_get_document (workspace);
-  g_autoptr (GError) error = graft_journal_take_error (keeper->journal);
-
-  if (keeper->closed)
-    return;
-
-  if (error != NULL && !keeper->warned)
-    graft_workspace_show_error (workspace, _ ("Edits Cannot Be Kept Safe from a Crash"), error);
-  keeper->warned |= error != NULL;
-  graft_journal_record (keeper->journal, graft_document_get_history (document),
-                        graft_document_get_path (document));
-}
-
-static void
-on_closed (GraftWorkspace *workspace)
-{
-  Keeper *keeper = g_object_get_data (G_OBJECT (workspace), KEEPER_KEY);
-
-  keeper->closed = TRUE;
-  graft_journal_discard (keeper->journal);
-}
-
 /* @recovery: (transfer full) */
 static void
 install (GraftWorkspace *workspace, Recovery *recovery)
 {
-  Keeper *keeper = g_object_get_data (G_OBJECT (workspace), KEEPER_KEY);
-
-  graft_journal_discard (keeper->journal);
-  graft_journal_free (keeper->journal);
-  keeper->journal = g_steal_pointer (&recovery->journal);
+  graft_editing_adopt_journal (workspace, g_steal_pointer (&recovery->journal));
   graft_document_replace_history (graft_workspace_get_document (workspace),
                                   g_steal_pointer (&recovery->history));
   graft_workspace_show_sidebar_page (workspace, "history");
@@ -254,14 +208,5 @@ welcome_arrival (gpointer data)
 void
 graft_editing_attach_recovery (GraftWorkspace *workspace)
 {
-  g_autofree char *folder = graft_journal_dup_default_folder ();
-  Keeper *keeper = g_new0 (Keeper, 1);
-
-  keeper->journal = graft_journal_new (folder);
-  g_object_set_data_full (G_OBJECT (workspace), KEEPER_KEY, keeper, keeper_free);
-  g_signal_connect_object (graft_workspace_get_document (workspace), "state-changed", G_CALLBACK (record),
-                           workspace, G_CONNECT_SWAPPED);
-  g_signal_connect (workspace, "closed", G_CALLBACK (on_closed), NULL);
-  record (workspace);
   g_idle_add_full (G_PRIORITY_LOW, welcome_arrival, g_object_ref (workspace), g_object_unref);
 }

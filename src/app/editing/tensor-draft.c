@@ -1,6 +1,7 @@
 #include "app/editing/tensor-draft.h"
 
 #include "edit/tensor-edit.h"
+#include "recipe/line.h"
 #include "recipe/tensor-file.h"
 #include "tensor/convert.h"
 

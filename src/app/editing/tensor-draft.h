@@ -1,7 +1,7 @@
 /* A constant's data as the editor has changed it so far, with the recipe lines that would do the same. */
 #pragma once
 
-#include "app/editing/parts.h"
+#include "model/model.h"
 
 typedef enum
 {

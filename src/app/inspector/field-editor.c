@@ -1,6 +1,7 @@
 #include "app/inspector/field-editor.h"
 
 #include "app/shell/text.h"
+#include "app/shell/workspace.h"
 
 struct _GraftFieldEditor
 {

@@ -88,6 +88,15 @@ graft_form_add_text (GraftForm *self, const char *label, const char *text)
 }
 
 GraftRow *
+graft_form_add_note (GraftForm *self, const char *text)
+{
+  GraftRow *row = graft_form_add_row (self, GRAFT_ROW_NOTE, NULL, "");
+
+  graft_row_set_text (row, text);
+  return row;
+}
+
+GraftRow *
 graft_form_add_field (GraftForm *self, const GraftField *field)
 {
   if (strlen (field->text) > MAX_ENTRY_BYTES || (!field->is_name && !g_utf8_validate (field->text, -1, NULL)))

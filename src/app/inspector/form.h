@@ -25,6 +25,8 @@ guint graft_form_limit (GraftForm *self, guint count);
 /** @label: (nullable). @key: tells it from others of its kind in the section */
 GraftRow *graft_form_add_row (GraftForm *self, GraftRowKind kind, const char *label, const char *key);
 GraftRow *graft_form_add_text (GraftForm *self, const char *label, const char *text);
+/** A warning across the whole row. */
+GraftRow *graft_form_add_note (GraftForm *self, const char *text);
 /** Text that an entry would garble is shown read-only. */
 GraftRow *graft_form_add_field (GraftForm *self, const GraftField *field);
 GraftRow *graft_form_add_command (GraftForm *self, const char *title, const char *action, GVariant *target);

@@ -2,6 +2,7 @@ app_sources += files(
   'attributes.c',
   'field-editor.c',
   'form.c',
+  'format.c',
   'inspector.c',
   'model-page.c',
   'node-page.c',

@@ -91,7 +91,7 @@ add_opsets (GraftPage *page, const GArray *opsets)
       const GraftOpset *opset = &g_array_index (opsets, GraftOpset, i);
       g_autofree char *version = g_strdup_printf ("%" G_GINT64_FORMAT, opset->version);
 
-      graft_form_add_text (page->form, *opset->domain != '\0' ? opset->domain : "ai.onnx", version);
+      graft_form_add_text (page->form, graft_domain_get_shown (opset->domain), version);
     }
 }
 

@@ -27,15 +27,14 @@ add_faults (GraftPage *page, const GraftNode *node)
   graft_form_add_section (page->form, "faults", NULL);
   for (guint i = 0; i < faults->len; i++)
     if (g_array_index (faults, GraftFault, i).node == node->id)
-      graft_row_set_text (graft_form_add_row (page->form, GRAFT_ROW_NOTE, NULL, ""),
-                          g_array_index (faults, GraftFault, i).error->message);
+      graft_form_add_note (page->form, g_array_index (faults, GraftFault, i).error->message);
   for (guint i = 0; i < node->n_inputs; i++)
     if (node->inputs[i] != NULL && !graft_value_is_defined (node->inputs[i]))
       {
         g_autofree char *text = g_strdup_printf (
             _ ("Nothing defines “%s”. Type another value’s name under Inputs."), node->inputs[i]->name);
 
-        graft_row_set_text (graft_form_add_row (page->form, GRAFT_ROW_NOTE, NULL, ""), text);
+        graft_form_add_note (page->form, text);
         break;
       }
 }
@@ -116,7 +115,7 @@ dup_origin (const GraftNode *node, const GraftFunction *function)
 
   if (function != NULL)
     return g_strdup_printf (_ ("Function in %s"), domain);
-  return g_strdup_printf (opset > 0 ? "%s %d" : "%s", *domain != '\0' ? domain : "ai.onnx", opset);
+  return g_strdup_printf (opset > 0 ? "%s %d" : "%s", graft_domain_get_shown (domain), opset);
 }
 
 void

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/inspector/form.h"
+#include "app/inspector/format.h"
 #include "cost/cost.h"
 #include "recipe/line.h"
 
@@ -53,13 +54,3 @@ void graft_page_add_operators (GraftPage *page, const GArray *counts);
 
 /** Returns: the name of every element type, %NULL-terminated */
 const char *const *graft_get_dtype_choices (void);
-
-/* Texts. Each returns (transfer full). */
-
-/** `1,234,567` */
-char *graft_format_count (gint64 count);
-char *graft_format_node_count (guint count);
-/** Returns: (nullable): the first of @info's elements, if they are known */
-char *graft_format_elements (const GraftInfo *info, gint64 max_elements);
-/** `batch, 3, 224`, as it would be typed; empty if the rank is unknown */
-char *graft_format_dims (const GraftInfo *info);

@@ -1,32 +1,9 @@
 /* One line of the inspector: a label, something to read or edit, and perhaps a button. */
 #pragma once
 
-#include "app/shell/workspace.h"
+#include "app/inspector/field.h"
 
-/* What a field edits. Ids and names, since it outlives the version of the model that it was made for. */
-typedef struct
-{
-  GraftId id;       /* of a node or a value */
-  guint index;      /* of an input */
-  const char *name; /* nullable: of an attribute, a key or a model field */
-} GraftFieldTarget;
-
-/** Returns: (transfer full): the recipe line that gives @target that @text, or %NULL with @error set */
-typedef char *(*GraftLineFunc) (const GraftModel *model, const GraftFieldTarget *target, const char *text,
-                                GError **error);
-
-typedef struct
-{
-  const char *label;
-  const char *text;
-  GraftLineFunc make_line;
-  GraftFieldTarget target;
-  const char *placeholder;    /* nullable: what holds while @text is empty */
-  const char *const *choices; /* nullable: makes it a drop-down list */
-  const char *spoken_name;    /* nullable: for screen readers, where @label does not say it all */
-  gboolean required;
-  gboolean is_name; /* worth retyping even if it cannot be shown faithfully */
-} GraftField;
+#include <gtk/gtk.h>
 
 typedef enum
 {
@@ -61,7 +38,6 @@ void graft_row_set_button (GraftRow *self, const char *icon, const char *tooltip
 /** Takes the button away, unless it has been set since the last call. */
 void graft_row_tidy (GraftRow *self);
 
-/** Applies what is being typed, with a refusal in a toast since the row is about to go. */
+/** Each is passed on to the row's GraftFieldEditor, if it has one. */
 void graft_row_flush (GraftRow *self);
-/** After this it edits nothing. */
 void graft_row_retire (GraftRow *self);

@@ -1,5 +1,6 @@
 /* The page of several nodes, or of a group. */
 #include "app/inspector/page.h"
+#include "edit/selection.h"
 
 static int
 compare_counts (gconstpointer a, gconstpointer b)
@@ -34,74 +35,24 @@ count_operators (const GraftNode *const *nodes, guint n_nodes)
   return counts;
 }
 
-static void
-add_new (GPtrArray *values, GHashTable *seen, GraftValue *value)
-{
-  if (g_hash_table_add (seen, value))
-    g_ptr_array_add (values, value);
-}
-
-static gboolean
-leaves (const GraftValue *value, GHashTable *members)
-{
-  for (guint i = 0; i < value->n_uses; i++)
-    if (!g_hash_table_contains (members, graft_node_get_ancestor_in (value->uses[i].node, value->graph)))
-      return TRUE;
-  return graft_value_is_output (value);
-}
-
-static gboolean
-enters (const GraftValue *value, GHashTable *members)
-{
-  g_autoptr (GraftWeight) constant = graft_value_dup_constant (value);
-
-  return constant == NULL && !g_hash_table_contains (members, value->producer);
-}
-
-/* The values that cross into and out of the nodes, other than constants. */
-static void
-add_boundary (GraftPage *page, const GraftNode *const *nodes, guint count)
-{
-  g_autoptr (GHashTable) members = g_hash_table_new (NULL, NULL);
-  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
-  g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
-  g_autoptr (GPtrArray) outputs = g_ptr_array_new ();
-
-  for (guint i = 0; i < count; i++)
-    g_hash_table_add (members, (gpointer) nodes[i]);
-  for (guint i = 0; i < count; i++)
-    {
-      g_autoptr (GPtrArray) read = g_ptr_array_new ();
-
-      for (guint k = 0; k < nodes[i]->n_inputs; k++)
-        g_ptr_array_add (read, nodes[i]->inputs[k]);
-      if (graft_node_has_graphs (nodes[i]))
-        graft_node_collect_captures (nodes[i], read);
-      for (guint k = 0; k < read->len; k++)
-        if (read->pdata[k] != NULL && enters (read->pdata[k], members))
-          add_new (inputs, seen, read->pdata[k]);
-      for (guint k = 0; k < nodes[i]->n_outputs; k++)
-        if (nodes[i]->outputs[k] != NULL && leaves (nodes[i]->outputs[k], members))
-          add_new (outputs, seen, nodes[i]->outputs[k]);
-    }
-  graft_page_add_values (page, "inputs", _ ("Inputs"), inputs);
-  graft_page_add_values (page, "outputs", _ ("Outputs"), outputs);
-}
-
 void
 graft_page_describe_nodes (GraftPage *page, const GraftId *ids, guint count, const char *group_name)
 {
-  g_autofree const GraftNode **nodes = g_new (const GraftNode *, count);
+  g_autoptr (GPtrArray) selected = g_ptr_array_new ();
 
   for (guint i = 0; i < count; i++)
-    nodes[i] = graft_model_get_node (page->model, ids[i]);
+    g_ptr_array_add (selected, graft_model_get_node (page->model, ids[i]));
   page->title = g_strdup (group_name != NULL ? group_name : _ ("Selection"));
   page->subtitle = graft_format_node_count (count);
 
+  const GraftNode *const *nodes = (const GraftNode *const *) selected->pdata;
   g_autoptr (GArray) counts = count_operators (nodes, count);
+  g_autoptr (GPtrArray) inputs = graft_selection_list_inputs (selected);
+  g_autoptr (GPtrArray) outputs = graft_selection_list_outputs (selected);
 
   graft_page_add_cost (page, graft_cost_of_nodes (page->shapes, nodes, count));
-  add_boundary (page, nodes, count);
+  graft_page_add_values (page, "inputs", _ ("Inputs"), inputs);
+  graft_page_add_values (page, "outputs", _ ("Outputs"), outputs);
   graft_page_add_operators (page, counts);
   graft_form_add_section (page->form, "commands", NULL);
   graft_form_add_command (page->form, _ ("Extract as a New Model"), "win.extract-selection", NULL);

@@ -126,8 +126,7 @@ graft_page_describe_value (GraftPage *page, const GraftValue *value)
   page->title = g_strdup (graft_value_get_role_title (value));
   graft_form_add_section (page->form, "faults", NULL);
   if (!graft_value_is_defined (value))
-    graft_row_set_text (graft_form_add_row (page->form, GRAFT_ROW_NOTE, NULL, ""),
-                        _ ("No node, input or initializer defines this value."));
+    graft_form_add_note (page->form, _ ("No node, input or initializer defines this value."));
 
   graft_form_add_section (page->form, "value", NULL);
   graft_form_add_field (

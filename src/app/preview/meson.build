@@ -3,6 +3,7 @@ app_sources += files(
   'input-row.c',
   'inputs-dialog.c',
   'listings.c',
+  'outcome.c',
   'panel.c',
   'path-entry.c',
   'picture-view.c',
@@ -10,7 +11,9 @@ app_sources += files(
   'runner.c',
   'summary.c',
   'table.c',
+  'tensor-saving.c',
   'tensor-view.c',
   'tints.c',
+  'top-list.c',
   'value-page.c',
 )

@@ -1,6 +1,7 @@
 #include "app/preview/preview.h"
 
 #include "app/preview/inputs-dialog.h"
+#include "app/preview/outcome.h"
 #include "app/preview/panel.h"
 #include "app/preview/path-entry.h"
 #include "app/preview/tints.h"
@@ -28,13 +29,6 @@ is_coloured_by (GraftWorkspace *workspace, const char *measure)
 }
 
 static void
-colour_by (GraftWorkspace *workspace, const char *measure)
-{
-  g_action_group_change_action_state (G_ACTION_GROUP (workspace), "colour-nodes",
-                                      g_variant_new_string (measure));
-}
-
-static void
 update_tints (GraftWorkspace *workspace)
 {
   g_autoptr (GVariant) measure = get_state (workspace, "colour-nodes");
@@ -42,122 +36,13 @@ update_tints (GraftWorkspace *workspace)
   graft_tint_canvas (workspace, g_variant_get_string (measure, NULL), is_on (workspace, "show-panel"));
 }
 
-/* What a run leads to */
-
-static GraftPanel *
-show_panel (GraftWorkspace *workspace)
-{
-  return GRAFT_PANEL (graft_workspace_show_panel (workspace));
-}
-
-/* The panel may be about to take half of the canvas, which the next frame settles. */
-static gboolean
-reveal_after_layout (GtkWidget *workspace, GdkFrameClock *clock, gpointer asked_in_frame)
-{
-  if (gdk_frame_clock_get_frame_counter (clock) <= *(gint64 *) asked_in_frame + 1)
-    return G_SOURCE_CONTINUE;
-  graft_document_reveal_selection (graft_workspace_get_document (GRAFT_WORKSPACE (workspace)));
-  return G_SOURCE_REMOVE;
-}
-
-static void
-reveal_selection (GraftWorkspace *workspace)
-{
-  gint64 frame = gdk_frame_clock_get_frame_counter (gtk_widget_get_frame_clock (GTK_WIDGET (workspace)));
-
-  gtk_widget_add_tick_callback (GTK_WIDGET (workspace), reveal_after_layout, g_memdup2 (&frame, sizeof frame),
-                                g_free);
-}
-
-/* Selects the node if @value is its first output, which the panel then shows. */
-static void
-go_to (GraftWorkspace *workspace, GraftId node, GraftId value_id)
-{
-  GraftDocument *document = graft_workspace_get_document (workspace);
-  const GraftValue *value = graft_model_get_value (graft_document_get_model (document), value_id);
-
-  if (value != NULL && value->producer != NULL && value->producer_index == 0)
-    graft_document_select_node (document, value->producer->id);
-  else if (value != NULL)
-    graft_document_select_value (document, value_id);
-  else if (graft_model_get_node (graft_document_get_model (document), node) != NULL)
-    graft_document_select_node (document, node);
-  reveal_selection (workspace);
-}
-
-static gboolean
-go_to_fault (GraftWorkspace *workspace)
-{
-  const GraftResults *results = graft_runner_get_results (graft_runner_of (workspace));
-  const GArray *faults = results != NULL ? graft_results_get_faults (results) : NULL;
-
-  if (faults == NULL || faults->len == 0)
-    return FALSE;
-  go_to (workspace, g_array_index (faults, GraftRunFault, 0).node, 0);
-  graft_panel_show_tensor (show_panel (workspace));
-  return TRUE;
-}
-
-static void
-go_to_non_finite (GraftWorkspace *workspace, const GraftResults *results)
-{
-  const GraftValue *origin = graft_model_get_value (graft_results_get_model (results),
-                                                    graft_results_get_non_finite_origin (results));
-  g_autofree char *text = NULL;
-
-  if (origin == NULL)
-    {
-      graft_workspace_toast (workspace, graft_results_get_faults (results)->len > 0
-                                            ? _ ("No NaN or infinity as far as the model runs")
-                                            : _ ("No value holds NaN or infinity on these inputs"));
-      return;
-    }
-  if (origin->producer != NULL && !graft_value_is_stored (origin))
-    text =
-        g_strdup_printf (_ ("NaN or infinity first arises in “%s”"), graft_node_get_label (origin->producer));
-  else
-    text = g_strdup_printf (_ ("NaN or infinity comes in with “%s”"), origin->name);
-  go_to (workspace, 0, origin->id);
-  graft_panel_show_tensor (show_panel (workspace));
-  graft_workspace_toast (workspace, text);
-}
-
-static void
-go_to_difference (GraftWorkspace *workspace, const GraftReference *reference)
-{
-  const GraftMatch *first = reference->comparison != NULL ? reference->comparison->first_mismatch : NULL;
-
-  if (first != NULL)
-    {
-      go_to (workspace, 0, first->value);
-      colour_by (workspace, "error");
-    }
-  graft_panel_show_comparison (show_panel (workspace));
-}
-
-static void
-run_finished (GraftWorkspace *workspace, GraftRunAim aim, GraftRunner *runner)
-{
-  const GraftReference *reference = graft_runner_get_reference (runner);
-  gboolean differs =
-      reference != NULL && reference->comparison != NULL && reference->comparison->first_mismatch != NULL;
-
-  if (aim == GRAFT_AIM_NON_FINITE)
-    go_to_non_finite (workspace, graft_runner_get_results (runner));
-  if (aim != GRAFT_AIM_RESULTS || (!differs && go_to_fault (workspace)))
-    return;
-  if (reference != NULL)
-    go_to_difference (workspace, reference);
-  else
-    show_panel (workspace);
-}
-
 static void
 runner_changed (GraftWorkspace *workspace, GraftRunner *runner)
 {
   graft_workspace_enable_action (workspace, "stop-comparing", graft_runner_get_reference (runner) != NULL);
   if (graft_runner_get_reference (runner) == NULL && is_coloured_by (workspace, "error"))
-    colour_by (workspace, "none");
+    g_action_group_change_action_state (G_ACTION_GROUP (workspace), "colour-nodes",
+                                        g_variant_new_string ("none"));
   update_tints (workspace);
 }
 
@@ -193,7 +78,7 @@ find_non_finite_action (GSimpleAction *action, GVariant *parameter, gpointer wor
 static void
 show_fault_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
-  go_to_fault (workspace);
+  graft_show_run_fault (workspace);
 }
 
 static void
@@ -258,20 +143,19 @@ add_controls (GraftWorkspace *workspace)
 {
   static const struct
   {
-    GraftMenu menu;
     const char *label, *action;
   } items[] = {
-    { GRAFT_MENU_RUN, N_ ("_Find First NaN or Inf"), "win.find-non-finite" },
-    { GRAFT_MENU_RUN, N_ ("Compare With _References…"), "win.compare-references" },
-    { GRAFT_MENU_RUN, N_ ("Compare With Model as _Opened"), "win.compare-opened" },
-    { GRAFT_MENU_RUN, N_ ("Compare With Another _Model…"), "win.compare-model" },
+    { N_ ("_Find First NaN or Inf"), "win.find-non-finite" },
+    { N_ ("Compare With _References…"), "win.compare-references" },
+    { N_ ("Compare With Model as _Opened"), "win.compare-opened" },
+    { N_ ("Compare With Another _Model…"), "win.compare-model" },
   };
   g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/graft/ui/run-button.ui");
 
   graft_workspace_add_widget (workspace, GRAFT_SLOT_HEADER,
                               GTK_WIDGET (gtk_builder_get_object (builder, "run_button")));
   for (gsize i = 0; i < G_N_ELEMENTS (items); i++)
-    graft_workspace_add_menu_item (workspace, items[i].menu, _ (items[i].label), items[i].action);
+    graft_workspace_add_menu_item (workspace, GRAFT_MENU_RUN, _ (items[i].label), items[i].action);
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_GENERAL, _ ("Run"), "<Control>Return|F5",
                                 "win.run");
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_GENERAL, _ ("Choose inputs"), "<Shift>F5",
@@ -302,7 +186,8 @@ graft_preview_attach (GraftWorkspace *workspace)
   graft_workspace_enable_action (workspace, "stop-comparing", FALSE);
   add_controls (workspace);
   g_signal_connect_object (runner, "changed", G_CALLBACK (runner_changed), workspace, G_CONNECT_SWAPPED);
-  g_signal_connect_object (runner, "finished", G_CALLBACK (run_finished), workspace, G_CONNECT_SWAPPED);
+  g_signal_connect_object (runner, "finished", G_CALLBACK (graft_show_run_outcome), workspace,
+                           G_CONNECT_SWAPPED);
   /* An edit may have come during the run. */
   g_signal_connect_object (runner, "finished", G_CALLBACK (rerun_if_asked), workspace, G_CONNECT_SWAPPED);
   g_signal_connect_object (graft_workspace_get_document (workspace), "shapes-changed",

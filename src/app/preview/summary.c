@@ -2,12 +2,10 @@
 
 #include "app/preview/ink.h"
 #include "app/shell/text.h"
-#include "eval/view/slice.h"
 
 #include <math.h>
 
 #define HISTOGRAM_HEIGHT 52
-#define N_TOP_CLASSES 10
 
 /* The histogram */
 
@@ -78,15 +76,6 @@ typedef struct
   int row;
 } Rows;
 
-static GtkWidget *
-new_figure (const char *text)
-{
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 1.0F, NULL);
-
-  gtk_widget_add_css_class (label, "numeric");
-  return label;
-}
-
 static GtkWidget *G_GNUC_PRINTF (3, 4) add_row (Rows *rows, const char *title, const char *format, ...)
 {
   g_autofree char *text = NULL;
@@ -96,8 +85,8 @@ static GtkWidget *G_GNUC_PRINTF (3, 4) add_row (Rows *rows, const char *title, c
   va_start (args, format);
   text = g_strdup_vprintf (format, args);
   va_end (args);
-  figure = new_figure (text);
-  gtk_widget_set_hexpand (figure, TRUE);
+  figure = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 1.0F, "hexpand", TRUE, NULL);
+  gtk_widget_add_css_class (figure, "numeric");
   gtk_grid_attach (rows->grid, graft_name_label_new (title, "dim-label"), 0, rows->row, 1, 1);
   gtk_grid_attach (rows->grid, figure, 1, rows->row++, 1, 1);
   return figure;
@@ -156,46 +145,4 @@ graft_summary_widget_new (const GraftProbe *probe, const GraftMatch *match)
     }
   add_row (&rows, _ ("Elements"), "%" G_GINT64_FORMAT, probe->tensor->count);
   return GTK_WIDGET (rows.grid);
-}
-
-/* The best classes */
-
-static void
-attach_heading (GtkGrid *grid, int column, const char *text)
-{
-  GtkWidget *label = new_figure (text);
-
-  gtk_widget_add_css_class (label, "dim-label");
-  gtk_grid_attach (grid, label, column, 0, 1, 1);
-}
-
-GtkWidget *
-graft_top_list_new (const GraftTensor *scores)
-{
-  GtkGrid *grid =
-      g_object_new (GTK_TYPE_GRID, "column-spacing", 16, "row-spacing", 3, "name", "top-classes", NULL);
-  GraftClassScore best[N_TOP_CLASSES];
-  gboolean were_logits;
-  guint count = graft_rank_classes (scores, N_TOP_CLASSES, best, &were_logits);
-
-  attach_heading (grid, 0, _ ("Class"));
-  attach_heading (grid, 1, _ ("Score"));
-  attach_heading (grid, 2, were_logits ? _ ("Softmax") : _ ("Share"));
-  for (guint i = 0; i < count; i++)
-    {
-      g_autofree char *index = g_strdup_printf ("%" G_GINT64_FORMAT, best[i].index);
-      g_autofree char *score = graft_tensor_format_briefly (scores, best[i].index);
-      g_autofree char *share = g_strdup_printf (_ ("%.1f%%"), 100 * best[i].probability);
-
-      gtk_grid_attach (grid, new_figure (index), 0, (int) i + 1, 1, 1);
-      gtk_grid_attach (grid, new_figure (score), 1, (int) i + 1, 1, 1);
-      if (isnan (best[i].probability))
-        continue;
-      gtk_grid_attach (grid, new_figure (share), 2, (int) i + 1, 1, 1);
-      gtk_grid_attach (grid,
-                       g_object_new (GTK_TYPE_PROGRESS_BAR, "fraction", best[i].probability, "hexpand", TRUE,
-                                     "valign", GTK_ALIGN_CENTER, NULL),
-                       3, (int) i + 1, 1, 1);
-    }
-  return GTK_WIDGET (grid);
 }

@@ -7,6 +7,3 @@
 
 /** Returns: (transfer floating). @match: (nullable) */
 GtkWidget *graft_summary_widget_new (const GraftProbe *probe, const GraftMatch *match);
-
-/** Returns: (transfer floating): the best classes among @scores, a vector */
-GtkWidget *graft_top_list_new (const GraftTensor *scores);

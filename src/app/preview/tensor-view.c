@@ -3,6 +3,7 @@
 #include "app/preview/picture-view.h"
 #include "app/preview/summary.h"
 #include "app/preview/table.h"
+#include "app/preview/top-list.h"
 #include "app/shell/text.h"
 #include "eval/describe.h"
 #include "tensor/convert.h"

@@ -1,0 +1,9 @@
+/* The actions that edit what is selected. */
+#pragma once
+
+#include "app/shell/workspace.h"
+
+void graft_editing_attach_actions (GraftWorkspace *workspace);
+
+/** Returns: (nullable): the selected value, or the first output of the one selected node */
+GraftValue *graft_editing_get_subject (GraftDocument *document);

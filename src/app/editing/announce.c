@@ -1,0 +1,37 @@
+#include "app/editing/announce.h"
+
+#define MAX_TOAST_BYTES 120
+
+void
+graft_editing_announce (GraftWorkspace *workspace)
+{
+  const GraftStep *step = graft_document_get_last_step (graft_workspace_get_document (workspace));
+  g_autofree char *report = g_strstrip (g_utf8_make_valid (step->report, -1));
+  GtkWidget *dialog;
+
+  if (strchr (report, '\n') == NULL && strlen (report) <= MAX_TOAST_BYTES)
+    {
+      graft_workspace_toast_undo (workspace, *report != '\0' ? report : step->description);
+      return;
+    }
+
+  dialog = adw_message_dialog_new (GTK_WINDOW (workspace), _ ("The Model Was Changed"), NULL);
+  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("_Close"));
+  adw_message_dialog_set_extra_child (
+      ADW_MESSAGE_DIALOG (dialog),
+      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
+                    "propagate-natural-height", TRUE, "max-content-height", 360, "child",
+                    g_object_new (GTK_TYPE_LABEL, "label", report, "wrap", TRUE, "wrap-mode",
+                                  PANGO_WRAP_WORD_CHAR, "xalign", 0.0F, NULL),
+                    NULL));
+  gtk_window_set_destroy_with_parent (GTK_WINDOW (dialog), TRUE);
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+void
+graft_editing_apply (GraftWorkspace *workspace, char *recipe)
+{
+  if (graft_workspace_apply (workspace, recipe))
+    graft_editing_announce (workspace);
+  g_free (recipe);
+}

@@ -1,0 +1,39 @@
+#include "app/editing/widgets.h"
+
+#include "app/shell/text.h"
+#include "base/error.h"
+
+AdwMessageDialog *
+graft_editing_new_question (GtkWindow *parent, const char *heading, const char *body)
+{
+  g_autofree char *valid = body != NULL ? g_utf8_make_valid (body, -1) : NULL;
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (parent, heading, valid));
+
+  gtk_window_set_destroy_with_parent (GTK_WINDOW (dialog), TRUE);
+  adw_message_dialog_add_response (dialog, "cancel", _ ("_Cancel"));
+  adw_message_dialog_set_close_response (dialog, "cancel");
+  return dialog;
+}
+
+void
+graft_editing_set_status (GtkLabel *label, const char *text, const char *style)
+{
+  g_autofree char *valid = graft_display_text (text);
+
+  gtk_label_set_text (label, valid);
+  gtk_widget_remove_css_class (GTK_WIDGET (label), "error");
+  gtk_widget_remove_css_class (GTK_WIDGET (label), "warning");
+  if (*style != '\0')
+    gtk_widget_add_css_class (GTK_WIDGET (label), style);
+}
+
+void
+graft_editing_add_field (GtkGrid *grid, int row, const char *name, GtkWidget *field)
+{
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 0.0F, "width-chars", 6, NULL);
+
+  gtk_widget_add_css_class (label, "dim-label");
+  graft_set_accessible_name (field, name);
+  gtk_grid_attach (grid, label, 0, row, 1, 1);
+  gtk_grid_attach (grid, field, 1, row, 1, 1);
+}

@@ -1,0 +1,87 @@
+#include "app/inspector/format.h"
+
+#include "recipe/line.h"
+#include "tensor/convert.h"
+
+char *
+graft_format_count (gint64 count)
+{
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "%" G_GINT64_FORMAT, count);
+  for (gssize i = (gssize) text->len - 3; i > (count < 0); i -= 3)
+    g_string_insert_c (text, i, ',');
+  return g_string_free (text, FALSE);
+}
+
+char *
+graft_format_node_count (guint count)
+{
+  g_autofree char *number = graft_format_count (count);
+
+  return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s node", "%s nodes", count), number);
+}
+
+static void
+append_dim (GString *text, GraftDim dim)
+{
+  g_autofree char *written = graft_dim_to_string (dim);
+
+  g_string_append (text, written);
+}
+
+char *
+graft_format_elements (const GraftInfo *info, gint64 max_elements)
+{
+  GraftDim count = graft_info_count (info);
+  gboolean symbolic = info->elements != NULL && info->denominator == 1;
+
+  if ((info->tensor == NULL && !symbolic) || !graft_dim_is_int (count) || count.value == 0)
+    return NULL;
+
+  GString *text = g_string_new (NULL);
+
+  for (gint64 i = 0; i < MIN (count.value, max_elements); i++)
+    {
+      g_string_append (text, i > 0 ? ", " : "");
+      if (info->tensor != NULL)
+        graft_tensor_append_element (info->tensor, i, text);
+      else
+        append_dim (text, info->elements[i]);
+    }
+  g_string_append (text, count.value > max_elements ? ", …" : "");
+  return g_string_free (text, FALSE);
+}
+
+char *
+graft_format_dims (const GraftInfo *info)
+{
+  GString *text = g_string_new (info->rank == 0 ? "[]" : "");
+
+  for (int i = 0; i < info->rank; i++)
+    {
+      const char *symbol = graft_dim_get_symbol (info->dims[i]);
+      g_autofree char *word =
+          symbol != NULL ? graft_line_escape (symbol) : graft_dim_to_string (info->dims[i]);
+
+      g_string_append_printf (text, i > 0 ? ", %s" : "%s", word);
+    }
+  return g_string_free (text, FALSE);
+}
+
+char *
+graft_format_macs (GraftDim macs)
+{
+  if (graft_dim_is_int (macs))
+    return graft_format_count (macs.value);
+  if (graft_dim_is_unknown (macs))
+    return g_strdup (_ ("Unknown"));
+
+  g_autofree char *expression = graft_dim_to_string (macs);
+  GString *text = g_string_new (expression);
+
+  /* Spaces let a long expression wrap between its terms. */
+  g_string_replace (text, "*", " × ", 0);
+  g_string_replace (text, "+", " + ", 0);
+  return g_string_free (text, FALSE);
+}

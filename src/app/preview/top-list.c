@@ -1,0 +1,48 @@
+#include "app/preview/top-list.h"
+
+#include "base/error.h"
+#include "eval/view/slice.h"
+
+#include <math.h>
+
+#define N_TOP_CLASSES 10
+
+static void
+attach_figure (GtkGrid *grid, int column, int row, const char *text)
+{
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 1.0F, NULL);
+
+  gtk_widget_add_css_class (label, row > 0 ? "numeric" : "dim-label");
+  gtk_grid_attach (grid, label, column, row, 1, 1);
+}
+
+GtkWidget *
+graft_top_list_new (const GraftTensor *scores)
+{
+  GtkGrid *grid =
+      g_object_new (GTK_TYPE_GRID, "column-spacing", 16, "row-spacing", 3, "name", "top-classes", NULL);
+  GraftClassScore best[N_TOP_CLASSES];
+  gboolean were_logits;
+  guint count = graft_rank_classes (scores, N_TOP_CLASSES, best, &were_logits);
+
+  attach_figure (grid, 0, 0, _ ("Class"));
+  attach_figure (grid, 1, 0, _ ("Score"));
+  attach_figure (grid, 2, 0, were_logits ? _ ("Softmax") : _ ("Share"));
+  for (guint i = 0; i < count; i++)
+    {
+      g_autofree char *index = g_strdup_printf ("%" G_GINT64_FORMAT, best[i].index);
+      g_autofree char *score = graft_tensor_format_briefly (scores, best[i].index);
+      g_autofree char *share = g_strdup_printf (_ ("%.1f%%"), 100 * best[i].probability);
+
+      attach_figure (grid, 0, (int) i + 1, index);
+      attach_figure (grid, 1, (int) i + 1, score);
+      if (isnan (best[i].probability))
+        continue;
+      attach_figure (grid, 2, (int) i + 1, share);
+      gtk_grid_attach (grid,
+                       g_object_new (GTK_TYPE_PROGRESS_BAR, "fraction", best[i].probability, "hexpand", TRUE,
+                                     "valign", GTK_ALIGN_CENTER, NULL),
+                       3, (int) i + 1, 1, 1);
+    }
+  return GTK_WIDGET (grid);
+}
