@@ -6,9 +6,12 @@ void
 graft_editing_announce (GraftWorkspace *workspace)
 {
   const GraftStep *step = graft_document_get_last_step (graft_workspace_get_document (workspace));
-  g_autofree char *report = g_strstrip (g_utf8_make_valid (step->report, -1));
+  g_autofree char *report = g_strstrip (g_strdup (step->report));
   GtkWidget *dialog;
 
+  /* A worker's edit may arrive after the window has closed. */
+  if (!gtk_widget_get_visible (GTK_WIDGET (workspace)))
+    return;
   if (strchr (report, '\n') == NULL && strlen (report) <= MAX_TOAST_BYTES)
     {
       graft_workspace_toast_undo (workspace, *report != '\0' ? report : step->description);
@@ -26,6 +29,13 @@ graft_editing_announce (GraftWorkspace *workspace)
                     NULL));
   gtk_window_set_destroy_with_parent (GTK_WINDOW (dialog), TRUE);
   gtk_window_present (GTK_WINDOW (dialog));
+}
+
+void
+graft_editing_announce_report (GraftWorkspace *workspace)
+{
+  if (*graft_document_get_last_step (graft_workspace_get_document (workspace))->report != '\0')
+    graft_editing_announce (workspace);
 }
 
 void

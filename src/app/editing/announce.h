@@ -7,3 +7,5 @@
 void graft_editing_apply (GraftWorkspace *workspace, char *recipe);
 /** For the edit that was just applied. */
 void graft_editing_announce (GraftWorkspace *workspace);
+/** The same for an edit whose effect is in plain sight: nothing, unless it has something to report. */
+void graft_editing_announce_report (GraftWorkspace *workspace);

@@ -1,7 +1,7 @@
 #include "app/inspector/field-editor.h"
 
+#include "app/editing/announce.h"
 #include "app/shell/text.h"
-#include "app/shell/workspace.h"
 
 struct _GraftFieldEditor
 {
@@ -88,6 +88,7 @@ apply_shown_text (GraftFieldEditor *self, GError **error)
   /* Until the inspector catches up, this keeps the edit from being made twice. */
   g_free (self->text);
   self->text = g_strdup (get_shown_text (self));
+  graft_editing_announce_report (workspace);
   return TRUE;
 }
 

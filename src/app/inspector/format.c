@@ -1,6 +1,5 @@
 #include "app/inspector/format.h"
 
-#include "recipe/line.h"
 #include "tensor/convert.h"
 
 char *
@@ -50,22 +49,6 @@ graft_format_elements (const GraftInfo *info, gint64 max_elements)
         append_dim (text, info->elements[i]);
     }
   g_string_append (text, count.value > max_elements ? ", …" : "");
-  return g_string_free (text, FALSE);
-}
-
-char *
-graft_format_dims (const GraftInfo *info)
-{
-  GString *text = g_string_new (info->rank == 0 ? "[]" : "");
-
-  for (int i = 0; i < info->rank; i++)
-    {
-      const char *symbol = graft_dim_get_symbol (info->dims[i]);
-      g_autofree char *word =
-          symbol != NULL ? graft_line_escape (symbol) : graft_dim_to_string (info->dims[i]);
-
-      g_string_append_printf (text, i > 0 ? ", %s" : "%s", word);
-    }
   return g_string_free (text, FALSE);
 }
 

@@ -1,6 +1,7 @@
 #include "app/inspector/inspector.h"
 
 #include "app/canvas/canvas.h"
+#include "app/editing/announce.h"
 #include "app/inspector/page.h"
 #include "app/shell/text.h"
 
@@ -176,7 +177,10 @@ deselect_action (GtkWidget *widget, const char *name, GVariant *parameter)
 static void
 apply_action (GtkWidget *widget, const char *name, GVariant *line)
 {
-  graft_workspace_apply (GRAFT_INSPECTOR (widget)->workspace, g_variant_get_bytestring (line));
+  GraftWorkspace *workspace = GRAFT_INSPECTOR (widget)->workspace;
+
+  if (graft_workspace_apply (workspace, g_variant_get_bytestring (line)))
+    graft_editing_announce_report (workspace);
 }
 
 static void

@@ -31,7 +31,7 @@ static GraftRow *
 add_port (GraftPage *page, const GraftEntry *entry)
 {
   const GraftValue *value = entry->value;
-  g_autofree char *dims = graft_format_dims (entry->type);
+  g_autofree char *dims = graft_line_dims_word (entry->type);
 
   /* An output follows from the graph, so what is inferred says more than what is declared. */
   if (entry->role == GRAFT_ROLE_OUTPUT || entry->type->kind != GRAFT_KIND_TENSOR

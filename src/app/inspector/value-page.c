@@ -24,7 +24,7 @@ line_for_type (const GraftModel *model, const GraftFieldTarget *target, const ch
 static void
 add_declaration (GraftPage *page, const GraftEntry *entry)
 {
-  g_autofree char *dims = graft_format_dims (entry->type);
+  g_autofree char *dims = graft_line_dims_word (entry->type);
   GraftFieldTarget target = { entry->value->id };
 
   graft_form_add_field (

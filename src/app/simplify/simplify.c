@@ -5,8 +5,7 @@
 #include "app/simplify/transform-dialog.h"
 #include "recipe/line.h"
 
-/* The group of shape fields keeps its fields under this key, and each field its input's name and first text.
- */
+/* Keys under which the group keeps its fields, and each field its input and its first text. */
 #define FIELDS "fields"
 #define INPUT_WORD "input-word"
 #define DECLARED "declared"
@@ -31,27 +30,11 @@ write_recipe (GtkWidget *form)
   return g_string_free (g_string_append (recipe, "simplify"), FALSE);
 }
 
-static char *
-dup_sizes (const GraftInfo *type)
-{
-  GString *text = g_string_new (NULL);
-
-  for (int axis = 0; axis < type->rank; axis++)
-    {
-      const char *symbol = graft_dim_get_symbol (type->dims[axis]);
-      g_autofree char *word =
-          symbol != NULL ? graft_line_escape (symbol) : graft_dim_to_string (type->dims[axis]);
-
-      g_string_append_printf (text, "%s%s", axis > 0 ? ", " : "", word);
-    }
-  return g_string_free (text, FALSE);
-}
-
 static GtkWidget *
 build_field (const GraftValue *input, const GraftInfo *type)
 {
   g_autofree char *title = graft_display_markup (input->name);
-  g_autofree char *sizes = dup_sizes (type);
+  g_autofree char *sizes = graft_line_dims_word (type);
   char *declared = g_utf8_make_valid (sizes, -1);
   GtkWidget *field =
       g_object_new (ADW_TYPE_ENTRY_ROW, "title", title, "text", declared, "activates-default", TRUE, NULL);

@@ -330,6 +330,21 @@ test_closing_applies_nothing (void)
   g_assert_false (edited);
 }
 
+static void
+test_warnings_are_shown (void)
+{
+  workspace = ui_open_text ("input x float32[2]; input n int64[]; y = Loop(n, '', x) body={ input i int64[];"
+                            "input c bool[]; input a float32[2]; b = Neg(a); output c; output b }; output y");
+  ui_fill ("Shape of x", "batch 3 224");
+  g_assert_true (ui_shows (NULL, "was read as a single size"));
+
+  graft_document_select_value (ui_document (), test_value (ui_model (), "i")->id);
+  ui_click ("Remove Input");
+  UI_WAIT_UNTIL (ui_shows (NULL, "changed position"));
+  ui_screenshot ("warning");
+  ui_close (workspace);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -349,5 +364,6 @@ main (int argc, char **argv)
   g_test_add_func ("/inspector/awkward-attributes", test_awkward_attributes);
   g_test_add_func ("/inspector/default-element-type", test_default_element_type);
   g_test_add_func ("/inspector/closing-applies-nothing", test_closing_applies_nothing);
+  g_test_add_func ("/inspector/warnings-are-shown", test_warnings_are_shown);
   return ui_run ();
 }
