@@ -1,6 +1,7 @@
 /* Saves the picture on show as a file. */
 #include "render/export.h"
 #include "app/canvas/canvas-private.h"
+#include "app/shell/task.h"
 
 /* A PNG is sharp on a dense screen too. */
 #define PNG_SCALE 2.0
@@ -79,7 +80,7 @@ export_to (GraftWorkspace *workspace, const char *path, gpointer user_data)
                    graft_workspace_begin_activity (workspace, _ ("Exporting the picture")) };
   task = g_task_new (self, NULL, on_exported, NULL);
   g_task_set_task_data (task, job, free_export);
-  g_task_run_in_thread (task, export_worker);
+  graft_task_run_in_thread (task, export_worker);
 }
 
 void

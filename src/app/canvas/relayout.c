@@ -1,5 +1,6 @@
 /* Makes the picture on a worker, and keeps track of which groups are open. */
 #include "app/canvas/canvas-private.h"
+#include "app/shell/task.h"
 
 typedef struct
 {
@@ -196,7 +197,7 @@ graft_canvas_relayout (GraftCanvas *self)
   self->laying_out = g_object_ref (graft_activity_get_job (request->activity)->cancellable);
   task = g_task_new (self, self->laying_out, on_laid_out, NULL);
   g_task_set_task_data (task, request, free_request);
-  g_task_run_in_thread (task, layout_worker);
+  graft_task_run_in_thread (task, layout_worker);
 }
 
 gboolean

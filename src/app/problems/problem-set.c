@@ -1,4 +1,5 @@
 #include "app/problems/problem-set.h"
+#include "app/shell/task.h"
 
 #include "check/trace.h"
 
@@ -149,7 +150,7 @@ start_pass (gpointer data)
 
   self->timer = 0;
   g_task_set_task_data (task, g_steal_pointer (&self->waiting), pass_unref);
-  g_task_run_in_thread (task, run_pass);
+  graft_task_run_in_thread (task, run_pass);
 }
 
 /* @pass: (transfer full) */

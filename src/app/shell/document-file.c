@@ -1,4 +1,5 @@
 #include "app/shell/document-private.h"
+#include "app/shell/task.h"
 #include "model/io.h"
 
 const char *
@@ -137,7 +138,7 @@ graft_document_save_async (GraftDocument *self, const char *path, const GraftJob
   if (task == NULL)
     return;
   add_file_request (task, path, job)->model = graft_model_ref (graft_document_get_model (self));
-  g_task_run_in_thread (task, save_worker);
+  graft_task_run_in_thread (task, save_worker);
 }
 
 gboolean
@@ -186,7 +187,7 @@ graft_document_reload_async (GraftDocument *self, guint from, const GraftJob *jo
   if (task == NULL)
     return;
   add_file_request (task, self->path, job)->steps = graft_history_dup_steps (self->history, from);
-  g_task_run_in_thread (task, reload_worker);
+  graft_task_run_in_thread (task, reload_worker);
 }
 
 gboolean

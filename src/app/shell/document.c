@@ -1,4 +1,5 @@
 #include "app/shell/document-private.h"
+#include "app/shell/task.h"
 #include "app/shell/text.h"
 
 G_DEFINE_FINAL_TYPE (GraftDocument, graft_document, G_TYPE_OBJECT)
@@ -282,7 +283,7 @@ graft_document_apply_recipe_async (GraftDocument *self, GraftRecipe *recipe, con
   if (job != NULL)
     request->job = *job;
   g_task_set_task_data (task, request, apply_request_free);
-  g_task_run_in_thread (task, apply_worker);
+  graft_task_run_in_thread (task, apply_worker);
 }
 
 void

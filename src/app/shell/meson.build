@@ -19,6 +19,7 @@ app_sources += files(
   'settings.c',
   'shortcuts.c',
   'sidebar.c',
+  'task.c',
   'text.c',
   'workspace.c',
 )
