@@ -58,11 +58,11 @@ graft_window_keep_parent (GtkWindow *dialog)
 }
 
 static AdwMessageDialog *
-new_dialog (GraftWorkspace *self, const char *heading, const char *body)
+new_dialog (GtkWindow *parent, const char *heading, const char *body)
 {
   g_autofree char *valid_heading = graft_display_name (heading);
-  g_autofree char *valid_body = graft_display_text (body);
-  GtkWidget *dialog = adw_message_dialog_new (GTK_WINDOW (self), valid_heading, valid_body);
+  g_autofree char *valid_body = body != NULL ? graft_display_text (body) : NULL;
+  GtkWidget *dialog = adw_message_dialog_new (parent, valid_heading, valid_body);
 
   /* An answer may close the window. */
   graft_window_keep_parent (GTK_WINDOW (dialog));
@@ -70,9 +70,9 @@ new_dialog (GraftWorkspace *self, const char *heading, const char *body)
 }
 
 AdwMessageDialog *
-graft_workspace_new_question (GraftWorkspace *self, const char *heading, const char *body)
+graft_question_new (GtkWindow *parent, const char *heading, const char *body)
 {
-  AdwMessageDialog *dialog = new_dialog (self, heading, body);
+  AdwMessageDialog *dialog = new_dialog (parent, heading, body);
 
   adw_message_dialog_add_response (dialog, "cancel", _ ("_Cancel"));
   adw_message_dialog_set_close_response (dialog, "cancel");
@@ -85,7 +85,7 @@ graft_workspace_show_error (GraftWorkspace *self, const char *heading, const GEr
   if (self->closed || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
 
-  AdwMessageDialog *dialog = new_dialog (self, heading, error->message);
+  AdwMessageDialog *dialog = new_dialog (GTK_WINDOW (self), heading, error->message);
 
   adw_message_dialog_add_response (dialog, "close", _ ("_OK"));
   adw_message_dialog_set_default_response (dialog, "close");

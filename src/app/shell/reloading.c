@@ -52,8 +52,8 @@ graft_workspace_offer_reload (GraftWorkspace *self)
   int position = (int) graft_history_get_position (history);
   int saved = graft_history_get_saved_position (history);
   gboolean stale = graft_document_is_stale (self->document);
-  AdwMessageDialog *dialog = graft_workspace_new_question (
-      self, _ ("The File Has Changed"),
+  AdwMessageDialog *dialog = graft_question_new (
+      GTK_WINDOW (self), _ ("The File Has Changed"),
       stale ? _ (
           "Another program has overwritten this model, so the version in this window can no longer be saved. "
           "Your edits can be applied to the new version.")

@@ -68,7 +68,7 @@ show_failure (Save *save, const GError *error)
   g_autofree char *body =
       g_strdup_printf (_ ("%s\n\nNo file was changed, and your edits are still here."), error->message);
   AdwMessageDialog *dialog =
-      graft_workspace_new_question (save->workspace, _ ("The Model Was Not Saved"), body);
+      graft_question_new (GTK_WINDOW (save->workspace), _ ("The Model Was Not Saved"), body);
 
   adw_message_dialog_add_response (dialog, "save-as", _ ("Save _Elsewhere…"));
   ask (dialog, G_CALLBACK (on_failure_response), save);
@@ -127,7 +127,7 @@ warn_of_errors (Save *save, guint n_errors, const char *first)
       g_dngettext (GETTEXT_PACKAGE, "Save a Model with %u Error?", "Save a Model with %u Errors?", n_errors),
       n_errors);
   g_autofree char *body = g_strdup_printf (_ ("%s\n\nRuntimes may refuse to load the saved file."), first);
-  AdwMessageDialog *dialog = graft_workspace_new_question (save->workspace, heading, body);
+  AdwMessageDialog *dialog = graft_question_new (GTK_WINDOW (save->workspace), heading, body);
 
   adw_message_dialog_add_responses (dialog, "show", _ ("Show _Problems"), "save", _ ("_Save Anyway"), NULL);
   ask (dialog, G_CALLBACK (on_errors_response), save);
@@ -212,7 +212,7 @@ on_close_request (GraftWorkspace *self)
 
   g_autofree char *name = graft_document_dup_name (self->document);
   g_autofree char *body = g_strdup_printf (_ ("“%s” has edits that are not saved."), name);
-  AdwMessageDialog *dialog = graft_workspace_new_question (self, _ ("Save Changes?"), body);
+  AdwMessageDialog *dialog = graft_question_new (GTK_WINDOW (self), _ ("Save Changes?"), body);
 
   adw_message_dialog_add_responses (dialog, "discard", _ ("_Discard"), "save", _ ("_Save"), NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);

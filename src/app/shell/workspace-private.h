@@ -52,9 +52,6 @@ void graft_workspace_set_document (GraftWorkspace *self, GraftDocument *document
 /** Closes without asking. */
 void graft_workspace_finish_closing (GraftWorkspace *self);
 
-/** Returns: (transfer none): a dialog, not yet presented, with a `cancel` response */
-AdwMessageDialog *graft_workspace_new_question (GraftWorkspace *self, const char *heading, const char *body);
-
 /** GTK and libadwaita use the parent of a closed dialog for as long as anyone holds that dialog. */
 void graft_window_keep_parent (GtkWindow *dialog);
 

@@ -29,6 +29,12 @@ graft_workspace_get_document (GraftWorkspace *self)
 }
 
 gboolean
+graft_workspace_is_closed (GraftWorkspace *self)
+{
+  return self->closed;
+}
+
+gboolean
 graft_workspace_is_vacant (GraftWorkspace *self)
 {
   return self->document == NULL && self->loader == NULL;

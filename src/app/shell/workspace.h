@@ -22,6 +22,8 @@ G_DECLARE_FINAL_TYPE (GraftWorkspace, graft_workspace, GRAFT, WORKSPACE, AdwAppl
 GraftWorkspace *graft_workspace_of (GtkWidget *widget);
 /** Returns: (transfer none): %NULL only on the welcome page, before any feature attaches */
 GraftDocument *graft_workspace_get_document (GraftWorkspace *self);
+/** Whether the window is gone from the screen, and only a worker's callback still holds it. */
+gboolean graft_workspace_is_closed (GraftWorkspace *self);
 
 void graft_workspace_set_canvas (GraftWorkspace *self, GraftCanvas *canvas);
 GraftCanvas *graft_workspace_get_canvas (GraftWorkspace *self);
@@ -99,6 +101,9 @@ void graft_workspace_toast (GraftWorkspace *self, const char *text);
 void graft_workspace_toast_undo (GraftWorkspace *self, const char *text);
 /** A dialog; nothing for G_IO_ERROR_CANCELLED. */
 void graft_workspace_show_error (GraftWorkspace *self, const char *heading, const GError *error);
+
+/** Returns: (transfer none): a dialog, not yet presented, with a `cancel` response. @body: (nullable) */
+AdwMessageDialog *graft_question_new (GtkWindow *parent, const char *heading, const char *body);
 
 /** graft_document_apply(), showing the reason for a refusal. */
 gboolean graft_workspace_apply (GraftWorkspace *self, const char *recipe);
