@@ -1,13 +1,7 @@
 app_sources += files('feature-list.c')
-subdir('shell')
-subdir('inspector')
-subdir('navigation')
-subdir('canvas')
-subdir('editing')
-subdir('preview')
-subdir('problems')
-subdir('simplify')
-subdir('batch')
+foreach folder : app_folders
+  subdir(folder)
+endforeach
 
 gtk_dep = declare_dependency(
   dependencies: [dependency('gtk4', version: '>= 4.8'), dependency('libadwaita-1', version: '>= 1.2')],

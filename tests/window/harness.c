@@ -5,6 +5,7 @@
 #include "app/shell/workspace-private.h"
 #include "model/io.h"
 #include "support/model-text.h"
+#include "window/census.h"
 #include "window/desktop.h"
 
 /* Only a test that is going to fail waits this long, however loaded the machine. */
@@ -18,6 +19,7 @@ ui_init (int *argc, char ***argv)
 {
   g_autoptr (GError) error = NULL;
 
+  census_start ();
   desktop_start ();
   g_setenv ("GTK_A11Y", "none", TRUE);
   g_test_init (argc, argv, NULL);
@@ -30,6 +32,8 @@ ui_init (int *argc, char ***argv)
   g_application_hold (G_APPLICATION (application));
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink", FALSE,
                 "gtk-double-click-time", 1, "gtk-font-name", "Cantarell 11", NULL);
+  /* GTK 4.8 leaks a date whenever it looks for recent files that are too old. */
+  g_object_set (gtk_settings_get_default (), "gtk-recent-files-max-age", -1, NULL);
 }
 
 int
@@ -37,6 +41,7 @@ ui_run (void)
 {
   int status = g_test_run ();
 
+  ui_wait_finalized ();
   desktop_stop ();
   return status;
 }

@@ -12,7 +12,7 @@
 
 /** Instead of g_test_init(): starts an X server of its own, a scratch HOME and the application. */
 void ui_init (int *argc, char ***argv);
-/** Instead of g_test_run(). */
+/** Instead of g_test_run(); ends with ui_wait_finalized(). */
 int ui_run (void);
 
 /** Returns: (transfer full): @name in the scratch folder */
@@ -26,6 +26,8 @@ GraftWorkspace *ui_open_model (const GraftModel *model);
 GraftWorkspace *ui_open_text (const char *text);
 /** Destroys the window unasked, and checks that it and its document are finalized. */
 void ui_close (GraftWorkspace *workspace);
+/** With all windows closed, waits until no widget and no object of ours is left. */
+void ui_wait_finalized (void);
 
 /** Each returns (transfer none) that of the newest window with a model; there must be one. */
 GraftDocument *ui_document (void);
@@ -80,6 +82,11 @@ void ui_hold (const char *key, gboolean down);
 void ui_type (const char *text);
 /** Clicks a field, replaces its text and presses Return. */
 void ui_fill (const char *name, const char *text);
+
+#define UI_CHOOSER_STAND_IN "chooser-stand-in"
+
+/** Whether it is GTK's file chooser, or what stands in for it under the sanitizers. @window: (nullable) */
+gboolean ui_is_chooser (GtkWindow *window);
 /** Answers the open file chooser. */
 void ui_choose_file (const char *path);
 

@@ -167,19 +167,28 @@ ui_fill (const char *name, const char *text)
   ui_key ("Return");
 }
 
+gboolean
+ui_is_chooser (GtkWindow *window)
+{
+  return GTK_IS_FILE_CHOOSER (window)
+         || (window != NULL && g_str_equal (gtk_widget_get_name (GTK_WIDGET (window)), UI_CHOOSER_STAND_IN));
+}
+
 void
 ui_choose_file (const char *path)
 {
-  UI_WAIT_UNTIL (GTK_IS_FILE_CHOOSER (ui_get_top_window ()));
+  UI_WAIT_UNTIL (ui_is_chooser (ui_get_top_window ()));
 
   GtkWindow *chooser = ui_get_top_window ();
+  GtkWidget *accept = gtk_window_get_default_widget (chooser);
 
-  if (gtk_file_chooser_get_action (GTK_FILE_CHOOSER (chooser)) == GTK_FILE_CHOOSER_ACTION_OPEN)
+  if (GTK_IS_FILE_CHOOSER (chooser)
+      && gtk_file_chooser_get_action (GTK_FILE_CHOOSER (chooser)) == GTK_FILE_CHOOSER_ACTION_OPEN)
     ui_key ("ctrl+l");
   UI_WAIT_UNTIL (GTK_IS_TEXT (gtk_window_get_focus (chooser)));
   /* Typing would race with the chooser's completion. */
   gtk_editable_set_text (GTK_EDITABLE (gtk_window_get_focus (chooser)), path);
-  UI_WAIT_UNTIL (gtk_widget_is_sensitive (gtk_window_get_default_widget (chooser)));
+  UI_WAIT_UNTIL (accept == NULL || gtk_widget_is_sensitive (accept));
   ui_key ("Return");
   UI_WAIT_UNTIL (ui_get_top_window () != chooser);
   ui_settle ();

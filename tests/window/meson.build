@@ -1,24 +1,27 @@
-harness_lib = static_library('test-harness', 'desktop.c', 'find.c', 'harness.c', 'input.c',
+harness_lib = static_library('test-harness',
+  'census.c', 'chooser-stand-in.c', 'desktop.c', 'find.c', 'harness.c', 'input.c',
   dependencies: [support_dep, gtk_dep],
 )
-harness_dep = declare_dependency(link_with: harness_lib, dependencies: [app_dep, support_dep])
+checks_leaks = get_option('b_sanitize').contains('address')
+harness_dep = declare_dependency(
+  sources: checks_leaks ? files('start-up-leaks.c') : [],
+  link_with: harness_lib,
+  dependencies: [app_dep, support_dep],
+)
 
 # Each folder adds `'name': files(...)`, which becomes the program test-window-name.
 window_tests = {}
-subdir('shell')
-subdir('inspector')
-subdir('navigation')
-subdir('canvas')
-subdir('editing')
-subdir('preview')
-subdir('problems')
-subdir('simplify')
-subdir('batch')
-subdir('walk')
-subdir('installed')
+foreach folder : app_folders + ['chooser', 'walk', 'installed']
+  subdir(folder)
+endforeach
 
 foreach name, sources : window_tests
-  test('window-' + name, executable('test-window-' + name, sources, dependencies: harness_dep),
+  stand_in = name == 'walk' or (checks_leaks and name != 'chooser')
+  test('window-' + name,
+    executable('test-window-' + name, sources,
+      dependencies: harness_dep,
+      link_args: stand_in ? ['-Wl,--wrap=graft_workspace_choose_file'] : [],
+    ),
     args: ['--tap'],
     protocol: 'tap',
     env: test_env,

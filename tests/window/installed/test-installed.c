@@ -133,5 +133,9 @@ main (int argc, char **argv)
   install ();
   g_test_add_func ("/installed/open-edit-run-save", test_open_edit_run_save);
   g_test_add_func ("/installed/options", test_options);
-  return ui_run ();
+
+  int status = g_test_run ();
+
+  desktop_stop ();
+  return status;
 }

@@ -240,7 +240,7 @@ step (Walk *walk)
     open_another (walk);
   else if (GRAFT_IS_WORKSPACE (window))
     step_in_workspace (walk, GRAFT_WORKSPACE (window));
-  else if (GTK_IS_FILE_CHOOSER (window) || pick (walk, 5) == 0)
+  else if (ui_is_chooser (window) || pick (walk, 5) == 0)
     gtk_window_close (window);
   else if (pick (walk, 20) == 0 && graft_workspace_of (GTK_WIDGET (window)) != NULL)
     graft_workspace_finish_closing (graft_workspace_of (GTK_WIDGET (window)));

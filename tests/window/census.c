@@ -1,0 +1,70 @@
+/* LeakSanitizer misses an object that has a signal handler or a weak reference, since GObject's own
+ * tables then point to it. So every widget, and every object of ours, is counted here. */
+#include "window/census.h"
+
+#include "window/harness.h"
+
+static void (*construct_object) (GObject *object);
+static GThread *main_thread;
+static GHashTable *alive;
+
+static void
+forget (gpointer object)
+{
+  if (g_thread_self () != main_thread)
+    g_error ("A %s was finalized on a worker", G_OBJECT_TYPE_NAME (object));
+  g_hash_table_remove (alive, object);
+}
+
+static void
+on_constructed (GObject *object)
+{
+  construct_object (object);
+  if (g_str_has_prefix (G_OBJECT_TYPE_NAME (object), "Graft") && !G_IS_APPLICATION (object))
+    {
+      g_hash_table_add (alive, object);
+      /* A weak reference would go with a mere dispose. */
+      g_object_set_data_full (object, "census", object, forget);
+    }
+}
+
+void
+census_start (void)
+{
+  GObjectClass *base = g_type_class_ref (G_TYPE_OBJECT);
+
+  main_thread = g_thread_self ();
+  alive = g_hash_table_new (NULL, NULL);
+  construct_object = base->constructed;
+  base->constructed = on_constructed;
+}
+
+/* GTK keeps its tooltip and its drag icon. */
+static gboolean
+is_leaked (gpointer object, gpointer same, gpointer unused)
+{
+  static const char *const of_gtk[] = { "GtkTooltipWindow", "GtkDragIcon", NULL };
+  GtkWidget *top = GTK_IS_WIDGET (object) ? object : NULL;
+
+  while (top != NULL && !g_strv_contains (of_gtk, G_OBJECT_TYPE_NAME (top)))
+    top = gtk_widget_get_parent (top);
+  return top == NULL;
+}
+
+static void
+print_if_leaked (gpointer object, gpointer same, gpointer unused)
+{
+  if (is_leaked (object, NULL, NULL) && !(GTK_IS_WIDGET (object) && gtk_widget_get_parent (object) != NULL))
+    g_printerr ("Leaked a %s\n", G_OBJECT_TYPE_NAME (object));
+}
+
+void
+ui_wait_finalized (void)
+{
+  for (gint64 deadline = ui_deadline (); g_hash_table_find (alive, is_leaked, NULL) != NULL;)
+    if (!ui_spin (deadline))
+      {
+        g_hash_table_foreach (alive, print_if_leaked, NULL);
+        ui_fail (G_STRLOC, "all widgets, and all objects of ours, to be finalized");
+      }
+}

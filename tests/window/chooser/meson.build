@@ -1,0 +1,1 @@
+window_tests += {'chooser': files('test-chooser.c')}
