@@ -3,6 +3,8 @@ datadir = get_option('datadir')
 subdir('samples')
 subdir('man')
 install_data('completion/graft-cli', install_dir: datadir / 'bash-completion' / 'completions')
+install_data('completion/_graft-cli', install_dir: datadir / 'zsh' / 'site-functions')
+install_data('completion/graft-cli.fish', install_dir: datadir / 'fish' / 'vendor_completions.d')
 
 if not get_option('gui')
   subdir_done()
