@@ -9,8 +9,10 @@ void fuzz_model (GBytes *input);
 void fuzz_tensors (GBytes *input);
 /** Applies the input as a recipe to a small model, and checks that the result can be saved and read. */
 void fuzz_recipe (GBytes *input);
-/** Opens a model, infers, checks, lays out and runs it. */
+/** Opens a model, infers, checks, lays out and runs it, and holds the run to the inferred shapes. */
 void fuzz_pipeline (GBytes *input);
+/** Applies each transform to a model, and checks that none breaks a sound one. */
+void fuzz_transforms (GBytes *input);
 
 /** Does what opening a model in the window does. Returns: (transfer full) */
 GraftShapes *fuzz_show (const GraftModel *model);
