@@ -26,3 +26,5 @@ typedef struct
 
 /** Returns: (transfer full): a GraftOpCount for each operator in any graph, most frequent first */
 GArray *graft_count_operators (const GraftModel *model);
+/** The same for @nodes alone, without their inner graphs. */
+GArray *graft_count_node_operators (const GraftNode *const *nodes, guint count);

@@ -4,6 +4,14 @@
 
 #include <math.h>
 
+const GraftInfo *
+graft_feed_get_declared_type (const GraftValue *value)
+{
+  const GraftEntry *input = graft_value_find_entry (value, GRAFT_ROLE_INPUT);
+
+  return input != NULL ? input->type : graft_info_unknown ();
+}
+
 static gboolean
 shape_fits (const GraftInfo *declared, const GraftInfo *data)
 {
@@ -118,8 +126,7 @@ wrap_in_optional (const GraftInfo *data)
 GraftInfo *
 graft_feed_adapt (const GraftValue *value, const GraftInfo *data, GPtrArray *notices, GError **error)
 {
-  const GraftEntry *input = graft_value_find_entry (value, GRAFT_ROLE_INPUT);
-  const GraftInfo *declared = input != NULL ? input->type : graft_info_unknown ();
+  const GraftInfo *declared = graft_feed_get_declared_type (value);
   g_autoptr (GraftInfo) result = NULL;
 
   if (declared->kind == GRAFT_KIND_OPTIONAL && data->kind != GRAFT_KIND_OPTIONAL)

@@ -15,3 +15,6 @@ gboolean graft_feed_check (const GraftValue *value, const GraftInfo *data, GErro
  */
 GraftInfo *graft_feed_adapt (const GraftValue *value, const GraftInfo *data, GPtrArray *notices,
                              GError **error);
+
+/** Returns: (transfer none): what the model declares for @value as an input; unknown if it is none */
+const GraftInfo *graft_feed_get_declared_type (const GraftValue *value);

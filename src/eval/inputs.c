@@ -96,14 +96,6 @@ graft_model_list_input_symbols (const GraftModel *model, const GraftShapes *shap
   return symbols;
 }
 
-static const GraftInfo *
-declared_type (const GraftValue *value)
-{
-  const GraftEntry *input = graft_value_find_entry (value, GRAFT_ROLE_INPUT);
-
-  return input != NULL ? input->type : graft_info_unknown ();
-}
-
 /* @notice: (transfer full) */
 static void
 add_notice (const Loader *loader, char *notice)
@@ -193,7 +185,7 @@ read_image (const Loader *loader, const GraftValue *value, const GraftSource *so
 static GraftInfo *
 read_file (const Loader *loader, const GraftValue *value, const GraftSource *source, GError **error)
 {
-  GraftKind kind = declared_type (value)->kind;
+  GraftKind kind = graft_feed_get_declared_type (value)->kind;
   g_autoptr (GraftTensor) tensor = NULL;
 
   if (graft_path_has_extension (source->text, "npz"))

@@ -1,7 +1,7 @@
-/* The nodes that give other results in each run, and making two runs agree on them. */
+/* Finds the nodes that draw random numbers, which two models must be made to agree on. */
 #pragma once
 
-#include "eval/session.h"
+#include "model/model.h"
 
 /** Not true of a Dropout outside training, or of a node that only has such nodes inside it. */
 gboolean graft_node_is_random (const GraftNode *node);

@@ -1,5 +1,6 @@
 #include "eval/sample-shapes.h"
 
+#include "eval/feeds.h"
 #include "eval/session.h"
 
 #include <string.h>
@@ -34,12 +35,6 @@ typedef struct
   gint64 past, present;
   gboolean guessed;
 } Sizer;
-
-static const GraftInfo *
-declared_type (const GraftValue *input)
-{
-  return graft_value_find_entry (input, GRAFT_ROLE_INPUT)->type;
-}
 
 static gboolean
 is_open (GraftDim dim)
@@ -159,7 +154,7 @@ derive_size (const Sizer *sizer, const char *key)
 static void
 settle_input (Sizer *sizer, const GraftValue *input, gboolean derived)
 {
-  const GraftInfo *type = declared_type (input);
+  const GraftInfo *type = graft_feed_get_declared_type (input);
 
   while (type->item != NULL)
     type = type->item;
@@ -253,10 +248,11 @@ make_types (const Search *search, const Guess *guess, gboolean *guessed)
   gpointer symbol, size;
 
   for (guint i = 0; i < search->inputs->len; i++)
-    settle_from_data (&sizer, declared_type (inputs[i]),
+    settle_from_data (&sizer, graft_feed_get_declared_type (inputs[i]),
                       g_hash_table_lookup (search->feeds, inputs[i]->name));
   for (guint i = 0; search->requested != NULL && i < search->inputs->len; i++)
-    settle_from_data (&sizer, declared_type (inputs[i]), graft_shapes_get (search->requested, inputs[i]));
+    settle_from_data (&sizer, graft_feed_get_declared_type (inputs[i]),
+                      graft_shapes_get (search->requested, inputs[i]));
   if (search->options->symbols != NULL)
     for (g_hash_table_iter_init (&iter, search->options->symbols);
          g_hash_table_iter_next (&iter, &symbol, &size);)
@@ -269,8 +265,9 @@ make_types (const Search *search, const Guess *guess, gboolean *guessed)
   for (guint i = 0; i < search->inputs->len; i++)
     {
       const GraftInfo *data = g_hash_table_lookup (search->feeds, inputs[i]->name);
-      GraftInfo *type = data != NULL ? graft_info_dup_type (data)
-                                     : make_type (&sizer, inputs[i], declared_type (inputs[i]));
+      GraftInfo *type = data != NULL
+                            ? graft_info_dup_type (data)
+                            : make_type (&sizer, inputs[i], graft_feed_get_declared_type (inputs[i]));
 
       if (data == NULL && search->requested != NULL)
         impose_sizes (type, graft_shapes_get (search->requested, inputs[i]));

@@ -1,5 +1,6 @@
 #include "eval/sample.h"
 
+#include "eval/feeds.h"
 #include "eval/input-use.h"
 #include "eval/sample-shapes.h"
 #include "tensor/convert.h"
@@ -148,7 +149,7 @@ find_sequence_length (const GPtrArray *inputs, GHashTable *types)
   for (guint i = 0; i < inputs->len; i++)
     {
       const GraftValue *input = inputs->pdata[i];
-      const GraftInfo *declared = graft_value_find_entry (input, GRAFT_ROLE_INPUT)->type;
+      const GraftInfo *declared = graft_feed_get_declared_type (input);
       const GraftInfo *type = g_hash_table_lookup (types, input->name);
 
       for (int axis = 1; axis < MIN (declared->rank, type->rank); axis++)

@@ -35,13 +35,6 @@ clear_fault (gpointer data)
   g_ptr_array_unref (fault->inputs);
 }
 
-static void
-unref_nullable_info (gpointer info)
-{
-  if (info != NULL)
-    graft_info_unref (info);
-}
-
 static GraftRun *
 run_new (const GraftModel *model)
 {
@@ -70,8 +63,7 @@ graft_run_free (GraftRun *run)
 static void
 add_fault (GraftRun *run, const GraftPlanStep *step, GError *error)
 {
-  GraftRunFault fault = { step != NULL ? step->node->id : 0, error,
-                          g_ptr_array_new_with_free_func (unref_nullable_info) };
+  GraftRunFault fault = { step != NULL ? step->node->id : 0, error, graft_info_array_new () };
 
   for (guint i = 0; step != NULL && i < step->node->n_inputs; i++)
     {

@@ -3,6 +3,7 @@
 #include "eval/describe.h"
 #include "eval/random.h"
 #include "eval/sample.h"
+#include "eval/session.h"
 #include "tensor/stats.h"
 
 #include <math.h>

@@ -2,6 +2,7 @@
  *
  * A truth that depends on the sizes is an expression worth 0 or 1, so nothing is ever guessed. */
 #include "infer/state.h"
+#include "ops/operands.h"
 
 typedef GraftFraction (*Function) (GraftOpContext *ctx, GraftFraction a, GraftFraction b);
 
@@ -42,27 +43,19 @@ reduced (GraftDim numerator, gint64 denominator)
   return (GraftFraction){ numerator, denominator };
 }
 
-static gboolean
-is_nonnegative (GraftOpContext *ctx, GraftDim dim)
-{
-  GraftTruth negative = graft_dim_less (dim, graft_dim_int (0));
-
-  return negative == GRAFT_MAYBE ? ctx->driver->is_nonnegative (ctx, dim) : negative == GRAFT_NO;
-}
-
 static GraftDim
 positive_part (GraftOpContext *ctx, GraftDim dim)
 {
-  if (is_nonnegative (ctx, dim))
+  if (graft_op_is_nonnegative (ctx, dim))
     return dim;
-  return is_nonnegative (ctx, graft_dim_negate (dim)) ? graft_dim_int (0)
-                                                      : graft_dim_max (dim, graft_dim_int (0));
+  return graft_op_is_nonnegative (ctx, graft_dim_negate (dim)) ? graft_dim_int (0)
+                                                               : graft_dim_max (dim, graft_dim_int (0));
 }
 
 static GraftDim
 is_positive (GraftOpContext *ctx, GraftDim dim)
 {
-  if (is_nonnegative (ctx, graft_dim_sub (dim, graft_dim_int (1))))
+  if (graft_op_is_nonnegative (ctx, graft_dim_sub (dim, graft_dim_int (1))))
     return graft_dim_int (1);
   return graft_dim_min (positive_part (ctx, dim), graft_dim_int (1));
 }
@@ -71,7 +64,7 @@ is_positive (GraftOpContext *ctx, GraftDim dim)
 static gboolean
 is_remainder (GraftOpContext *ctx, GraftDim a, GraftDim b)
 {
-  return is_nonnegative (ctx, a) && graft_dim_is (is_positive (ctx, graft_dim_sub (b, a)), 1);
+  return graft_op_is_nonnegative (ctx, a) && graft_dim_is (is_positive (ctx, graft_dim_sub (b, a)), 1);
 }
 
 /* Rounds towards zero, as integer division and Cast do. */
@@ -84,8 +77,8 @@ truncated_quotient (GraftOpContext *ctx, GraftDim a, GraftDim b)
     return floored;
   if (is_remainder (ctx, a, b))
     return graft_dim_int (0);
-  if (!is_nonnegative (ctx, b))
-    return is_nonnegative (ctx, graft_dim_negate (b))
+  if (!graft_op_is_nonnegative (ctx, b))
+    return graft_op_is_nonnegative (ctx, graft_dim_negate (b))
                ? truncated_quotient (ctx, graft_dim_negate (a), graft_dim_negate (b))
                : graft_dim_unknown ();
   return graft_dim_sub (graft_dim_floor_div (positive_part (ctx, a), b),
@@ -170,9 +163,9 @@ choose (GraftOpContext *ctx, GraftFraction a, GraftFraction b, gboolean least)
 {
   GraftDim x = scale (a.numerator, b.denominator), y = scale (b.numerator, a.denominator);
 
-  if (is_nonnegative (ctx, graft_dim_sub (y, x)))
+  if (graft_op_is_nonnegative (ctx, graft_dim_sub (y, x)))
     return least ? a : b;
-  if (is_nonnegative (ctx, graft_dim_sub (x, y)))
+  if (graft_op_is_nonnegative (ctx, graft_dim_sub (x, y)))
     return least ? b : a;
   return reduced (least ? graft_dim_min (x, y) : graft_dim_max (x, y), a.denominator * b.denominator);
 }

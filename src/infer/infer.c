@@ -106,9 +106,3 @@ graft_shapes_set (GraftShapes *shapes, const GraftValue *value, const GraftInfo 
   slot->current = graft_info_ref (info);
   graft_info_unref (earlier);
 }
-
-gboolean
-graft_shapes_update_node (GraftShapes *shapes, const GraftNode *node, GError **error)
-{
-  return graft_infer_walk_node (shapes, node, error);
-}

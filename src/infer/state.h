@@ -39,7 +39,6 @@ graft_shapes_get_slot (GraftShapes *shapes, const GraftValue *value)
 
 gboolean graft_infer_walk_model (GraftShapes *shapes, const GraftModel *model, const GraftJob *job,
                                  GError **error);
-gboolean graft_infer_walk_node (GraftShapes *shapes, const GraftNode *node, GError **error);
 
 /* sources.c: what is known without inferring anything. Infos are new references. */
 

@@ -423,7 +423,7 @@ graft_infer_walk_model (GraftShapes *shapes, const GraftModel *model, const Graf
 }
 
 gboolean
-graft_infer_walk_node (GraftShapes *shapes, const GraftNode *node, GError **error)
+graft_shapes_update_node (GraftShapes *shapes, const GraftNode *node, GError **error)
 {
   g_autoptr (GPtrArray) read = g_ptr_array_new ();
   g_auto (Walk) self;

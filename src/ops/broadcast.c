@@ -1,4 +1,5 @@
 #include "ops/broadcast.h"
+#include "ops/copy.h"
 
 #include <string.h>
 
@@ -190,46 +191,14 @@ graft_broadcast_strides (int rank, const gint64 *shape, int out_rank, gint64 *st
     }
 }
 
-/* Fills the block of @out at @to that spans @axis and all later axes. */
-static void
-fill_block (GraftTensor *out, gint64 to, const GraftTensor *in, gint64 from, const gint64 *strides, int axis)
-{
-  gint64 size = axis < out->rank ? out->shape[axis] : 1, inner = 1;
-  gboolean contiguous = TRUE;
-
-  for (int i = axis; i < out->rank; i++)
-    {
-      inner *= i > axis ? out->shape[i] : 1;
-      contiguous &= strides[i] != 0 || out->shape[i] == 1;
-    }
-  if (contiguous)
-    graft_tensor_copy_elements (out, to, in, from, size * inner);
-  else if (strides[axis] != 0)
-    for (gint64 i = 0; i < size; i++)
-      fill_block (out, to + i * inner, in, from + i * strides[axis], strides, axis + 1);
-  else
-    {
-      fill_block (out, to, in, from, strides, axis + 1);
-      for (gint64 done = 1; done < size; done *= 2)
-        graft_tensor_copy_elements (out, to + done * inner, out, to, MIN (done, size - done) * inner);
-    }
-}
-
 GraftTensor *
-graft_tensor_broadcast (const GraftTensor *tensor, int rank, const gint64 *shape, GError **error)
+graft_tensor_broadcast (const GraftTensor *tensor, int rank, const gint64 *shape, GraftPool *pool,
+                        GError **error)
 {
-  gint64 strides[GRAFT_MAX_RANK], count;
-  GraftTensor *out;
+  GraftWalk walk = { .rank = rank };
 
-  if (!graft_shape_count (rank, shape, &count, error))
-    return NULL;
-  if (count == tensor->count)
-    return graft_tensor_new_view (tensor, 0, rank, shape);
-  out = graft_tensor_new (tensor->dtype, rank, shape, error);
-  if (out != NULL && count > 0)
-    {
-      graft_broadcast_strides (tensor->rank, tensor->shape, rank, strides);
-      fill_block (out, 0, tensor, 0, strides, 0);
-    }
-  return out;
+  for (int axis = 0; axis < rank; axis++)
+    walk.sizes[axis] = shape[axis];
+  graft_broadcast_strides (tensor->rank, tensor->shape, rank, walk.strides);
+  return graft_tensor_walk (tensor, &walk, rank, shape, pool, error);
 }

@@ -23,4 +23,4 @@ void graft_broadcast_strides (int rank, const gint64 *shape, int out_rank, gint6
 
 /** Returns: (transfer full): @tensor repeated to fill @shape, which it must broadcast to */
 GraftTensor *graft_tensor_broadcast (const GraftTensor *tensor, int rank, const gint64 *shape,
-                                     GError **error);
+                                     GraftPool *pool, GError **error);

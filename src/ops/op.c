@@ -25,6 +25,40 @@ graft_op_input_dim (const GraftOpContext *ctx, guint index, int axis)
   return input->dims[axis < 0 ? axis + input->rank : axis];
 }
 
+int
+graft_op_input_rank (const GraftOpContext *ctx, guint index)
+{
+  const GraftInfo *input = graft_op_input (ctx, index);
+
+  return input != NULL ? input->rank : -1;
+}
+
+GraftDType
+graft_op_input_dtype (const GraftOpContext *ctx, guint index)
+{
+  const GraftInfo *input = graft_op_input (ctx, index);
+
+  return input != NULL ? input->dtype : GRAFT_DTYPE_UNKNOWN;
+}
+
+int
+graft_op_input_dims (const GraftOpContext *ctx, guint index, GraftDim *dims)
+{
+  int rank = graft_op_input_rank (ctx, index);
+
+  for (int axis = 0; axis < rank; axis++)
+    dims[axis] = graft_op_input_dim (ctx, index, axis);
+  return rank;
+}
+
+const char *
+graft_op_input_name (const GraftOpContext *ctx, guint index)
+{
+  const GraftParamSchema *param = graft_schema_get_input (ctx->schema, index);
+
+  return param != NULL ? param->name : "?";
+}
+
 gboolean
 graft_op_wants_output (const GraftOpContext *ctx, guint index)
 {
@@ -91,14 +125,6 @@ graft_op_string (const GraftOpContext *ctx, const char *name, const char *fallba
   return count > 0 ? values[0] : fallback;
 }
 
-static const char *
-input_name (const GraftOpContext *ctx, guint index)
-{
-  const GraftParamSchema *param = graft_schema_get_input (ctx->schema, index);
-
-  return param != NULL ? param->name : "?";
-}
-
 gboolean
 graft_op_read_list (GraftOpContext *ctx, const char *name, guint index, GraftOpList *list)
 {
@@ -115,7 +141,8 @@ graft_op_read_list (GraftOpContext *ctx, const char *name, guint index, GraftOpL
   if (count.value < 0 || count.value > (gint64) G_N_ELEMENTS (list->ints))
     return graft_op_fail_input (ctx, input != NULL ? (int) index : -1, GRAFT_ERROR_SHAPE,
                                 _ ("The list “%s” has %lld items, more than any tensor has axes"),
-                                input != NULL ? input_name (ctx, index) : name, (long long) count.value);
+                                input != NULL ? graft_op_input_name (ctx, index) : name,
+                                (long long) count.value);
   list->count = (int) count.value;
   for (int i = 0; i < list->count; i++)
     {
@@ -125,7 +152,8 @@ graft_op_read_list (GraftOpContext *ctx, const char *name, guint index, GraftOpL
     }
   if (input != NULL && input->tensor != NULL && !list->constant)
     return graft_op_fail_input (ctx, (int) index, GRAFT_ERROR_TYPE,
-                                _ ("The list “%s” must hold whole numbers"), input_name (ctx, index));
+                                _ ("The list “%s” must hold whole numbers"),
+                                graft_op_input_name (ctx, index));
   return TRUE;
 }
 
@@ -248,8 +276,8 @@ graft_op_require_rank (GraftOpContext *ctx, guint index, int least, int most)
     format = _ ("Input “%s” has the shape %s, but must have at least rank %d");
   else
     format = _ ("Input “%s” has the shape %s, but may have at most rank %d");
-  return graft_op_fail_input (ctx, (int) index, GRAFT_ERROR_SHAPE, format, input_name (ctx, index), shape,
-                              input->rank < least ? least : most);
+  return graft_op_fail_input (ctx, (int) index, GRAFT_ERROR_SHAPE, format, graft_op_input_name (ctx, index),
+                              shape, input->rank < least ? least : most);
 }
 
 gboolean

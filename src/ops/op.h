@@ -115,6 +115,15 @@ struct _GraftOpContext
 const GraftInfo *graft_op_input (const GraftOpContext *ctx, guint index);
 /** Returns: (nullable): its data, which a kernel always has unless the input is omitted */
 const GraftTensor *graft_op_tensor (const GraftOpContext *ctx, guint index);
+/** Returns: -1 if the input is omitted or its rank unknown */
+int graft_op_input_rank (const GraftOpContext *ctx, guint index);
+GraftDType graft_op_input_dtype (const GraftOpContext *ctx, guint index);
+/** The size of an axis of an input; unknown if the input is omitted or its rank unknown or too low. */
+GraftDim graft_op_input_dim (const GraftOpContext *ctx, guint index, int axis);
+/** Copies the sizes of an input. Returns: its rank */
+int graft_op_input_dims (const GraftOpContext *ctx, guint index, GraftDim *dims);
+/** The operator's name for an input, for messages. */
+const char *graft_op_input_name (const GraftOpContext *ctx, guint index);
 /** Whether the node names that output. */
 gboolean graft_op_wants_output (const GraftOpContext *ctx, guint index);
 
@@ -165,8 +174,6 @@ GraftDim graft_op_fresh_dim (GraftOpContext *ctx);
 gboolean graft_op_resolve_axis (GraftOpContext *ctx, gint64 axis, int rank, int *resolved);
 /** Fails if input @index is known to have a rank outside @least to @most. */
 gboolean graft_op_require_rank (GraftOpContext *ctx, guint index, int least, int most);
-/** The size of an axis of an input; unknown if the input is omitted or its rank unknown or too low. */
-GraftDim graft_op_input_dim (const GraftOpContext *ctx, guint index, int axis);
 /** The rule of an operator whose output 0 has the type and shape of input 0. */
 gboolean graft_op_shape_like_input (GraftOpContext *ctx);
 

@@ -1,4 +1,4 @@
-#include "ops/movement/copy.h"
+#include "ops/copy.h"
 #include "support/op-case.h"
 
 #define SIX "init x float32[2,3]=1,2,3,4,5,6;"

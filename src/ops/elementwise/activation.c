@@ -1,7 +1,7 @@
 /* Activation functions, Clip and PRelu. */
 #include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
-#include "ops/elementwise/operands.h"
+#include "ops/operands.h"
 
 FLOAT_KERNELS (relu, AT_LEAST (x, 0))
 DEFINE_KERNEL (relu_i64, gint64, gint64, MAX (x, 0))

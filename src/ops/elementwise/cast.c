@@ -1,6 +1,6 @@
 /* Cast, CastLike and BitCast. */
 #include "ops/elementwise/families.h"
-#include "ops/elementwise/operands.h"
+#include "ops/operands.h"
 
 #define GRAIN 32768
 
@@ -14,7 +14,7 @@ typedef struct
 static gboolean
 read_target (GraftOpContext *ctx, GraftDType *dtype)
 {
-  *dtype = graft_op_input (ctx, 1) != NULL ? graft_op_input (ctx, 1)->dtype : GRAFT_DTYPE_UNKNOWN;
+  *dtype = graft_op_input_dtype (ctx, 1);
   return graft_op_read_dtype (ctx, "to", dtype);
 }
 

@@ -1,7 +1,7 @@
 /* CumSum and CumProd. */
 #include "ops/elementwise/families.h"
 #include "ops/elementwise/map.h"
-#include "ops/elementwise/operands.h"
+#include "ops/operands.h"
 
 /* Walks @length rows of @width elements, @step elements apart, which is negative to go backwards. */
 typedef void (*Scan) (gconstpointer input, gpointer output, gint64 length, gint64 width, gint64 step,

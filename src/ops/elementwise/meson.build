@@ -14,7 +14,6 @@ core_sources += files(
   'ml/predictor.c',
   'ml/svm.c',
   'ml/trees.c',
-  'operands.c',
   'quantize.c',
   'random.c',
   'ranking.c',

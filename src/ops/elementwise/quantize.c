@@ -1,8 +1,8 @@
 /* QuantizeLinear, DequantizeLinear and DynamicQuantizeLinear. */
 #include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
-#include "ops/elementwise/operands.h"
 #include "ops/elementwise/reducer.h"
+#include "ops/operands.h"
 
 /* `y` is the scale and `z` the zero point. A NaN becomes the lowest integer. */
 #define ROUNDED ((gint32) MIN (MAX (rint (x / y) + z, alpha), beta))
@@ -56,7 +56,7 @@ check_parameter (GraftOpContext *ctx, guint index)
       ctx, (int) index, GRAFT_ERROR_SHAPE,
       _ ("The input “%s” has the shape %s, which does not fit axis %d of data of shape %s. "
          "Check the attributes “axis” and “block_size”."),
-      graft_schema_get_input (ctx->schema, index)->name, found, axis, data_shape);
+      graft_op_input_name (ctx, index), found, axis, data_shape);
 }
 
 static gboolean

@@ -1,6 +1,6 @@
 /* Operators that draw random numbers, and Dropout. */
 #include "ops/elementwise/families.h"
-#include "ops/elementwise/operands.h"
+#include "ops/operands.h"
 #include "tensor/vector-math.h"
 
 #define CHECK_EVERY 65536

@@ -1,6 +1,6 @@
 /* ArgMax, ArgMin and TopK. */
 #include "ops/elementwise/families.h"
-#include "ops/elementwise/operands.h"
+#include "ops/operands.h"
 
 #include <math.h>
 

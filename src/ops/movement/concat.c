@@ -195,7 +195,7 @@ split_rule (GraftOpContext *ctx)
 {
   g_autofree GraftDim *parts = g_new0 (GraftDim, ctx->n_outputs);
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_move_read_shape (ctx, 0, dims), axis = 0;
+  int rank = graft_op_input_dims (ctx, 0, dims), axis = 0;
 
   if (rank >= 0 && (!graft_move_read_axis (ctx, 0, rank, &axis) || !read_split (ctx, dims[axis], parts)))
     return FALSE;

@@ -90,7 +90,7 @@ count_steps (GraftOpContext *ctx)
   steps = graft_dim_ceil_div (
       graft_dim_sub (graft_info_get_element (ctx->inputs[1], 0), graft_info_get_element (ctx->inputs[0], 0)),
       graft_info_get_element (ctx->inputs[2], 0));
-  return graft_move_is_nonnegative (ctx, steps) ? steps : graft_dim_max (steps, graft_dim_int (0));
+  return graft_op_is_nonnegative (ctx, steps) ? steps : graft_dim_max (steps, graft_dim_int (0));
 }
 
 static gboolean
@@ -101,7 +101,7 @@ range_rule (GraftOpContext *ctx)
 
   for (guint i = 0; i < 3; i++)
     {
-      if (!graft_move_require_scalar (ctx, i))
+      if (!graft_op_require_single (ctx, i))
         return FALSE;
       dtype = MAX (dtype, ctx->inputs[i]->dtype);
     }
@@ -163,7 +163,7 @@ one_hot_rule (GraftOpContext *ctx)
   GraftDim dims[GRAFT_MAX_RANK + 1];
   int axis;
 
-  if (!graft_move_require_scalar (ctx, 1))
+  if (!graft_op_require_single (ctx, 1))
     return FALSE;
   if (graft_dim_equal (graft_info_count (values), graft_dim_int (2)) == GRAFT_NO)
     return graft_op_fail_input (ctx, 2, GRAFT_ERROR_SHAPE,
@@ -193,7 +193,7 @@ one_hot_kernel (GraftOpContext *ctx)
       || (output = graft_op_output (ctx, 0)) == NULL)
     return FALSE;
   depth = output->shape[axis];
-  inner = graft_shape_product (indices->shape, axis, indices->rank);
+  inner = graft_span_count (indices, axis, indices->rank);
   graft_fill_elements (output->data, values->data, output->count, size);
   for (gint64 i = 0; i < indices->count; i++)
     {

@@ -82,8 +82,7 @@ static gboolean
 take_blocks (GraftOpContext *ctx, GraftTensor *blocks, int axis)
 {
   const GraftTensor *data = graft_op_tensor (ctx, 0);
-  gint64 shape[] = { graft_shape_product (data->shape, 0, axis),
-                     graft_shape_product (data->shape, axis, data->rank) };
+  gint64 shape[] = { graft_span_count (data, 0, axis), graft_span_count (data, axis, data->rank) };
   g_autoptr (GraftTensor) owned = blocks;
   g_autoptr (GraftTensor) table = graft_tensor_new_view (data, 0, 2, shape);
   GraftTensor *output = owned != NULL ? graft_op_output (ctx, 0) : NULL;
@@ -123,7 +122,7 @@ graft_move_shape_blocks (GraftOpContext *ctx, gint64 batch_axes, int *rank, Graf
     return graft_op_fail_input (ctx, 1, GRAFT_ERROR_SHAPE,
                                 _ ("Each index has %lld parts, but the data has only %d axes for them"),
                                 (long long) depth.value, data->rank - (int) batch_axes);
-  *rank = graft_move_read_shape (ctx, 1, dims) - 1;
+  *rank = graft_op_input_dims (ctx, 1, dims) - 1;
   for (int i = 0; i < batch_axes; i++)
     if (!graft_op_unify_dim (ctx, &dims[i], data->dims[i], 0))
       return graft_op_fail_input (ctx, 1, GRAFT_ERROR_SHAPE,

@@ -1,3 +1,4 @@
+/* If: one branch when the condition is known, and what both agree on otherwise. */
 #include "ops/movement/body.h"
 
 static gboolean
@@ -20,7 +21,7 @@ take_branches (GraftOpContext *ctx)
   g_autoptr (GPtrArray) first = NULL;
   g_autoptr (GPtrArray) second = NULL;
 
-  if (then_branch == NULL || else_branch == NULL || !graft_move_require_scalar (ctx, 0))
+  if (then_branch == NULL || else_branch == NULL || !graft_op_require_single (ctx, 0))
     return FALSE;
   first = graft_body_run (ctx, graft_dim_is (condition, 0) ? else_branch : then_branch, NULL);
   if (first == NULL)

@@ -79,8 +79,8 @@ graft_move_locate_blocks (GraftOpContext *ctx, const GraftTensor *indices, const
                           int batch_axes)
 {
   int depth = (int) indices->shape[indices->rank - 1];
-  gint64 rows = graft_shape_product (indices->shape, 0, indices->rank - 1);
-  gint64 rows_in_batch = graft_shape_product (indices->shape, batch_axes, indices->rank - 1);
+  gint64 rows = graft_span_count (indices, 0, indices->rank - 1);
+  gint64 rows_in_batch = graft_span_count (indices, batch_axes, indices->rank - 1);
   g_autoptr (GraftTensor) read = graft_move_read_indices (ctx, indices, data, batch_axes, depth);
   GraftTensor *blocks = read != NULL ? graft_tensor_new (GRAFT_DTYPE_INT64, 1, &rows, &ctx->error) : NULL;
 
@@ -126,7 +126,7 @@ void
 graft_move_take (GraftTensor *to, const GraftTensor *from, int axis, const gint64 *indices, gint64 count,
                  GraftPool *pool)
 {
-  gint64 inner = graft_shape_product (from->shape, axis + 1, from->rank);
+  gint64 inner = graft_span_count (from, axis + 1, from->rank);
   Take take = { to->data, from->data,        indices,
                 count,    from->shape[axis], (gsize) inner * graft_dtype_size (from->dtype) };
 

@@ -1,3 +1,4 @@
+/* Loop: run trip by trip, and inferred by unrolling it or by letting its shapes settle. */
 #include "ops/movement/body.h"
 
 /* Inference follows a loop of up to this many trips one by one, so that its contents stay known. */
@@ -57,7 +58,7 @@ loop_init (Loop *self, GraftOpContext *ctx)
                           self->n_carried, ctx->n_outputs);
   self->n_stacked = ctx->n_outputs - self->n_carried;
   self->body = graft_body_get (ctx, "body", 2 + self->n_carried, 1 + ctx->n_outputs);
-  if (self->body == NULL || !graft_move_require_scalar (ctx, 0) || !graft_move_require_scalar (ctx, 1))
+  if (self->body == NULL || !graft_op_require_single (ctx, 0) || !graft_op_require_single (ctx, 1))
     return FALSE;
   self->max_trips = trips != NULL ? graft_info_get_element (trips, 0) : graft_dim_int (G_MAXINT64);
   self->condition = condition != NULL ? graft_info_get_element (condition, 0) : graft_dim_int (1);
@@ -179,7 +180,7 @@ count_trips (Loop *self, gboolean always)
 
   if (!graft_dim_is (self->condition, 1))
     return graft_dim_is (self->condition, 0) ? self->condition : graft_dim_unknown ();
-  if (!graft_move_is_nonnegative (self->ctx, trips))
+  if (!graft_op_is_nonnegative (self->ctx, trips))
     trips = graft_dim_max (trips, graft_dim_int (0));
   if (!always)
     trips = graft_dim_min (trips, count_allowed_trips (self));

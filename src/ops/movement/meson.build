@@ -2,7 +2,6 @@ core_sources += files(
   'body.c',
   'concat.c',
   'constant.c',
-  'copy.c',
   'families.c',
   'gather.c',
   'if.c',

@@ -1,9 +1,8 @@
 /* What the operators of this folder share. */
 #pragma once
 
-#include "ops/broadcast.h"
-#include "ops/movement/copy.h"
-#include "tensor/convert.h"
+#include "ops/copy.h"
+#include "ops/operands.h"
 
 extern const GraftOpFamily graft_concat_ops, graft_constant_ops, graft_if_ops, graft_gather_ops,
     graft_loop_ops, graft_optional_ops, graft_pad_ops, graft_repeat_ops, graft_reshape_ops, graft_scan_ops,
@@ -14,20 +13,12 @@ extern const GraftOpFamily graft_concat_ops, graft_constant_ops, graft_if_ops, g
 
 /** Gives output 0 the element type of input 0. @dims: (nullable) */
 gboolean graft_move_set_shape (GraftOpContext *ctx, int rank, const GraftDim *dims);
-/** Copies the sizes of input @index. Returns: its rank */
-int graft_move_read_shape (const GraftOpContext *ctx, guint index, GraftDim *dims);
 /** Gives a fresh symbol to each unknown size. */
 void graft_move_name_open_dims (GraftOpContext *ctx, int rank, GraftDim *dims);
 /** Resolves the `axis` attribute. */
 gboolean graft_move_read_axis (GraftOpContext *ctx, gint64 fallback, int rank, int *axis);
-/** Resolves a list of axes, failing on a repeated one. */
-gboolean graft_move_resolve_axes (GraftOpContext *ctx, const gint64 *given, int count, int rank, int *axes);
-/** Whether @dim is known not to be negative. */
-gboolean graft_move_is_nonnegative (GraftOpContext *ctx, GraftDim dim);
 /** Whether a fixed size standing for @dim would pin a size of the model's inputs. */
 gboolean graft_move_is_free (GraftDim dim);
-/** Fails unless input @index, if given, may hold exactly one element. */
-gboolean graft_move_require_scalar (GraftOpContext *ctx, guint index);
 /** Fails if constant @indices leave the range of an @axis of fixed size. */
 gboolean graft_move_check_indices (GraftOpContext *ctx, const GraftTensor *indices, GraftDim size, int axis);
 /** Checks input 1 as indices of single elements of input 0 along the `axis` attribute. */

@@ -28,7 +28,7 @@ read_axes (GraftOpContext *ctx, guint index, int rank, int *axes)
   if (list.given && !list.constant)
     return -1;
   if (list.given)
-    return graft_move_resolve_axes (ctx, list.ints, list.count, rank, axes) ? list.count : -2;
+    return graft_op_resolve_axes (ctx, list.ints, list.count, rank, axes) ? list.count : -2;
   for (int i = 0; i < rank; i++)
     axes[i] = i;
   return rank;
@@ -86,9 +86,9 @@ pad_rule (GraftOpContext *ctx)
 {
   GraftDim dims[GRAFT_MAX_RANK];
   Margin margins[GRAFT_MAX_RANK];
-  int rank = graft_move_read_shape (ctx, 0, dims);
+  int rank = graft_op_input_dims (ctx, 0, dims);
 
-  if (!graft_dim_is (graft_op_input_dim (ctx, 2, 0), 0) && !graft_move_require_scalar (ctx, 2))
+  if (!graft_dim_is (graft_op_input_dim (ctx, 2, 0), 0) && !graft_op_require_single (ctx, 2))
     return FALSE;
   if (rank >= 0 && !(*(const MarginReader *) ctx->op->data) (ctx, rank, margins))
     return FALSE;

@@ -5,7 +5,7 @@ static gboolean
 expand_rule (GraftOpContext *ctx)
 {
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_move_read_shape (ctx, 0, dims);
+  int rank = graft_op_input_dims (ctx, 0, dims);
   GraftOpList target;
 
   if (!graft_op_read_list (ctx, NULL, 1, &target))
@@ -38,7 +38,7 @@ static gboolean
 tile_rule (GraftOpContext *ctx)
 {
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_move_read_shape (ctx, 0, dims);
+  int rank = graft_op_input_dims (ctx, 0, dims);
   GraftOpList repeats;
 
   if (!graft_op_read_list (ctx, NULL, 1, &repeats))

@@ -7,16 +7,6 @@ graft_move_set_shape (GraftOpContext *ctx, int rank, const GraftDim *dims)
   return graft_op_set_shape (ctx, 0, ctx->inputs[0]->dtype, rank, dims);
 }
 
-int
-graft_move_read_shape (const GraftOpContext *ctx, guint index, GraftDim *dims)
-{
-  const GraftInfo *input = ctx->inputs[index];
-
-  for (int i = 0; i < input->rank; i++)
-    dims[i] = input->dims[i];
-  return input->rank;
-}
-
 void
 graft_move_name_open_dims (GraftOpContext *ctx, int rank, GraftDim *dims)
 {
@@ -32,51 +22,9 @@ graft_move_read_axis (GraftOpContext *ctx, gint64 fallback, int rank, int *axis)
 }
 
 gboolean
-graft_move_resolve_axes (GraftOpContext *ctx, const gint64 *given, int count, int rank, int *axes)
-{
-  guint64 seen = 0;
-
-  for (int i = 0; i < count; i++)
-    {
-      int axis;
-
-      if (!graft_op_resolve_axis (ctx, given[i], rank, &axis))
-        return FALSE;
-      if (seen >> axis & 1)
-        return graft_op_fail (ctx, GRAFT_ERROR_SHAPE, _ ("Axis %d is listed twice"), axis);
-      seen |= G_GUINT64_CONSTANT (1) << axis;
-      axes[i] = axis;
-    }
-  return TRUE;
-}
-
-gboolean
-graft_move_is_nonnegative (GraftOpContext *ctx, GraftDim dim)
-{
-  GraftTruth negative = graft_dim_less (dim, graft_dim_int (0));
-
-  if (negative == GRAFT_MAYBE && ctx->driver != NULL && ctx->driver->is_nonnegative != NULL)
-    return ctx->driver->is_nonnegative (ctx, dim);
-  return negative == GRAFT_NO;
-}
-
-gboolean
 graft_move_is_free (GraftDim dim)
 {
   return !graft_dim_is_int (dim) && !graft_dim_is_unknown (dim) && !graft_dim_depends_on_data (dim);
-}
-
-gboolean
-graft_move_require_scalar (GraftOpContext *ctx, guint index)
-{
-  const GraftInfo *input = graft_op_input (ctx, index);
-  g_autofree char *shape = NULL;
-
-  if (input == NULL || graft_dim_equal (graft_info_count (input), graft_dim_int (1)) != GRAFT_NO)
-    return TRUE;
-  shape = graft_info_shape_to_string (input);
-  return graft_op_fail_input (ctx, (int) index, GRAFT_ERROR_SHAPE,
-                              _ ("Input %u must be a single value, but has the shape %s"), index, shape);
 }
 
 gboolean

@@ -146,7 +146,7 @@ tensor_scatter_rule (GraftOpContext *ctx)
 {
   const GraftInfo *positions = graft_op_input (ctx, 2);
   GraftDim dims[GRAFT_MAX_RANK], length;
-  int rank = graft_move_read_shape (ctx, 0, dims), axis;
+  int rank = graft_op_input_dims (ctx, 0, dims), axis;
 
   if (rank < 0)
     return graft_op_shape_like_input (ctx);
@@ -171,7 +171,7 @@ locate_cache_rows (GraftOpContext *ctx, const GraftTensor *cache, const GraftTen
   const GraftTensor *positions = graft_op_tensor (ctx, 2);
   gboolean circular = g_str_equal (graft_op_string (ctx, "mode", "linear"), "circular");
   gint64 room = cache->shape[axis], length = update->shape[axis];
-  gint64 count = graft_shape_product (update->shape, 0, axis + 1);
+  gint64 count = graft_span_count (update, 0, axis + 1);
   g_autoptr (GraftTensor) blocks = graft_tensor_new (GRAFT_DTYPE_INT64, 1, &count, &ctx->error);
 
   for (gint64 i = 0; blocks != NULL && i < count; i++)

@@ -8,7 +8,7 @@ static gboolean
 shape_selection (GraftOpContext *ctx, GraftDim kept, GraftDim *original)
 {
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_move_read_shape (ctx, 0, dims), axis;
+  int rank = graft_op_input_dims (ctx, 0, dims), axis;
 
   *original = graft_info_count (ctx->inputs[0]);
   if (graft_op_attr (ctx, "axis") == NULL)
@@ -212,8 +212,7 @@ unique_kernel (GraftOpContext *ctx)
   int axis;
   g_autoptr (GraftTensor) data = dup_selected_input (ctx, &axis);
   gint64 count = data->shape[axis];
-  gint64 shape[] = { graft_shape_product (data->shape, 0, axis), count,
-                     graft_shape_product (data->shape, axis + 1, data->rank) };
+  gint64 shape[] = { graft_span_count (data, 0, axis), count, graft_span_count (data, axis + 1, data->rank) };
   g_autoptr (GraftTensor) slices = graft_tensor_new_view (data, 0, 3, shape);
   g_autoptr (GArray) firsts = new_index_list ();
   g_autoptr (GArray) inverse = new_index_list ();
@@ -253,7 +252,7 @@ unique_kernel (GraftOpContext *ctx)
 static gboolean
 trilu_rule (GraftOpContext *ctx)
 {
-  return graft_op_require_rank (ctx, 0, 2, GRAFT_MAX_RANK) && graft_move_require_scalar (ctx, 1)
+  return graft_op_require_rank (ctx, 0, 2, GRAFT_MAX_RANK) && graft_op_require_single (ctx, 1)
          && graft_op_shape_like_input (ctx);
 }
 

@@ -65,7 +65,7 @@ read_position (GraftOpContext *ctx, guint index, int extra, gint64 *position)
 
   *position = -1;
   if (items == NULL || !graft_dim_is_int (value))
-    return graft_move_require_scalar (ctx, index);
+    return graft_op_require_single (ctx, index);
   *position = value.value < 0 ? value.value + items->len + (given == NULL ? extra : 0) : value.value;
   if (*position < 0 || *position >= (gint64) items->len + extra)
     return graft_op_fail (ctx, GRAFT_ERROR_RUNTIME, _ ("There is no position %lld in a sequence of %u items"),
@@ -83,8 +83,7 @@ empty_rule (GraftOpContext *ctx)
 static gboolean
 construct_rule (GraftOpContext *ctx)
 {
-  return output_items (ctx, 0, graft_op_input (ctx, 0) != NULL ? ctx->inputs[0]->dtype : GRAFT_DTYPE_UNKNOWN,
-                       copy_items (ctx->inputs, ctx->n_inputs));
+  return output_items (ctx, 0, graft_op_input_dtype (ctx, 0), copy_items (ctx->inputs, ctx->n_inputs));
 }
 
 static gboolean

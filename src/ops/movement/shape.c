@@ -136,7 +136,7 @@ unsqueeze_rule (GraftOpContext *ctx)
   rank = data->rank + list.count;
   if (!list.constant || rank > GRAFT_MAX_RANK)
     return graft_move_set_shape (ctx, rank, NULL);
-  if (!graft_move_resolve_axes (ctx, list.ints, list.count, rank, axes))
+  if (!graft_op_resolve_axes (ctx, list.ints, list.count, rank, axes))
     return FALSE;
   for (int i = 0; i < list.count; i++)
     added |= 1U << axes[i];

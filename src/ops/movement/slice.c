@@ -19,7 +19,7 @@ typedef struct
 static gboolean
 is_nonnegative (GraftOpContext *ctx, GraftDim dim, GraftDim size)
 {
-  return graft_move_is_nonnegative (ctx, dim) || graft_dim_less (dim, size) == GRAFT_NO;
+  return graft_op_is_nonnegative (ctx, dim) || graft_dim_less (dim, size) == GRAFT_NO;
 }
 
 static GraftDim
@@ -46,7 +46,7 @@ clamp_index (GraftOpContext *ctx, GraftDim index, GraftDim size, gboolean backwa
     return zero;
   if (is_nonnegative (ctx, index, size))
     return choose (ctx, TRUE, index, high, size);
-  if (graft_move_is_nonnegative (ctx, graft_dim_sub (graft_dim_int (-1), index)) || index.value < 0)
+  if (graft_op_is_nonnegative (ctx, graft_dim_sub (graft_dim_int (-1), index)) || index.value < 0)
     return choose (ctx, FALSE, graft_dim_add (index, size), low, size);
   is_negative = graft_dim_min (graft_dim_max (graft_dim_negate (index), zero), graft_dim_int (1));
   return graft_dim_min (graft_dim_max (graft_dim_add (index, graft_dim_mul (is_negative, size)), low), high);
@@ -121,7 +121,7 @@ read_ranges (GraftOpContext *ctx, Range *ranges)
         (Range){ graft_dim_int (0), bounds.axes.constant ? data->dims[i] : graft_op_fresh_dim (ctx), 1 };
   if (!bounds.axes.constant)
     return TRUE;
-  if (!graft_move_resolve_axes (ctx, bounds.axes.ints, bounds.axes.count, data->rank, axes))
+  if (!graft_op_resolve_axes (ctx, bounds.axes.ints, bounds.axes.count, data->rank, axes))
     return FALSE;
   for (int i = 0; i < bounds.axes.count; i++)
     {

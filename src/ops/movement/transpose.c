@@ -20,7 +20,7 @@ read_order (GraftOpContext *ctx, int rank, int *order)
       return graft_op_fail_input (ctx, 0, GRAFT_ERROR_SHAPE,
                                   _ ("“perm” orders %u axes, but the input %s has %d"), count, shape, rank);
     }
-  return graft_move_resolve_axes (ctx, perm, rank, rank, order);
+  return graft_op_resolve_axes (ctx, perm, rank, rank, order);
 }
 
 static gboolean

@@ -1,39 +1,5 @@
 #include "ops/nn/expect.h"
 
-int
-graft_input_rank (const GraftOpContext *ctx, guint index)
-{
-  const GraftInfo *input = graft_op_input (ctx, index);
-
-  return input != NULL ? input->rank : -1;
-}
-
-GraftDType
-graft_input_dtype (const GraftOpContext *ctx, guint index)
-{
-  const GraftInfo *input = graft_op_input (ctx, index);
-
-  return input != NULL ? input->dtype : GRAFT_DTYPE_UNKNOWN;
-}
-
-int
-graft_input_dims (const GraftOpContext *ctx, guint index, GraftDim *dims)
-{
-  int rank = graft_input_rank (ctx, index);
-
-  for (int axis = 0; axis < rank; axis++)
-    dims[axis] = graft_op_input_dim (ctx, index, axis);
-  return rank;
-}
-
-const char *
-graft_input_name (const GraftOpContext *ctx, guint index)
-{
-  const GraftParamSchema *param = graft_schema_get_input (ctx->schema, index);
-
-  return param != NULL ? param->name : "?";
-}
-
 gboolean
 graft_dims_agree (GraftDim *dim, GraftDim other)
 {
@@ -52,14 +18,14 @@ fail_shape (GraftOpContext *ctx, guint index, const char *format, int rank, cons
   g_autofree char *has = graft_info_shape_to_string (graft_op_input (ctx, index));
   g_autofree char *needs = graft_info_shape_to_string (needed);
 
-  return graft_op_fail_input (ctx, index, GRAFT_ERROR_SHAPE, format, graft_input_name (ctx, index), has,
+  return graft_op_fail_input (ctx, index, GRAFT_ERROR_SHAPE, format, graft_op_input_name (ctx, index), has,
                               needs);
 }
 
 gboolean
 graft_expect_batched_shape (GraftOpContext *ctx, guint index, int batch_axis, int rank, GraftDim *dims)
 {
-  int actual_rank = graft_input_rank (ctx, index);
+  int actual_rank = graft_op_input_rank (ctx, index);
   gboolean fits = actual_rank == rank;
 
   if (actual_rank < 0)
@@ -83,7 +49,7 @@ graft_expect_shape (GraftOpContext *ctx, guint index, int rank, GraftDim *dims)
 gboolean
 graft_expect_broadcast (GraftOpContext *ctx, guint index, int rank, GraftDim *dims)
 {
-  int actual_rank = graft_input_rank (ctx, index);
+  int actual_rank = graft_op_input_rank (ctx, index);
   gboolean fits = actual_rank <= rank;
 
   if (actual_rank < 0 || rank < 0)
@@ -127,7 +93,7 @@ graft_expect_multiple (GraftOpContext *ctx, guint index, GraftDim size, gint64 p
   text = graft_dim_to_string (size);
   return graft_op_fail_input (ctx, index, GRAFT_ERROR_SHAPE,
                               _ ("The size %s of input %s cannot be split into %lld equal parts"), text,
-                              graft_input_name (ctx, index), (long long) parts);
+                              graft_op_input_name (ctx, index), (long long) parts);
 }
 
 gboolean
@@ -169,7 +135,7 @@ graft_read_choice (GraftOpContext *ctx, const char *name, const char *const *cho
 gboolean
 graft_refuse_float64 (GraftOpContext *ctx, guint index)
 {
-  if (graft_input_dtype (ctx, index) != GRAFT_DTYPE_FLOAT64)
+  if (graft_op_input_dtype (ctx, index) != GRAFT_DTYPE_FLOAT64)
     return TRUE;
   return graft_op_fail_input (ctx, index, GRAFT_ERROR_UNSUPPORTED,
                               _ ("Graft cannot compute %s in float64; cast its inputs to float32"),

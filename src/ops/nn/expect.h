@@ -9,14 +9,6 @@
 /* Counts, strides and pads stay below this, so that the product of two cannot overflow. */
 #define GRAFT_MAX_SETTING G_MAXINT32
 
-/** Returns: -1 if the input is omitted or its rank unknown */
-int graft_input_rank (const GraftOpContext *ctx, guint index);
-GraftDType graft_input_dtype (const GraftOpContext *ctx, guint index);
-/** Copies the sizes of an input. Returns: its rank */
-int graft_input_dims (const GraftOpContext *ctx, guint index, GraftDim *dims);
-/** The operator's name for an input, for messages. */
-const char *graft_input_name (const GraftOpContext *ctx, guint index);
-
 /** Makes @dim the more telling of two sizes that have to be equal. Returns: %FALSE if they cannot be */
 gboolean graft_dims_agree (GraftDim *dim, GraftDim other);
 

@@ -16,7 +16,7 @@ typedef struct
 static gboolean
 gelu_rule (GraftOpContext *ctx)
 {
-  int rank = graft_input_rank (ctx, 0);
+  int rank = graft_op_input_rank (ctx, 0);
 
   if (graft_op_input (ctx, 1) != NULL
       && !(graft_op_require_rank (ctx, 0, 1, GRAFT_MAX_RANK)

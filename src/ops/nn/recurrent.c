@@ -219,7 +219,7 @@ times (gint64 factor, GraftDim dim)
 static gboolean
 recurrent_rule (GraftOpContext *ctx)
 {
-  GraftDType dtype = graft_input_dtype (ctx, SEQUENCE);
+  GraftDType dtype = graft_op_input_dtype (ctx, SEQUENCE);
   GraftDim any = graft_dim_unknown (), in[] = { any, any, any }, state[3];
   GraftDim size = graft_op_input_dim (ctx, STATE_WEIGHTS, 2), directions, gates;
   gint64 stated_size;

@@ -51,7 +51,8 @@ graft_workspace_broadcast (GraftWorkspace *work, guint index, GraftDType dtype, 
   converted = graft_tensor_convert (tensor, dtype, &work->ctx->error);
   if (converted == NULL)
     return NULL;
-  return graft_workspace_hold (work, graft_tensor_broadcast (converted, rank, shape, &work->ctx->error));
+  return graft_workspace_hold (
+      work, graft_tensor_broadcast (converted, rank, shape, work->ctx->pool, &work->ctx->error));
 }
 
 gpointer
@@ -152,14 +153,4 @@ GraftDType
 graft_real_dtype (const GraftOpContext *ctx)
 {
   return graft_op_input (ctx, 0)->dtype == GRAFT_DTYPE_FLOAT64 ? GRAFT_DTYPE_FLOAT64 : GRAFT_DTYPE_FLOAT32;
-}
-
-gint64
-graft_span_count (const GraftTensor *tensor, int first, int end)
-{
-  gint64 count = 1;
-
-  for (int axis = first; axis < end; axis++)
-    count *= tensor->shape[axis];
-  return count;
 }

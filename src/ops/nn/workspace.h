@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "ops/copy.h"
 #include "ops/op.h"
 
 #define GRAFT_MAX_KERNEL_OUTPUTS 5
@@ -82,9 +83,6 @@ graft_element_at (GraftDType dtype, gconstpointer data, gint64 index)
 {
   return data != NULL ? (guint8 *) data + index * (dtype == GRAFT_DTYPE_FLOAT32 ? 4 : 8) : NULL;
 }
-
-/** The product of @tensor's sizes from axis @first to @end - 1. */
-gint64 graft_span_count (const GraftTensor *tensor, int first, int end);
 
 static inline gint64
 graft_ceil_div (gint64 count, gint64 step)

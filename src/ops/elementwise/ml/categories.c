@@ -1,7 +1,7 @@
 /* The ai.onnx.ml operators that translate labels and categories. */
 #include "ops/elementwise/families.h"
-#include "ops/elementwise/operands.h"
 #include "ops/elementwise/table.h"
+#include "ops/operands.h"
 
 typedef struct
 {

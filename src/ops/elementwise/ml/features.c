@@ -1,8 +1,8 @@
 /* The ai.onnx.ml operators that pick, fill in and rescale numeric features. */
 #include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
-#include "ops/elementwise/operands.h"
 #include "ops/elementwise/table.h"
+#include "ops/operands.h"
 
 FLOAT_KERNELS (binarize, x > alpha)
 FLOAT_KERNELS (impute, x == z || (isnan (x) && isnan (z)) ? y : x)

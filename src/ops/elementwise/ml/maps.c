@@ -1,7 +1,7 @@
 /* The ai.onnx.ml operators that read or make maps. */
 #include "ops/elementwise/families.h"
-#include "ops/elementwise/operands.h"
 #include "ops/elementwise/table.h"
+#include "ops/operands.h"
 
 static gboolean
 require_map (GraftOpContext *ctx)

@@ -3,8 +3,8 @@
  * Where ONNX leaves the case of two classes open, they follow ONNX Runtime. */
 #pragma once
 
-#include "ops/elementwise/operands.h"
 #include "ops/elementwise/table.h"
+#include "ops/operands.h"
 
 /* The numbers are those of TreeEnsemble's attribute. */
 typedef enum

@@ -1,7 +1,7 @@
 /* DFT and STFT. A last axis of 1 holds real numbers, and one of 2 complex numbers. */
 #include "ops/elementwise/families.h"
-#include "ops/elementwise/operands.h"
 #include "ops/elementwise/signal/fft.h"
+#include "ops/operands.h"
 
 static double complex
 read_number (const GraftTensor *tensor, gint64 width, gint64 index)
@@ -39,7 +39,7 @@ check_positive (GraftOpContext *ctx, guint index, GraftDim size)
 {
   if (graft_dim_is_int (size) && size.value < 1)
     return graft_op_fail (ctx, GRAFT_ERROR_SHAPE, _ ("“%s” comes to %lld, but it must be at least 1."),
-                          graft_schema_get_input (ctx->schema, index)->name, (long long) size.value);
+                          graft_op_input_name (ctx, index), (long long) size.value);
   return graft_op_require_single (ctx, index);
 }
 

@@ -1,6 +1,6 @@
 /* Window functions and the mel filter bank. */
 #include "ops/elementwise/families.h"
-#include "ops/elementwise/operands.h"
+#include "ops/operands.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Operators on strings. */
 #include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
-#include "ops/elementwise/operands.h"
+#include "ops/operands.h"
 
 #define WHITESPACE " \t\n\r\v\f"
 

@@ -1,6 +1,6 @@
 /* NegativeLogLikelihoodLoss and SoftmaxCrossEntropyLoss. */
 #include "ops/elementwise/families.h"
-#include "ops/elementwise/operands.h"
+#include "ops/operands.h"
 
 #include <math.h>
 

@@ -27,7 +27,7 @@ read_dims (GraftOpContext *ctx, GraftAttentionDims *dims)
   gint64 heads = 0, key_heads = 0;
 
   for (guint i = 0; i < 3; i++)
-    if (graft_input_rank (ctx, i) == 3
+    if (graft_op_input_rank (ctx, i) == 3
         && !(graft_read_setting (ctx, "q_num_heads", 0, 1, &heads)
              && graft_read_setting (ctx, "kv_num_heads", 0, 1, &key_heads)))
       return FALSE;
@@ -37,7 +37,7 @@ read_dims (GraftOpContext *ctx, GraftAttentionDims *dims)
 static gboolean
 attention_rule (GraftOpContext *ctx)
 {
-  GraftDim width = graft_op_input_dim (ctx, MASK, MAX (graft_input_rank (ctx, MASK) - 1, 0));
+  GraftDim width = graft_op_input_dim (ctx, MASK, MAX (graft_op_input_rank (ctx, MASK) - 1, 0));
   gint64 stage = graft_op_int (ctx, "qk_matmul_output_mode", 0);
   GraftAttentionDims dims;
 
@@ -48,7 +48,7 @@ attention_rule (GraftOpContext *ctx)
          && graft_expect_scores (ctx, MASK, &dims.query,
                                  graft_dim_less (dims.total, width) == GRAFT_YES ? dims.total : width)
          && graft_expect_batched_shape (ctx, KEY_COUNTS, 0, 1, &dims.query.batch)
-         && graft_set_attention_shapes (ctx, &dims, graft_input_rank (ctx, 0));
+         && graft_set_attention_shapes (ctx, &dims, graft_op_input_rank (ctx, 0));
 }
 
 static void
@@ -79,7 +79,7 @@ attention_kernel (GraftOpContext *ctx)
   attention = graft_attention_start (&work, &dims);
   mask = (Mask){
     .values = graft_heads_read_scores (&work, MASK),
-    .is_boolean = graft_input_dtype (ctx, MASK) == GRAFT_DTYPE_BOOL,
+    .is_boolean = graft_op_input_dtype (ctx, MASK) == GRAFT_DTYPE_BOOL,
     .causal = graft_op_int (ctx, "is_causal", 0) != 0,
     .width = given != NULL ? given->shape[given->rank - 1] : attention.keys,
     .past = dims.past.value,

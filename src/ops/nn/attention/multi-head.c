@@ -23,7 +23,7 @@ expect_padding_mask (GraftOpContext *ctx, guint index, const GraftAttentionDims 
 {
   GraftDim batch = dims->query.batch, twice = graft_dim_mul (batch, graft_dim_int (2));
 
-  switch (graft_input_rank (ctx, index))
+  switch (graft_op_input_rank (ctx, index))
     {
     case 1:
       if (may_have_starts && graft_dim_equal (graft_op_input_dim (ctx, index, 0), twice) != GRAFT_NO)
@@ -58,7 +58,7 @@ attend_with_padding (GraftWorkspace *work, GraftAttention *attention, guint mask
   const GraftTensor *tensor = graft_op_tensor (work->ctx, mask_index);
   PaddingMask mask = {
     .values = graft_workspace_input (work, mask_index, GRAFT_DTYPE_INT32),
-    .rank = graft_input_rank (work->ctx, mask_index),
+    .rank = graft_op_input_rank (work->ctx, mask_index),
     .has_starts = tensor != NULL && tensor->count > attention->batch,
     .penalty = graft_op_float (work->ctx, "mask_filter_value", -10000),
     /* A lone query is the newest token, whatever the length of the keys. */
@@ -94,7 +94,7 @@ read_multi_head_dims (GraftOpContext *ctx, GraftAttentionDims *dims)
     return graft_refuse_feature (ctx, "packed QKV");
   for (guint i = MULTI_PAST_LENGTH; i <= MULTI_INDIRECTION; i++)
     if (graft_op_input (ctx, i) != NULL)
-      return graft_refuse_feature (ctx, graft_input_name (ctx, i));
+      return graft_refuse_feature (ctx, graft_op_input_name (ctx, i));
   return graft_read_setting (ctx, "num_heads", 0, 1, &heads) && graft_op_require_rank (ctx, 0, 3, 3)
          && graft_expect_attention (ctx, heads, heads, MULTI_PAST_KEY, dims);
 }
@@ -195,7 +195,7 @@ read_fused_dims (GraftOpContext *ctx, GraftAttentionDims *dims)
 
   if (graft_op_int (ctx, "past_present_share_buffer", 0) != 0)
     return graft_refuse_feature (ctx, "past_present_share_buffer");
-  if (graft_input_rank (ctx, FUSED_MASK) == 4)
+  if (graft_op_input_rank (ctx, FUSED_MASK) == 4)
     return graft_refuse_feature (ctx, "mask_index[4D]");
   if (!graft_read_setting (ctx, "num_heads", 0, 1, &heads) || !graft_op_require_rank (ctx, 0, 3, 3)
       || !read_widths (ctx, widths) || !graft_expect_multiple (ctx, FUSED_WEIGHTS, widths[0], heads)
@@ -221,7 +221,7 @@ read_fused_dims (GraftOpContext *ctx, GraftAttentionDims *dims)
 static gboolean
 fused_attention_rule (GraftOpContext *ctx)
 {
-  GraftDType dtype = graft_input_dtype (ctx, 0);
+  GraftDType dtype = graft_op_input_dtype (ctx, 0);
   GraftDim two = graft_dim_int (2);
   GraftAttentionDims dims;
   const GraftHeadDims *value = &dims.value;

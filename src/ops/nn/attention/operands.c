@@ -6,7 +6,7 @@ graft_expect_heads (GraftOpContext *ctx, guint index, GraftHeadDims *dims)
   GraftDim apart[] = { dims->batch, dims->heads, dims->tokens, dims->size };
   GraftDim joined[] = { dims->batch, dims->tokens, graft_dim_mul (dims->heads, dims->size) };
 
-  if (graft_input_rank (ctx, index) != 3)
+  if (graft_op_input_rank (ctx, index) != 3)
     {
       if (!graft_expect_batched_shape (ctx, index, 0, 4, apart))
         return FALSE;
@@ -32,7 +32,7 @@ gboolean
 graft_expect_scores (GraftOpContext *ctx, guint index, const GraftHeadDims *query, GraftDim keys)
 {
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_input_dims (ctx, index, dims);
+  int rank = graft_op_input_dims (ctx, index, dims);
 
   dims[MAX (rank - 1, 0)] = keys;
   return graft_op_require_rank (ctx, index, 1, 4) && graft_expect_shape (ctx, index, rank, dims)
@@ -83,7 +83,7 @@ graft_expect_attention (GraftOpContext *ctx, gint64 heads, gint64 key_heads, gui
 gboolean
 graft_set_attention_shapes (GraftOpContext *ctx, const GraftAttentionDims *dims, int rank)
 {
-  GraftDType dtype = graft_input_dtype (ctx, 0);
+  GraftDType dtype = graft_op_input_dtype (ctx, 0);
   GraftHeadDims out = dims->query, scores = dims->query;
   GraftDim joined[] = { out.batch, out.tokens, graft_dim_mul (out.heads, dims->value.size) };
 
@@ -93,7 +93,7 @@ graft_set_attention_shapes (GraftOpContext *ctx, const GraftAttentionDims *dims,
                     : graft_op_set_shape (ctx, 0, dtype, rank, joined))
          && graft_set_heads_shape (ctx, 1, dtype, &dims->key, dims->total)
          && graft_set_heads_shape (ctx, 2,
-                                   graft_op_input (ctx, 2) != NULL ? graft_input_dtype (ctx, 2) : dtype,
+                                   graft_op_input (ctx, 2) != NULL ? graft_op_input_dtype (ctx, 2) : dtype,
                                    &dims->value, dims->total)
          && graft_set_heads_shape (ctx, 3, dtype, &scores, scores.tokens);
 }
@@ -132,7 +132,7 @@ GraftHeads
 graft_heads_read (GraftWorkspace *work, guint index, const GraftHeadDims *dims)
 {
   return lay_out (graft_workspace_input (work, index, GRAFT_DTYPE_FLOAT32),
-                  graft_input_rank (work->ctx, index), dims, dims->size.value);
+                  graft_op_input_rank (work->ctx, index), dims, dims->size.value);
 }
 
 void

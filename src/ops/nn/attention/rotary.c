@@ -62,13 +62,13 @@ read_dims (GraftOpContext *ctx, GraftHeadDims *dims, GraftDim *pairs)
   if (!graft_expect_flag (ctx, "interleaved")
       || !graft_read_setting (ctx, "rotary_embedding_dim", 0, 0, &turned))
     return FALSE;
-  if (graft_input_rank (ctx, 0) == 3 && form->infers_heads && turned == 0
+  if (graft_op_input_rank (ctx, 0) == 3 && form->infers_heads && turned == 0
       && graft_op_int (ctx, "num_heads", 0) == 0)
     {
       dims->size = graft_dim_mul (graft_op_input_dim (ctx, form->cosines, 1), graft_dim_int (2));
       dims->heads = graft_dim_floor_div (graft_op_input_dim (ctx, 0, 2), dims->size);
     }
-  else if (graft_input_rank (ctx, 0) == 3)
+  else if (graft_op_input_rank (ctx, 0) == 3)
     {
       if (!graft_read_setting (ctx, "num_heads", 0, 1, &heads))
         return FALSE;

@@ -80,7 +80,7 @@ static gboolean
 conv_transpose_rule (GraftOpContext *ctx)
 {
   GraftDim channels = graft_op_input_dim (ctx, 0, 1), dims[GRAFT_MAX_RANK], filters;
-  int rank = graft_input_dims (ctx, 1, dims);
+  int rank = graft_op_input_dims (ctx, 1, dims);
   GraftWindow window;
   gint64 groups;
 
@@ -90,7 +90,7 @@ conv_transpose_rule (GraftOpContext *ctx)
   filters = graft_dim_mul (graft_op_input_dim (ctx, 1, 1), graft_dim_int (groups));
   return graft_expect_shape (ctx, 1, rank, dims) && graft_expect_multiple (ctx, 1, dims[0], groups)
          && graft_expect_shape (ctx, 2, 1, &filters)
-         && graft_window_set_shape (ctx, 0, graft_input_dtype (ctx, 0), &window,
+         && graft_window_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), &window,
                                     graft_op_input_dim (ctx, 0, 0), filters);
 }
 
@@ -169,7 +169,7 @@ col2im_rule (GraftOpContext *ctx)
   for (int i = 0; i < window.n_axes; i++)
     window.result[i] = graft_dim_is_unknown (image.dims[i]) ? graft_op_fresh_dim (ctx) : image.dims[i];
   return graft_expect_shape (ctx, 0, 3, dims) && graft_expect_multiple (ctx, 0, dims[1], MAX (taps.value, 1))
-         && graft_window_set_shape (ctx, 0, graft_input_dtype (ctx, 0), &window, dims[0],
+         && graft_window_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), &window, dims[0],
                                     graft_dim_floor_div (dims[1], taps));
 }
 
@@ -177,7 +177,7 @@ static gboolean
 col2im_kernel (GraftOpContext *ctx)
 {
   g_auto (GraftWorkspace) work = { ctx };
-  GraftDType given = graft_input_dtype (ctx, 0), dtype = graft_product_dtype (given);
+  GraftDType given = graft_op_input_dtype (ctx, 0), dtype = graft_product_dtype (given);
   GraftOpList image;
   GraftWindow window;
   Spreader spreader;

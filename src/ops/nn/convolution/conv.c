@@ -7,7 +7,7 @@
 static gboolean
 conv_rule (GraftOpContext *ctx)
 {
-  return graft_convolution_rule (ctx, 1, 2, graft_input_dtype (ctx, 0));
+  return graft_convolution_rule (ctx, 1, 2, graft_op_input_dtype (ctx, 0));
 }
 
 static gboolean

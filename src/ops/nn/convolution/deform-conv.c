@@ -32,7 +32,7 @@ deform_conv_rule (GraftOpContext *ctx)
   GraftWindow window;
   gint64 groups;
 
-  if (!graft_convolution_rule (ctx, WEIGHTS, BIAS, graft_input_dtype (ctx, IMAGE))
+  if (!graft_convolution_rule (ctx, WEIGHTS, BIAS, graft_op_input_dtype (ctx, IMAGE))
       || !graft_window_read (ctx, WEIGHTS, &window)
       || !graft_read_setting (ctx, "offset_group", 1, 1, &groups)
       || !graft_expect_multiple (ctx, IMAGE, graft_op_input_dim (ctx, IMAGE, 1), groups))

@@ -228,7 +228,7 @@ pool_rule (GraftOpContext *ctx)
   GraftWindow window;
 
   return check_power (ctx) && graft_window_read (ctx, -1, &window)
-         && graft_window_set_shape (ctx, 0, graft_input_dtype (ctx, 0), &window, batch, channels)
+         && graft_window_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), &window, batch, channels)
          && graft_window_set_shape (ctx, 1, GRAFT_DTYPE_INT64, &window, batch, channels);
 }
 
@@ -244,12 +244,12 @@ static gboolean
 global_pool_rule (GraftOpContext *ctx)
 {
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_input_dims (ctx, 0, dims);
+  int rank = graft_op_input_dims (ctx, 0, dims);
 
   for (int axis = 2; axis < rank; axis++)
     dims[axis] = graft_dim_int (1);
   return check_power (ctx) && graft_op_require_rank (ctx, 0, 2, GRAFT_MAX_RANK)
-         && graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, 0), rank, dims);
+         && graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), rank, dims);
 }
 
 static gboolean

@@ -6,7 +6,7 @@ static gboolean
 max_unpool_rule (GraftOpContext *ctx)
 {
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_input_dims (ctx, 0, dims);
+  int rank = graft_op_input_dims (ctx, 0, dims);
   GraftOpList shape;
   GraftWindow window;
 
@@ -25,7 +25,7 @@ max_unpool_rule (GraftOpContext *ctx)
   for (int i = 0; shape.given && i < window.n_axes; i++)
     window.result[i] = shape.count < 0 || graft_dim_is_unknown (shape.dims[i + 2]) ? graft_op_fresh_dim (ctx)
                                                                                    : shape.dims[i + 2];
-  return graft_window_set_shape (ctx, 0, graft_input_dtype (ctx, 0), &window, dims[0], dims[1]);
+  return graft_window_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), &window, dims[0], dims[1]);
 }
 
 /* Whether each index, counted through an image of @sizes, falls in the window of its own element. */

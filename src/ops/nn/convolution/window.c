@@ -70,7 +70,7 @@ read_steps (GraftOpContext *ctx, GraftWindow *window, int *mode)
 static gboolean
 read_kernel (GraftOpContext *ctx, int weights, GraftWindow *window)
 {
-  int rank = graft_input_rank (ctx, 0);
+  int rank = graft_op_input_rank (ctx, 0);
   GraftDim dims[GRAFT_MAX_RANK];
   gint64 sizes[GRAFT_MAX_RANK];
   guint given;
@@ -79,8 +79,8 @@ read_kernel (GraftOpContext *ctx, int weights, GraftWindow *window)
   if (!graft_op_require_rank (ctx, 0, 3, GRAFT_MAX_RANK)
       || (weights >= 0 && !graft_op_require_rank (ctx, weights, 3, GRAFT_MAX_RANK)))
     return FALSE;
-  if (weights >= 0 && graft_input_rank (ctx, weights) >= 0)
-    rank = graft_input_rank (ctx, weights);
+  if (weights >= 0 && graft_op_input_rank (ctx, weights) >= 0)
+    rank = graft_op_input_rank (ctx, weights);
   else if (rank < 0 && given > 0 && given <= GRAFT_MAX_RANK - 2)
     rank = (int) given + 2;
   window->n_axes = MAX (rank - 2, -1);

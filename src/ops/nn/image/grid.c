@@ -48,7 +48,7 @@ read_settings (GraftOpContext *ctx, Sampler *sampler)
 static gboolean
 grid_sample_rule (GraftOpContext *ctx)
 {
-  int rank = graft_input_rank (ctx, 0) >= 0 ? graft_input_rank (ctx, 0) : graft_input_rank (ctx, 1);
+  int rank = graft_op_input_rank (ctx, 0) >= 0 ? graft_op_input_rank (ctx, 0) : graft_op_input_rank (ctx, 1);
   GraftDim grid[GRAFT_MAX_RANK], dims[GRAFT_MAX_RANK];
   Sampler sampler;
 
@@ -64,7 +64,7 @@ grid_sample_rule (GraftOpContext *ctx)
   dims[1] = graft_op_input_dim (ctx, 0, 1);
   for (int axis = 2; axis < rank; axis++)
     dims[axis] = grid[axis - 1];
-  return graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, 0), rank, dims);
+  return graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), rank, dims);
 }
 
 /* Brings a position onto the image as the padding says. */
@@ -164,7 +164,7 @@ affine_grid_rule (GraftOpContext *ctx)
   if (!graft_op_read_list (ctx, NULL, 1, &size))
     return FALSE;
   if (size.count < 0 && !graft_dim_is_int (rows))
-    return graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, 0), -1, NULL);
+    return graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), -1, NULL);
   n_axes = size.count >= 0 ? size.count - 2 : rows.value;
   if (n_axes != 2 && n_axes != 3)
     return graft_op_fail_input (ctx, 1, GRAFT_ERROR_SHAPE,
@@ -177,7 +177,7 @@ affine_grid_rule (GraftOpContext *ctx)
                                                                             : size.dims[i + 2];
   dims[n_axes + 1] = graft_dim_int (n_axes);
   return graft_expect_shape (ctx, 0, GRAFT_DIMS (dims[0], graft_dim_int (n_axes), graft_dim_int (n_axes + 1)))
-         && graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, 0), (int) n_axes + 2, dims);
+         && graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), (int) n_axes + 2, dims);
 }
 
 static void

@@ -27,7 +27,7 @@ static gboolean
 set_shape (GraftOpContext *ctx, GraftDim boxes, const gint64 *bins)
 {
   return graft_op_require_rank (ctx, 0, 4, 4)
-         && graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, 0),
+         && graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0),
                                 GRAFT_DIMS (boxes, graft_op_input_dim (ctx, 0, 1), graft_dim_int (bins[0]),
                                             graft_dim_int (bins[1])));
 }

@@ -2,7 +2,7 @@
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
 #include "ops/nn/image/resample.h"
-#include "tensor/convert.h"
+#include "ops/operands.h"
 
 #include <math.h>
 
@@ -74,24 +74,17 @@ read_settings (GraftOpContext *ctx, Resize *resize)
 static gboolean
 read_axes (GraftOpContext *ctx, Resize *resize)
 {
-  guint count, seen = 0;
+  guint count;
   const gint64 *axes = graft_op_ints (ctx, "axes", &count);
 
   for (int i = 0; i < resize->rank; i++)
-    resize->resampling.axes[i] =
-        (GraftResampledAxis){ resize->dims[i].value, 1, (float) resize->dims[i].value, 0, 1 };
-  for (guint i = 0; i < (count > 0 ? count : (guint) resize->rank); i++)
     {
-      int axis;
-
-      if (!graft_op_resolve_axis (ctx, count > 0 ? axes[i] : i, resize->rank, &axis))
-        return FALSE;
-      if ((seen & 1U << axis) != 0)
-        return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute axes names axis %d twice"), axis);
-      seen |= 1U << axis;
-      resize->chosen[resize->n_chosen++] = axis;
+      resize->resampling.axes[i] =
+          (GraftResampledAxis){ resize->dims[i].value, 1, (float) resize->dims[i].value, 0, 1 };
+      resize->chosen[i] = i;
     }
-  return TRUE;
+  resize->n_chosen = count > 0 ? (int) count : resize->rank;
+  return graft_op_resolve_axes (ctx, axes, (int) count, resize->rank, resize->chosen);
 }
 
 /* Exporters pass an empty tensor for an input that they do not use. */
@@ -278,7 +271,7 @@ read_input (const GraftOpContext *ctx, guint target, Resize *resize)
 {
   GraftDim count = graft_op_input_dim (ctx, target, 0);
 
-  resize->rank = graft_input_dims (ctx, 0, resize->dims);
+  resize->rank = graft_op_input_dims (ctx, 0, resize->dims);
   if (resize->rank >= 0 || graft_op_attr (ctx, "axes") != NULL || count.value < 1
       || count.value > GRAFT_MAX_RANK)
     return;
@@ -312,7 +305,7 @@ resize_rule (GraftOpContext *ctx)
   Resize resize;
 
   return read_resize (ctx, &resize)
-         && graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, 0), resize.rank, resize.dims);
+         && graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), resize.rank, resize.dims);
 }
 
 static gboolean

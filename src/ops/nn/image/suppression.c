@@ -1,7 +1,7 @@
 /* NonMaxSuppression: the best of each cluster of overlapping boxes. */
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
-#include "tensor/convert.h"
+#include "ops/operands.h"
 
 #include <math.h>
 
@@ -35,14 +35,6 @@ suppression_rule (GraftOpContext *ctx)
                                 GRAFT_DIMS (graft_op_fresh_dim (ctx), graft_dim_int (3)));
 }
 
-static double
-read_scalar (const GraftOpContext *ctx, guint index, double fallback)
-{
-  const GraftTensor *tensor = graft_op_tensor (ctx, index);
-
-  return tensor != NULL ? graft_tensor_get_double (tensor, 0) : fallback;
-}
-
 static int
 compare_candidates (gconstpointer a, gconstpointer b)
 {
@@ -59,7 +51,7 @@ list_candidates (const GraftOpContext *ctx, const float *boxes, const float *sco
 {
   GArray *candidates = g_array_new (FALSE, FALSE, sizeof (Candidate));
   gboolean centred = graft_op_int (ctx, "center_point_box", 0) != 0;
-  double threshold = read_scalar (ctx, SCORE_THRESHOLD, NAN);
+  double threshold = graft_op_single_double (ctx, SCORE_THRESHOLD, NAN);
 
   for (gint64 i = 0; i < count; i++, boxes += 4)
     {
@@ -106,8 +98,8 @@ suppression_kernel (GraftOpContext *ctx)
 {
   const GraftTensor *boxes = graft_op_tensor (ctx, BOXES), *scores = graft_op_tensor (ctx, SCORES);
   gint64 classes = scores->shape[1], count = scores->shape[2];
-  double most = read_scalar (ctx, MOST_PER_CLASS, 0);
-  float threshold = (float) read_scalar (ctx, OVERLAP_THRESHOLD, 0);
+  double most = graft_op_single_double (ctx, MOST_PER_CLASS, 0);
+  float threshold = (float) graft_op_single_double (ctx, OVERLAP_THRESHOLD, 0);
   g_autoptr (GArray) selected = g_array_new (FALSE, FALSE, 3 * sizeof (gint64));
   GraftTensor *out;
 

@@ -1,3 +1,4 @@
+/* Det, by Gaussian elimination in float64. */
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
 #include "ops/nn/workspace.h"
@@ -8,13 +9,13 @@ static gboolean
 det_rule (GraftOpContext *ctx)
 {
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_input_dims (ctx, 0, dims);
+  int rank = graft_op_input_dims (ctx, 0, dims);
 
   if (!graft_op_require_rank (ctx, 0, 2, GRAFT_MAX_RANK))
     return FALSE;
   if (rank >= 0 && !graft_dims_agree (&dims[rank - 1], dims[rank - 2]))
     return graft_op_fail_input (ctx, 0, GRAFT_ERROR_SHAPE, _ ("Only a square matrix has a determinant"));
-  return graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, 0), MAX (rank - 2, -1), dims);
+  return graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), MAX (rank - 2, -1), dims);
 }
 
 /* One step of Gaussian elimination with the largest pivot. Returns: its factor of the determinant */

@@ -176,7 +176,7 @@ einsum_rule (GraftOpContext *ctx)
     return FALSE;
   for (int axis = 0; axis < equation.output.rank; axis++)
     dims[axis] = equation.sizes[equation.output.labels[axis]];
-  return graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, 0), equation.output.rank, dims);
+  return graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), equation.output.rank, dims);
 }
 
 static gboolean
@@ -184,7 +184,7 @@ einsum_kernel (GraftOpContext *ctx)
 {
   g_auto (GraftWorkspace) work = { ctx };
   g_auto (GraftEquation) equation = { 0 };
-  const Einsum einsum = { &work, graft_product_dtype (graft_input_dtype (ctx, 0)), &equation };
+  const Einsum einsum = { &work, graft_product_dtype (graft_op_input_dtype (ctx, 0)), &equation };
   Order order = { .count = 1 };
   Operand result;
 

@@ -96,7 +96,7 @@ static gboolean
 read_input_term (Reader *reader, guint index, const char *text)
 {
   GraftTerm *term = &reader->equation->inputs[index];
-  int rank = graft_input_rank (reader->ctx, index), spare = MAX (rank - count_letters (text), 0);
+  int rank = graft_op_input_rank (reader->ctx, index), spare = MAX (rank - count_letters (text), 0);
 
   if (!parse_term (reader->ctx, text, spare, term))
     return FALSE;

@@ -54,9 +54,9 @@ expect_per_column (GraftOpContext *ctx, guint index, const Weights *w, gint64 co
 static gboolean
 matmul_bits_rule (GraftOpContext *ctx)
 {
-  GraftDType zero_dtype = graft_input_dtype (ctx, ZERO_POINTS);
+  GraftDType zero_dtype = graft_op_input_dtype (ctx, ZERO_POINTS);
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_input_dims (ctx, INPUT, dims), last = MAX (rank - 1, 0);
+  int rank = graft_op_input_dims (ctx, INPUT, dims), last = MAX (rank - 1, 0);
   Weights w;
 
   if (!read_layout (ctx, &w) || !graft_op_require_rank (ctx, INPUT, 1, GRAFT_MAX_RANK))
@@ -69,7 +69,7 @@ matmul_bits_rule (GraftOpContext *ctx)
                                  zero_dtype == GRAFT_DTYPE_UINT8 ? w.zero_bytes : w.blocks)))
     return FALSE;
   dims[last] = graft_dim_int (w.columns);
-  return graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, INPUT), rank, dims);
+  return graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, INPUT), rank, dims);
 }
 
 static inline float
@@ -111,12 +111,12 @@ read_weights (GraftWorkspace *work, Weights *w)
 
   if (!read_layout (ctx, w))
     return FALSE;
-  if (graft_input_dtype (ctx, CODES) != GRAFT_DTYPE_UINT8)
+  if (graft_op_input_dtype (ctx, CODES) != GRAFT_DTYPE_UINT8)
     return graft_op_fail_input (ctx, CODES, GRAFT_ERROR_UNSUPPORTED,
                                 _ ("Graft reads packed weights only as uint8"));
   w->codes = graft_workspace_input (work, CODES, GRAFT_DTYPE_UINT8);
   w->scales = graft_workspace_input (work, SCALES, GRAFT_DTYPE_FLOAT32);
-  if (graft_input_dtype (ctx, ZERO_POINTS) == GRAFT_DTYPE_UINT8)
+  if (graft_op_input_dtype (ctx, ZERO_POINTS) == GRAFT_DTYPE_UINT8)
     w->packed_zeros = graft_workspace_input (work, ZERO_POINTS, GRAFT_DTYPE_UINT8);
   else
     w->zeros = graft_workspace_input (work, ZERO_POINTS, GRAFT_DTYPE_FLOAT32);

@@ -35,7 +35,7 @@ read_operand (const GraftOpContext *ctx, guint index)
   const GraftTensor *tensor = graft_op_tensor (ctx, index);
   gboolean left = index == 0;
   Operand operand = { 0 };
-  int rank = operand.rank = graft_input_dims (ctx, index, operand.dims);
+  int rank = operand.rank = graft_op_input_dims (ctx, index, operand.dims);
 
   for (int axis = 0; tensor != NULL && axis < rank; axis++)
     operand.steps[axis] = graft_span_count (tensor, axis + 1, rank);
@@ -164,7 +164,7 @@ graft_matmul_run (GraftWorkspace *work, const GraftMatMul *matmul)
 static gboolean
 read_operands (GraftWorkspace *work, GraftMatMul *matmul)
 {
-  GraftDType dtype = graft_product_dtype (graft_input_dtype (work->ctx, 0));
+  GraftDType dtype = graft_product_dtype (graft_op_input_dtype (work->ctx, 0));
   gpointer out = graft_workspace_output (work, 0, dtype);
 
   if (out == NULL)
@@ -180,7 +180,7 @@ read_operands (GraftWorkspace *work, GraftMatMul *matmul)
 static gboolean
 matmul_rule (GraftOpContext *ctx)
 {
-  return graft_matmul_rule (ctx, 1, graft_input_dtype (ctx, 0));
+  return graft_matmul_rule (ctx, 1, graft_op_input_dtype (ctx, 0));
 }
 
 static gboolean
@@ -191,7 +191,7 @@ matmul_kernel (GraftOpContext *ctx)
 
   if (!read_operands (&work, &matmul))
     return FALSE;
-  matmul.product.epilogue = graft_fusion_absorb (ctx, work.outputs[0], graft_input_rank (ctx, 1) > 1);
+  matmul.product.epilogue = graft_fusion_absorb (ctx, work.outputs[0], graft_op_input_rank (ctx, 1) > 1);
   return graft_matmul_run (&work, &matmul) && graft_workspace_finish (&work);
 }
 
@@ -205,7 +205,7 @@ gemm_rule (GraftOpContext *ctx)
   return graft_op_require_rank (ctx, 0, 2, 2) && graft_op_require_rank (ctx, 1, 2, 2)
          && (a.rank < 0 || b.rank < 0 || check_depth (ctx, 1, a.dims[1], b.dims[0]))
          && graft_expect_broadcast (ctx, 2, 2, dims)
-         && graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, 0), 2, dims);
+         && graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), 2, dims);
 }
 
 static gboolean

@@ -27,7 +27,7 @@ result_dtype (const GraftOpContext *ctx)
 {
   const Form *form = ctx->op->data;
 
-  return form->out_zero != NONE ? graft_input_dtype (ctx, form->out_zero) : GRAFT_DTYPE_INT32;
+  return form->out_zero != NONE ? graft_op_input_dtype (ctx, form->out_zero) : GRAFT_DTYPE_INT32;
 }
 
 /* A zero point or scale, read as values[index / run % count]. */
@@ -215,12 +215,12 @@ static gboolean
 expect_matrix_parameter (GraftOpContext *ctx, guint index, guint operand)
 {
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_input_dims (ctx, operand, dims), kept = rank - (operand == 0 ? 2 : 1);
+  int rank = graft_op_input_dims (ctx, operand, dims), kept = rank - (operand == 0 ? 2 : 1);
   const GraftInfo *input = graft_op_input (ctx, index);
 
   if (input == NULL || rank < 0 || graft_dim_is (graft_info_count (input), 1))
     return TRUE;
-  if (rank < 2 || graft_input_rank (ctx, operand == 0 ? ((const Form *) ctx->op->data)->right : 0) == 1)
+  if (rank < 2 || graft_op_input_rank (ctx, operand == 0 ? ((const Form *) ctx->op->data)->right : 0) == 1)
     return graft_expect_count (ctx, index, graft_dim_int (1));
   dims[2 * rank - 3 - kept] = graft_dim_int (1);
   return input->rank == 1 ? expect_one_or_each (ctx, index, dims[kept])
@@ -253,9 +253,9 @@ matmul_kernel (GraftOpContext *ctx)
   if (partial == NULL)
     return FALSE;
   graft_matmul_init (ctx, form->right, GRAFT_DTYPE_FLOAT32, &matmul);
-  product->a.data = read_centred (&work, 0, form->left_zero, graft_input_rank (ctx, 0) - 2, matmul.dtype);
+  product->a.data = read_centred (&work, 0, form->left_zero, graft_op_input_rank (ctx, 0) - 2, matmul.dtype);
   product->b.data = read_centred (&work, form->right, form->right_zero,
-                                  graft_input_rank (ctx, form->right) - 1, matmul.dtype);
+                                  graft_op_input_rank (ctx, form->right) - 1, matmul.dtype);
   product->out = partial;
   for (gint64 left = count > 0 ? product->depth : 0; left > 0; left -= EXACT_DEPTH)
     {

@@ -72,7 +72,7 @@ static gboolean
 batch_norm_rule (GraftOpContext *ctx)
 {
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_input_dims (ctx, 0, dims);
+  int rank = graft_op_input_dims (ctx, 0, dims);
   int parameter_rank = graft_op_int (ctx, "spatial", 1) != 0 ? 1 : MAX (rank - 1, -1);
 
   if (!graft_op_require_rank (ctx, 0, 1, GRAFT_MAX_RANK))
@@ -87,10 +87,10 @@ batch_norm_rule (GraftOpContext *ctx)
       if (graft_op_wants_output (ctx, i) && !is_training (ctx))
         return graft_op_fail (ctx, GRAFT_ERROR_ARITY,
                               _ ("The running mean and variance need training_mode=1"));
-      if (!graft_op_set_shape (ctx, i, graft_input_dtype (ctx, 3), parameter_rank, dims + 1))
+      if (!graft_op_set_shape (ctx, i, graft_op_input_dtype (ctx, 3), parameter_rank, dims + 1))
         return FALSE;
     }
-  return graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, 0), rank, dims);
+  return graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), rank, dims);
 }
 
 static void
@@ -151,7 +151,7 @@ batch_norm_kernel (GraftOpContext *ctx)
 {
   g_auto (GraftWorkspace) work = { ctx };
   Planes planes;
-  gboolean has_elements = read_planes (&work, graft_input_rank (ctx, 1), &planes);
+  gboolean has_elements = read_planes (&work, graft_op_input_rank (ctx, 1), &planes);
 
   planes.means = graft_workspace_input (&work, 3, GRAFT_DTYPE_FLOAT64);
   planes.variances = graft_workspace_input (&work, 4, GRAFT_DTYPE_FLOAT64);
@@ -302,7 +302,7 @@ static gboolean
 mean_variance_rule (GraftOpContext *ctx)
 {
   gint64 shape[GRAFT_MAX_RANK];
-  int rank = graft_input_rank (ctx, 0);
+  int rank = graft_op_input_rank (ctx, 0);
 
   return (rank < 0 || reduce_shape (ctx, rank, shape)) && graft_op_shape_like_input (ctx);
 }

@@ -19,7 +19,7 @@ enum
 static gboolean
 embed_norm_rule (GraftOpContext *ctx)
 {
-  GraftDType dtype = graft_input_dtype (ctx, WORD_TABLE);
+  GraftDType dtype = graft_op_input_dtype (ctx, WORD_TABLE);
   GraftDim any = graft_dim_unknown (), dims[] = { any, any, any };
 
   if (!graft_expect_shape (ctx, WORD_IDS, 2, dims)
@@ -55,7 +55,7 @@ add_embeddings (GraftWorkspace *work, guint table, guint ids, float *sum)
       if (row < 0 || row >= shape[0])
         return graft_op_fail_input (work->ctx, rows != NULL ? ids : table, GRAFT_ERROR_RUNTIME,
                                     _ ("The index %lld is outside %s, whose row count is %lld"),
-                                    (long long) row, graft_input_name (work->ctx, table),
+                                    (long long) row, graft_op_input_name (work->ctx, table),
                                     (long long) shape[0]);
       for (gint64 i = 0; i < shape[1]; i++)
         sum[token * shape[1] + i] += values[row * shape[1] + i];

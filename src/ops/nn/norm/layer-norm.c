@@ -22,7 +22,7 @@ set_statistics_shapes (GraftOpContext *ctx, int axis)
   const Form *form = ctx->op->data;
   GraftDType dtype = graft_dtype_from_code (graft_op_int (ctx, "stash_type", GRAFT_DTYPE_FLOAT32));
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_input_dims (ctx, 0, dims);
+  int rank = graft_op_input_dims (ctx, 0, dims);
 
   if (!graft_dtype_is_float (dtype))
     return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute stash_type must name a float type"));
@@ -52,11 +52,11 @@ layer_norm_rule (GraftOpContext *ctx)
 {
   const Form *form = ctx->op->data;
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_input_dims (ctx, 0, dims), axis = 0;
+  int rank = graft_op_input_dims (ctx, 0, dims), axis = 0;
 
   return (rank < 0 || graft_op_resolve_axis (ctx, graft_op_int (ctx, "axis", -1), rank, &axis))
          && graft_expect_broadcast (ctx, 1, rank, dims) && graft_expect_broadcast (ctx, 2, rank, dims)
-         && graft_op_set_shape (ctx, 0, graft_input_dtype (ctx, form->centred ? 0 : 1), rank, dims)
+         && graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, form->centred ? 0 : 1), rank, dims)
          && set_statistics_shapes (ctx, axis);
 }
 
@@ -100,9 +100,9 @@ layer_norm_kernel (GraftOpContext *ctx)
 static gboolean
 skip_norm_rule (GraftOpContext *ctx)
 {
-  GraftDType dtype = graft_input_dtype (ctx, 0);
+  GraftDType dtype = graft_op_input_dtype (ctx, 0);
   GraftDim dims[GRAFT_MAX_RANK];
-  int rank = graft_input_dims (ctx, 0, dims);
+  int rank = graft_op_input_dims (ctx, 0, dims);
 
   if (!graft_op_require_rank (ctx, 0, 2, 3) || !graft_expect_broadcast (ctx, 1, rank, dims))
     return FALSE;

@@ -128,7 +128,7 @@ static gboolean
 read_axis (GraftOpContext *ctx, int *axis)
 {
   return graft_op_resolve_axis (ctx, graft_op_int (ctx, "axis", flattens (ctx) ? 1 : -1),
-                                graft_input_rank (ctx, 0), axis);
+                                graft_op_input_rank (ctx, 0), axis);
 }
 
 static gboolean
@@ -139,7 +139,7 @@ line_rule (GraftOpContext *ctx)
 
   if (power != 1 && power != 2)
     return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute p must be 1 or 2"));
-  return (graft_input_rank (ctx, 0) < 0 || read_axis (ctx, &axis)) && graft_op_shape_like_input (ctx);
+  return (graft_op_input_rank (ctx, 0) < 0 || read_axis (ctx, &axis)) && graft_op_shape_like_input (ctx);
 }
 
 static gboolean

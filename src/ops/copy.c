@@ -1,4 +1,4 @@
-#include "ops/movement/copy.h"
+#include "ops/copy.h"
 
 /* Rows copied together when the source runs across them, so that each cache line is read once. */
 #define BAND 16
@@ -277,7 +277,7 @@ void
 graft_tensor_join (GraftTensor *to, int axis, const GraftTensor *const *parts, guint n_parts, GraftPool *pool)
 {
   g_autofree gsize *starts = g_new0 (gsize, n_parts + 1);
-  gint64 rows = graft_shape_product (to->shape, 0, axis), count = rows * n_parts;
+  gint64 rows = graft_span_count (to, 0, axis), count = rows * n_parts;
 
   if (to->count == 0)
     return;

@@ -42,14 +42,15 @@ void graft_fill_elements (gpointer to, gconstpointer element, gint64 count, gsiz
 gconstpointer graft_zero_element (GraftDType dtype);
 void graft_own_strings (GraftTensor *tensor);
 
+/** The product of @tensor's sizes from axis @first to @end - 1. */
 static inline gint64
-graft_shape_product (const gint64 *shape, int start, int end)
+graft_span_count (const GraftTensor *tensor, int first, int end)
 {
-  gint64 product = 1;
+  gint64 count = 1;
 
-  for (int i = start; i < end; i++)
-    product *= shape[i];
-  return product;
+  for (int axis = first; axis < end; axis++)
+    count *= tensor->shape[axis];
+  return count;
 }
 
 static inline guint8 *

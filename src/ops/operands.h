@@ -1,4 +1,4 @@
-/* Small checks and readers that the operators of this folder share. */
+/* Small checks and readers that operators of every kind share. */
 #pragma once
 
 #include "ops/broadcast.h"
@@ -17,6 +17,11 @@ gboolean graft_op_read_dtype (GraftOpContext *ctx, const char *name, GraftDType 
 gboolean graft_op_set_shape_like (GraftOpContext *ctx, guint index, guint input, GraftDType dtype);
 /** Returns: (transfer full) (nullable): input @index converted; %NULL with ctx->error set */
 GraftTensor *graft_op_dup_converted (GraftOpContext *ctx, guint index, GraftDType dtype);
+
+/** Resolves a list of axes, failing on a repeated one. */
+gboolean graft_op_resolve_axes (GraftOpContext *ctx, const gint64 *given, int count, int rank, int *axes);
+/** Whether @dim is known not to be negative. */
+gboolean graft_op_is_nonnegative (GraftOpContext *ctx, GraftDim dim);
 
 /* A tensor seen as three axes, around one of its own. */
 typedef struct

@@ -1,4 +1,4 @@
-#include "ops/elementwise/operands.h"
+#include "ops/operands.h"
 
 gboolean
 graft_op_require_single (GraftOpContext *ctx, guint index)
@@ -11,7 +11,7 @@ graft_op_require_single (GraftOpContext *ctx, guint index)
   shape = graft_info_shape_to_string (input);
   return graft_op_fail_input (ctx, (int) index, GRAFT_ERROR_SHAPE,
                               _ ("The input “%s” must be a single value, but it has the shape %s."),
-                              graft_schema_get_input (ctx->schema, index)->name, shape);
+                              graft_op_input_name (ctx, index), shape);
 }
 
 GraftDim
@@ -78,4 +78,33 @@ graft_split_at_axis (const GraftTensor *tensor, gint64 axis)
   for (int i = 0; i < tensor->rank; i++)
     *(i < axis ? &split.outer : i == axis ? &split.length : &split.inner) *= tensor->shape[i];
   return split;
+}
+
+gboolean
+graft_op_resolve_axes (GraftOpContext *ctx, const gint64 *given, int count, int rank, int *axes)
+{
+  guint64 seen = 0;
+
+  for (int i = 0; i < count; i++)
+    {
+      int axis;
+
+      if (!graft_op_resolve_axis (ctx, given[i], rank, &axis))
+        return FALSE;
+      if (seen >> axis & 1)
+        return graft_op_fail (ctx, GRAFT_ERROR_SHAPE, _ ("Axis %d is listed twice"), axis);
+      seen |= G_GUINT64_CONSTANT (1) << axis;
+      axes[i] = axis;
+    }
+  return TRUE;
+}
+
+gboolean
+graft_op_is_nonnegative (GraftOpContext *ctx, GraftDim dim)
+{
+  GraftTruth negative = graft_dim_less (dim, graft_dim_int (0));
+
+  if (negative == GRAFT_MAYBE && ctx->driver != NULL && ctx->driver->is_nonnegative != NULL)
+    return ctx->driver->is_nonnegative (ctx, dim);
+  return negative == GRAFT_NO;
 }
