@@ -62,7 +62,11 @@ graft_op_input_name (const GraftOpContext *ctx, guint index)
 gboolean
 graft_op_wants_output (const GraftOpContext *ctx, guint index)
 {
-  return graft_node_get_output (ctx->node, index) != NULL;
+  const GraftParamSchema *param =
+      index < ctx->n_outputs ? graft_schema_get_output (ctx->schema, index) : NULL;
+
+  return graft_node_get_output (ctx->node, index) != NULL
+         || (param != NULL && param->option == GRAFT_PARAM_SINGLE);
 }
 
 const GraftAttr *

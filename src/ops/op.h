@@ -124,7 +124,7 @@ GraftDim graft_op_input_dim (const GraftOpContext *ctx, guint index, int axis);
 int graft_op_input_dims (const GraftOpContext *ctx, guint index, GraftDim *dims);
 /** The operator's name for an input, for messages. */
 const char *graft_op_input_name (const GraftOpContext *ctx, guint index);
-/** Whether the node names that output. */
+/** Whether the node names that output. One that is not optional is wanted even without a name. */
 gboolean graft_op_wants_output (const GraftOpContext *ctx, guint index);
 
 /* Attributes; @fallback is returned for an absent one. */

@@ -35,9 +35,9 @@ gconstpointer graft_workspace_input (GraftWorkspace *work, guint index, GraftDTy
 /** The same, repeated to fill @shape, which the rule has checked it broadcasts to. */
 gconstpointer graft_workspace_broadcast (GraftWorkspace *work, guint index, GraftDType dtype, int rank,
                                          const gint64 *shape);
-/** Returns: where to write an output as @dtype; %NULL if the node does not name it */
+/** Returns: where to write an output as @dtype; %NULL if it is not wanted */
 gpointer graft_workspace_output (GraftWorkspace *work, guint index, GraftDType dtype);
-/** The same, but scratch memory of @count elements if the node does not name it. */
+/** The same, but scratch memory of @count elements if it is not wanted. */
 gpointer graft_workspace_output_or_scratch (GraftWorkspace *work, guint index, GraftDType dtype,
                                             gint64 count);
 /** Returns: room for @rows times @columns elements, with undefined contents */
