@@ -65,6 +65,7 @@ static const OpCase cases[] = {
   { "/reduce/nothing", "init x int32[0]=; y = ReduceMax(x)", "int32[1]=-2147483648" },
   { "/reduce/large-exponents", "init x float32[2]=1000,1000; y = ReduceLogSumExp(x)",
     "float32[1]=1000.6931" },
+  { "/reduce/odd-flag", MATRIX "y = ReduceMax(x) keepdims=2", NULL, GRAFT_ERROR_ATTRIBUTE },
   { "/reduce/bad-axis", MATRIX "y = ReduceMax(x) axes=[2]", NULL, GRAFT_ERROR_SHAPE },
   { "/ranking/last-index", MATRIX "y = ArgMax(x) axis=1 select_last_index=1", "int64[2,1]=1,2" },
   { "/ranking/ties-in-order", MATRIX "init k int64[1]=2; v, y = TopK(x, k)", "int64[2,2]=1,2,0,2" },

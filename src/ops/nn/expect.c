@@ -110,15 +110,6 @@ graft_read_setting (GraftOpContext *ctx, const char *name, gint64 fallback, gint
 }
 
 gboolean
-graft_expect_flag (GraftOpContext *ctx, const char *name)
-{
-  gint64 value = graft_op_int (ctx, name, 0);
-
-  return value == 0 || value == 1
-         || graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute %s must be 0 or 1"), name);
-}
-
-gboolean
 graft_read_choice (GraftOpContext *ctx, const char *name, const char *const *choices, int *choice)
 {
   const char *text = graft_op_string (ctx, name, choices[0]);

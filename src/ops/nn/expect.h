@@ -27,8 +27,6 @@ gboolean graft_expect_multiple (GraftOpContext *ctx, guint index, GraftDim size,
 /** Reads an integer attribute that must lie between @least and GRAFT_MAX_SETTING. */
 gboolean graft_read_setting (GraftOpContext *ctx, const char *name, gint64 fallback, gint64 least,
                              gint64 *value);
-/** Fails unless that attribute is absent, 0 or 1; runtimes disagree on what other numbers mean. */
-gboolean graft_expect_flag (GraftOpContext *ctx, const char *name);
 /** Reads which of the %NULL-terminated @choices a string attribute names; the first if it is absent. */
 gboolean graft_read_choice (GraftOpContext *ctx, const char *name, const char *const *choices, int *choice);
 

@@ -125,6 +125,32 @@ is_single (GraftAttrType type)
   return type <= GRAFT_ATTR_GRAPH || type == GRAFT_ATTR_SPARSE_TENSOR || type == GRAFT_ATTR_TYPE;
 }
 
+/* Runtimes disagree on what these mean at other numbers than 0 and 1. */
+static gboolean
+is_strict_flag (const char *name)
+{
+  static const char *const names[] = {
+    "allowzero",
+    "ceil_mode",
+    "do_rotary",
+    "exclusive",
+    "interleaved",
+    "is_causal",
+    "keepdims",
+    "largest",
+    "noop_with_empty_axes",
+    "reverse",
+    "rotary_interleaved",
+    "saturate",
+    "sorted",
+    "training_mode",
+    "unidirectional",
+    NULL,
+  };
+
+  return g_strv_contains (names, name);
+}
+
 static gboolean
 check_attr_value (const GraftAttrSchema *expected, const GraftAttr *attr, GError **error)
 {
@@ -138,6 +164,8 @@ check_attr_value (const GraftAttrSchema *expected, const GraftAttr *attr, GError
     return graft_fail (error, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute “%s” has no value. Set or remove it."),
                        attr->name);
 
+  if (attr->type == GRAFT_ATTR_INT && attr->ints[0] != 0 && attr->ints[0] != 1 && is_strict_flag (attr->name))
+    return graft_fail (error, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute %s must be 0 or 1"), attr->name);
   /* Some exporters write an empty auto_pad, which runtimes take for the default. */
   if (expected->choices == NULL || g_strv_contains (expected->choices, attr->strings[0])
       || (attr->strings[0][0] == '\0' && g_str_equal (attr->name, "auto_pad")))

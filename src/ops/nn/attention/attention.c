@@ -44,7 +44,7 @@ attention_rule (GraftOpContext *ctx)
   if (stage < GRAFT_SCORES_SCALED || stage > GRAFT_SCORES_NORMALIZED)
     return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE,
                           _ ("The attribute qk_matmul_output_mode must be from 0 to 3"));
-  return graft_expect_flag (ctx, "is_causal") && read_dims (ctx, &dims)
+  return read_dims (ctx, &dims)
          && graft_expect_scores (ctx, MASK, &dims.query,
                                  graft_dim_less (dims.total, width) == GRAFT_YES ? dims.total : width)
          && graft_expect_batched_shape (ctx, KEY_COUNTS, 0, 1, &dims.query.batch)

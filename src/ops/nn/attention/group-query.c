@@ -73,8 +73,6 @@ check_rotation (GraftOpContext *ctx, const GraftHeadDims *query)
 {
   GraftDim table[] = { graft_dim_unknown (), graft_dim_unknown () };
 
-  if (!graft_expect_flag (ctx, "do_rotary") || !graft_expect_flag (ctx, "rotary_interleaved"))
-    return FALSE;
   if (graft_op_int (ctx, "do_rotary", 0) == 0)
     return TRUE;
   if (graft_op_input (ctx, COSINES) == NULL || graft_op_input (ctx, SINES) == NULL)

@@ -108,8 +108,7 @@ multi_head_rule (GraftOpContext *ctx)
   if (!read_multi_head_dims (ctx, &dims))
     return FALSE;
   sizes = graft_dim_add (graft_dim_add (dims.query.size, dims.key.size), dims.value.size);
-  return graft_expect_flag (ctx, "unidirectional")
-         && graft_expect_shape (ctx, MULTI_BIAS, GRAFT_DIMS (graft_dim_mul (dims.query.heads, sizes)))
+  return graft_expect_shape (ctx, MULTI_BIAS, GRAFT_DIMS (graft_dim_mul (dims.query.heads, sizes)))
          && expect_padding_mask (ctx, MULTI_MASK, &dims, FALSE)
          && graft_expect_scores (ctx, MULTI_SCORE_BIAS, &dims.query, dims.total)
          && graft_set_attention_shapes (ctx, &dims, 3);
@@ -226,7 +225,7 @@ fused_attention_rule (GraftOpContext *ctx)
   GraftAttentionDims dims;
   const GraftHeadDims *value = &dims.value;
 
-  return graft_expect_flag (ctx, "unidirectional") && read_fused_dims (ctx, &dims)
+  return read_fused_dims (ctx, &dims)
          && graft_expect_batched_shape (ctx, FUSED_PAST, 1,
                                         GRAFT_DIMS (two, value->batch, value->heads, dims.past, value->size))
          && expect_padding_mask (ctx, FUSED_MASK, &dims, TRUE)

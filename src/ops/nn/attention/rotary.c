@@ -59,8 +59,7 @@ read_dims (GraftOpContext *ctx, GraftHeadDims *dims, GraftDim *pairs)
   gint64 turned, heads;
 
   *dims = (GraftHeadDims){ any, any, any, any };
-  if (!graft_expect_flag (ctx, "interleaved")
-      || !graft_read_setting (ctx, "rotary_embedding_dim", 0, 0, &turned))
+  if (!graft_read_setting (ctx, "rotary_embedding_dim", 0, 0, &turned))
     return FALSE;
   if (graft_op_input_rank (ctx, 0) == 3 && form->infers_heads && turned == 0
       && graft_op_int (ctx, "num_heads", 0) == 0)
