@@ -94,6 +94,10 @@ static const OpCase products[] = {
     "init a int8[1,1]=100; init b int8[1,3]=100,-100,1; init s float32[]=0.5; init z int8[]=0;"
     "y = QLinearMatMul(a, s, z, b, s, z, s, z)",
     "int8[1,3]=127,-128,50" },
+  { "/qlinear-matmul/float8",
+    "opset 21; init a float8_e4m3fn[1,1]=2; init s float32[]=1; init z float8_e4m3fn[]=0;"
+    "y = QLinearMatMul(a, s, z, a, s, z, s, z)",
+    NULL, GRAFT_ERROR_UNSUPPORTED },
   { "/matmul-bits/values",
     MICROSOFT "init a float32[1,2]=1,10; init b uint8[1,1,8]=169,0,0,0,0,0,0,0; init s float32[1]=0.5;"
               "y = com.microsoft:MatMulNBits(a, b, s) K=2 N=1 bits=4 block_size=16",
@@ -113,6 +117,10 @@ static const OpCase normalizations[] = {
   { "/softmax/extremes", "init x float32[3]=1000,-inf,1000; y = Softmax(x)", "float32[3]=0.5,0,0.5" },
   { "/softmax/bad-axis", SQUARE "y = Softmax(x) axis=2", NULL, GRAFT_ERROR_SHAPE },
   { "/layer-norm/mean-alone", SQUARE "'', y = LayerNormalization(x, x)", "float32[2,1]=1.5,3.5" },
+  { "/mean-variance/old-form",
+    "opset 8; init x float32[1,2,1,2]=1,2,3,6;"
+    "y = MeanVarianceNormalization(x) across_channels=1 normalize_variance=0",
+    "float32[1,2,1,2]=-2,-1,0,3" },
   { "/hardmax/first", "init x float32[3]=1,3,3; y = Hardmax(x)", "float32[3]=0,1,0" },
   { "/lp-norm/zero-line", "init x float32[2,2]=3,4,0,0; y = LpNormalization(x)", "float32[2,2]=0.6,0.8,0,0" },
   { "/batch-norm/values",

@@ -10,6 +10,9 @@ FAST_KERNEL (to_bytes, float, guint8, ROUNDED)
 FAST_KERNEL (to_shorts, float, guint16, ROUNDED)
 FAST_KERNEL (to_floats, float, float, z != 0 ? x / y + z : x / y)
 FAST_KERNEL (from_quantized, float, float, (x - z) * y)
+FAST_KERNEL (quotient_f32, float, float, x / y)
+/* Rounded at once if `alpha` is set, since float32 might round it onto a half. */
+DEFINE_KERNEL (quotient_f64, double, double, alpha != 0 ? rint (x / y) : x / y)
 
 static gboolean
 is_per_tensor (const GraftInfo *scale, gint64 block_size)
@@ -67,12 +70,24 @@ finish_rule (GraftOpContext *ctx, GraftDType dtype)
   return check_parameter (ctx, 1) && check_parameter (ctx, 2) && graft_op_set_shape_like (ctx, 0, 0, dtype);
 }
 
+/* The type that QuantizeLinear divides in. Like ONNX Runtime, Graft takes float32 where none is given. */
+static GraftDType
+get_precision (const GraftOpContext *ctx)
+{
+  gint64 code = graft_op_int (ctx, "precision", 0);
+
+  return code != 0 ? graft_dtype_from_code (code) : GRAFT_DTYPE_FLOAT32;
+}
+
 static gboolean
 shape_quantize (GraftOpContext *ctx)
 {
   const GraftInfo *zero = graft_op_input (ctx, 2);
   GraftDType asked = graft_dtype_from_code (graft_op_int (ctx, "output_dtype", 0));
 
+  if (!graft_dtype_is_float (get_precision (ctx)))
+    return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute “%s” must name a float type."),
+                          "precision");
   if (zero != NULL && zero->dtype != GRAFT_DTYPE_UNKNOWN && asked != GRAFT_DTYPE_UNKNOWN
       && asked != zero->dtype)
     return graft_op_fail_input (ctx, 2, GRAFT_ERROR_TYPE,
@@ -125,12 +140,13 @@ dup_parameter (GraftOpContext *ctx, guint index)
 }
 
 static gboolean
-rescale (GraftOpContext *ctx, gboolean quantize, const GraftTensor *scale, const GraftTensor *zero)
+rescale (GraftOpContext *ctx, gboolean quantize, const GraftTensor *data, const GraftTensor *scale,
+         const GraftTensor *zero)
 {
   GraftTensor *output = graft_op_output (ctx, 0);
   GraftMap map = {
     .kernel = quantize ? to_floats : from_quantized,
-    .inputs = { graft_op_tensor (ctx, 0), scale, zero },
+    .inputs = { data, scale, zero },
     .input_dtypes = { GRAFT_DTYPE_FLOAT32, GRAFT_DTYPE_FLOAT32, GRAFT_DTYPE_FLOAT32 },
     .output_dtype = GRAFT_DTYPE_FLOAT32,
     .rounding.overflow = graft_op_int (ctx, "saturate", 1) == 0,
@@ -146,12 +162,33 @@ rescale (GraftOpContext *ctx, gboolean quantize, const GraftTensor *scale, const
 }
 
 static gboolean
+quantize_in_precision (GraftOpContext *ctx, const GraftTensor *scale, const GraftTensor *zero)
+{
+  GraftDType precision = get_precision (ctx);
+  const GraftMapOp divide = { FLOATS (quotient),
+                              .attrs = { { NULL, graft_dtype_is_integer (ctx->outputs[0]->dtype) } } };
+  g_autoptr (GraftTensor) one = graft_tensor_new_from_data (GRAFT_DTYPE_FLOAT32, 0, NULL, &(float){ 1 });
+  g_autoptr (GraftTensor) divisor = graft_tensor_convert (scale, precision, &ctx->error);
+  g_autoptr (GraftTensor) data = graft_op_dup_converted (ctx, 0, precision);
+  g_autoptr (GraftTensor) quotient =
+      data != NULL ? graft_tensor_new (precision, data->rank, data->shape, &ctx->error) : NULL;
+
+  return quotient != NULL
+         && graft_map_apply (ctx, &divide, (const GraftTensor *[]){ data, divisor, NULL }, quotient)
+         && rescale (ctx, TRUE, quotient, one, zero);
+}
+
+static gboolean
 run_rescale (GraftOpContext *ctx)
 {
   g_autoptr (GraftTensor) scale = dup_parameter (ctx, 1);
   g_autoptr (GraftTensor) zero = scale != NULL ? dup_parameter (ctx, 2) : NULL;
 
-  return zero != NULL && rescale (ctx, GPOINTER_TO_INT (ctx->op->data), scale, zero);
+  if (zero == NULL)
+    return FALSE;
+  if (get_precision (ctx) != GRAFT_DTYPE_FLOAT32)
+    return quantize_in_precision (ctx, scale, zero);
+  return rescale (ctx, GPOINTER_TO_INT (ctx->op->data), graft_op_tensor (ctx, 0), scale, zero);
 }
 
 static gboolean
@@ -181,7 +218,7 @@ run_dynamic_quantize (GraftOpContext *ctx)
   step = most > least ? (most - least) / G_MAXUINT8 : 1;
   graft_tensor_set_double (scale, 0, step);
   graft_tensor_set_double (zero, 0, rint (MIN (-least / step, G_MAXUINT8)));
-  return rescale (ctx, TRUE, scale, zero);
+  return rescale (ctx, TRUE, input, scale, zero);
 }
 
 static const GraftOp ops[] = {

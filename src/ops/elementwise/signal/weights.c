@@ -27,7 +27,9 @@ shape_window (GraftOpContext *ctx)
 static gboolean
 run_window (GraftOpContext *ctx)
 {
-  const double *terms = ctx->op->data;
+  static const double rounded_hamming[] = { 0.54F, 0.46F, 0 };
+  const double *terms =
+      ctx->opset >= 29 && g_str_equal (ctx->op->name, "HammingWindow") ? rounded_hamming : ctx->op->data;
   gboolean periodic = graft_op_int (ctx, "periodic", 1) != 0;
   GraftTensor *output = graft_op_output (ctx, 0);
 

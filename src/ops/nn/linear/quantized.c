@@ -239,6 +239,20 @@ matmul_rule (GraftOpContext *ctx)
          && expect_matrix_parameter (ctx, form->right_scale, form->right) && check_output_parameters (ctx);
 }
 
+/* From opset 21 on, the schema allows 8-bit floats too. */
+static gboolean
+require_integers (GraftOpContext *ctx)
+{
+  const Form *form = ctx->op->data;
+  const GraftDType dtypes[] = { graft_op_input_dtype (ctx, 0), graft_op_input_dtype (ctx, form->right),
+                                result_dtype (ctx) };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (dtypes); i++)
+    if (!graft_dtype_is_integer (dtypes[i]))
+      return graft_refuse_feature (ctx, graft_dtype_name (dtypes[i]));
+  return TRUE;
+}
+
 static gboolean
 matmul_kernel (GraftOpContext *ctx)
 {
@@ -250,7 +264,7 @@ matmul_kernel (GraftOpContext *ctx)
   gint32 *sums = start_sums (&work, &count);
   float *partial = graft_workspace_alloc (&work, GRAFT_DTYPE_FLOAT32, 1, count);
 
-  if (partial == NULL)
+  if (partial == NULL || !require_integers (ctx))
     return FALSE;
   graft_matmul_init (ctx, form->right, GRAFT_DTYPE_FLOAT32, &matmul);
   product->a.data = read_centred (&work, 0, form->left_zero, graft_op_input_rank (ctx, 0) - 2, matmul.dtype);

@@ -295,6 +295,9 @@ reduce_shape (GraftOpContext *ctx, int rank, gint64 *shape)
         return FALSE;
       shape[axis] = 1;
     }
+  /* This and normalize_variance belong to the form before opset 9. */
+  if (graft_op_int (ctx, "across_channels", 0) != 0)
+    shape[1] = 1;
   return TRUE;
 }
 
@@ -336,8 +339,9 @@ mean_variance_kernel (GraftOpContext *ctx)
       out[i] = in[i] - means[groups[i]];
       variances[groups[i]] += out[i] * out[i] * share;
     }
-  for (gint64 i = 0; i < input->count; i++)
-    out[i] /= sqrt (variances[groups[i]]) + 1e-9;
+  if (graft_op_int (ctx, "normalize_variance", 1) != 0)
+    for (gint64 i = 0; i < input->count; i++)
+      out[i] /= sqrt (variances[groups[i]]) + 1e-9;
   return graft_workspace_finish (&work);
 }
 
