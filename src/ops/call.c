@@ -71,6 +71,23 @@ fail_for_lack_of_schema (GraftOpContext *ctx, const char *domain)
                         ctx->opset);
 }
 
+/* A node that breaks the rules of the last form that Graft knows may keep those of a later one. */
+static void
+excuse_later_form (GraftOpContext *ctx)
+{
+  int superseded = ctx->schema->superseded, code = ctx->error->code;
+
+  if (superseded == 0 || ctx->opset < superseded || ctx->error->domain != GRAFT_ERROR
+      || (code != GRAFT_ERROR_ARITY && code != GRAFT_ERROR_ATTRIBUTE && code != GRAFT_ERROR_TYPE
+          && code != GRAFT_ERROR_SHAPE))
+    return;
+  g_clear_error (&ctx->error);
+  graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED,
+                 _ ("%s changed in opset %d, and this node does not fit the earlier form that Graft knows. "
+                    "To run it, export the model with an earlier opset."),
+                 ctx->node->op_type, superseded);
+}
+
 gboolean
 graft_op_context_init (GraftOpContext *ctx, const GraftNode *node, const GArray *bound)
 {
@@ -98,7 +115,10 @@ graft_op_context_init (GraftOpContext *ctx, const GraftNode *node, const GArray 
   if (ctx->schema == NULL)
     return fail_for_lack_of_schema (ctx, domain);
   if (!graft_schema_check_node (ctx->schema, node, ctx->n_attrs, ctx->attrs, &ctx->error))
-    return FALSE;
+    {
+      excuse_later_form (ctx);
+      return FALSE;
+    }
   ctx->op = graft_op_find (domain, node->op_type);
   if (ctx->op == NULL)
     return graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED, _ ("Graft cannot compute the operator %s"),
@@ -150,7 +170,10 @@ apply_rule (GraftOpContext *ctx, gboolean running)
   holds = graft_schema_check_types (ctx->schema, ctx->node, ctx->inputs, &ctx->culprit, &ctx->error)
           && ((running && (ctx->op->flags & GRAFT_OP_KERNEL_ONLY)) || call (ctx, ctx->op->rule));
   if (!holds)
-    drop_outputs (ctx);
+    {
+      excuse_later_form (ctx);
+      drop_outputs (ctx);
+    }
   for (guint i = 0; i < ctx->n_outputs; i++)
     if (ctx->outputs[i] == NULL)
       ctx->outputs[i] = graft_info_ref (graft_info_unknown ());
