@@ -209,6 +209,8 @@ static const OpCase images[] = {
 };
 
 #define RNN_WEIGHTS "init x float32[3,1,1]=1,2,3; init w float32[1,1,1]=1; init r float32[1,1,1]=10; "
+#define THREE_KEYS                                                                                           \
+  "init q float32[1,1,2,1]=zeros; init k float32[1,1,3,1]=zeros; init v float32[1,1,3,1]=1,2,6; "
 #define EQUAL_KEYS "init q float32[1,2,1]=zeros; init v float32[1,2,1]=2,4; "
 
 static const OpCase sequences[] = {
@@ -244,6 +246,32 @@ static const OpCase sequences[] = {
     "opset 23; " EQUAL_KEYS "init m bool[2,2]=0,0,0,1;"
     "y = Attention(q, q, v, m) q_num_heads=1 kv_num_heads=1",
     "float32[1,2,1]=0,4" },
+  { "/attention/causal-ends-at-count",
+    "opset 24; " THREE_KEYS "init n int64[1]=3; y = Attention(q, k, v, '', '', '', n) is_causal=1",
+    "float32[1,1,2,1]=1.5,3" },
+  { "/attention/more-queries-than-keys",
+    "opset 24; " THREE_KEYS "init n int64[1]=1; y = Attention(q, k, v, '', '', '', n) is_causal=1",
+    "float32[1,1,2,1]=0,1" },
+  { "/attention/window",
+    "opset 25; " THREE_KEYS "y = Attention(q, k, v) left_window_size=0 right_window_size=1",
+    "float32[1,1,2,1]=1.5,4" },
+  { "/attention/cap-keeps-keys-hidden",
+    "opset 23; " THREE_KEYS "init m float32[3]=-1e9,0,-inf; y = Attention(q, k, v, m) softcap=1.0",
+    "float32[1,1,2,1]=2,2" },
+  { "/attention/cap-keeps-causal-edge",
+    "opset 23; " THREE_KEYS "y = Attention(q, k, v) softcap=1.0 is_causal=1", "float32[1,1,2,1]=1,1.5" },
+  { "/attention/caps-after-mask",
+    "opset 24; " THREE_KEYS "init m float32[3]=0,0,50;"
+    "a, '', '', y = Attention(q, k, v, m) softcap=2.0 qk_matmul_output_mode=2",
+    "float32[1,1,2,3]=0,0,2,0,0,2" },
+  { "/attention/caps-before-mask",
+    "opset 25; " THREE_KEYS "init m float32[3]=0,0,50;"
+    "a, '', '', y = Attention(q, k, v, m) softcap=2.0 qk_matmul_output_mode=2",
+    "float32[1,1,2,3]=0,0,50,0,0,50" },
+  { "/attention/mask-for-all-keys", "opset 23; " THREE_KEYS "init m bool[2,1]=1,0; y = Attention(q, k, v, m)",
+    "float32[1,1,2,1]=3,0" },
+  { "/attention/cache-alone", "opset 23; " THREE_KEYS "'', '', y = Attention(q, k, v)",
+    "float32[1,1,3,1]=1,2,6" },
   { "/attention/odd-flag", "opset 23; input q float32[1,1,2,4]; y = Attention(q, q, q) is_causal=2", NULL,
     GRAFT_ERROR_ATTRIBUTE },
   { "/attention/heads",

@@ -106,7 +106,7 @@ select_mixing (GraftProduct *product, gint64 index, gconstpointer data)
 }
 
 static void
-capture (const GraftAttention *a, const GraftScoreRow *row, int stage)
+capture (const GraftAttention *a, const GraftScoreRow *row, GraftScoreStage stage)
 {
   if (a->captured != NULL && a->captured_stage == stage)
     memcpy (a->captured + ((row->sample * a->heads + row->head) * a->queries + row->query) * a->keys,
@@ -114,10 +114,13 @@ capture (const GraftAttention *a, const GraftScoreRow *row, int stage)
 }
 
 static void
-cap_scores (const GraftAttention *a, float *scores)
+cap_scores (const GraftAttention *a, const GraftScoreRow *row)
 {
   for (gint64 key = 0; a->soft_cap > 0 && key < a->keys; key++)
-    scores[key] = a->soft_cap * tanhf (scores[key] / a->soft_cap);
+    row->scores[key] = a->soft_cap * tanhf (row->scores[key] / a->soft_cap);
+  if (a->soft_cap > 0 && a->hide_again != NULL)
+    a->hide_again (a, row);
+  capture (a, row, GRAFT_SCORES_CAPPED);
 }
 
 static void
@@ -158,15 +161,14 @@ weigh_rows (gint64 start, gint64 end, guint worker, gpointer data)
           a->bias.data != NULL ? graft_heads_at (&a->bias, row.sample, row.head, row.query) : NULL;
 
       capture (a, &row, GRAFT_SCORES_SCALED);
-      if (a->caps_first)
-        cap_scores (a, row.scores);
+      if (a->hide_again == NULL)
+        cap_scores (a, &row);
       for (gint64 key = 0; bias != NULL && key < a->keys; key++)
         row.scores[key] += bias[key];
       a->mask (a, &row);
       capture (a, &row, GRAFT_SCORES_MASKED);
-      if (!a->caps_first)
-        cap_scores (a, row.scores);
-      capture (a, &row, GRAFT_SCORES_CAPPED);
+      if (a->hide_again != NULL)
+        cap_scores (a, &row);
       normalize_scores (a, &row);
       capture (a, &row, GRAFT_SCORES_NORMALIZED);
     }

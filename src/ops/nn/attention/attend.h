@@ -34,7 +34,7 @@ typedef struct
   float *scores;
 } GraftScoreRow;
 
-/* In the order of the Attention operator's qk_matmul_output_mode. */
+/* In the order of the Attention operator's qk_matmul_output_mode before opset 25. */
 typedef enum
 {
   GRAFT_SCORES_SCALED,
@@ -50,16 +50,17 @@ struct _GraftAttention
   gint64 key_size, value_size;
   GraftHeads query, key, value, out;
 
-  float scale;         /* 0 for one over the root of @key_size */
-  float soft_cap;      /* 0 for none */
-  gboolean caps_first; /* before @bias and @mask, not after */
-  GraftHeads bias;     /* its data is nullable */
+  float scale;     /* 0 for one over the root of @key_size */
+  float soft_cap;  /* 0 for none */
+  GraftHeads bias; /* its data is nullable */
   void (*mask) (const GraftAttention *attention, const GraftScoreRow *row);
+  /* Nullable. If set, the cap comes after @bias and @mask, and this hides the keys that it brought back. */
+  void (*hide_again) (const GraftAttention *attention, const GraftScoreRow *row);
   gconstpointer mask_data;
   const float *sinks; /* nullable: for each head, a score that takes its share and has no value */
 
   float *captured; /* nullable: receives all scores at @captured_stage */
-  int captured_stage;
+  GraftScoreStage captured_stage;
 };
 
 /** A query that may see no key gives zeros. */

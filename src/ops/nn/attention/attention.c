@@ -4,6 +4,11 @@
 
 #include <math.h>
 
+/* From this opset on the scores are capped before they are masked, and are handed out in that order. */
+#define CAPS_FIRST_OPSET 25
+/* Exporters hide a key by adding this to its score, or less. */
+#define HIDING_PENALTY (-1e4F)
+
 enum
 {
   MASK = 3,
@@ -15,10 +20,13 @@ enum
 typedef struct
 {
   GraftHeads values; /* its data is nullable */
-  gboolean is_boolean, causal;
-  gint64 width; /* the keys after these are hidden */
+  gboolean is_boolean;
+  gint64 width;    /* the keys after these are hidden */
+  gint64 key_step; /* in @values; 0 where one serves every key */
   gint64 past;
-  const gint64 *key_counts; /* nullable */
+  const gint64 *key_counts;  /* nullable */
+  gboolean queries_end_keys; /* the last query is at the last counted key, as there is no past to go by */
+  gint64 before, after;      /* how far from its own place a query sees; -1 for any distance */
 } Mask;
 
 static gboolean
@@ -38,13 +46,14 @@ static gboolean
 attention_rule (GraftOpContext *ctx)
 {
   GraftDim width = graft_op_input_dim (ctx, MASK, MAX (graft_op_input_rank (ctx, MASK) - 1, 0));
-  gint64 stage = graft_op_int (ctx, "qk_matmul_output_mode", 0);
+  gint64 stage = graft_op_int (ctx, "qk_matmul_output_mode", 0), reach;
   GraftAttentionDims dims;
 
   if (stage < GRAFT_SCORES_SCALED || stage > GRAFT_SCORES_NORMALIZED)
     return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE,
                           _ ("The attribute qk_matmul_output_mode must be from 0 to 3"));
-  return read_dims (ctx, &dims)
+  return graft_read_setting (ctx, "left_window_size", -1, -1, &reach)
+         && graft_read_setting (ctx, "right_window_size", -1, -1, &reach) && read_dims (ctx, &dims)
          && graft_expect_scores (ctx, MASK, &dims.query,
                                  graft_dim_less (dims.total, width) == GRAFT_YES ? dims.total : width)
          && graft_expect_batched_shape (ctx, KEY_COUNTS, 0, 1, &dims.query.batch)
@@ -52,24 +61,85 @@ attention_rule (GraftOpContext *ctx)
 }
 
 static void
-apply_mask (const GraftAttention *attention, const GraftScoreRow *row)
+hide_keys_out_of_reach (const GraftAttention *attention, const GraftScoreRow *row)
+{
+  const Mask *mask = attention->mask_data;
+  gint64 count = mask->key_counts != NULL ? CLAMP (mask->key_counts[row->sample], 0, GRAFT_MAX_ELEMENTS)
+                                          : attention->keys;
+  gint64 place = row->query + (mask->queries_end_keys ? count - attention->queries : mask->past);
+  gint64 end = MIN (mask->width, count);
+
+  graft_attention_limit (attention, row, mask->before >= 0 ? place - mask->before : 0,
+                         mask->after >= 0 ? MIN (end, place + mask->after + 1) : end);
+}
+
+/* Leaves out the mask's values above @most. */
+static void
+add_mask (const GraftAttention *attention, const GraftScoreRow *row, float most)
 {
   const Mask *mask = attention->mask_data;
   const float *values =
       mask->values.data != NULL ? graft_heads_at (&mask->values, row->sample, row->head, row->query) : NULL;
-  gint64 end = mask->causal ? MIN (mask->width, mask->past + row->query + 1) : mask->width;
 
   for (gint64 key = 0; values != NULL && key < mask->width; key++)
-    row->scores[key] += !mask->is_boolean ? values[key] : values[key] != 0 ? 0 : -INFINITY;
-  graft_attention_limit (attention, row, 0,
-                         mask->key_counts != NULL ? MIN (end, mask->key_counts[row->sample]) : end);
+    {
+      float value = values[key * mask->key_step];
+
+      if (mask->is_boolean)
+        value = value != 0 ? 0 : -INFINITY;
+      row->scores[key] += value > most ? 0 : value;
+    }
+  hide_keys_out_of_reach (attention, row);
+}
+
+static void
+apply_mask (const GraftAttention *attention, const GraftScoreRow *row)
+{
+  add_mask (attention, row, INFINITY);
+}
+
+static void
+hide_again (const GraftAttention *attention, const GraftScoreRow *row)
+{
+  add_mask (attention, row, HIDING_PENALTY);
+}
+
+static Mask
+read_mask (GraftWorkspace *work, const GraftAttentionDims *dims)
+{
+  const GraftOpContext *ctx = work->ctx;
+  const GraftTensor *given = graft_op_tensor (ctx, MASK);
+  gint64 width = given != NULL ? given->shape[given->rank - 1] : dims->total.value;
+  /* From opset 24 on a short mask is padded instead. */
+  gboolean broadcasts = width == 1 && ctx->opset < 24;
+
+  return (Mask){
+    .values = graft_heads_read_scores (work, MASK),
+    .is_boolean = graft_op_input_dtype (ctx, MASK) == GRAFT_DTYPE_BOOL,
+    .width = broadcasts ? dims->total.value : width,
+    .key_step = !broadcasts,
+    .past = dims->past.value,
+    .key_counts = graft_workspace_input (work, KEY_COUNTS, GRAFT_DTYPE_INT64),
+    .queries_end_keys = graft_op_input (ctx, KEY_COUNTS) != NULL && graft_op_input (ctx, PAST_KEY) == NULL,
+    .before = graft_op_int (ctx, "left_window_size", -1),
+    .after = graft_op_int (ctx, "is_causal", 0) != 0 ? 0 : graft_op_int (ctx, "right_window_size", -1),
+  };
+}
+
+static GraftScoreStage
+read_captured_stage (const GraftOpContext *ctx)
+{
+  GraftScoreStage stage = (GraftScoreStage) graft_op_int (ctx, "qk_matmul_output_mode", 0);
+
+  if (ctx->opset < CAPS_FIRST_OPSET || stage == GRAFT_SCORES_SCALED || stage == GRAFT_SCORES_NORMALIZED)
+    return stage;
+  return stage == GRAFT_SCORES_MASKED ? GRAFT_SCORES_CAPPED : GRAFT_SCORES_MASKED;
 }
 
 static gboolean
 attention_kernel (GraftOpContext *ctx)
 {
   g_auto (GraftWorkspace) work = { ctx };
-  const GraftTensor *given = graft_op_tensor (ctx, MASK);
   GraftAttentionDims dims;
   GraftAttention attention;
   Mask mask;
@@ -77,21 +147,15 @@ attention_kernel (GraftOpContext *ctx)
   if (!read_dims (ctx, &dims) || !graft_refuse_float64 (ctx, 2))
     return FALSE;
   attention = graft_attention_start (&work, &dims);
-  mask = (Mask){
-    .values = graft_heads_read_scores (&work, MASK),
-    .is_boolean = graft_op_input_dtype (ctx, MASK) == GRAFT_DTYPE_BOOL,
-    .causal = graft_op_int (ctx, "is_causal", 0) != 0,
-    .width = given != NULL ? given->shape[given->rank - 1] : attention.keys,
-    .past = dims.past.value,
-    .key_counts = graft_workspace_input (&work, KEY_COUNTS, GRAFT_DTYPE_INT64),
-  };
+  mask = read_mask (&work, &dims);
   attention.query = graft_heads_read (&work, 0, &dims.query);
   attention.key = graft_heads_read (&work, 1, &dims.key);
   attention.value = graft_heads_read (&work, 2, &dims.value);
   attention.mask = apply_mask;
+  attention.hide_again = ctx->opset < CAPS_FIRST_OPSET ? hide_again : NULL;
   attention.mask_data = &mask;
   attention.captured = graft_workspace_output (&work, 3, GRAFT_DTYPE_FLOAT32);
-  attention.captured_stage = (int) graft_op_int (ctx, "qk_matmul_output_mode", 0);
+  attention.captured_stage = read_captured_stage (ctx);
   graft_attention_use_cache (&work, &attention, PAST_KEY, mask.past);
   return graft_attend (&work, &attention) && graft_workspace_finish (&work);
 }

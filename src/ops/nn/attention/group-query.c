@@ -226,7 +226,6 @@ group_query_kernel (GraftOpContext *ctx)
     }
   fill_cache (&work, &attention, &lengths, 0, &attention.key);
   fill_cache (&work, &attention, &lengths, 1, &attention.value);
-  attention.caps_first = TRUE;
   attention.mask = apply_mask;
   attention.mask_data = &lengths;
   attention.sinks = graft_workspace_input (&work, SINKS, GRAFT_DTYPE_FLOAT32);
