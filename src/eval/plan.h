@@ -59,6 +59,7 @@ struct _GraftPlanStep
   GraftOpContext context;
   GraftOpCache cache;
   GPtrArray *inner_plans; /* nullable */
+  guint64 last_run;       /* the session's run that @context last served */
 };
 
 struct _GraftPlan
@@ -67,6 +68,7 @@ struct _GraftPlan
   GraftPlan *parent; /* nullable */
   GArray *bound;     /* owned, nullable: the attributes of the function call that it is in */
   guint call_depth;
+  guint32 call_site; /* a hash of the nodes that it is in */
   guint n_steps;
   GraftPlanStep *steps;
   GPtrArray *slots;

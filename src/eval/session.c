@@ -303,6 +303,7 @@ graft_session_run (GraftSession *session, const GraftRunRequest *request, const 
   gboolean finished;
 
   session->machine.job = job;
+  session->machine.n_runs++;
   finished = prepare (session->plan, request, error) && run_steps (session, request, run, error);
   if (finished)
     collect_results (session, run);

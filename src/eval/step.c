@@ -104,6 +104,18 @@ count_expansion (const GraftGraph *graph, GraftMachine *machine, guint depth)
   return count;
 }
 
+/* By names, which stay the same when the model is saved and opened again. */
+static guint32
+hash_call_site (const GraftPlanStep *step)
+{
+  guint32 hash = step->plan->call_site;
+
+  for (guint i = 0; i < step->node->n_outputs; i++)
+    if (step->node->outputs[i] != NULL)
+      hash = (hash + g_str_hash (step->node->outputs[i]->name)) * 2654435761U;
+  return hash;
+}
+
 static GraftPlan *
 get_inner_plan (GraftPlanStep *step, const GraftGraph *graph, GraftMachine *machine, GError **error)
 {
@@ -135,6 +147,7 @@ get_inner_plan (GraftPlanStep *step, const GraftGraph *graph, GraftMachine *mach
     plan = graft_plan_new (graph, step->plan, outer_attrs != NULL ? g_array_ref (outer_attrs) : NULL);
   for (guint i = 0; i < graft_graph_count (graph, GRAFT_ROLE_OUTPUT); i++)
     plan->outputs[i]->wanted |= graph->function == NULL || graft_node_get_output (step->node, i) != NULL;
+  plan->call_site = hash_call_site (step);
   g_ptr_array_add (step->inner_plans, plan);
   return plan;
 }
@@ -390,6 +403,9 @@ call_kernel (GraftPlanStep *step, GraftMachine *machine, GError **error)
   ctx->cancellable = graft_job_get_cancellable (machine->job);
   ctx->cache = runs_once ? NULL : &step->cache;
   ctx->constant_inputs = runs_once ? 0 : step->constant_inputs;
+  ctx->call_site = step->plan->call_site;
+  ctx->n_earlier_calls = step->last_run == machine->n_runs ? ctx->n_earlier_calls + 1 : 0;
+  step->last_run = machine->n_runs;
   ctx->followers = followers;
   ctx->n_followers = step->can_lead ? offer_followers (step, followers, machine) : 0;
 

@@ -10,6 +10,7 @@ typedef struct
   GraftPool *pool;
   const GraftJob *job;
   gboolean frugal;
+  guint64 n_runs;         /* counting the present one */
   guint64 n_expanded;     /* nodes in the plans of function calls and bodies */
   GHashTable *expansions; /* graphs to the number of nodes that they expand to */
 } GraftMachine;

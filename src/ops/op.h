@@ -96,6 +96,10 @@ struct _GraftOpContext
   guint32 constant_inputs;          /* a bit for each input that is the same in every run sharing @cache */
   GraftOpContext *const *followers; /* nodes that the kernel may compute too; see ops/nn/fusion.h */
   guint n_followers;
+  guint32 n_earlier_calls; /* of this node in this run, as in a loop */
+  guint32 call_site;       /* tells apart the bodies and calls that the node may be in; 0 in the main graph */
+  double
+      allowance; /* the operations and elements of scratch that a kernel may still spend; infinite at first */
 
   /* Results. */
   guint n_fused;       /* how many of @followers the output has been through */

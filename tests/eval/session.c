@@ -10,6 +10,7 @@ typedef struct
 #define NO_FAULT (-1)
 #define X "input x float32[2];"
 #define ONE_TWO "x=float32[2]=1,-2"
+#define DRAW "r = RandomUniform() shape=[1]"
 #define PRODUCT "input x float32[1,2]; init w float32[2,2]=1,0,0,1; init b float32[2]=1,1;"
 
 static const RunCase cases[] = {
@@ -43,6 +44,14 @@ static const RunCase cases[] = {
   { "/session/function/recursion",
     "opset local 1;" X "function local:F { input a; b = local:F(a); output b }; y = local:F(x); output y",
     ONE_TWO, "more than 64 deep", GRAFT_ERROR_LIMIT },
+  { "/session/random/each-trip",
+    "init n int64[]=5; all = Loop(n, '') body={ input i; input c; " DRAW " seed=1.0; output c; output r };"
+    "u = Unique(all); y = Shape(u); output y",
+    NULL, "int64[1]=5", NO_FAULT },
+  { "/session/random/each-call",
+    "opset local 1; function local:F { " DRAW
+    "; output r }; a = local:F(); b = local:F(); y = Equal(a, b); output y",
+    NULL, "bool[1]=0", NO_FAULT },
   { "/session/fusion/chain",
     PRODUCT
     "p = MatMul(x, w); q = Add(b, p); low = Constant() value_float=0.0; high = Constant() value_float=1.5;"
@@ -135,6 +144,19 @@ test_fed_weight_drops_caches (void)
     }
 }
 
+static void
+test_runs_draw_alike (void)
+{
+  g_autoptr (GraftModel) model = test_model (
+      "init n int64[]=3; y = Loop(n, '') body={ input i; input c; " DRAW "; output c; output r }; output y");
+  g_autoptr (GraftSession) session = graft_session_new (model, 1);
+  g_autoptr (GraftRun) first = graft_session_run (session, &(GraftRunRequest){ 0 }, NULL, NULL);
+  g_autoptr (GraftRun) second = graft_session_run (session, &(GraftRunRequest){ 0 }, NULL, NULL);
+  const GraftValue *y = test_value (model, "y");
+
+  g_assert_true (graft_tensor_equal (graft_run_get (first, y)->tensor, graft_run_get (second, y)->tensor));
+}
+
 static gboolean
 note_name (const GraftValue *value, GraftInfo *data, gpointer names)
 {
@@ -195,6 +217,7 @@ add_session_tests (void)
   TEST_ADD_CASES (cases, test_run);
   g_test_add_func ("/session/goes-past-fault", test_goes_past_fault);
   g_test_add_func ("/session/fed-weight-drops-caches", test_fed_weight_drops_caches);
+  g_test_add_func ("/session/random/runs-draw-alike", test_runs_draw_alike);
   g_test_add_func ("/session/watch-and-override", test_watch_and_override);
   g_test_add_func ("/session/long-chain-and-cancel", test_long_chain_and_cancel);
 }

@@ -13,17 +13,25 @@ typedef struct
   const char *first_name, *second_name; /* attributes that default to 0 and 1 */
 } Distribution;
 
-/* Without a seed the node's output name serves, so that a run can be repeated and compared. */
-static GRand *
-new_generator (const GraftOpContext *ctx)
+/* Without a seed the node's place serves, so that a run can be repeated and compared. */
+static guint32
+read_seed (const GraftOpContext *ctx)
 {
   const GraftAttr *seed = graft_op_attr (ctx, "seed");
   const GraftValue *output = graft_node_get_output (ctx->node, 0);
 
   if (seed == NULL)
-    return g_rand_new_with_seed (output != NULL ? g_str_hash (output->name) : 0);
-  return g_rand_new_with_seed (seed->type == GRAFT_ATTR_INT ? (guint32) seed->ints[0]
-                                                            : graft_float_to_bits (seed->floats[0]));
+    return (output != NULL ? g_str_hash (output->name) : 0) ^ ctx->call_site;
+  return seed->type == GRAFT_ATTR_INT ? (guint32) seed->ints[0] : graft_float_to_bits (seed->floats[0]);
+}
+
+static GRand *
+new_generator (const GraftOpContext *ctx)
+{
+  const guint32 seeds[] = { read_seed (ctx), ctx->n_earlier_calls };
+
+  return ctx->n_earlier_calls == 0 ? g_rand_new_with_seed (seeds[0])
+                                   : g_rand_new_with_seed_array (seeds, G_N_ELEMENTS (seeds));
 }
 
 static double
