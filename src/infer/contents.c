@@ -8,6 +8,8 @@
 
 /* Floats finer than this are no fractions of sizes, and their products would be rounded. */
 #define MAX_DENOMINATOR 1024
+/* The operations and scratch that one node's contents are worth, since opening a model waits for them. */
+#define FOLDING_ALLOWANCE 4e6
 
 gint64
 graft_infer_count_tracked (const GraftInfo *info)
@@ -204,6 +206,7 @@ fold (GraftOpContext *ctx)
 {
   g_autoptr (GPtrArray) types = graft_infer_dup_outputs (ctx);
 
+  ctx->allowance = FOLDING_ALLOWANCE;
   if (graft_op_run (ctx))
     return TRUE;
   if (g_error_matches (ctx->error, GRAFT_ERROR, GRAFT_ERROR_RUNTIME))
@@ -218,8 +221,10 @@ graft_infer_contents (GraftOpContext *ctx)
 {
   if ((ctx->op->flags & (GRAFT_OP_RANDOM | GRAFT_OP_RULE_ONLY | GRAFT_OP_KERNEL_ONLY)) || ctx->n_outputs == 0)
     return TRUE;
+  /* A string is no size, and can be of any length. */
   for (guint i = 0; i < ctx->n_outputs; i++)
-    if (graft_op_wants_output (ctx, i) && graft_infer_count_tracked (ctx->outputs[i]) < 0)
+    if (graft_op_wants_output (ctx, i)
+        && (graft_infer_count_tracked (ctx->outputs[i]) < 0 || ctx->outputs[i]->dtype == GRAFT_DTYPE_STRING))
       return TRUE;
   if (has_constant_inputs (ctx))
     return fold (ctx);

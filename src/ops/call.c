@@ -2,6 +2,8 @@
 
 #include "tensor/convert.h"
 
+#include <math.h>
+
 static const GraftAttr *
 find_bound (const GArray *bound, const char *name)
 {
@@ -101,6 +103,7 @@ graft_op_context_init (GraftOpContext *ctx, const GraftNode *node, const GArray 
     .n_attrs = node->n_attrs,
     .attrs = node->attrs,
     .outputs = g_new0 (GraftInfo *, 2 * (gsize) node->n_outputs + 1),
+    .allowance = INFINITY,
     .culprit = -1,
   };
   ctx->promised = ctx->outputs + node->n_outputs;

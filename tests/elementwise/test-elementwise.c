@@ -137,6 +137,11 @@ static const OpCase cases[] = {
 
   { "/text/whole-match", "opset 20; init x string[2]=ab,abc; y = RegexFullMatch(x) pattern=a|ab",
     "bool[2]=1,0" },
+  { "/text/concat", "opset 20; init x string[2]=a,b; y = StringConcat(x, x)", "string[2]=aa,bb" },
+  { "/text/concat-too-long",
+    "opset 20; init t string[]=0123456789; init s int64[2]=10000,1; a = Expand(t, s); b = Transpose(a);"
+    "y = StringConcat(a, b)",
+    NULL, GRAFT_ERROR_LIMIT },
   { "/text/split", "opset 20; init x string[2]=a-b-c,d; p, y = StringSplit(x) delimiter=- maxsplit=1",
     "int64[2]=2,1" },
   { "/text/stop-words",

@@ -238,6 +238,37 @@ test_doubling_functions (void)
                   GRAFT_ERROR_SHAPE);
 }
 
+typedef struct
+{
+  const char *path, *model;
+  gboolean is_followed;
+} FoldCase;
+
+#define ONE_PIXEL "init x float32[1,1,1]=2;"
+
+static const FoldCase folds[] = {
+  { "/limits/fold/cheap", ONE_PIXEL "y = Conv(x, x) pads=[2,2]", TRUE },
+  { "/limits/fold/scratch", ONE_PIXEL "y = Conv(x, x) pads=[50000000,0] strides=[50000000]", FALSE },
+  { "/limits/fold/work",
+    "init x float32[1,1,1,1]=2; init r float32[1,4]=0,0,1,1; init i int64[1]=0;"
+    "y = RoiAlign(x, r, i) output_height=32 output_width=32 sampling_ratio=1024",
+    FALSE },
+  { "/limits/fold/text", "opset 20; init x string[]=doubles; y = StringConcat(x, x)", FALSE },
+};
+
+static void
+test_fold (gconstpointer data)
+{
+  const FoldCase *c = data;
+  g_autoptr (GraftModel) model = test_model (c->model);
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  const GraftInfo *y = graft_shapes_get (shapes, test_value (model, "y"));
+
+  g_assert_cmpuint (graft_shapes_get_faults (shapes)->len, ==, 0);
+  g_assert_true (graft_info_get_fixed_shape (y, NULL));
+  g_assert_cmpint (y->tensor != NULL, ==, c->is_followed);
+}
+
 static void
 test_cancelled (void)
 {
@@ -263,6 +294,8 @@ main (int argc, char **argv)
   g_test_add_func ("/update/takes-new-constants", test_update_takes_new_constants);
   g_test_add_func ("/limits/long-chain", test_long_chain);
   g_test_add_func ("/limits/doubling-functions", test_doubling_functions);
+  for (gsize i = 0; i < G_N_ELEMENTS (folds); i++)
+    g_test_add_data_func (folds[i].path, &folds[i], test_fold);
   g_test_add_func ("/limits/cancelled", test_cancelled);
   return g_test_run ();
 }

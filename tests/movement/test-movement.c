@@ -25,6 +25,8 @@ static const OpCase values[] = {
   { "/split/attribute", "opset 11;" ROW "a, y = Split(x) split=[2,3]", "int32[3]=3,4,5" },
   { "/split/uneven", "opset 18;" ROW "a, y = Split(x) num_outputs=2", "int32[2]=4,5" },
   { "/split/uneven-before-18", ROW "a, y = Split(x)", NULL, GRAFT_ERROR_SHAPE },
+  { "/split/countless-empty-parts", "init x float32[1000000000000,0]=; y = SplitToSequence(x)", NULL,
+    GRAFT_ERROR_LIMIT },
   { "/slice/attributes", "opset 9;" ROW "y = Slice(x) starts=[-4] ends=[99]", "int32[4]=2,3,4,5" },
   { "/slice/backwards",
     ROW "init a int64[1]=-1; init b int64[1]=-9223372036854775808; init c int64[1]=0; init d int64[1]=-2;"

@@ -1,6 +1,9 @@
 /* Sequences. Their items are infos, so one piece of code serves shapes and data alike. */
 #include "ops/movement/body.h"
 
+/* An empty tensor can have an axis of any length, and each part takes memory. */
+#define MAX_EMPTY_PARTS 65536
+
 /* Returns: (transfer full): what holds for every item */
 static GraftInfo *
 dup_item (const GraftInfo *sequence)
@@ -236,6 +239,8 @@ split_rule (GraftOpContext *ctx)
   if (graft_dim_less (each, graft_dim_int (1)) == GRAFT_YES)
     return graft_op_fail_input (ctx, 1, GRAFT_ERROR_SHAPE, _ ("The size of the parts must be at least 1"));
   count = list != NULL && list->rank == 1 ? list->dims[0] : graft_dim_ceil_div (data->dims[axis], each);
+  if (data->tensor != NULL && count.value > MAX (data->tensor->count, MAX_EMPTY_PARTS))
+    return graft_op_fail (ctx, GRAFT_ERROR_LIMIT, _ ("The result would not fit in memory"));
   if (graft_dim_is_int (count) && (count.value <= GRAFT_MAX_TRACKED_ELEMENTS || data->tensor != NULL))
     return split_into (ctx, axis, count.value, each);
   if (!graft_dim_is (graft_dim_mod (data->dims[axis], each), 0) && !graft_dim_is (each, 1))

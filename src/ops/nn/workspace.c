@@ -15,6 +15,17 @@ graft_workspace_clear (GraftWorkspace *work)
   g_slist_free_full (g_steal_pointer (&work->held), (GDestroyNotify) graft_tensor_unref);
 }
 
+/* Settings such as pads can ask for any amount of work on the smallest of tensors. */
+static gboolean
+spend (GraftWorkspace *work, double amount)
+{
+  if (graft_workspace_failed (work))
+    return FALSE;
+  work->ctx->allowance -= amount;
+  return work->ctx->allowance >= 0
+         || graft_op_fail (work->ctx, GRAFT_ERROR_LIMIT, _ ("The result would not fit in memory"));
+}
+
 gpointer
 graft_workspace_hold (GraftWorkspace *work, GraftTensor *tensor)
 {
@@ -84,7 +95,7 @@ graft_workspace_output_or_scratch (GraftWorkspace *work, guint index, GraftDType
 gpointer
 graft_workspace_alloc (GraftWorkspace *work, GraftDType dtype, gint64 rows, gint64 columns)
 {
-  if (graft_workspace_failed (work))
+  if (!spend (work, (double) rows * (double) columns))
     return NULL;
   return graft_workspace_hold (work,
                                graft_tensor_new (dtype, 2, (gint64[]){ rows, columns }, &work->ctx->error));
@@ -127,7 +138,7 @@ graft_workspace_for (GraftWorkspace *work, gint64 count, double cost, GraftRange
   double item_cost = MAX (cost, 1);
   Steps steps = { func, user_data, work->ctx->cancellable, (gint64) (MOST_UNCHECKED_COST / item_cost) + 1 };
 
-  if (graft_workspace_failed (work))
+  if (!spend (work, (double) count * item_cost))
     return FALSE;
   graft_pool_for (work->ctx->pool, count, (gint64) (LEAST_SHARED_COST / item_cost) + 1, run_steps, &steps);
   return graft_op_keep_going (work->ctx);

@@ -3,9 +3,28 @@
 #include "ops/elementwise/kernels.h"
 #include "ops/operands.h"
 
+/* Strings are allocated one by one, where running out of memory cannot be caught. */
+#define MAX_JOINED_BYTES 1e9
 #define WHITESPACE " \t\n\r\v\f"
 
 DEFINE_KERNEL (concatenate, char *, char *, g_strconcat (x, y, NULL))
+
+static gboolean
+run_concat (GraftOpContext *ctx)
+{
+  double count = (double) graft_info_count (ctx->outputs[0]).value, bytes = 0;
+
+  for (guint index = 0; index < 2; index++)
+    {
+      const GraftTensor *texts = graft_op_tensor (ctx, index);
+
+      for (gint64 i = 0; i < texts->count; i++)
+        bytes += (double) strlen (((char **) texts->data)[i]) * count / (double) texts->count;
+    }
+  if (bytes > MAX_JOINED_BYTES)
+    return graft_op_fail (ctx, GRAFT_ERROR_LIMIT, _ ("The result would not fit in memory"));
+  return graft_map_kernel (ctx);
+}
 
 static gboolean
 require_text (GraftOpContext *ctx, const char *text)
@@ -193,7 +212,7 @@ run_normalizer (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  GRAFT_MAP_ROW ("StringConcat", .strings = concatenate),
+  { "StringConcat", graft_map_rule, run_concat, GRAFT_MAP_OP (.strings = concatenate) },
   { "RegexFullMatch", shape_regex, run_regex },
   { "StringSplit", shape_split, run_split },
   { "StringNormalizer", shape_normalizer, run_normalizer },
