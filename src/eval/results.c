@@ -6,6 +6,7 @@
 typedef struct
 {
   gboolean known;
+  gboolean fed;
   gboolean pinned; /* it could not be computed again, so it is kept whatever the budget */
   GraftSummary summary;
   GraftInfo *data; /* owned, nullable */
@@ -84,7 +85,7 @@ record (GraftResults *results, GraftId value, GraftSummary summary, const GraftI
 
   if (slot->known)
     return;
-  *slot = (Record){ TRUE, pinned, summary };
+  *slot = (Record){ .known = TRUE, .pinned = pinned, .summary = summary };
   if (data == NULL || (!pinned && results->kept_size + summary.size > results->budget))
     return;
   slot->data = graft_info_ref (data);
@@ -121,8 +122,10 @@ record_feeds (GraftResults *results, GHashTable *feeds)
     {
       const GraftValue *value = graft_graph_find_local (results->model->graph, name);
 
-      if (value != NULL)
-        record (results, value->id, summarize (data), data, TRUE);
+      if (value == NULL)
+        continue;
+      record (results, value->id, summarize (data), data, TRUE);
+      results->records[value->id].fed = TRUE;
     }
 }
 
@@ -135,10 +138,9 @@ list_changed_feeds (const GraftResults *results, const GraftResults *previous)
   for (GraftId id = 1; id < graft_model_value_id_limit (results->model); id++)
     {
       const Record *now = find_record (results, id), *old = find_record (previous, id);
-      const GraftValue *value = graft_model_get_value (results->model, id);
 
       if (now != NULL ? old == NULL || old->data == NULL || !same_data (old->data, now->data)
-                      : old != NULL && value != NULL && value->producer == NULL)
+                      : old != NULL && old->fed)
         g_hash_table_add (changed, GUINT_TO_POINTER (id));
     }
   return changed;

@@ -100,6 +100,17 @@ test_reuse (gconstpointer data)
 }
 
 static void
+test_fed_value_is_not_reused (void)
+{
+  g_autoptr (GraftModel) model = test_model (CHAIN ("2"));
+  g_autoptr (GraftResults) first = compute (model, FEEDS " a=float32[2]=7,7", NULL, 1000);
+  g_autoptr (GraftResults) second = compute (model, FEEDS, first, 1000);
+
+  assert_value (first, "y", "float32[2]=14,14");
+  assert_value (second, "y", "float32[2]=0,4");
+}
+
+static void
 test_budget (void)
 {
   g_autoptr (GraftModel) model = test_model (CHAIN ("2"));
@@ -190,6 +201,7 @@ add_results_tests (void)
 {
   TEST_ADD_CASES (reuse_cases, test_reuse);
   TEST_ADD_CASES (origin_cases, test_origin);
+  g_test_add_func ("/results/reuse/no-longer-fed", test_fed_value_is_not_reused);
   g_test_add_func ("/results/budget", test_budget);
   g_test_add_func ("/results/random-is-repeated", test_random_is_repeated);
   g_test_add_func ("/reference/other-model", test_other_model);
