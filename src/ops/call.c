@@ -2,8 +2,6 @@
 
 #include "tensor/convert.h"
 
-#include <math.h>
-
 static const GraftAttr *
 find_bound (const GArray *bound, const char *name)
 {
@@ -103,7 +101,7 @@ graft_op_context_init (GraftOpContext *ctx, const GraftNode *node, const GArray 
     .n_attrs = node->n_attrs,
     .attrs = node->attrs,
     .outputs = g_new0 (GraftInfo *, 2 * (gsize) node->n_outputs + 1),
-    .allowance = INFINITY,
+
     .culprit = -1,
   };
   ctx->promised = ctx->outputs + node->n_outputs;
@@ -143,6 +141,7 @@ graft_op_context_release (GraftOpContext *ctx)
   g_clear_error (&ctx->error);
   ctx->culprit = -1;
   ctx->n_fused = 0;
+  ctx->spent = 0;
 }
 
 void

@@ -109,6 +109,7 @@ struct _GraftOpContext
 
   /*< private >*/
   gboolean running;
+  double spent;
   GArray *resolved_attrs;
   GraftInfo **promised;
 };

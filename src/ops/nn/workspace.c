@@ -19,11 +19,12 @@ graft_workspace_clear (GraftWorkspace *work)
 static gboolean
 spend (GraftWorkspace *work, double amount)
 {
-  if (graft_workspace_failed (work))
-    return FALSE;
-  work->ctx->allowance -= amount;
-  return work->ctx->allowance >= 0
-         || graft_op_fail (work->ctx, GRAFT_ERROR_LIMIT, _ ("The result would not fit in memory"));
+  GraftOpContext *ctx = work->ctx;
+
+  ctx->spent += amount;
+  if (ctx->allowance > 0 && ctx->spent > ctx->allowance)
+    graft_op_fail (ctx, GRAFT_ERROR_LIMIT, _ ("The result would not fit in memory"));
+  return !graft_workspace_failed (work);
 }
 
 gpointer
