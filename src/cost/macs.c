@@ -1,4 +1,5 @@
 #include "cost/macs.h"
+#include "ops/schema/schema.h"
 
 #include <string.h>
 
@@ -39,7 +40,8 @@ conv_transpose_macs (const Layer *layer)
 static GraftDim
 product_macs (const Layer *layer)
 {
-  int summed_axis = graft_node_get_int (layer->node, "transA", 0) != 0 ? -2 : -1;
+  int row_axis = graft_node_get_int (layer->node, "transBatchA", 0) != 0 ? 0 : -2;
+  int summed_axis = graft_node_get_int (layer->node, "transA", 0) != 0 ? row_axis : -1;
 
   return graft_dim_mul (graft_info_count (layer->result), size_of (layer->data, summed_axis));
 }
@@ -54,20 +56,30 @@ recurrent_macs (const Layer *layer)
                         graft_dim_add (graft_info_count (layer->weights), graft_info_count (recurrence)));
 }
 
+static gboolean
+reads_cache (const GraftNode *node)
+{
+  const GraftSchema *schema = graft_schema_for_node (node);
+
+  for (guint i = 0; schema != NULL && i < schema->n_inputs; i++)
+    if (graft_node_get_input (node, i) != NULL && g_str_has_prefix (schema->inputs[i].name, "past"))
+      return TRUE;
+  return FALSE;
+}
+
 /* Scores and their weighted sum, and the projection where the operator makes its own. */
 static GraftDim
 attention_macs (const Layer *layer)
 {
   const GraftInfo *query = layer->data, *key = layer->weights, *result = layer->result;
 
+  /* Earlier keys add a length that these inputs do not show. */
+  if (reads_cache (layer->node))
+    return graft_dim_unknown ();
   if (key->rank == 2)
     return graft_dim_add (
         graft_dim_mul (graft_info_count (query), size_of (key, 1)),
         graft_dim_mul (graft_dim_mul (graft_info_count (result), size_of (query, 1)), graft_dim_int (2)));
-  /* Earlier keys add a length that these inputs do not show. */
-  for (guint i = 1; i < layer->node->n_outputs; i++)
-    if (layer->node->outputs[i] != NULL)
-      return graft_dim_unknown ();
   return graft_dim_mul (graft_dim_add (graft_info_count (query), graft_info_count (result)),
                         size_of (key, -2));
 }
@@ -93,10 +105,12 @@ einsum_macs (const Layer *layer)
       }
     else if (*c != ' ')
       {
+        GraftDim size = size_of (input == 0 ? layer->data : layer->weights, axis++);
+
         if (!seen[*c])
-          macs = graft_dim_mul (macs, size_of (input == 0 ? layer->data : layer->weights, axis));
-        seen[*c] = TRUE;
-        axis++;
+          macs = graft_dim_mul (macs, size);
+        /* A size of 1 is broadcast to the other input's. */
+        seen[*c] |= !graft_dim_is (size, 1);
       }
   return macs;
 }
