@@ -141,14 +141,11 @@ same_source (const GraftValue *old, const GraftValue *value)
 static gboolean
 reads_only_unchanged (const GraftNode *node, const guint8 *unchanged)
 {
-  g_autoptr (GPtrArray) captures = g_ptr_array_new ();
+  g_autoptr (GPtrArray) reads = g_ptr_array_new ();
 
-  for (guint i = 0; i < node->n_inputs; i++)
-    if (node->inputs[i] != NULL && !unchanged[node->inputs[i]->id])
-      return FALSE;
-  graft_node_collect_captures (node, captures);
-  for (guint i = 0; i < captures->len; i++)
-    if (!unchanged[((GraftValue *) captures->pdata[i])->id])
+  graft_node_collect_reads (node, reads);
+  for (guint i = 0; i < reads->len; i++)
+    if (!unchanged[((GraftValue *) reads->pdata[i])->id])
       return FALSE;
   return TRUE;
 }

@@ -212,10 +212,7 @@ find_non_finite_input (const GraftResults *results, const GraftNode *node)
 {
   g_autoptr (GPtrArray) reads = g_ptr_array_new ();
 
-  for (guint i = 0; i < node->n_inputs; i++)
-    if (node->inputs[i] != NULL)
-      g_ptr_array_add (reads, node->inputs[i]);
-  graft_node_collect_captures (node, reads);
+  graft_node_collect_reads (node, reads);
   for (guint i = 0; i < reads->len; i++)
     if (is_non_finite (results, reads->pdata[i]))
       return reads->pdata[i];

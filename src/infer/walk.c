@@ -429,10 +429,7 @@ graft_shapes_update_node (GraftShapes *shapes, const GraftNode *node, GError **e
   g_auto (Walk) self;
 
   walk_init (&self, shapes, node->graph->model, NULL);
-  for (guint i = 0; i < node->n_inputs; i++)
-    if (node->inputs[i] != NULL)
-      g_ptr_array_add (read, node->inputs[i]);
-  graft_node_collect_captures (node, read);
+  graft_node_collect_reads (node, read);
   for (guint i = 0; i < read->len; i++)
     load_constant (&self, read->pdata[i]);
   return visit_node (&self, node, error);

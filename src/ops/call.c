@@ -56,7 +56,7 @@ static gboolean
 fail_for_lack_of_schema (GraftOpContext *ctx, const char *domain)
 {
   const char *op_type = ctx->node->op_type;
-  const char *shown_domain = *domain != '\0' ? domain : "ai.onnx";
+  const char *shown_domain = graft_domain_get_shown (domain);
   int first = graft_schema_first_opset (domain, op_type);
 
   if (ctx->opset == 0 && (first > 0 || graft_schema_newest_opset (domain) == 0))

@@ -478,10 +478,10 @@ compare_opsets (Differ *differ, const GraftModel *a, const GraftModel *b)
       const char *domain = i < a->opsets->len
                                ? g_array_index (a->opsets, GraftOpset, i).domain
                                : g_array_index (b->opsets, GraftOpset, i - a->opsets->len).domain;
-      const char *key = g_str_equal (domain, "ai.onnx") ? "" : domain;
+      const char *key = graft_domain_get_plain (domain);
 
       if (g_hash_table_add (seen, (gpointer) key))
-        add_change (differ, at (N_ ("opset"), *key != '\0' ? key : "ai.onnx"),
+        add_change (differ, at (N_ ("opset"), graft_domain_get_shown (key)),
                     describe_version (graft_graph_get_opset (a->graph, key)),
                     describe_version (graft_graph_get_opset (b->graph, key)));
     }

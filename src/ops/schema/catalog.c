@@ -79,7 +79,7 @@ find_domain (const char *name)
 {
   const GPtrArray *domains = get_domains ();
 
-  if (name[0] == '\0' || g_str_equal (name, "ai.onnx"))
+  if (*graft_domain_get_plain (name) == '\0')
     return g_ptr_array_index (domains, 0);
   for (guint i = 1; i < domains->len; i++)
     if (g_str_equal (((const Domain *) g_ptr_array_index (domains, i))->name, name))
