@@ -32,6 +32,8 @@ static const OpCase values[] = {
     ROW "init a int64[1]=-1; init b int64[1]=-9223372036854775808; init c int64[1]=0; init d int64[1]=-2;"
         "y = Slice(x, a, b, c, d)",
     "int32[3]=5,3,1" },
+  { "/slice/backwards-to-largest-end",
+    ROW "init a int64[1]=-2; init b int64[1]=2147483647; y = Slice(x, a, b, '', a)", "int32[2]=4,2" },
   { "/slice/huge-step",
     ROW "init a int64[1]=1; init b int64[1]=9223372036854775807; y = Slice(x, a, b, '', b)", "int32[1]=2" },
   { "/slice/zero-step", ROW "init a int64[1]=0; y = Slice(x, a, a, a, a)", NULL, GRAFT_ERROR_SHAPE },

@@ -62,6 +62,9 @@ resolve_range (GraftOpContext *ctx, GraftDim start, GraftDim end, gint64 step, G
   /* Going backwards, a start before the first element still takes it, if there is one. */
   if (step < 0 && !graft_dim_same (range.start, last))
     range.start = graft_dim_min (graft_dim_max (range.start, graft_dim_int (0)), last);
+  /* ONNX Runtime reads these as "to the end" in either direction. By the standard they would take nothing. */
+  if (step < 0 && (graft_dim_is (end, G_MAXINT32) || graft_dim_is (end, G_MAXINT64)))
+    end = graft_dim_int (G_MININT64);
   end = clamp_index (ctx, end, size, step < 0);
   span = step > 0 ? graft_dim_sub (end, range.start) : graft_dim_sub (range.start, end);
   if (!(step > 0 && graft_dim_is (range.start, 0)) && !is_nonnegative (ctx, span, size))
