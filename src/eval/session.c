@@ -123,6 +123,7 @@ graft_session_free (GraftSession *session)
 {
   graft_plan_free (session->plan);
   g_hash_table_unref (session->machine.expansions);
+  graft_shapes_unref (session->machine.shapes);
   g_clear_pointer (&session->machine.pool, graft_pool_free);
   graft_model_unref ((GraftModel *) session->model);
   g_free (session);

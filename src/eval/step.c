@@ -231,7 +231,17 @@ run_body (GraftOpContext *ctx, const GraftGraph *body, GraftInfo *const *inputs,
   return done;
 }
 
-static const GraftOpDriver driver = { run_body };
+static const GraftInfo *
+infer_value (GraftOpContext *ctx, const GraftValue *value)
+{
+  GraftMachine *machine = ((const Caller *) ctx->driver_data)->machine;
+
+  if (machine->shapes == NULL)
+    machine->shapes = graft_infer (value->graph->model, NULL, NULL, NULL);
+  return graft_shapes_get (machine->shapes, value);
+}
+
+static const GraftOpDriver driver = { .run_body = run_body, .infer_value = infer_value };
 
 /* Steps */
 

@@ -3,6 +3,7 @@
 
 #include "base/job.h"
 #include "eval/plan.h"
+#include "infer/infer.h"
 
 /* What all the steps of a session share. */
 typedef struct
@@ -13,6 +14,7 @@ typedef struct
   guint64 n_runs;         /* counting the present one */
   guint64 n_expanded;     /* nodes in the plans of function calls and bodies */
   GHashTable *expansions; /* graphs to the number of nodes that they expand to */
+  GraftShapes *shapes;    /* owned, nullable: inferred when first needed */
 } GraftMachine;
 
 typedef enum

@@ -67,6 +67,8 @@ typedef struct
   void (*note_frozen) (GraftOpContext *ctx, int index, const char *message);
   /* Nullable: whether @dim cannot be negative, given the sizes that the model has had so far. */
   gboolean (*is_nonnegative) (GraftOpContext *ctx, GraftDim dim);
+  /* For kernels: what inference makes of a value of a body that did not run. Returns: (transfer none) */
+  const GraftInfo *(*infer_value) (GraftOpContext *ctx, const GraftValue *value);
 } GraftOpDriver;
 
 /* State that a kernel keeps from one run of a node to the next, such as repacked weights. */

@@ -27,6 +27,12 @@ static const OpCase values[] = {
   { "/split/uneven-before-18", ROW "a, y = Split(x)", NULL, GRAFT_ERROR_SHAPE },
   { "/split/countless-empty-parts", "init x float32[1000000000000,0]=; y = SplitToSequence(x)", NULL,
     GRAFT_ERROR_LIMIT },
+  { "/loop/no-trips-undeclared",
+    SIX "init n int64[]=0; y = Loop(n, '') body={ input i; input c; r = Neg(x); output c; output r }",
+    "float32[0,2,3]=" },
+  { "/scan/no-steps-undeclared",
+    "init x int32[0,2]=; y = Scan(x) num_scan_inputs=1 body={ input a; r = Neg(a); output r }",
+    "int32[0,2]=" },
   { "/slice/attributes", "opset 9;" ROW "y = Slice(x) starts=[-4] ends=[99]", "int32[4]=2,3,4,5" },
   { "/slice/backwards",
     ROW "init a int64[1]=-1; init b int64[1]=-9223372036854775808; init c int64[1]=0; init d int64[1]=-2;"

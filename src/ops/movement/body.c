@@ -110,19 +110,31 @@ graft_body_describe_stack (GraftOpContext *ctx, guint index, const GraftInfo *it
   return graft_op_set_shape (ctx, index, item->dtype, item->rank + 1, dims);
 }
 
-GraftTensor *
-graft_body_stack (GraftOpContext *ctx, const GPtrArray *items, const GraftInfo *declared, gint64 axis)
+/* @output: (nullable) */
+static GraftTensor *
+stack_nothing (GraftOpContext *ctx, const GraftEntry *output, gint64 axis)
 {
+  const GraftInfo *item = output != NULL ? output->type : graft_info_unknown ();
   gint64 shape[GRAFT_MAX_RANK + 1] = { 0 };
-  int rank = MAX (declared->rank, 0) + 1, resolved = 0;
+  int resolved = 0;
 
-  if (items->len > 0)
-    return graft_move_concat (ctx, items, axis, TRUE);
-  if (declared->rank >= 0 && !graft_op_resolve_axis (ctx, axis, rank, &resolved))
+  if (output != NULL && (item->dtype == GRAFT_DTYPE_UNKNOWN || item->rank < 0))
+    {
+      const GraftInfo *inferred = ctx->driver->infer_value (ctx, output->value);
+
+      item = inferred->dtype != GRAFT_DTYPE_UNKNOWN ? inferred : item;
+    }
+  if (item->rank >= 0 && !graft_op_resolve_axis (ctx, axis, item->rank + 1, &resolved))
     return NULL;
-  for (int i = 0; i < declared->rank; i++)
-    shape[i + (i >= resolved)] = MAX (declared->dims[i].value, 0);
-  return graft_tensor_new (declared->dtype, rank, shape, &ctx->error);
+  for (int i = 0; i < item->rank; i++)
+    shape[i + (i >= resolved)] = MAX (item->dims[i].value, 0);
+  return graft_tensor_new (item->dtype, MAX (item->rank, 0) + 1, shape, &ctx->error);
+}
+
+GraftTensor *
+graft_body_stack (GraftOpContext *ctx, const GPtrArray *items, const GraftEntry *output, gint64 axis)
+{
+  return items->len > 0 ? graft_move_concat (ctx, items, axis, TRUE) : stack_nothing (ctx, output, axis);
 }
 
 GPtrArray *

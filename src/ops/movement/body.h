@@ -28,8 +28,11 @@ gboolean graft_body_set_output (GraftOpContext *ctx, guint index, const GraftInf
 /** Describes output @index as @count values like @item, stacked along @axis. */
 gboolean graft_body_describe_stack (GraftOpContext *ctx, guint index, const GraftInfo *item, GraftDim count,
                                     gint64 axis);
-/** Returns: (transfer full) (nullable): the data of @items stacked; @declared shapes it if there are none */
-GraftTensor *graft_body_stack (GraftOpContext *ctx, const GPtrArray *items, const GraftInfo *declared,
+/**
+ * @output: (nullable): the body's output that gave @items, whose type serves if there are none
+ * Returns: (transfer full) (nullable): the data of @items stacked
+ */
+GraftTensor *graft_body_stack (GraftOpContext *ctx, const GPtrArray *items, const GraftEntry *output,
                                gint64 axis);
 
 /** Returns: (transfer full): @count empty arrays of GraftInfo */

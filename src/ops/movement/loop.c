@@ -240,7 +240,7 @@ loop_kernel (GraftOpContext *ctx)
         && !graft_op_set_tensor (
             ctx, i,
             graft_body_stack (ctx, self.stacks->pdata[i - self.n_carried],
-                              graft_graph_get_entry (self.body, GRAFT_ROLE_OUTPUT, 1 + i)->type, 0)))
+                              graft_graph_get_entry (self.body, GRAFT_ROLE_OUTPUT, 1 + i), 0)))
       return FALSE;
   return output_carried (&self);
 }

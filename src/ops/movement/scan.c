@@ -131,10 +131,9 @@ stack_steps (const Scan *self, const GPtrArray *stacks, GPtrArray *state)
           items->pdata[k] = items->pdata[items->len - 1 - k];
           items->pdata[items->len - 1 - k] = early;
         }
-      g_ptr_array_add (state,
-                       graft_move_wrap (graft_body_stack (
-                           self->ctx, items, graft_graph_get_entry (self->body, GRAFT_ROLE_OUTPUT, i)->type,
-                           get_setting (self, "scan_output_axes", i))));
+      g_ptr_array_add (state, graft_move_wrap (graft_body_stack (
+                                  self->ctx, items, graft_graph_get_entry (self->body, GRAFT_ROLE_OUTPUT, i),
+                                  get_setting (self, "scan_output_axes", i))));
       if (state->pdata[i] == NULL)
         return FALSE;
     }
@@ -213,7 +212,7 @@ scan_batch (const Scan *self)
       graft_body_collect (samples, results, 0);
     }
   for (guint i = 0; i < ctx->n_outputs; i++)
-    if (!graft_op_set_tensor (ctx, i, graft_body_stack (ctx, samples->pdata[i], graft_info_unknown (), 0)))
+    if (!graft_op_set_tensor (ctx, i, graft_body_stack (ctx, samples->pdata[i], NULL, 0)))
       return FALSE;
   return TRUE;
 }
