@@ -163,6 +163,24 @@ test_trace (gconstpointer data)
   g_assert_cmpstr (got->str, ==, c->paths);
 }
 
+static void
+test_no_paths_among_very_many_inputs (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("input x float32[2,3]; input z float32[2,4]; y = Concat(x, z) axis=0; output y");
+  g_autoptr (GraftShapes) shapes = NULL;
+  g_autoptr (GPtrArray) findings = NULL;
+  g_autoptr (GPtrArray) paths = NULL;
+
+  for (guint i = 2; i < 1000; i++)
+    graft_node_set_input (test_node (model, "y"), i, test_value (model, "x"));
+  shapes = graft_infer (model, NULL, NULL, NULL);
+  findings = graft_check_graphs (model, shapes);
+  g_assert_cmpint (((GraftFinding *) findings->pdata[0])->code, ==, GRAFT_FINDING_SHAPE_MISMATCH);
+  paths = graft_trace_conflict (model, shapes, findings->pdata[0]);
+  g_assert_cmpuint (paths->len, ==, 0);
+}
+
 typedef struct
 {
   const char *path, *text, *output; /* the first output of the node that is found, or NULL */
@@ -220,5 +238,6 @@ main (int argc, char **argv)
   for (gsize i = 0; i < G_N_ELEMENTS (messages); i++)
     g_test_add_data_func (messages[i].path, &messages[i], test_message);
   g_test_add_func ("/check/nan-in-a-later-part", test_nan_in_a_later_part);
+  g_test_add_func ("/trace/no-paths-among-very-many-inputs", test_no_paths_among_very_many_inputs);
   return g_test_run ();
 }

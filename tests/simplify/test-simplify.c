@@ -311,6 +311,35 @@ test_endless_calls (void)
 }
 
 static void
+test_long_body_stays_a_loop (void)
+{
+  g_autoptr (GString) text = g_string_new (
+      X "init n int64[]=2; init go bool[]=1; init s float32[]=2;"
+        "p = Loop(n, go, s) body={ input i int64[]; input c bool[]; input v0 float32[]; d = Identity(c);");
+  g_autoptr (GraftModel) model = NULL;
+
+  for (guint i = 0; i < 1100; i++)
+    g_string_append_printf (text, "v%u = Sin(v%u);", i + 1, i);
+  model = test_model (g_string_append (text, "output d; output v1100 }; y = Add(x, p); output y")->str);
+  g_assert_true (graft_simplify (model, NULL, NULL, NULL, NULL));
+  assert_ops (model->graph, "Loop Add");
+}
+
+static void
+test_other_version_of_a_custom_domain (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("opset 17; opset local 1; opset vendor 1; function local:F { input a; b = vendor:Magic(a); "
+                  "output b };" X "y = local:F(x); output y");
+
+  g_array_prepend_vals (((GraftFunction *) model->functions->pdata[0])->opsets, &(GraftOpset){ "vendor", 2 },
+                        1);
+  g_assert_true (
+      graft_simplify (model, &(GraftSimplifyOptions){ .allow_unverified = TRUE }, NULL, NULL, NULL));
+  assert_ops (model->graph, "F");
+}
+
+static void
 assert_refused (const char *text, const GraftJob *job, GQuark domain, int code)
 {
   g_autoptr (GraftModel) model = test_model (text);
@@ -352,6 +381,8 @@ main (int argc, char **argv)
   g_test_add_func ("/simplify/later-namesake", test_later_namesake);
   g_test_add_func ("/simplify/defaults", test_defaults);
   g_test_add_func ("/simplify/endless-calls", test_endless_calls);
+  g_test_add_func ("/simplify/long-body-stays-a-loop", test_long_body_stays_a_loop);
+  g_test_add_func ("/simplify/other-version-of-a-custom-domain", test_other_version_of_a_custom_domain);
   g_test_add_func ("/simplify/refusals", test_refusals);
   return g_test_run ();
 }
