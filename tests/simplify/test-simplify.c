@@ -314,15 +314,15 @@ static void
 test_long_body_stays_a_loop (void)
 {
   g_autoptr (GString) text = g_string_new (
-      X "init n int64[]=2; init go bool[]=1; init s float32[]=2;"
-        "p = Loop(n, go, s) body={ input i int64[]; input c bool[]; input v0 float32[]; d = Identity(c);");
+      X "init n int64[]=2; init go bool[]=1; b = Shape(x) end=1; s = Cast(b) to=1;"
+        "p = Loop(n, go, s) body={ input i int64[]; input c bool[]; input v0 float32[1]; d = Identity(c);");
   g_autoptr (GraftModel) model = NULL;
 
   for (guint i = 0; i < 1100; i++)
     g_string_append_printf (text, "v%u = Sin(v%u);", i + 1, i);
   model = test_model (g_string_append (text, "output d; output v1100 }; y = Add(x, p); output y")->str);
   g_assert_true (graft_simplify (model, NULL, NULL, NULL, NULL));
-  assert_ops (model->graph, "Loop Add");
+  assert_ops (model->graph, "Shape Cast Loop Add");
 }
 
 static void
