@@ -1,7 +1,5 @@
 #include "eval/input-use.h"
 
-#include <string.h>
-
 #define ANY_INPUT (-1)
 #define NO_TABLE (-1)
 #define AXIS_ATTRIBUTE (-100)

@@ -6,8 +6,6 @@
 #include "eval/session.h"
 #include "tensor/stats.h"
 
-#include <math.h>
-
 #define N_SAMPLES 3
 /* An output that cancels to nearly nothing keeps the rounding errors of the larger numbers it came from. */
 #define LEAST_SCALE 1e-2
@@ -454,7 +452,6 @@ graft_verify (const GraftModel *before, const GraftModel *after, const GraftVeri
   graft_session_set_frugal (after_session, TRUE);
   verifier.tolerance =
       options != NULL && options->tolerance > 0 ? options->tolerance : graft_model_suggest_tolerance (before);
-  verifier.result.n_outputs = graft_graph_count (before->graph, GRAFT_ROLE_OUTPUT);
   GRAFT_FOR_EACH_NODE (node, before->graph)
     verifier.result.n_random += graft_node_is_random (node);
 

@@ -15,7 +15,6 @@ typedef struct
 typedef struct
 {
   guint n_samples;
-  guint n_outputs;  /* whose numbers were compared */
   guint n_random;   /* random operators, which were made to draw the same numbers in both models */
   double max_error; /* the largest absolute difference */
 } GraftVerification;

@@ -8,9 +8,7 @@ is_constant_input (const GraftOpContext *ctx, int index)
 {
   const GraftValue *value = index >= 0 ? graft_node_get_input (ctx->node, (guint) index) : NULL;
 
-  return value != NULL
-         && (ctx->inputs[index]->tensor != NULL || graft_node_is (value->producer, "Constant")
-             || graft_value_find_entry (value, GRAFT_ROLE_INITIALIZER) != NULL);
+  return value != NULL && (graft_op_tensor (ctx, (guint) index) != NULL || graft_value_is_stored (value));
 }
 
 /* The input that brought @size: @index if it did, else an earlier one. */

@@ -1,6 +1,5 @@
 #include "ops/elementwise/reducer.h"
 
-#include "ops/operands.h"
 #include "tensor/vector-math.h"
 
 /* Partial results kept side by side along a row, so that the loop vectorises. */

@@ -276,9 +276,7 @@ fail_not_allowed (const GraftSchema *schema, const GraftNode *node, guint index,
 static gboolean
 is_constant (const GraftValue *value)
 {
-  return value != NULL
-         && (graft_node_is (value->producer, "Constant")
-             || graft_value_find_entry (value, GRAFT_ROLE_INITIALIZER) != NULL);
+  return value != NULL && graft_value_is_stored (value);
 }
 
 static gboolean

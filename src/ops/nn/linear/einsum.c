@@ -1,5 +1,4 @@
 /* Einsum, as one stack of matrix products for each input after the first. */
-#include "ops/nn/expect.h"
 #include "ops/nn/families.h"
 #include "ops/nn/linear/equation.h"
 #include "ops/nn/product.h"

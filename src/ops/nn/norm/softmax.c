@@ -1,5 +1,4 @@
 /* Operators that rescale each line of a tensor along one axis. */
-#include "ops/nn/expect.h"
 #include "ops/nn/families.h"
 #include "ops/nn/simd/kernels.h"
 #include "ops/nn/workspace.h"
