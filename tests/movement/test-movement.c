@@ -33,6 +33,13 @@ static const OpCase values[] = {
   { "/scan/no-steps-undeclared",
     "init x int32[0,2]=; y = Scan(x) num_scan_inputs=1 body={ input a; r = Neg(a); output r }",
     "int32[0,2]=" },
+  { "/split/unbind", SIX "init n int64[]=1; s = SplitToSequence(x, n) keepdims=0; y = SequenceAt(s, n)",
+    "float32[3]=4,5,6" },
+  { "/split/list-keeps-axis",
+    SIX "init n int64[2]=1,1; init i int64[]=1; s = SplitToSequence(x, n) keepdims=0; y = SequenceAt(s, i)",
+    "float32[1,3]=4,5,6" },
+  { "/split/may-unbind", SIX "input n int64[]; s = SplitToSequence(x, n) keepdims=0; y = SequenceAt(s, n)",
+    "float32[…]" },
   { "/slice/attributes", "opset 9;" ROW "y = Slice(x) starts=[-4] ends=[99]", "int32[4]=2,3,4,5" },
   { "/slice/backwards",
     ROW "init a int64[1]=-1; init b int64[1]=-9223372036854775808; init c int64[1]=0; init d int64[1]=-2;"

@@ -179,12 +179,22 @@ concat_kernel (GraftOpContext *ctx)
                                                  graft_op_int (ctx, "new_axis", 0) != 0));
 }
 
+/* By the standard a given size overrides keepdims=0, but PyTorch writes a size of 1 with it for unbind, and
+ * ONNX Runtime drops the axis. */
+static GraftTruth
+drops_axis (const GraftOpContext *ctx)
+{
+  if (graft_op_int (ctx, "keepdims", 1) != 0 || graft_op_input_rank (ctx, 1) > 0)
+    return GRAFT_NO;
+  return graft_dim_equal (graft_op_single_dim (ctx, 1, graft_dim_int (1)), graft_dim_int (1));
+}
+
 /* Returns: (transfer full): a part of input 0 with @size on @axis, or without that axis */
 static GraftInfo *
 cut_part (GraftOpContext *ctx, int axis, GraftDim start, GraftDim size)
 {
   const GraftInfo *data = ctx->inputs[0];
-  gboolean dropped = graft_op_input (ctx, 1) == NULL && !graft_op_int (ctx, "keepdims", 1);
+  gboolean dropped = drops_axis (ctx) == GRAFT_YES;
   GraftInfo *part;
 
   if (data->tensor != NULL && graft_dim_is_int (start) && graft_dim_is_int (size))
@@ -232,7 +242,7 @@ split_rule (GraftOpContext *ctx)
   GraftDim count;
   int axis;
 
-  if (data->rank < 0)
+  if (data->rank < 0 || drops_axis (ctx) == GRAFT_MAYBE)
     return output_any_number (ctx, 0, graft_info_new (data->dtype, -1, NULL));
   if (!graft_move_read_axis (ctx, 0, data->rank, &axis) || !graft_op_require_rank (ctx, 1, 0, 1))
     return FALSE;
