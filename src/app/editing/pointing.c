@@ -10,7 +10,14 @@
 static gboolean
 remove_popover (gpointer popover)
 {
-  if (gtk_widget_get_parent (popover) != NULL)
+  GtkWidget *canvas = gtk_widget_get_parent (popover);
+  GtkRoot *root = gtk_widget_get_root (popover);
+  GtkWidget *focus = root != NULL ? gtk_root_get_focus (root) : NULL;
+
+  /* GTK 4.8 never frees a widget that is hidden and removed in one frame while it has the focus. */
+  if (focus != NULL && (focus == popover || gtk_widget_is_ancestor (focus, popover)))
+    gtk_widget_grab_focus (canvas);
+  if (canvas != NULL)
     gtk_widget_unparent (popover);
   return G_SOURCE_REMOVE;
 }
