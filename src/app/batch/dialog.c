@@ -114,7 +114,7 @@ show_report (GraftBatchDialog *self, GraftBatchReport *report)
 static void
 on_tried (GObject *source, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GraftBatchDialog) self = data;
+  GraftBatchDialog *self = GRAFT_BATCH_DIALOG (source);
   g_autoptr (GraftBatchReport) report = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *verdict = NULL;

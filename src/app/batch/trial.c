@@ -1,5 +1,7 @@
 #include "app/batch/trial.h"
 
+#include "app/shell/errand.h"
+#include "app/shell/task.h"
 #include "recipe/line.h"
 
 typedef struct
@@ -124,10 +126,9 @@ graft_batch_trial_start (GraftWorkspace *workspace, const GraftBatchChoices *cho
   trial->errand = graft_errand_new (workspace, _ ("Trying the batch change"));
   trial->model = graft_model_ref (graft_document_get_model (graft_workspace_get_document (workspace)));
   copy_choices (&trial->choices, choices);
-  /* Not as the task's source, whose last reference may go on the worker, where no widget may die. */
-  task = g_task_new (NULL, trial->errand->job->cancellable, callback, g_object_ref (source));
+  task = g_task_new (source, trial->errand->job->cancellable, callback, NULL);
   g_task_set_task_data (task, trial, trial_free);
-  g_task_run_in_thread (task, run_trial);
+  graft_task_run_in_thread (task, run_trial);
   return trial->errand->job->cancellable;
 }
 

@@ -1,7 +1,7 @@
 /* A batch change tried on a copy of the model, on a worker, so that it can be shown before it is made. */
 #pragma once
 
-#include "app/shell/errand.h"
+#include "app/shell/workspace.h"
 #include "transform/batch/dynamic-batch.h"
 
 /* What the user has chosen. */
@@ -20,7 +20,7 @@ char *graft_batch_choices_dup_line (const GraftBatchChoices *choices, const Graf
                                     gboolean unverified);
 
 /**
- * @callback gets a reference to @source as its user data, and must call graft_batch_trial_finish().
+ * @callback gets @source, and must call graft_batch_trial_finish().
  *
  * Returns: (transfer none): cancels the trial, whose progress the window shows
  */

@@ -10,7 +10,7 @@ graft_editing_announce (GraftWorkspace *workspace)
   GtkWidget *dialog;
 
   /* A worker's edit may arrive after the window has closed. */
-  if (!gtk_widget_get_visible (GTK_WIDGET (workspace)))
+  if (graft_workspace_is_closed (workspace))
     return;
   if (strchr (report, '\n') == NULL && strlen (report) <= MAX_TOAST_BYTES)
     {
@@ -27,7 +27,6 @@ graft_editing_announce (GraftWorkspace *workspace)
                     g_object_new (GTK_TYPE_LABEL, "label", report, "wrap", TRUE, "wrap-mode",
                                   PANGO_WRAP_WORD_CHAR, "xalign", 0.0F, NULL),
                     NULL));
-  gtk_window_set_destroy_with_parent (GTK_WINDOW (dialog), TRUE);
   gtk_window_present (GTK_WINDOW (dialog));
 }
 

@@ -3,6 +3,7 @@
 #include "app/editing/cells.h"
 #include "app/editing/tensor-draft.h"
 #include "app/editing/widgets.h"
+#include "app/shell/errand.h"
 #include "app/shell/text.h"
 #include "tensor/convert.h"
 
@@ -31,13 +32,13 @@ struct _GraftConstantEditor
   const GraftNode *reader; /* nullable */
   guint input;
   GraftTensorDraft *draft;
-  GCancellable *cancellable;
 };
 
 G_DEFINE_FINAL_TYPE (GraftConstantEditor, graft_constant_editor, ADW_TYPE_WINDOW)
 
 typedef struct
 {
+  GraftErrand *errand; /* lets an export finish before the program exits */
   GraftTensorDraft *draft;
   GraftTensorDraftChange change;
   char *text;
@@ -114,14 +115,19 @@ change_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancel
 static void
 on_changed (GObject *source, GAsyncResult *result, gpointer data)
 {
-  GraftConstantEditor *self = data;
+  g_autoptr (GraftConstantEditor) self = data;
   Work *work = g_task_get_task_data (G_TASK (result));
   g_autoptr (GError) error = NULL;
+  g_autoptr (GraftErrand) errand = g_steal_pointer (&work->errand);
   g_autofree char *warning = NULL;
 
-  if (!g_task_propagate_boolean (G_TASK (result), &error)
-      && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    return;
+  g_task_propagate_boolean (G_TASK (result), &error);
+  if (!gtk_widget_get_visible (GTK_WIDGET (self)))
+    {
+      if (error != NULL && work->change == GRAFT_DRAFT_EXPORT)
+        graft_workspace_show_error (errand->workspace, _ ("Could Not Save the Tensor"), error);
+      return;
+    }
 
   gtk_widget_set_sensitive (GTK_WIDGET (self->stack), TRUE);
   if (error == NULL)
@@ -147,10 +153,13 @@ on_changed (GObject *source, GAsyncResult *result, gpointer data)
 static void
 start_change (GraftConstantEditor *self, GraftTensorDraftChange change, const char *text)
 {
-  g_autoptr (GTask) task = g_task_new (NULL, self->cancellable, on_changed, self);
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_changed, g_object_ref (self));
   Work *work = g_new (Work, 1);
 
-  *work = (Work){ graft_tensor_draft_copy (self->draft), change, g_strdup (text) };
+  *work = (Work){ graft_errand_new (graft_workspace_of (GTK_WIDGET (self)), change == GRAFT_DRAFT_EXPORT
+                                                                                ? _ ("Saving the Tensor")
+                                                                                : _ ("Reading the Tensor")),
+                  graft_tensor_draft_copy (self->draft), change, g_strdup (text) };
   show_state (self, NULL, FALSE);
   gtk_widget_set_sensitive (GTK_WIDGET (self->stack), FALSE);
   g_task_set_task_data (task, work, work_free);
@@ -265,8 +274,6 @@ on_sharing_answered (GraftConstantEditor *self, const char *response, AdwMessage
   GtkWidget *choices = adw_message_dialog_get_extra_child (dialog);
   const GraftUse *use = &self->value->uses[gtk_drop_down_get_selected (GTK_DROP_DOWN (choices))];
 
-  /* The question outlives the editor by a moment, and GTK would then reach for its freed parent. */
-  gtk_window_set_transient_for (GTK_WINDOW (dialog), NULL);
   if (g_str_equal (response, "all"))
     apply_for (self, NULL, -1);
   else if (g_str_equal (response, "one"))
@@ -281,8 +288,7 @@ ask_about_sharing (GraftConstantEditor *self)
       g_dngettext (GETTEXT_PACKAGE, "“%s” is read in %u place. One node can get a copy of its own.",
                    "“%s” is read in %u places. One node can get a copy of its own.", value->n_uses),
       value->name, value->n_uses);
-  AdwMessageDialog *dialog =
-      graft_editing_new_question (GTK_WINDOW (self), _ ("Change a Shared Constant?"), body);
+  AdwMessageDialog *dialog = graft_question_new (GTK_WINDOW (self), _ ("Change a Shared Constant?"), body);
   GtkStringList *names = gtk_string_list_new (NULL);
   GtkWidget *choices = gtk_drop_down_new (G_LIST_MODEL (names), NULL);
 
@@ -346,8 +352,6 @@ graft_constant_editor_dispose (GObject *object)
 {
   GraftConstantEditor *self = GRAFT_CONSTANT_EDITOR (object);
 
-  g_cancellable_cancel (self->cancellable);
-  g_clear_object (&self->cancellable);
   g_clear_pointer (&self->draft, graft_tensor_draft_free);
   g_clear_pointer (&self->model, graft_model_unref);
   G_OBJECT_CLASS (graft_constant_editor_parent_class)->dispose (object);
@@ -389,7 +393,6 @@ graft_constant_editor_init (GraftConstantEditor *self)
 {
   g_autoptr (GtkStringList) names = gtk_string_list_new (NULL);
 
-  self->cancellable = g_cancellable_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
   for (GraftDType dtype = GRAFT_DTYPE_UNKNOWN + 1; dtype < GRAFT_N_DTYPES; dtype++)
     gtk_string_list_append (names, graft_dtype_name (dtype));

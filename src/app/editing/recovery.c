@@ -1,7 +1,6 @@
 #include "app/editing/recovery.h"
 
 #include "app/editing/journal-keeper.h"
-#include "app/editing/widgets.h"
 #include "app/shell/application.h"
 #include "app/shell/errand.h"
 
@@ -151,8 +150,7 @@ ask (GraftWorkspace *workspace, GraftJournal *journal)
 {
   GraftDocument *document = graft_workspace_get_document (workspace);
   g_autofree char *body = describe_loss (journal);
-  AdwMessageDialog *dialog =
-      graft_editing_new_question (GTK_WINDOW (workspace), _ ("Restore Unsaved Edits?"), body);
+  AdwMessageDialog *dialog = graft_question_new (GTK_WINDOW (workspace), _ ("Restore Unsaved Edits?"), body);
   Recovery *recovery = g_new0 (Recovery, 1);
 
   recovery->journal = journal;
@@ -184,7 +182,7 @@ offer (gpointer data)
         || (chosen < 0 && (document == NULL || graft_journal_get_model_path (journals->pdata[i]) == NULL)))
       chosen = i;
 
-  if (chosen >= 0 && gtk_widget_get_visible (GTK_WIDGET (workspace)))
+  if (chosen >= 0 && !graft_workspace_is_closed (workspace))
     ask (workspace, g_ptr_array_steal_index (journals, chosen));
   return G_SOURCE_REMOVE;
 }
@@ -198,7 +196,7 @@ graft_editing_offer_recovery (GraftWorkspace *workspace)
 static gboolean
 welcome_arrival (gpointer data)
 {
-  Recovery *recovery = gtk_widget_get_visible (data) ? g_object_steal_data (data, RECOVERY_KEY) : NULL;
+  Recovery *recovery = !graft_workspace_is_closed (data) ? g_object_steal_data (data, RECOVERY_KEY) : NULL;
 
   if (recovery != NULL)
     deliver (data, recovery);

@@ -1,19 +1,6 @@
 #include "app/editing/widgets.h"
 
 #include "app/shell/text.h"
-#include "base/error.h"
-
-AdwMessageDialog *
-graft_editing_new_question (GtkWindow *parent, const char *heading, const char *body)
-{
-  g_autofree char *valid = body != NULL ? g_utf8_make_valid (body, -1) : NULL;
-  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (parent, heading, valid));
-
-  gtk_window_set_destroy_with_parent (GTK_WINDOW (dialog), TRUE);
-  adw_message_dialog_add_response (dialog, "cancel", _ ("_Cancel"));
-  adw_message_dialog_set_close_response (dialog, "cancel");
-  return dialog;
-}
 
 void
 graft_editing_set_status (GtkLabel *label, const char *text, const char *style)

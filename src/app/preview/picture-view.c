@@ -2,6 +2,7 @@
 
 #include "app/preview/ink.h"
 #include "app/shell/errand.h"
+#include "app/shell/task.h"
 
 #include <math.h>
 
@@ -293,7 +294,6 @@ dragged (GraftPictureView *self, double dx, double dy)
 typedef struct
 {
   GraftErrand *errand;
-  GraftPictureView *view; /* not the task's source, whose last reference may go on the worker */
   GraftPictureKind kind;
   GraftTensor *tensor;
   GraftSlice slice;
@@ -335,15 +335,15 @@ take_picture (GraftPictureView *self, GraftPicture *picture, GraftPictureKind ki
 static void
 draw_done (GObject *source, GAsyncResult *result, gpointer user_data)
 {
+  GraftPictureView *self = GRAFT_PICTURE_VIEW (source);
   GraftPicture *picture = g_task_propagate_pointer (G_TASK (result), NULL);
   Work *work = user_data;
 
   if (picture != NULL)
     {
-      g_clear_object (&work->view->drawing);
-      take_picture (work->view, picture, work->kind);
+      g_clear_object (&self->drawing);
+      take_picture (self, picture, work->kind);
     }
-  g_object_unref (work->view);
   graft_errand_free (work->errand);
   graft_tensor_unref (work->tensor);
   g_free (work);
@@ -366,16 +366,12 @@ graft_picture_view_show (GraftPictureView *self, GraftPictureKind kind, const Gr
     return;
 
   work = g_new (Work, 1);
-  *work = (Work){ graft_errand_new (graft_workspace_of (GTK_WIDGET (self)), _ ("Drawing the Tensor")),
-                  g_object_ref (self),
-                  kind,
-                  graft_tensor_ref (tensor),
-                  *slice,
-                  width > 0 && height > 0 ? width / height : 2 };
+  *work = (Work){ graft_errand_new (graft_workspace_of (GTK_WIDGET (self)), _ ("Drawing the Tensor")), kind,
+                  graft_tensor_ref (tensor), *slice, width > 0 && height > 0 ? width / height : 2 };
   self->drawing = g_object_ref (work->errand->job->cancellable);
-  task = g_task_new (NULL, self->drawing, draw_done, work);
+  task = g_task_new (self, self->drawing, draw_done, work);
   g_task_set_task_data (task, work, NULL);
-  g_task_run_in_thread (task, draw_worker);
+  graft_task_run_in_thread (task, draw_worker);
 }
 
 static void

@@ -4,6 +4,7 @@
 #include "app/preview/tensor-saving.h"
 #include "app/preview/tensor-view.h"
 #include "app/shell/errand.h"
+#include "app/shell/task.h"
 #include "app/shell/text.h"
 #include "eval/describe.h"
 
@@ -140,7 +141,6 @@ explain_absence (GraftValuePage *self, const GraftValue *value)
 typedef struct
 {
   GraftErrand *errand;
-  GraftValuePage *page; /* not the task's source, whose last reference may go on the worker */
   char *name;
   GraftProbeRequest request; /* holds a reference to each */
 } Work;
@@ -148,7 +148,6 @@ typedef struct
 static void
 work_free (Work *work)
 {
-  g_object_unref (work->page);
   graft_errand_free (work->errand);
   g_clear_pointer ((GraftWeight **) &work->request.weight, graft_weight_unref);
   g_clear_pointer ((GraftResults **) &work->request.results, graft_results_unref);
@@ -196,7 +195,7 @@ static void
 probe_done (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (Work) work = user_data;
-  GraftValuePage *self = work->page;
+  GraftValuePage *self = GRAFT_VALUE_PAGE (source);
   g_autoptr (GError) error = NULL;
   g_autoptr (GraftProbe) probe = g_task_propagate_pointer (G_TASK (result), &error);
 
@@ -230,7 +229,6 @@ show_value (GraftValuePage *self, const GraftValue *value)
   work = g_new (Work, 1);
   *work = (Work){
     graft_errand_new (self->workspace, _ ("Reading the Tensor")),
-    g_object_ref (self),
     g_strdup (value->name),
     { value->id, weight, weight == NULL ? graft_results_ref (results) : NULL,
       weight == NULL && reference != NULL ? graft_reference_ref (reference) : NULL,
@@ -238,9 +236,9 @@ show_value (GraftValuePage *self, const GraftValue *value)
       (guint) gtk_spin_button_get_value_as_int (self->item_choice) },
   };
   self->probing = g_object_ref (work->errand->job->cancellable);
-  task = g_task_new (NULL, self->probing, probe_done, work);
+  task = g_task_new (self, self->probing, probe_done, work);
   g_task_set_task_data (task, work, NULL);
-  g_task_run_in_thread (task, probe_worker);
+  graft_task_run_in_thread (task, probe_worker);
 }
 
 /* Following the document */

@@ -564,7 +564,7 @@ activate (const char *action)
   g_action_group_activate_action (G_ACTION_GROUP (workspace), action, NULL);
 }
 
-/* The main loop does not run in between, so each worker's answer finds its window gone. */
+/* Each worker's answer, question and menu finds its window gone. */
 static void
 test_closed_in_mid_work (void)
 {
@@ -579,10 +579,32 @@ test_closed_in_mid_work (void)
     }
 
   workspace = ui_open_text (FORK);
+  open_constant ("c", 1);
+  ui_fill ("list", "7");
+  ui_find ("For All");
+  ui_close (workspace);
+
+  workspace = ui_open_text (FORK);
+  click (locate_node ("a"), SECONDARY);
+  ui_find ("Add to Outputs");
+  ui_close (workspace);
+
+  workspace = ui_open_text (FORK);
   ui_key ("ctrl+k");
   gtk_editable_set_text (GTK_EDITABLE (ui_find ("Line")), "simplify");
   g_assert_true (gtk_widget_activate_action (ui_find ("Line"), "prompt.confirm", NULL));
   g_assert_true (graft_document_is_busy (ui_document ()));
+  ui_close (workspace);
+}
+
+static void
+test_long_report (void)
+{
+  workspace = ui_open_text ("input x float32[2]; a = Identity(x); y = Relu(a); output y");
+  ui_key ("ctrl+k");
+  ui_fill ("Line", "simplify");
+  ui_find ("The Model Was Changed");
+  g_assert_true (ui_shows (GTK_WIDGET (ui_get_top_window ()), "Identity"));
   ui_close (workspace);
 }
 
@@ -611,5 +633,6 @@ main (int argc, char **argv)
   g_test_add_func ("/editing/strings-that-no-field-holds", test_strings_that_no_field_holds);
   g_test_add_func ("/editing/recovery-for-another-window", test_recovery_for_another_window);
   g_test_add_func ("/editing/closed-in-mid-work", test_closed_in_mid_work);
+  g_test_add_func ("/editing/long-report", test_long_report);
   return ui_run ();
 }
