@@ -257,6 +257,14 @@ test_shared_constant (void)
   ui_close (workspace);
 }
 
+/* The button is off while a tool is at work. */
+static void
+apply_draft (void)
+{
+  UI_WAIT_UNTIL (gtk_widget_is_sensitive (ui_find ("Apply")));
+  ui_click ("Apply");
+}
+
 static void
 test_tensor_tools (void)
 {
@@ -274,15 +282,14 @@ test_tensor_tools (void)
   UI_WAIT_UNTIL (ui_shows (NULL, "Exported"));
   ui_click ("Fill");
   ui_click ("Ones");
-  ui_click ("Apply");
+  apply_draft ();
   await_model (1, "init w:float32[1,8]=1,1,1,1,1,1,1,1");
   await_model (1, "out probs:float32[1,1]");
 
   open_constant ("logits", 1);
   ui_click ("Import…");
   ui_choose_file (path);
-  UI_WAIT_UNTIL (gtk_widget_is_sensitive (ui_find ("Apply")));
-  ui_click ("Apply");
+  apply_draft ();
   await_model (2, "init w:float32[1,8]=");
   exported = graft_npy_read (path, NULL);
   {
@@ -484,12 +491,19 @@ test_recovery_discarded (void)
   ui_close (workspace);
 }
 
+static gboolean
+file_contains (const char *path, const char *part)
+{
+  g_autofree char *text = NULL;
+
+  return g_file_get_contents (path, &text, NULL, NULL) && strstr (text, part) != NULL;
+}
+
 static void
 test_journal_follows_edits (void)
 {
   g_autofree char *folder = graft_journal_dup_default_folder ();
   g_autofree char *path = NULL;
-  g_autofree char *text = NULL;
   g_autoptr (GDir) dir = NULL;
   const char *name = NULL;
 
@@ -499,8 +513,7 @@ test_journal_follows_edits (void)
   UI_WAIT_UNTIL ((dir = g_dir_open (folder, 0, NULL)) != NULL);
   UI_WAIT_UNTIL ((g_dir_rewind (dir), name = g_dir_read_name (dir)) != NULL);
   path = g_build_filename (folder, name, "edits", NULL);
-  UI_WAIT_UNTIL (g_file_get_contents (path, &text, NULL, NULL));
-  assert_contains (text, "\ndelete a\n");
+  UI_WAIT_UNTIL (file_contains (path, "\ndelete a\n"));
 
   ui_key ("ctrl+s");
   UI_WAIT_UNTIL (!g_file_test (path, G_FILE_TEST_EXISTS));
