@@ -257,14 +257,6 @@ test_shared_constant (void)
   ui_close (workspace);
 }
 
-/* The button is off while a tool is at work. */
-static void
-apply_draft (void)
-{
-  UI_WAIT_UNTIL (gtk_widget_is_sensitive (ui_find ("Apply")));
-  ui_click ("Apply");
-}
-
 static void
 test_tensor_tools (void)
 {
@@ -282,14 +274,14 @@ test_tensor_tools (void)
   UI_WAIT_UNTIL (ui_shows (NULL, "Exported"));
   ui_click ("Fill");
   ui_click ("Ones");
-  apply_draft ();
+  ui_click ("Apply");
   await_model (1, "init w:float32[1,8]=1,1,1,1,1,1,1,1");
   await_model (1, "out probs:float32[1,1]");
 
   open_constant ("logits", 1);
   ui_click ("Import…");
   ui_choose_file (path);
-  apply_draft ();
+  ui_click ("Apply");
   await_model (2, "init w:float32[1,8]=");
   exported = graft_npy_read (path, NULL);
   {
