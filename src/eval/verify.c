@@ -373,14 +373,16 @@ try_sample (Verifier *verifier, GHashTable *feeds, GError **error)
 static gboolean
 check_outputs_kept (const GraftModel *before, const GraftModel *after, GError **error)
 {
+  g_autoptr (GHashTable) kept = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < graft_graph_count (after->graph, GRAFT_ROLE_OUTPUT); i++)
+    g_hash_table_add (kept,
+                      (gpointer) graft_graph_get_entry (after->graph, GRAFT_ROLE_OUTPUT, i)->value->name);
   for (guint i = 0; i < graft_graph_count (before->graph, GRAFT_ROLE_OUTPUT); i++)
     {
       const char *name = graft_graph_get_entry (before->graph, GRAFT_ROLE_OUTPUT, i)->value->name;
-      gboolean kept = FALSE;
 
-      for (guint j = 0; !kept && j < graft_graph_count (after->graph, GRAFT_ROLE_OUTPUT); j++)
-        kept = g_str_equal (name, graft_graph_get_entry (after->graph, GRAFT_ROLE_OUTPUT, j)->value->name);
-      if (!kept)
+      if (!g_hash_table_contains (kept, name))
         return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("The changed model lacks the output “%s”"), name);
     }
   return TRUE;
@@ -439,8 +441,8 @@ try_samples (Verifier *verifier, const GraftJob *job, GError **error)
 }
 
 gboolean
-graft_verify (const GraftModel *before, const GraftModel *after, const GraftVerifyOptions *options,
-              GraftVerification *result, const GraftJob *job, GError **error)
+graft_verify (const GraftModel *before, const GraftModel *after, GraftVerification *result,
+              const GraftJob *job, GError **error)
 {
   g_autoptr (GraftSession) before_session = graft_session_new (before, 0);
   g_autoptr (GraftSession) after_session = graft_session_new (after, 0);
@@ -450,8 +452,7 @@ graft_verify (const GraftModel *before, const GraftModel *after, const GraftVeri
 
   graft_session_set_frugal (before_session, TRUE);
   graft_session_set_frugal (after_session, TRUE);
-  verifier.tolerance =
-      options != NULL && options->tolerance > 0 ? options->tolerance : graft_model_suggest_tolerance (before);
+  verifier.tolerance = graft_model_suggest_tolerance (before);
   GRAFT_FOR_EACH_NODE (node, before->graph)
     verifier.result.n_random += graft_node_is_random (node);
 

@@ -65,7 +65,7 @@ test_verify (gconstpointer data)
   g_autofree char *text = NULL;
   GraftVerification result;
 
-  if (graft_verify (before, after, NULL, &result, NULL, &error))
+  if (graft_verify (before, after, &result, NULL, &error))
     text = graft_verification_to_string (&result);
   if (c->code == HOLDS)
     g_assert_no_error (error);

@@ -203,7 +203,7 @@ verify (const GraftModel *before, const GraftModel *after, const GraftSetOpsetOp
 {
   g_autoptr (GError) cause = NULL;
 
-  *verified = graft_verify (before, after, NULL, NULL, job, &cause);
+  *verified = graft_verify (before, after, NULL, job, &cause);
   if (*verified
       || (options->allow_unverified && g_error_matches (cause, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED)))
     return TRUE;

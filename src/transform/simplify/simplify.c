@@ -103,7 +103,7 @@ verify (Outcome *outcome, const GraftModel *after, const GraftJob *job, GError *
 
   if (!outcome->changed)
     outcome->verdict = g_strdup (_ ("There was nothing to fold or fuse."));
-  else if ((outcome->verified = graft_verify (outcome->before, after, NULL, &result, job, &failure)))
+  else if ((outcome->verified = graft_verify (outcome->before, after, &result, job, &failure)))
     {
       g_autofree char *figures = graft_verification_to_string (&result);
 
