@@ -181,7 +181,7 @@ thread_outlet (Arranging *a, guint index)
   const GraftOutlet *outlet = &scene->outlets[index];
   const GraftBox *box = &scene->boxes[outlet->box];
   GraftNet net = { a->vertex_of_box[outlet->box], graft_outlet_get_lane (outlet),
-                   box->rect.height + graft_box_get_fan_height (scene, box) };
+                   box->rect.height + box->fan_height };
 
   start_net (&a->levels[container_of (box)->index], net, index, GRAFT_NONE);
   for (guint e = outlet->first_edge; e != GRAFT_NONE; e = scene->edges[e].next)
@@ -279,7 +279,7 @@ settle_box (Arranging *a, guint index, guint *fans)
   GraftScene *scene = a->scene;
   GraftBox *box = &scene->boxes[index];
   const Level *level = &a->levels[container_of (box)->index];
-  double fan_height = graft_box_get_fan_height (scene, box), top, middle;
+  double fan_height = box->fan_height, top, middle;
 
   box->rect.x = level->x + VERTEX (level, a->vertex_of_box[index])->x;
   box->rect.y = level->y + VERTEX (level, a->vertex_of_box[index])->y;

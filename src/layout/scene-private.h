@@ -23,8 +23,6 @@ void graft_bands_free (GraftBands *bands);
 const GraftText *graft_scene_set_badge (GraftScene *scene, const GraftGroup *group);
 /** The room for a group's triangle, name and count. */
 double graft_group_title_width (const GraftText *title, const GraftText *badge);
-/** How far below its box an outlet's label starts. */
-double graft_box_get_fan_height (const GraftScene *scene, const GraftBox *box);
 /** The x at which an outlet's edges pass the labels. */
 double graft_outlet_get_lane (const GraftOutlet *outlet);
 /** How much @box counts towards the main path; 0 for a helper. */

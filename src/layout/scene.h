@@ -39,6 +39,7 @@ typedef struct
 {
   GraftRect rect;
   double title_height;
+  double fan_height; /* how far below it the labels of its outlets start */
   GraftBoxKind kind;
   GraftId node, value;     /* an operator has a node, a group neither, and the others a value */
   const GraftGroup *group; /* the one that it stands for, else its innermost */

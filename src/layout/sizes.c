@@ -44,16 +44,6 @@ graft_outlet_get_lane (const GraftOutlet *outlet)
   return outlet->label_x - LABEL_INDENT;
 }
 
-double
-graft_box_get_fan_height (const GraftScene *scene, const GraftBox *box)
-{
-  guint labels = 0;
-
-  for (guint i = box->first_outlet; i != GRAFT_NONE && labels < 2; i = scene->outlets[i].next)
-    labels += scene->outlets[i].label != NULL;
-  return labels > 1 ? FAN_HEIGHT : 0;
-}
-
 /* Boxes come in the order of the flow, so a box's own index tells which edges run against it. Boxes of
  * values have either no inputs or no outputs, and stand anywhere. */
 static void
@@ -169,19 +159,19 @@ static void
 place_outlets (GraftScene *scene, GraftBox *box, guint count)
 {
   gboolean alike = TRUE, leads = count > 0 && carries_main_path (scene, &scene->outlets[box->first_outlet]);
-  double free_from = 0, fan_height;
+  double free_from = 0;
   guint index = 0;
 
   for (guint i = box->first_outlet; i != GRAFT_NONE; i = scene->outlets[i].next)
     alike &= scene->outlets[i].label == scene->outlets[box->first_outlet].label;
-  fan_height = alike ? 0 : FAN_HEIGHT;
+  box->fan_height = alike ? 0 : FAN_HEIGHT;
   for (guint i = box->first_outlet; i != GRAFT_NONE; i = scene->outlets[i].next)
     {
       GraftOutlet *outlet = &scene->outlets[i];
 
       outlet->x = port_offset (box, index++, count, leads ? 0 : GRAFT_NONE);
       outlet->label_x = fmax (outlet->x, free_from) + LABEL_INDENT;
-      outlet->label_y = box->rect.height + fan_height + 1;
+      outlet->label_y = box->rect.height + box->fan_height + 1;
       if (alike && outlet->next != GRAFT_NONE)
         outlet->label = NULL;
       else

@@ -319,6 +319,8 @@ gboolean graft_value_is_defined (const GraftValue *value);
 /** Whether a node reads it or a graph returns it. */
 gboolean graft_value_is_used (const GraftValue *value);
 gboolean graft_value_is_output (const GraftValue *value);
+/** Whether its graph defines another value of the same name. */
+gboolean graft_value_has_namesake (const GraftValue *value);
 
 /**
  * The data of an initializer or of a Constant node in any of its forms. An initializer of an inner

@@ -1,6 +1,8 @@
 /* Which names are in use, and what they stand for. */
 #include "model/private.h"
 
+#define N_COUNTED_NUMBERS 64
+
 gboolean
 graft_value_is_live (const GraftValue *value)
 {
@@ -80,6 +82,16 @@ graft_graph_find_value (const GraftGraph *graph, const char *name)
   return value;
 }
 
+gboolean
+graft_value_has_namesake (const GraftValue *value)
+{
+  for (const GraftValue *other = g_hash_table_lookup (value->graph->names, value->name); other != NULL;
+       other = other->next_namesake)
+    if (other != value && graft_value_is_defined (other))
+      return TRUE;
+  return FALSE;
+}
+
 static int
 compare_ids (gconstpointer a, gconstpointer b)
 {
@@ -128,17 +140,36 @@ node_name_is_taken (GraftModel *model, const char *name)
   return g_hash_table_lookup (model->node_name_counts, name) != NULL;
 }
 
-static char *
-dup_unique_name (GraftModel *model, const char *wish, gboolean (*is_taken) (GraftModel *, const char *))
-{
-  char *name = g_strdup (*wish != '\0' ? wish : "_1");
+typedef gboolean (*IsTaken) (GraftModel *model, const char *name);
 
-  for (guint number = 1; is_taken (model, name); number++)
+static gboolean
+number_is_taken (GraftModel *model, const char *wish, guint64 number, IsTaken is_taken)
+{
+  g_autofree char *name = g_strdup_printf ("%s_%" G_GUINT64_FORMAT, wish, number);
+
+  return is_taken (model, name);
+}
+
+/* Past the first numbers it doubles and then halves its way to a free one, which is still the first unless
+ * the row has gaps. */
+static char *
+dup_unique_name (GraftModel *model, const char *wish, IsTaken is_taken)
+{
+  guint64 taken = 0, number = 1;
+
+  if (*wish != '\0' && !is_taken (model, wish))
+    return g_strdup (wish);
+
+  for (; number_is_taken (model, wish, number, is_taken);
+       number += number < N_COUNTED_NUMBERS || number > G_MAXUINT32 ? 1 : number)
+    taken = number;
+  while (number - taken > 1)
     {
-      g_free (name);
-      name = g_strdup_printf ("%s_%u", wish, number);
+      guint64 middle = taken + (number - taken) / 2;
+
+      *(number_is_taken (model, wish, middle, is_taken) ? &taken : &number) = middle;
     }
-  return name;
+  return g_strdup_printf ("%s_%" G_GUINT64_FORMAT, wish, number);
 }
 
 char *

@@ -14,8 +14,12 @@ graft_line_node_word (const GraftNode *node)
 {
   const char *label = graft_node_get_label (node);
   g_autofree char *word = graft_word_escape (label);
+  const GraftValue *output = graft_node_get_output (node, 0);
+  /* Looking such a name up would list all that share it. */
+  gboolean is_shared = *node->name == '\0' && output != NULL && graft_value_has_namesake (output);
 
-  if (graft_address_find_node (node->graph, word, NULL) == node && !g_str_has_prefix (label, "function"))
+  if (!is_shared && graft_address_find_node (node->graph, word, NULL) == node
+      && !g_str_has_prefix (label, "function"))
     return g_steal_pointer (&word);
   return g_strdup_printf ("@%u", graft_address_get_position (node));
 }
@@ -31,13 +35,9 @@ graft_line_reader_word (const GraftNode *node, int input)
 char *
 graft_line_value_word (const GraftValue *value)
 {
-  g_autoptr (GPtrArray) namesakes = NULL;
-
   if (value == NULL)
     return g_strdup ("");
-
-  namesakes = graft_graph_list_definitions (value->graph, value->name);
-  if ((namesakes->len > 1 || *value->name == '\0') && graft_value_is_defined (value))
+  if ((graft_value_has_namesake (value) || *value->name == '\0') && graft_value_is_defined (value))
     return graft_address_dup_value_position (value);
   return graft_word_escape (value->name);
 }

@@ -139,6 +139,26 @@ test_future_opset_keeps_its_ir_version (void)
 }
 
 static void
+test_many_namesakes_count_up (void)
+{
+  g_autoptr (GString) text = g_string_new (X);
+  g_autoptr (GraftModel) model = NULL;
+  guint count = 0;
+
+  for (int i = 0; i < 300; i++)
+    g_string_append_printf (text, "v%d = Neg(x) name=n; output v%d;", i, i);
+  model = test_model (text->str);
+  g_assert_true (graft_fix (model, &(GraftFixOptions){ "duplicate-name" }, NULL, NULL, NULL));
+  for (const GraftNode *node = model->graph->first_node->next; node != NULL; node = node->next)
+    {
+      g_autofree char *want = g_strdup_printf ("n_%u", ++count);
+
+      g_assert_cmpstr (node->name, ==, want);
+    }
+  g_assert_cmpuint (count, ==, 299);
+}
+
+static void
 test_refusals (void)
 {
   g_autoptr (GraftModel) model =
@@ -162,6 +182,7 @@ main (int argc, char **argv)
   g_test_add_func ("/fix/lossy-cast-is-skipped", test_lossy_cast_is_skipped);
   g_test_add_func ("/fix/renamed-value-is-not-removed", test_renamed_value_is_not_removed);
   g_test_add_func ("/fix/future-opset-keeps-its-ir-version", test_future_opset_keeps_its_ir_version);
+  g_test_add_func ("/fix/many-namesakes-count-up", test_many_namesakes_count_up);
   g_test_add_func ("/fix/refusals", test_refusals);
   return g_test_run ();
 }

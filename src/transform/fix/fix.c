@@ -154,7 +154,7 @@ run_round (Fixer *self, const GraftShapes *shapes, const GPtrArray *findings, gb
         if (remedy == NULL || !is_first_try (self, finding, remedy))
           continue;
         *tried = TRUE;
-        if (!apply (self, remedy, &site, finding, error))
+        if (!graft_job_check (self->job, error) || !apply (self, remedy, &site, finding, error))
           return FALSE;
         if (remedy->kind == GRAFT_FIX_SLOW)
           return TRUE;

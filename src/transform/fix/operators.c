@@ -8,16 +8,17 @@
 
 #include <math.h>
 
-/* Returns: 0 for ONNX's own domain if nothing says which opset was meant */
+/* The model's version of the domain, or else the first that has all its operators. */
 static int
 choose_import (const GraftFixSite *site)
 {
   const char *domain = graft_node_get_domain (site->node);
   int of_model = graft_graph_get_opset (site->model->graph, domain), version = 1;
 
-  if (of_model > 0 || *domain == '\0')
+  if (of_model > 0)
     return of_model;
-  for (GraftId id = 1; id < graft_model_node_id_limit (site->model); id++)
+  for (GraftId id = 1; graft_schema_newest_opset (domain) > 0 && id < graft_model_node_id_limit (site->model);
+       id++)
     {
       const GraftNode *node = graft_model_get_node (site->model, id);
 
@@ -27,10 +28,11 @@ choose_import (const GraftFixSite *site)
   return version;
 }
 
+/* For ONNX's own domain, nothing says which opset was meant. */
 static gboolean
 knows_import (const GraftFixSite *site)
 {
-  return choose_import (site) > 0;
+  return *graft_node_get_domain (site->node) != '\0' || graft_graph_get_opset (site->model->graph, "") > 0;
 }
 
 static gboolean

@@ -8,25 +8,25 @@ clear_count (gpointer data)
   g_free (((GraftSimplifyCount *) data)->op_type);
 }
 
+/* @positions: the names in @counts, to one more than where they are */
 static GraftSimplifyCount *
-find_or_add (GArray *counts, const GraftOpCount *op)
+find_or_add (GArray *counts, GHashTable *positions, const GraftOpCount *op)
 {
-  GraftSimplifyCount added = {
-    op->domain[0] != '\0' ? g_strconcat (op->domain, ":", op->op_type, NULL) : g_strdup (op->op_type),
-  };
+  g_autofree char *name =
+      op->domain[0] != '\0' ? g_strconcat (op->domain, ":", op->op_type, NULL) : g_strdup (op->op_type);
+  guint position = GPOINTER_TO_UINT (g_hash_table_lookup (positions, name));
 
-  for (guint i = 0; i < counts->len; i++)
-    if (g_str_equal (g_array_index (counts, GraftSimplifyCount, i).op_type, added.op_type))
-      {
-        clear_count (&added);
-        return &g_array_index (counts, GraftSimplifyCount, i);
-      }
-  g_array_append_val (counts, added);
-  return &g_array_index (counts, GraftSimplifyCount, counts->len - 1);
+  if (position == 0)
+    {
+      position = counts->len + 1;
+      g_hash_table_insert (positions, name, GUINT_TO_POINTER (position));
+      g_array_append_vals (counts, &(GraftSimplifyCount){ g_steal_pointer (&name) }, 1);
+    }
+  return &g_array_index (counts, GraftSimplifyCount, position - 1);
 }
 
 static guint
-add_counts (GArray *counts, const GraftModel *model, gboolean is_after)
+add_counts (GArray *counts, GHashTable *positions, const GraftModel *model, gboolean is_after)
 {
   g_autoptr (GArray) operators = graft_count_operators (model);
   guint total = 0;
@@ -38,7 +38,7 @@ add_counts (GArray *counts, const GraftModel *model, gboolean is_after)
 
       if (op->domain[0] == '\0' && g_str_equal (op->op_type, "Constant"))
         continue;
-      count = find_or_add (counts, op);
+      count = find_or_add (counts, positions, op);
       *(is_after ? &count->after : &count->before) = op->count;
       total += op->count;
     }
@@ -58,11 +58,12 @@ GraftSimplifyReport *
 graft_simplify_report_new (const GraftModel *before, const GraftModel *after)
 {
   GraftSimplifyReport *report = g_new0 (GraftSimplifyReport, 1);
+  g_autoptr (GHashTable) positions = g_hash_table_new (g_str_hash, g_str_equal);
 
   report->counts = g_array_new (FALSE, FALSE, sizeof (GraftSimplifyCount));
   g_array_set_clear_func (report->counts, clear_count);
-  report->before = add_counts (report->counts, before, FALSE);
-  report->after = add_counts (report->counts, after, TRUE);
+  report->before = add_counts (report->counts, positions, before, FALSE);
+  report->after = add_counts (report->counts, positions, after, TRUE);
   g_array_sort (report->counts, compare_drops);
   return report;
 }
