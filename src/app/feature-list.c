@@ -9,8 +9,8 @@
 #include "app/problems/problems.h"
 #include "app/simplify/simplify.h"
 
-void
-graft_features_attach (GraftWorkspace *workspace)
+static void
+attach_all (GraftWorkspace *workspace)
 {
   /* The canvas comes first; sidebar pages and menu items stand in this order. */
   graft_canvas_attach (workspace);
@@ -23,8 +23,4 @@ graft_features_attach (GraftWorkspace *workspace)
   graft_preview_attach (workspace);
 }
 
-void
-graft_features_greet (GraftWorkspace *workspace)
-{
-  graft_editing_offer_recovery (workspace);
-}
+const GraftFeatures graft_features = { attach_all, graft_editing_offer_recovery };

@@ -1,8 +1,6 @@
+/* The one place that knows every feature. */
 #pragma once
 
-#include "app/shell/workspace.h"
+#include "app/shell/application.h"
 
-/** Adds every feature to a window that has just been given its document. */
-void graft_features_attach (GraftWorkspace *workspace);
-/** Lets features speak up in a window that shows the welcome page. */
-void graft_features_greet (GraftWorkspace *workspace);
+extern const GraftFeatures graft_features;

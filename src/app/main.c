@@ -2,7 +2,7 @@
 
 #include <locale.h>
 
-#include "app/shell/application.h"
+#include "app/feature-list.h"
 
 int
 main (int argc, char **argv)
@@ -16,7 +16,8 @@ main (int argc, char **argv)
   textdomain (GETTEXT_PACKAGE);
   g_set_application_name (_ ("Graft"));
 
-  g_autoptr (GraftApplication) application = graft_application_new (G_APPLICATION_DEFAULT_FLAGS);
+  g_autoptr (GraftApplication) application =
+      graft_application_new (G_APPLICATION_DEFAULT_FLAGS, &graft_features);
 
   if (argc > 1)
     graft_application_preload (application, argv[1]);

@@ -1,7 +1,7 @@
 #include "window/harness.h"
 
 #include "app/canvas/canvas.h"
-#include "app/shell/application.h"
+#include "app/feature-list.h"
 #include "app/shell/workspace-private.h"
 #include "model/io.h"
 #include "support/model-text.h"
@@ -26,7 +26,7 @@ ui_init (int *argc, char ***argv)
   /* Libraries warn of desktop services that a bare X server lacks. */
   g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL);
 
-  application = graft_application_new (G_APPLICATION_NON_UNIQUE);
+  application = graft_application_new (G_APPLICATION_NON_UNIQUE, &graft_features);
   g_application_register (G_APPLICATION (application), NULL, &error);
   g_assert_no_error (error);
   g_application_hold (G_APPLICATION (application));

@@ -12,16 +12,20 @@ struct _GraftApplication
 {
   AdwApplication parent_instance;
 
+  const GraftFeatures *features;
   GraftLoader *early_loader; /* of the first file on the command line, started before GTK */
 };
 
 G_DEFINE_FINAL_TYPE (GraftApplication, graft_application, ADW_TYPE_APPLICATION)
 
 GraftApplication *
-graft_application_new (GApplicationFlags flags)
+graft_application_new (GApplicationFlags flags, const GraftFeatures *features)
 {
-  return g_object_new (GRAFT_TYPE_APPLICATION, "application-id", GRAFT_APP_ID, "flags",
-                       flags | G_APPLICATION_HANDLES_OPEN, NULL);
+  GraftApplication *self = g_object_new (GRAFT_TYPE_APPLICATION, "application-id", GRAFT_APP_ID, "flags",
+                                         flags | G_APPLICATION_HANDLES_OPEN, NULL);
+
+  self->features = features;
+  return self;
 }
 
 static GraftWorkspace *
@@ -30,7 +34,7 @@ find_or_make_vacant_window (GraftApplication *self)
   for (GList *item = gtk_application_get_windows (GTK_APPLICATION (self)); item != NULL; item = item->next)
     if (GRAFT_IS_WORKSPACE (item->data) && graft_workspace_is_vacant (item->data))
       return item->data;
-  return graft_workspace_new (GTK_APPLICATION (self));
+  return graft_workspace_new (GTK_APPLICATION (self), self->features);
 }
 
 static GraftWorkspace *
@@ -80,30 +84,32 @@ graft_application_open_model (GraftApplication *self, const GraftModel *model)
   return workspace;
 }
 
+static GraftWorkspace *
+welcome (GraftApplication *self)
+{
+  GraftWorkspace *workspace = find_or_make_vacant_window (self);
+
+  graft_workspace_show_welcome (workspace);
+  gtk_window_present (GTK_WINDOW (workspace));
+  return workspace;
+}
+
 static void
 graft_application_open (GApplication *application, GFile **files, int n_files, const char *hint)
 {
+  GraftApplication *self = GRAFT_APPLICATION (application);
+
   for (int i = 0; i < n_files; i++)
     if (g_file_peek_path (files[i]) != NULL)
-      graft_application_open_path (GRAFT_APPLICATION (application), g_file_peek_path (files[i]));
+      graft_application_open_path (self, g_file_peek_path (files[i]));
     else
-      {
-        GraftWorkspace *workspace = find_or_make_vacant_window (GRAFT_APPLICATION (application));
-
-        graft_workspace_show_welcome (workspace);
-        gtk_window_present (GTK_WINDOW (workspace));
-        graft_workspace_toast (workspace,
-                               _ ("Graft can only use files on this computer or on a mounted drive"));
-      }
+      graft_workspace_refuse_remote_file (welcome (self));
 }
 
 static void
 graft_application_activate (GApplication *application)
 {
-  GraftWorkspace *workspace = find_or_make_vacant_window (GRAFT_APPLICATION (application));
-
-  graft_workspace_show_welcome (workspace);
-  gtk_window_present (GTK_WINDOW (workspace));
+  welcome (GRAFT_APPLICATION (application));
 }
 
 static void

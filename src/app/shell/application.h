@@ -6,7 +6,15 @@
 #define GRAFT_TYPE_APPLICATION (graft_application_get_type ())
 G_DECLARE_FINAL_TYPE (GraftApplication, graft_application, GRAFT, APPLICATION, AdwApplication)
 
-GraftApplication *graft_application_new (GApplicationFlags flags);
+/* What fills the shell's windows. */
+typedef struct
+{
+  void (*attach) (GraftWorkspace *workspace); /* once the window has its document */
+  void (*greet) (GraftWorkspace *workspace);  /* when it shows the welcome page */
+} GraftFeatures;
+
+/** @features: must outlast the application */
+GraftApplication *graft_application_new (GApplicationFlags flags, const GraftFeatures *features);
 /** Starts reading the file that a command-line @argument names, while GTK is still starting. */
 void graft_application_preload (GraftApplication *self, const char *argument);
 

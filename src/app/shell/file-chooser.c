@@ -37,7 +37,7 @@ on_response (GtkFileChooser *chooser, int response, Request *request)
   if (file != NULL && g_file_peek_path (file) != NULL)
     request->chosen (workspace, g_file_peek_path (file), request->user_data);
   else if (file != NULL)
-    graft_workspace_toast (workspace, _ ("Graft can only use files on this computer or on a mounted drive"));
+    graft_workspace_refuse_remote_file (workspace);
 }
 
 static void

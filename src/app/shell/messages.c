@@ -49,6 +49,12 @@ graft_workspace_toast_undo (GraftWorkspace *self, const char *text)
 }
 
 void
+graft_workspace_refuse_remote_file (GraftWorkspace *self)
+{
+  graft_workspace_toast (self, _ ("Graft can only use files on this computer or on a mounted drive"));
+}
+
+void
 graft_window_keep_parent (GtkWindow *dialog)
 {
   GtkWindow *parent = gtk_window_get_transient_for (dialog);

@@ -1,5 +1,4 @@
 /* Every way into a model: the welcome page, Open, recent files and dropping a file. */
-#include "app/feature-list.h"
 #include "app/shell/recent.h"
 #include "app/shell/text.h"
 #include "app/shell/workspace-private.h"
@@ -37,7 +36,7 @@ void
 graft_workspace_show_welcome (GraftWorkspace *self)
 {
   show_start_page (self);
-  graft_features_greet (self);
+  self->features->greet (self);
 }
 
 static void

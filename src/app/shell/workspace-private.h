@@ -1,6 +1,7 @@
 /* Shared by the files of the shell. */
 #pragma once
 
+#include "app/shell/application.h"
 #include "app/shell/errand.h"
 #include "app/shell/loader.h"
 #include "app/shell/sidebar.h"
@@ -26,6 +27,7 @@ struct _GraftWorkspace
   AdwBin *panel_bin;
   GtkWidget *reload_notice; /* once needed */
 
+  const GraftFeatures *features;
   GraftDocument *document;
   GraftLoader *loader; /* while loading */
   GraftPageFunc build_panel;
@@ -36,7 +38,7 @@ struct _GraftWorkspace
   gboolean closed;
 };
 
-GraftWorkspace *graft_workspace_new (GtkApplication *application);
+GraftWorkspace *graft_workspace_new (GtkApplication *application, const GraftFeatures *features);
 
 /** Whether it shows the welcome page or an error, and so can take a model. */
 gboolean graft_workspace_is_vacant (GraftWorkspace *self);
@@ -66,5 +68,6 @@ void graft_workspace_attach_reloading (GraftWorkspace *self);
 
 /** Asks what to do about a file that someone else has written. */
 void graft_workspace_offer_reload (GraftWorkspace *self);
+void graft_workspace_refuse_remote_file (GraftWorkspace *self);
 void graft_workspace_dismiss_toast (GraftWorkspace *self);
 void graft_workspace_dismiss_chooser (GraftWorkspace *self);

@@ -1,5 +1,3 @@
-#include "app/feature-list.h"
-#include "app/shell/application.h"
 #include "app/shell/settings.h"
 #include "app/shell/text.h"
 #include "app/shell/workspace-private.h"
@@ -7,9 +5,12 @@
 G_DEFINE_FINAL_TYPE (GraftWorkspace, graft_workspace, ADW_TYPE_APPLICATION_WINDOW)
 
 GraftWorkspace *
-graft_workspace_new (GtkApplication *application)
+graft_workspace_new (GtkApplication *application, const GraftFeatures *features)
 {
-  return g_object_new (GRAFT_TYPE_WORKSPACE, "application", application, NULL);
+  GraftWorkspace *self = g_object_new (GRAFT_TYPE_WORKSPACE, "application", application, NULL);
+
+  self->features = features;
+  return self;
 }
 
 GraftWorkspace *
@@ -80,7 +81,7 @@ graft_workspace_set_document (GraftWorkspace *self, GraftDocument *document)
   graft_workspace_attach_history (self);
   graft_workspace_attach_saving (self);
   graft_workspace_attach_reloading (self);
-  graft_features_attach (self);
+  self->features->attach (self);
 
   gtk_widget_set_visible (self->sidebar_button, TRUE);
   gtk_widget_set_visible (self->start_tools, TRUE);
