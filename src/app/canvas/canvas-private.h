@@ -109,9 +109,13 @@ struct _GraftCanvas
 };
 
 /* canvas.c */
-const GraftTheme *graft_canvas_get_theme (void);
 /** Shows @text above the picture, with a button for @action. %NULL hides it. */
 void graft_canvas_set_notice (GraftCanvas *self, const char *text, const char *button, const char *action);
+
+/* painting.c */
+/** Of @area, in pixels, of the picture at @zoom. There must be a scene. */
+GraftPainting graft_canvas_get_painting (GraftCanvas *self, double zoom, GraftRect area);
+void graft_canvas_paint (GraftCanvas *self, GtkSnapshot *snapshot);
 
 /* relayout.c */
 void graft_graph_state_free (gpointer data);
@@ -119,6 +123,8 @@ void graft_canvas_relayout (GraftCanvas *self);
 void graft_canvas_cancel_layout (GraftCanvas *self);
 /** Returns: (nullable): that of the picture on show */
 GraftGraphState *graft_canvas_get_state (GraftCanvas *self);
+
+/* groups.c */
 /** Opens @group and those around it. Returns: whether any was closed, so that a new picture is coming */
 gboolean graft_canvas_open_up_to (GraftCanvas *self, const GraftGroup *group);
 void graft_canvas_set_all_expanded (GraftCanvas *self, gboolean expanded);

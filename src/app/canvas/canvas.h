@@ -14,6 +14,7 @@
 
 #include "app/shell/workspace.h"
 #include "layout/groups.h"
+#include "render/theme.h"
 
 #define GRAFT_TYPE_CANVAS (graft_canvas_get_type ())
 G_DECLARE_FINAL_TYPE (GraftCanvas, graft_canvas, GRAFT, CANVAS, GtkWidget)
@@ -29,6 +30,9 @@ typedef struct
 
 /** Creates the canvas with its actions, and gives it to @workspace. */
 void graft_canvas_attach (GraftWorkspace *workspace);
+
+/** Light or dark, as the application is. */
+const GraftTheme *graft_canvas_get_theme (void);
 
 /** Whether the picture on show is that of the document as it is now. */
 gboolean graft_canvas_is_settled (GraftCanvas *self);

@@ -1,7 +1,7 @@
 #include "app/canvas/legend.h"
 
-#include "app/canvas/canvas-private.h"
 #include "app/shell/text.h"
+#include "render/paint.h"
 
 #define SCALE_WIDTH 160
 #define SWATCH_SIZE 12

@@ -75,22 +75,14 @@ static void
 graft_minimap_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   GraftCanvas *canvas = canvas_of (GRAFT_MINIMAP (widget));
-  double density = gtk_widget_get_scale_factor (widget);
   GraftPainting painting;
   Mapping mapping;
 
   if (canvas->scene == NULL)
     return;
   mapping = get_mapping (canvas);
-  painting = (GraftPainting){
-    canvas->scene,
-    graft_canvas_get_theme (),
-    graft_canvas_get_marks (canvas),
-    canvas->lettering,
-    mapping.scale,
-    density,
-    { mapping.origin.x * density, mapping.origin.y * density, WIDTH * density, HEIGHT * density },
-  };
+  painting = graft_canvas_get_painting (canvas, mapping.scale,
+                                        (GraftRect){ mapping.origin.x, mapping.origin.y, WIDTH, HEIGHT });
   gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (0, 0, WIDTH, HEIGHT));
   graft_tiles_snapshot (GRAFT_MINIMAP (widget)->tiles, &painting, widget, snapshot);
   gtk_snapshot_pop (snapshot);

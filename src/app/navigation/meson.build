@@ -5,6 +5,7 @@ app_sources += files(
   'place-list.c',
   'place-row.c',
   'preview-sizes.c',
+  'row-count.c',
   'search-index.c',
   'search-page.c',
   'trail.c',

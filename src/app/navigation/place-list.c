@@ -2,56 +2,8 @@
 
 #include "app/canvas/canvas.h"
 #include "app/navigation/place-row.h"
+#include "app/navigation/row-count.h"
 #include "app/shell/text.h"
-
-/* A list model that only counts; rows are looked up by their position. */
-#define GRAFT_TYPE_ROW_COUNT (graft_row_count_get_type ())
-G_DECLARE_FINAL_TYPE (GraftRowCount, graft_row_count, GRAFT, ROW_COUNT, GObject)
-
-struct _GraftRowCount
-{
-  GObject parent_instance;
-  guint count;
-};
-
-static GType
-get_item_type (GListModel *model)
-{
-  return G_TYPE_OBJECT;
-}
-
-static guint
-get_n_items (GListModel *model)
-{
-  return GRAFT_ROW_COUNT (model)->count;
-}
-
-static gpointer
-get_item (GListModel *model, guint position)
-{
-  return position < GRAFT_ROW_COUNT (model)->count ? g_object_new (G_TYPE_OBJECT, NULL) : NULL;
-}
-
-static void
-list_model_init (GListModelInterface *interface)
-{
-  interface->get_item_type = get_item_type;
-  interface->get_n_items = get_n_items;
-  interface->get_item = get_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE (GraftRowCount, graft_row_count, G_TYPE_OBJECT,
-                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
-
-static void
-graft_row_count_class_init (GraftRowCountClass *klass)
-{
-}
-
-static void
-graft_row_count_init (GraftRowCount *self)
-{
-}
 
 struct _GraftPlaceList
 {
@@ -153,10 +105,7 @@ graft_place_list_set_places (GraftPlaceList *self, GArray *places)
   if (selected >= head && selected < old->len - tail)
     gtk_single_selection_set_selected (self->selection, GTK_INVALID_LIST_POSITION);
   self->places = places;
-  self->rows->count = places->len;
-  if (head + tail < MAX (old->len, places->len))
-    g_list_model_items_changed (G_LIST_MODEL (self->rows), head, old->len - head - tail,
-                                places->len - head - tail);
+  graft_row_count_splice (self->rows, head, old->len - head - tail, places->len - head - tail);
   self->muted = FALSE;
   if (head + tail > 0)
     show_bound_items (self);

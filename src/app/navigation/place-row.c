@@ -1,9 +1,9 @@
 #include "app/navigation/place-row.h"
 
+#include "app/canvas/canvas.h"
 #include "app/navigation/search-index.h"
 #include "app/shell/scope.h"
 #include "app/shell/text.h"
-#include "render/theme.h"
 
 #define INDENT 12
 #define MAX_INDENTS 8
@@ -107,10 +107,8 @@ show_mark (GtkInscription *mark, const Texts *texts)
 
   if (texts->is_node)
     {
-      const GraftTheme *theme =
-          graft_theme_get (adw_style_manager_get_dark (adw_style_manager_get_default ()));
       GraftTitleColors colors = graft_theme_get_category (
-          theme, texts->schema != NULL ? texts->schema->category : GRAFT_CATEGORY_OTHER);
+          graft_canvas_get_theme (), texts->schema != NULL ? texts->schema->category : GRAFT_CATEGORY_OTHER);
 
       pango_attr_list_insert (attributes, pango_attr_foreground_new ((colors.border >> 16 & 0xff) * 0x101,
                                                                      (colors.border >> 8 & 0xff) * 0x101,

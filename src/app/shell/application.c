@@ -1,12 +1,11 @@
 #include "app/shell/application.h"
 
-#include "app/shell/settings.h"
+#include "app/shell/appearance.h"
 #include "app/shell/workspace-private.h"
 #include "config.h"
 #include "render/fonts.h"
 
 #define NEW_MODEL_OPSET 17
-#define CSS_FOLDER "/graft/css/"
 
 struct _GraftApplication
 {
@@ -141,54 +140,6 @@ about_action (GSimpleAction *action, GVariant *parameter, gpointer self)
                          "destroy-with-parent", TRUE, NULL);
 }
 
-static void
-use_color_scheme (const char *name)
-{
-  adw_style_manager_set_color_scheme (adw_style_manager_get_default (),
-                                      g_str_equal (name, "dark")    ? ADW_COLOR_SCHEME_FORCE_DARK
-                                      : g_str_equal (name, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
-                                                                    : ADW_COLOR_SCHEME_DEFAULT);
-}
-
-static void
-change_color_scheme (GSimpleAction *action, GVariant *name, gpointer self)
-{
-  use_color_scheme (g_variant_get_string (name, NULL));
-  g_simple_action_set_state (action, name);
-  graft_settings_write ("color-scheme", name);
-}
-
-static void
-restore_color_scheme (GraftApplication *self)
-{
-  g_autofree char *name = NULL;
-
-  graft_settings_read ("color-scheme", "s", &name);
-  if (name == NULL)
-    return;
-  use_color_scheme (name);
-  g_simple_action_set_state (
-      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), "color-scheme")),
-      g_variant_new_string (name));
-}
-
-/* Each feature brings its own style sheet. */
-static void
-load_style_sheets (void)
-{
-  g_auto (GStrv) names = g_resources_enumerate_children (CSS_FOLDER, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
-
-  for (guint i = 0; names[i] != NULL; i++)
-    {
-      g_autofree char *path = g_strconcat (CSS_FOLDER, names[i], NULL);
-      g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
-
-      gtk_css_provider_load_from_resource (provider, path);
-      gtk_style_context_add_provider_for_display (gdk_display_get_default (), GTK_STYLE_PROVIDER (provider),
-                                                  GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
-    }
-}
-
 /* Reads the icon theme's index and the picture's fonts while the first window is being built. */
 static void
 warm_up (GTask *task, gpointer icon_theme, gpointer data, GCancellable *cancellable)
@@ -206,7 +157,6 @@ graft_application_startup (GApplication *application)
     { "new", new_action },
     { "quit", quit_action },
     { "about", about_action },
-    { "color-scheme", NULL, "s", "'system'", change_color_scheme },
   };
 
   G_APPLICATION_CLASS (graft_application_parent_class)->startup (application);
@@ -216,8 +166,7 @@ graft_application_startup (GApplication *application)
 
   g_task_run_in_thread (task, warm_up);
   gtk_window_set_default_icon_name (GRAFT_APP_ID);
-  restore_color_scheme (GRAFT_APPLICATION (application));
-  load_style_sheets ();
+  graft_appearance_init (application);
 }
 
 void

@@ -1,5 +1,6 @@
 app_sources += files(
   'activity.c',
+  'appearance.c',
   'application.c',
   'applying.c',
   'document-file.c',
