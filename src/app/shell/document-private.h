@@ -28,9 +28,8 @@ struct _GraftDocument
   gboolean stale;
 };
 
-/** Fails while a worker has the document. */
-gboolean graft_document_check_idle (GraftDocument *self, GError **error);
-/** Returns: (transfer full) (nullable): a task that marks the document busy until it is propagated */
+/** Returns: (transfer full) (nullable): a task that keeps the document busy until its work is ended;
+ * %NULL, with an error for @callback, if it is busy already */
 GTask *graft_document_begin_work (GraftDocument *self, GAsyncReadyCallback callback, gpointer user_data);
 /** Returns: (transfer full) (nullable): the task's result */
 gpointer graft_document_end_work (GraftDocument *self, GAsyncResult *result, GError **error);

@@ -175,8 +175,8 @@ commit_step (GraftDocument *self, GraftStep *step)
   announce_model (self, FALSE);
 }
 
-gboolean
-graft_document_check_idle (GraftDocument *self, GError **error)
+static gboolean
+check_idle (GraftDocument *self, GError **error)
 {
   if (self->busy)
     return graft_fail (error, GRAFT_ERROR_REFUSED,
@@ -187,7 +187,7 @@ graft_document_check_idle (GraftDocument *self, GError **error)
 gboolean
 graft_document_apply (GraftDocument *self, const char *recipe, GError **error)
 {
-  if (!graft_document_check_idle (self, error))
+  if (!check_idle (self, error))
     return FALSE;
 
   GraftStep *step = graft_recipe_apply_text (recipe, graft_document_get_model (self),
@@ -204,7 +204,7 @@ graft_document_begin_work (GraftDocument *self, GAsyncReadyCallback callback, gp
 {
   g_autoptr (GError) error = NULL;
 
-  if (!graft_document_check_idle (self, &error))
+  if (!check_idle (self, &error))
     {
       g_task_report_error (self, callback, user_data, NULL, g_steal_pointer (&error));
       return NULL;
@@ -314,7 +314,7 @@ graft_document_go_to (GraftDocument *self, guint position, GError **error)
 
   if (position == graft_history_get_position (self->history))
     return TRUE;
-  if (!graft_document_check_idle (self, error) || !graft_history_go_to (self->history, position, error))
+  if (!check_idle (self, error) || !graft_history_go_to (self->history, position, error))
     return FALSE;
   g_clear_pointer (&self->last_step, graft_step_free);
   announce_model (self, FALSE);

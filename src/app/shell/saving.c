@@ -5,7 +5,7 @@
 #include "check/check.h"
 
 /* One save, passed from step to step: choosing a file, checking, asking, writing. */
-typedef struct
+typedef struct _GraftSave
 {
   GraftWorkspace *workspace;
   gboolean then_close;
@@ -81,6 +81,8 @@ on_written (GObject *document, GAsyncResult *result, gpointer data)
   G_GNUC_UNUSED g_autoptr (GraftErrand) errand = g_steal_pointer (&save->errand);
   g_autoptr (GError) error = NULL;
 
+  if (save->workspace->writing == save)
+    save->workspace->writing = NULL;
   if (!graft_document_save_finish (GRAFT_DOCUMENT (document), result, &error))
     {
       show_failure (save, error);
@@ -107,6 +109,8 @@ write_model (Save *save)
       graft_workspace_offer_reload (save->workspace);
       return;
     }
+  if (!graft_document_is_busy (document))
+    save->workspace->writing = save;
   save->errand = graft_errand_new (save->workspace, _ ("Saving"));
   graft_document_save_async (document, save->path, save->errand->job, on_written, g_rc_box_acquire (save));
 }
@@ -197,6 +201,7 @@ save_action (GSimpleAction *action, GVariant *parameter, gpointer self)
 static void
 on_close_response (GraftWorkspace *self, const char *response)
 {
+  self->asking_to_close = FALSE;
   if (g_str_equal (response, "save"))
     start_saving (self, FALSE, TRUE);
   else if (g_str_equal (response, "discard"))
@@ -206,6 +211,11 @@ on_close_response (GraftWorkspace *self, const char *response)
 static gboolean
 on_close_request (GraftWorkspace *self)
 {
+  /* Closing now would cancel the save. */
+  if (self->writing != NULL)
+    self->writing->then_close = TRUE;
+  if (self->writing != NULL || self->asking_to_close)
+    return GDK_EVENT_STOP;
   commit_typing (self);
   if (!graft_document_is_modified (self->document))
     return GDK_EVENT_PROPAGATE;
@@ -218,6 +228,7 @@ on_close_request (GraftWorkspace *self)
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "save");
+  self->asking_to_close = TRUE;
   g_signal_connect_object (dialog, "response", G_CALLBACK (on_close_response), self, G_CONNECT_SWAPPED);
   gtk_window_present (GTK_WINDOW (dialog));
   return GDK_EVENT_STOP;

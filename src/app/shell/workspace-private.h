@@ -35,7 +35,8 @@ struct _GraftWorkspace
   GtkShortcutController *shortcuts;
   GArray *shortcut_listings;
   GtkFileChooserNative *chooser; /* while open */
-  gboolean closed;
+  struct _GraftSave *writing;    /* while a save has the document */
+  gboolean asking_to_close, closed;
 };
 
 GraftWorkspace *graft_workspace_new (GtkApplication *application, const GraftFeatures *features);

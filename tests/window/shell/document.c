@@ -1,3 +1,4 @@
+#include "app/shell/task.h"
 #include "window/shell/suites.h"
 
 static GraftDocument *
@@ -93,6 +94,42 @@ test_one_edit_at_a_time (void)
   g_assert_nonnull (graft_graph_find_value (graft_document_get_graph (document), "first"));
 }
 
+static void
+note_thread (gpointer thread, GObject *object)
+{
+  g_atomic_pointer_set ((GThread **) thread, g_thread_self ());
+}
+
+static void
+linger (GTask *task, gpointer source, gpointer released, GCancellable *cancellable)
+{
+  while (!g_atomic_int_get ((int *) released))
+    g_usleep (1000);
+}
+
+/* A task that is cancelled may return before its worker does, which then holds it last. */
+static void
+test_source_ends_on_main_thread (void)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  GObject *source = g_object_new (G_TYPE_OBJECT, NULL);
+  GTask *task = g_task_new (source, cancellable, NULL, NULL);
+  GThread *thread = NULL;
+  int released = FALSE;
+
+  g_object_weak_ref (source, note_thread, &thread);
+  g_task_set_task_data (task, &released, NULL);
+  g_task_set_return_on_cancel (task, TRUE);
+  graft_task_run_in_thread (task, linger);
+  g_cancellable_cancel (cancellable);
+  UI_WAIT_UNTIL (g_task_get_completed (task));
+  g_object_unref (task);
+  g_object_unref (source);
+  g_atomic_int_set (&released, TRUE);
+  UI_WAIT_UNTIL (g_atomic_pointer_get (&thread) != NULL);
+  g_assert_true (thread == g_thread_self ());
+}
+
 void
 add_document_tests (void)
 {
@@ -100,4 +137,5 @@ add_document_tests (void)
   g_test_add_func ("/document/graph-follows-selection", test_graph_follows_selection);
   g_test_add_func ("/document/preview", test_preview_leaves_model_alone);
   g_test_add_func ("/document/one-edit-at-a-time", test_one_edit_at_a_time);
+  g_test_add_func ("/document/source-ends-on-main-thread", test_source_ends_on_main_thread);
 }

@@ -2,27 +2,6 @@
 
 #include "window/shell/suites.h"
 
-#define REEXPORTED "input x float32[1,4]; a = Tanh(x); y = Neg(a); output y float32[1,4]"
-
-static void
-assert_saved_output (const char *path, const char *name)
-{
-  g_autoptr (GraftModel) saved = graft_model_load (path, NULL, NULL);
-
-  g_assert_nonnull (saved);
-  g_assert_cmpstr (graft_graph_get_entry (saved->graph, GRAFT_ROLE_OUTPUT, 0)->value->name, ==, name);
-}
-
-static GraftWorkspace *
-open_and_edit (const char *path)
-{
-  GraftWorkspace *workspace = ui_open (path);
-
-  g_assert_true (graft_workspace_apply (workspace, "rename y scores"));
-  ui_wait_idle (workspace);
-  return workspace;
-}
-
 static void
 test_save_undo_save (void)
 {
@@ -83,6 +62,33 @@ test_close_question (gconstpointer answer)
 }
 
 static void
+test_close_asks_once (void)
+{
+  g_autofree char *path = write_model ("asked.onnx", TWO_NODES);
+  GraftWorkspace *workspace = open_and_edit (path);
+
+  gtk_widget_activate_action (GTK_WIDGET (workspace), "app.quit", NULL);
+  gtk_widget_activate_action (GTK_WIDGET (workspace), "app.quit", NULL);
+  ui_click ("Cancel");
+  g_assert_null (ui_lookup (NULL, "Save Changes?"));
+  ui_close (workspace);
+}
+
+static void
+test_close_while_saving (void)
+{
+  g_autofree char *path = write_model ("hurried.onnx", TWO_NODES);
+  GraftWorkspace *workspace = open_and_edit (path);
+
+  g_object_add_weak_pointer (G_OBJECT (workspace), (gpointer *) &workspace);
+  gtk_widget_activate_action (GTK_WIDGET (workspace), "win.save", NULL);
+  gtk_window_close (GTK_WINDOW (workspace));
+  g_assert_null (ui_lookup (NULL, "Save Changes?"));
+  UI_WAIT_UNTIL (workspace == NULL);
+  assert_saved_output (path, "scores");
+}
+
+static void
 test_errors_warn (void)
 {
   g_autofree char *path = write_model ("faulty.onnx", "input x float32[1,4]; input z float32[1,3];"
@@ -123,67 +129,6 @@ test_save_fault (void)
   ui_close (workspace);
 }
 
-static void
-overwrite_in_place (const char *path, const char *text)
-{
-  g_autoptr (GraftModel) model = test_model (text);
-  g_autoptr (GBytes) bytes = graft_model_serialize (model, NULL);
-  FILE *file = fopen (path, "wb");
-
-  g_assert_cmpuint (fwrite (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), 1, file), ==, 1);
-  g_assert_cmpint (fclose (file), ==, 0);
-}
-
-static void
-test_reload_and_reapply (gconstpointer in_place)
-{
-  g_autofree char *path = write_model ("exported.onnx", TWO_NODES);
-  GraftWorkspace *workspace = open_and_edit (path);
-  GraftDocument *document = graft_workspace_get_document (workspace);
-
-  if (in_place != NULL)
-    overwrite_in_place (path, REEXPORTED "; init unused float32[1]=1");
-  else
-    g_free (write_model ("exported.onnx", REEXPORTED));
-  ui_find ("Another program has changed this file.");
-
-  ui_key ("ctrl+s");
-  ui_find ("The File Has Changed");
-  ui_screenshot ("file-changed");
-  assert_saved_output (path, "y");
-  ui_click ("Reload and Reapply All Edits");
-  ui_find ("Reloaded, and 1 edit reapplied");
-  g_assert_cmpstr (graft_document_get_graph (document)->first_node->op_type, ==, "Tanh");
-  g_assert_null (ui_lookup (NULL, "Another program has changed this file."));
-
-  ui_key ("ctrl+s");
-  ui_find ("Saved exported.onnx");
-  assert_saved_output (path, "scores");
-  ui_close (workspace);
-}
-
-static void
-test_reapply_refused (void)
-{
-  g_autofree char *path = write_model ("renamed.onnx", TWO_NODES);
-  GraftWorkspace *workspace = open_and_edit (path);
-  GraftDocument *document = graft_workspace_get_document (workspace);
-
-  g_free (write_model ("renamed.onnx", "input x float32[1,4]; other = Abs(x); output other float32[1,4]"));
-  ui_click ("Reload");
-  ui_click ("Reload and Reapply All Edits");
-  ui_find ("The Model Was Not Reloaded");
-  ui_click ("OK");
-  g_assert_nonnull (graft_graph_find_value (graft_document_get_graph (document), "scores"));
-
-  ui_click ("Reload");
-  ui_click ("Reload Without Edits");
-  ui_find ("Reloaded");
-  g_assert_cmpstr (graft_document_get_graph (document)->first_node->op_type, ==, "Abs");
-  g_assert_false (graft_document_is_modified (document));
-  ui_close (workspace);
-}
-
 void
 add_saving_tests (void)
 {
@@ -191,9 +136,8 @@ add_saving_tests (void)
   g_test_add_func ("/save/as", test_save_as);
   g_test_add_data_func ("/save/close/save", "Save", test_close_question);
   g_test_add_data_func ("/save/close/discard", "Discard", test_close_question);
+  g_test_add_func ("/save/close/asks-once", test_close_asks_once);
+  g_test_add_func ("/save/close/while-saving", test_close_while_saving);
   g_test_add_func ("/save/errors-warn", test_errors_warn);
   g_test_add_func ("/save/fault", test_save_fault);
-  g_test_add_data_func ("/reload/replaced", NULL, test_reload_and_reapply);
-  g_test_add_data_func ("/reload/overwritten", "in place", test_reload_and_reapply);
-  g_test_add_func ("/reload/refused", test_reapply_refused);
 }

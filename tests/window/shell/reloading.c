@@ -1,0 +1,135 @@
+#include "window/shell/suites.h"
+
+#define REEXPORTED "input x float32[1,4]; a = Tanh(x); y = Neg(a); output y float32[1,4]"
+
+static void
+overwrite_in_place (const char *path, const char *text)
+{
+  g_autoptr (GraftModel) model = test_model (text);
+  g_autoptr (GBytes) bytes = graft_model_serialize (model, NULL);
+  FILE *file = fopen (path, "wb");
+
+  g_assert_cmpuint (fwrite (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), 1, file), ==, 1);
+  g_assert_cmpint (fclose (file), ==, 0);
+}
+
+static void
+test_reload_and_reapply (gconstpointer in_place)
+{
+  g_autofree char *path = write_model ("exported.onnx", TWO_NODES);
+  GraftWorkspace *workspace = open_and_edit (path);
+  GraftDocument *document = graft_workspace_get_document (workspace);
+
+  if (in_place != NULL)
+    overwrite_in_place (path, REEXPORTED "; init unused float32[1]=1");
+  else
+    g_free (write_model ("exported.onnx", REEXPORTED));
+  ui_find ("Another program has changed this file.");
+
+  ui_key ("ctrl+s");
+  ui_find ("The File Has Changed");
+  ui_screenshot ("file-changed");
+  assert_saved_output (path, "y");
+  ui_click ("Reload and Reapply All Edits");
+  ui_find ("Reloaded, and 1 edit reapplied");
+  g_assert_cmpstr (graft_document_get_graph (document)->first_node->op_type, ==, "Tanh");
+  g_assert_null (ui_lookup (NULL, "Another program has changed this file."));
+
+  ui_key ("ctrl+s");
+  ui_find ("Saved exported.onnx");
+  assert_saved_output (path, "scores");
+  ui_close (workspace);
+}
+
+static void
+test_reapply_refused (void)
+{
+  g_autofree char *path = write_model ("renamed.onnx", TWO_NODES);
+  GraftWorkspace *workspace = open_and_edit (path);
+  GraftDocument *document = graft_workspace_get_document (workspace);
+
+  g_free (write_model ("renamed.onnx", "input x float32[1,4]; other = Abs(x); output other float32[1,4]"));
+  ui_click ("Reload");
+  ui_click ("Reload and Reapply All Edits");
+  ui_find ("The Model Was Not Reloaded");
+  ui_click ("OK");
+  g_assert_nonnull (graft_graph_find_value (graft_document_get_graph (document), "scores"));
+
+  ui_click ("Reload");
+  ui_click ("Reload Without Edits");
+  ui_find ("Reloaded");
+  g_assert_cmpstr (graft_document_get_graph (document)->first_node->op_type, ==, "Abs");
+  g_assert_false (graft_document_is_modified (document));
+  ui_close (workspace);
+}
+
+/* The new file was made from the saved one, so the first edit is in it and would not apply again. */
+static void
+test_reapply_unsaved (void)
+{
+  g_autofree char *path = write_model ("derived.onnx", TWO_NODES);
+  GraftWorkspace *workspace = open_and_edit (path);
+
+  ui_key ("ctrl+s");
+  ui_find ("Saved derived.onnx");
+  g_assert_true (graft_workspace_apply (workspace, "rename scores logits"));
+  g_free (write_model ("derived.onnx", "input x float32[1,4]; scores = Abs(x); output scores float32[1,4]"));
+  ui_click ("Reload");
+  ui_click ("Reload and Reapply Unsaved Edits");
+  ui_find ("Reloaded, and 1 edit reapplied");
+  g_assert_cmpstr (test_value (ui_model (), "logits")->producer->op_type, ==, "Abs");
+  g_assert_true (graft_document_is_modified (ui_document ()));
+  ui_close (workspace);
+}
+
+static void
+test_export_recipe (void)
+{
+  g_autofree char *path = write_model ("with-recipe.onnx", TWO_NODES);
+  g_autofree char *recipe_path = ui_path ("kept.recipe");
+  g_autofree char *recipe = NULL;
+  GraftWorkspace *workspace = open_and_edit (path);
+
+  g_free (write_model ("with-recipe.onnx", REEXPORTED));
+  ui_click ("Reload");
+  ui_click ("Export Recipe…");
+  ui_choose_file (recipe_path);
+  UI_WAIT_UNTIL (g_file_get_contents (recipe_path, &recipe, NULL, NULL));
+  g_assert_nonnull (strstr (recipe, "rename y scores\n"));
+  g_assert_cmpstr (ui_model ()->graph->first_node->op_type, ==, "Relu");
+  ui_find ("Another program has changed this file.");
+  ui_close (workspace);
+}
+
+static void
+test_keep_old_version (void)
+{
+  g_autofree char *path = write_model ("replaced.onnx", TWO_NODES);
+  g_autofree char *copy = ui_path ("old version.onnx");
+  GraftWorkspace *workspace = open_and_edit (path);
+
+  g_free (write_model ("replaced.onnx", REEXPORTED));
+  ui_click ("Reload");
+  ui_click ("Save As…");
+  ui_choose_file (copy);
+  ui_find ("Saved old version.onnx");
+  g_assert_null (ui_lookup (NULL, "Another program has changed this file."));
+  assert_saved_output (path, "y");
+  assert_saved_output (copy, "scores");
+
+  g_autoptr (GraftModel) saved = graft_model_load (copy, NULL, NULL);
+
+  g_assert_cmpstr (saved->graph->first_node->op_type, ==, "Relu");
+  ui_close (workspace);
+}
+
+void
+add_reloading_tests (void)
+{
+  g_test_add_data_func ("/reload/replaced", NULL, test_reload_and_reapply);
+  g_test_add_data_func ("/reload/overwritten", "in place", test_reload_and_reapply);
+  g_test_add_func ("/reload/refused", test_reapply_refused);
+  g_test_add_func ("/reload/reapply-unsaved", test_reapply_unsaved);
+  g_test_add_func ("/reload/export-recipe", test_export_recipe);
+  g_test_add_func ("/reload/keep-old-version", test_keep_old_version);
+}
