@@ -93,6 +93,7 @@ struct _GraftCanvas
   GArray *problems, *tints;
   gboolean tinting;
   GraftTrace *trace; /* nullable */
+  gboolean trace_downstream;
   char *selected_group;
   gboolean selecting_group;
 
@@ -109,8 +110,8 @@ struct _GraftCanvas
 };
 
 /* canvas.c */
-/** Shows @text above the picture, with a button for @action. %NULL hides it. */
-void graft_canvas_set_notice (GraftCanvas *self, const char *text, const char *button, const char *action);
+/** The notice above the picture tells of a cancelled layout, a trace or an empty graph. */
+void graft_canvas_update_notice (GraftCanvas *self);
 
 /* painting.c */
 /** Of @area, in pixels, of the picture at @zoom. There must be a scene. */
@@ -147,7 +148,6 @@ void graft_canvas_place_view (GraftCanvas *self, double zoom, GraftPoint point, 
 double graft_canvas_zoom_for (GraftCanvas *self, GraftRect rect, double most);
 
 /* goals.c */
-void graft_canvas_set_goal (GraftCanvas *self, GraftGoal goal);
 void graft_canvas_pursue_goal (GraftCanvas *self);
 void graft_canvas_reveal_selection (GraftCanvas *self);
 
@@ -177,6 +177,9 @@ void graft_canvas_activate_pick (GraftCanvas *self, const GraftPick *pick);
 /** The selection as if it had been pointed at; of several nodes, the last. */
 GraftPick graft_canvas_pick_selection (GraftCanvas *self);
 void graft_canvas_follow_selection (GraftCanvas *self);
+/** In a new picture the selected group may be gone, or hold other nodes; its nodes then stay selected alone.
+ */
+void graft_canvas_check_selected_group (GraftCanvas *self);
 
 /* pointer.c, keys.c, tooltip.c */
 void graft_canvas_add_pointer_controllers (GraftCanvas *self);

@@ -9,8 +9,8 @@ G_DEFINE_FINAL_TYPE (GraftCanvas, graft_canvas, GTK_TYPE_WIDGET)
 
 guint graft_canvas_signals[GRAFT_CANVAS_N_SIGNALS];
 
-void
-graft_canvas_set_notice (GraftCanvas *self, const char *text, const char *button, const char *action)
+static void
+show_notice (GraftCanvas *self, const char *text, const char *button, const char *action)
 {
   gtk_widget_set_visible (self->notice, text != NULL);
   if (text == NULL)
@@ -19,6 +19,33 @@ graft_canvas_set_notice (GraftCanvas *self, const char *text, const char *button
   gtk_widget_set_visible (GTK_WIDGET (self->notice_button), button != NULL);
   gtk_button_set_label (self->notice_button, button != NULL ? button : "");
   gtk_actionable_set_action_name (GTK_ACTIONABLE (self->notice_button), action);
+}
+
+static char *
+dup_trace_text (GraftCanvas *self)
+{
+  guint count = self->trace->n_nodes;
+
+  return g_strdup_printf (
+      self->trace_downstream
+          ? g_dngettext (GETTEXT_PACKAGE, "%u node downstream", "%u nodes downstream", count)
+          : g_dngettext (GETTEXT_PACKAGE, "%u node upstream", "%u nodes upstream", count),
+      count);
+}
+
+void
+graft_canvas_update_notice (GraftCanvas *self)
+{
+  g_autofree char *trace = self->trace != NULL ? dup_trace_text (self) : NULL;
+
+  if (self->scene == NULL && self->laying_out == NULL)
+    show_notice (self, _ ("The layout was cancelled."), _ ("Lay Out Again"), "win.lay-out");
+  else if (trace != NULL)
+    show_notice (self, trace, _ ("Show All"), "win.end-trace");
+  else if (self->scene != NULL && self->scene->n_boxes == 0)
+    show_notice (self, _ ("This graph is empty."), NULL, NULL);
+  else
+    show_notice (self, NULL, NULL, NULL);
 }
 
 static void

@@ -40,7 +40,6 @@ gboolean graft_canvas_is_settled (GraftCanvas *self);
 /* The view. Revealing opens the groups in the way, and waits for the layout if need be. */
 
 void graft_canvas_reveal_node (GraftCanvas *self, GraftId node);
-void graft_canvas_reveal_value (GraftCanvas *self, GraftId value);
 void graft_canvas_fit (GraftCanvas *self);
 void graft_canvas_zoom_to_selection (GraftCanvas *self);
 /** 1 is the natural size. Setting it keeps the centre in place. */

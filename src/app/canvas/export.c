@@ -1,7 +1,7 @@
 /* Saves the picture on show as a file. */
 #include "render/export.h"
 #include "app/canvas/canvas-private.h"
-#include "app/shell/task.h"
+#include "app/shell/errand.h"
 
 /* A PNG is sharp on a dense screen too. */
 #define PNG_SCALE 2.0
@@ -11,7 +11,7 @@ typedef struct
   GraftScene *scene;
   const GraftTheme *theme;
   char *path;
-  GraftActivity *activity;
+  GraftErrand *errand;
 } Export;
 
 static void
@@ -30,8 +30,7 @@ export_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancel
   Export *job = data;
   GError *error = NULL;
 
-  if (graft_picture_export (job->scene, job->theme, PNG_SCALE, job->path,
-                            graft_activity_get_job (job->activity), &error))
+  if (graft_picture_export (job->scene, job->theme, PNG_SCALE, job->path, job->errand->job, &error))
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
@@ -40,16 +39,14 @@ export_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancel
 static void
 on_exported (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  GraftWorkspace *workspace = GRAFT_CANVAS (source)->workspace;
   Export *job = g_task_get_task_data (G_TASK (result));
+  g_autoptr (GraftErrand) errand = job->errand;
+  GraftWorkspace *workspace = errand->workspace;
   double scale = graft_picture_fit_scale (job->scene, PNG_SCALE);
   g_autofree char *name = g_filename_display_basename (job->path);
   g_autofree char *text = NULL;
   g_autoptr (GError) error = NULL;
 
-  graft_activity_end (job->activity);
-  if (workspace == NULL)
-    return;
   if (!g_task_propagate_boolean (G_TASK (result), &error))
     {
       graft_workspace_show_error (workspace, _ ("Could Not Export the Picture"), error);
@@ -77,10 +74,10 @@ export_to (GraftWorkspace *workspace, const char *path, gpointer user_data)
     }
   job = g_new (Export, 1);
   *job = (Export){ graft_scene_ref (self->scene), graft_canvas_get_theme (), g_strdup (path),
-                   graft_workspace_begin_activity (workspace, _ ("Exporting the picture")) };
-  task = g_task_new (self, NULL, on_exported, NULL);
+                   graft_errand_new (workspace, _ ("Exporting the picture")) };
+  task = g_task_new (NULL, NULL, on_exported, NULL);
   g_task_set_task_data (task, job, free_export);
-  graft_task_run_in_thread (task, export_worker);
+  g_task_run_in_thread (task, export_worker);
 }
 
 void

@@ -177,8 +177,8 @@ graft_canvas_pursue_goal (GraftCanvas *self)
     self->goal.kind = GRAFT_GOAL_NONE;
 }
 
-void
-graft_canvas_set_goal (GraftCanvas *self, GraftGoal goal)
+static void
+set_goal (GraftCanvas *self, GraftGoal goal)
 {
   self->goal = goal;
   graft_canvas_pursue_goal (self);
@@ -187,13 +187,7 @@ graft_canvas_set_goal (GraftCanvas *self, GraftGoal goal)
 void
 graft_canvas_reveal_node (GraftCanvas *self, GraftId node)
 {
-  graft_canvas_set_goal (self, (GraftGoal){ GRAFT_GOAL_NODE, node });
-}
-
-void
-graft_canvas_reveal_value (GraftCanvas *self, GraftId value)
-{
-  graft_canvas_set_goal (self, (GraftGoal){ GRAFT_GOAL_VALUE, value });
+  set_goal (self, (GraftGoal){ GRAFT_GOAL_NODE, node });
 }
 
 void
@@ -204,7 +198,7 @@ graft_canvas_reveal_group (GraftCanvas *self, const char *key)
   if (group == NULL)
     return;
   graft_canvas_select_group (self, group);
-  graft_canvas_set_goal (self, (GraftGoal){ GRAFT_GOAL_GROUP });
+  set_goal (self, (GraftGoal){ GRAFT_GOAL_GROUP });
 }
 
 void
@@ -215,9 +209,9 @@ graft_canvas_reveal_selection (GraftCanvas *self)
   const GraftId *nodes = graft_document_get_selected_nodes (self->document, &n_nodes);
 
   if (self->selected_group != NULL)
-    graft_canvas_set_goal (self, (GraftGoal){ GRAFT_GOAL_GROUP });
+    set_goal (self, (GraftGoal){ GRAFT_GOAL_GROUP });
   else if (value != NULL)
-    graft_canvas_reveal_value (self, value->id);
+    set_goal (self, (GraftGoal){ GRAFT_GOAL_VALUE, value->id });
   else if (n_nodes > 0)
     graft_canvas_reveal_node (self, nodes[0]);
 }
@@ -225,7 +219,7 @@ graft_canvas_reveal_selection (GraftCanvas *self)
 void
 graft_canvas_fit (GraftCanvas *self)
 {
-  graft_canvas_set_goal (self, (GraftGoal){ GRAFT_GOAL_FIT });
+  set_goal (self, (GraftGoal){ GRAFT_GOAL_FIT });
 }
 
 void
@@ -250,5 +244,5 @@ graft_canvas_set_view (GraftCanvas *self, const GraftCanvasView *view)
     return;
   if (view->graph != graft_document_get_graph (self->document)->id)
     graft_document_show_graph (self->document, view->graph);
-  graft_canvas_set_goal (self, (GraftGoal){ GRAFT_GOAL_VIEW, .view = *view });
+  set_goal (self, (GraftGoal){ GRAFT_GOAL_VIEW, .view = *view });
 }

@@ -75,13 +75,13 @@ open_menu (GraftCanvas *self, const GraftPick *selection)
 
 /* Undoes one thing at a time: a drag, a trace, the selection. */
 static gboolean
-press_escape (GraftCanvas *self, const GraftPick *selection)
+press_escape (GraftCanvas *self)
 {
   if (self->drag.kind != GRAFT_DRAG_NONE)
     self->drag.kind = GRAFT_DRAG_NONE;
   else if (self->trace != NULL)
     graft_canvas_end_trace (self);
-  else if (selection->kind != GRAFT_PICK_NOTHING)
+  else if (graft_document_has_selection (self->document))
     graft_document_clear_selection (self->document);
   else
     return GDK_EVENT_PROPAGATE;
@@ -126,7 +126,7 @@ on_key (GraftCanvas *self, guint key, guint code, GdkModifierType state)
       open_menu (self, &selection);
       break;
     case GDK_KEY_Escape:
-      return press_escape (self, &selection);
+      return press_escape (self);
     default:
       return GDK_EVENT_PROPAGATE;
     }

@@ -76,19 +76,14 @@ graft_canvas_set_tints (GraftCanvas *self, const GraftCanvasLegend *legend, cons
 void
 graft_canvas_start_trace (GraftCanvas *self, gboolean downstream)
 {
-  guint n_nodes, count;
+  guint n_nodes;
   const GraftId *nodes = graft_document_get_selected_nodes (self->document, &n_nodes);
-  g_autofree char *text = NULL;
 
   g_clear_pointer (&self->trace, graft_trace_free);
   self->trace = graft_trace_new (graft_document_get_graph (self->document), nodes, n_nodes,
                                  graft_document_get_selected_value (self->document), downstream);
-  count = self->trace->n_nodes;
-  text = g_strdup_printf (
-      downstream ? g_dngettext (GETTEXT_PACKAGE, "%u node downstream", "%u nodes downstream", count)
-                 : g_dngettext (GETTEXT_PACKAGE, "%u node upstream", "%u nodes upstream", count),
-      count);
-  graft_canvas_set_notice (self, text, _ ("Show All"), "win.end-trace");
+  self->trace_downstream = downstream;
+  graft_canvas_update_notice (self);
   graft_canvas_invalidate_marks (self);
 }
 
@@ -98,7 +93,7 @@ graft_canvas_end_trace (GraftCanvas *self)
   if (self->trace == NULL)
     return;
   g_clear_pointer (&self->trace, graft_trace_free);
-  graft_canvas_set_notice (self, NULL, NULL, NULL);
+  graft_canvas_update_notice (self);
   graft_canvas_invalidate_marks (self);
 }
 

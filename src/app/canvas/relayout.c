@@ -120,6 +120,9 @@ show_scene (GraftCanvas *self, GraftScene *scene)
   self->scene = scene;
   self->hover = (GraftPick){ 0 };
   graft_canvas_invalidate_marks (self);
+  graft_canvas_update_notice (self);
+  if (scene == NULL)
+    gtk_widget_set_child_visible (GTK_WIDGET (self->place_label), FALSE);
   if (same_graph)
     graft_canvas_carry_view_over (self, old);
   else if (scene != NULL && self->goal.kind <= GRAFT_GOAL_OPENING)
@@ -129,6 +132,7 @@ show_scene (GraftCanvas *self, GraftScene *scene)
       self->goal = (GraftGoal){ left.zoom > 0 ? GRAFT_GOAL_VIEW : GRAFT_GOAL_OPENING, .view = left };
     }
   g_clear_pointer (&self->toggled_group, g_free);
+  graft_canvas_check_selected_group (self);
   g_signal_emit (self, graft_canvas_signals[GRAFT_CANVAS_LAYOUT_CHANGED], 0);
   graft_canvas_pursue_goal (self);
 }
@@ -153,10 +157,6 @@ on_laid_out (GObject *source, GAsyncResult *result, gpointer user_data)
       self->groups_outdated = FALSE;
 
       /* After a cancel the old picture goes too, since it may no longer be true. */
-      if (scene == NULL)
-        graft_canvas_set_notice (self, _ ("The layout was cancelled."), _ ("Lay Out Again"), "win.lay-out");
-      else if (self->trace == NULL)
-        graft_canvas_set_notice (self, scene->n_boxes == 0 ? _ ("This graph is empty.") : NULL, NULL, NULL);
       show_scene (self, g_steal_pointer (&scene));
     }
   graft_activity_end (request->activity);

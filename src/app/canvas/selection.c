@@ -1,5 +1,6 @@
 /* Turns what was pointed at into the document's selection, and back. */
 #include "app/canvas/canvas-private.h"
+#include "app/shell/scope.h"
 
 GraftCanvasTarget
 graft_canvas_get_target (GraftCanvas *self, const GraftPick *pick)
@@ -35,13 +36,27 @@ set_selected_group (GraftCanvas *self, const char *key)
 }
 
 void
-graft_canvas_follow_selection (GraftCanvas *self)
+graft_canvas_check_selected_group (GraftCanvas *self)
 {
+  const GraftGroup *group = graft_canvas_get_selected_group (self);
   guint n_nodes;
-  gboolean any = graft_document_get_selected_value (self->document) != NULL;
 
   graft_document_get_selected_nodes (self->document, &n_nodes);
-  any |= n_nodes > 0;
+
+  gboolean same = group != NULL && group->n_nodes == n_nodes;
+
+  for (guint i = 0; same && i < n_nodes; i++)
+    same = graft_document_is_node_selected (self->document,
+                                            graft_groups_get_order (self->scene->groups)[group->first + i]);
+  if (!same)
+    set_selected_group (self, NULL);
+}
+
+void
+graft_canvas_follow_selection (GraftCanvas *self)
+{
+  gboolean any = graft_document_has_selection (self->document);
+
   if (!self->selecting_group)
     set_selected_group (self, NULL);
   graft_workspace_enable_action (self->workspace, "zoom-to-selection", any);
@@ -116,27 +131,12 @@ graft_canvas_select_area (GraftCanvas *self, GraftRect rect)
   graft_document_select_nodes (self->document, (const GraftId *) nodes->data, nodes->len);
 }
 
-/* Returns: (nullable): the first body of @node, or that of the function it calls */
-static const GraftGraph *
-find_body (const GraftNode *node)
-{
-  const GraftFunction *function = graft_model_find_function (node->graph->model, node);
-  const GraftAttr *preferred = graft_node_find_attr (node, "then_branch");
-
-  if (preferred != NULL && graft_attr_has_graphs (preferred) && preferred->count > 0)
-    return preferred->graphs[0];
-  for (guint i = 0; i < node->n_attrs; i++)
-    if (graft_attr_has_graphs (&node->attrs[i]) && node->attrs[i].count > 0)
-      return node->attrs[i].graphs[0];
-  return function != NULL ? function->body : NULL;
-}
-
 void
 graft_canvas_activate_pick (GraftCanvas *self, const GraftPick *pick)
 {
   GraftCanvasTarget target = graft_canvas_get_target (self, pick);
   const GraftNode *node = graft_model_get_node (graft_document_get_model (self->document), target.node);
-  const GraftGraph *body = node != NULL && target.value == 0 ? find_body (node) : NULL;
+  const GraftGraph *body = node != NULL && target.value == 0 ? graft_node_get_first_graph (node) : NULL;
 
   if (pick->group != NULL)
     graft_canvas_set_expanded (self, pick->group->key, pick->box != NULL);

@@ -7,7 +7,7 @@
 static void
 add_line (GString *text, const char *words)
 {
-  g_autofree char *valid = g_utf8_make_valid (words, -1);
+  g_autofree char *valid = graft_display_text (words);
 
   g_string_append_printf (text, "%s%s", text->len > 0 ? "\n" : "", valid);
 }

@@ -151,8 +151,12 @@ follow_canvas (gpointer data)
   GraftGroups *groups = graft_canvas_get_groups (graft_workspace_get_canvas (self->workspace));
 
   self->fill_source = 0;
+  /* With no picture there are no groups, and the old rows may no longer be true. */
   if (groups == NULL)
-    return G_SOURCE_REMOVE;
+    {
+      graft_place_list_set_places (self->list, g_array_new (FALSE, FALSE, sizeof (GraftPlace)));
+      return G_SOURCE_REMOVE;
+    }
   if (self->outdated)
     {
       G_GNUC_UNUSED g_autoptr (GraftGroups) previous = self->groups;

@@ -61,6 +61,11 @@ is_same_place (const GraftPlace *a, const GraftPlace *b)
 guint
 graft_place_list_find (GraftPlaceList *self, const GraftPlace *place)
 {
+  const GraftPlace *selected = graft_place_list_get (self, graft_place_list_get_selected (self));
+
+  /* A value has two rows if it is both an input and an output. */
+  if (selected != NULL && is_same_place (selected, place))
+    return graft_place_list_get_selected (self);
   for (guint i = 0; i < self->places->len; i++)
     if (is_same_place (graft_place_list_get (self, i), place))
       return i;
@@ -198,6 +203,7 @@ graft_place_list_finalize (GObject *object)
 {
   GraftPlaceList *self = GRAFT_PLACE_LIST (object);
 
+  g_object_unref (self->document);
   g_array_unref (self->places);
   g_hash_table_unref (self->bound);
   G_OBJECT_CLASS (graft_place_list_parent_class)->finalize (object);
@@ -248,7 +254,7 @@ graft_place_list_new (GraftDocument *document, const char *title, gboolean with_
 {
   GraftPlaceList *self = g_object_new (GRAFT_TYPE_PLACE_LIST, NULL);
 
-  self->document = document;
+  self->document = g_object_ref (document);
   self->with_names = with_names;
   graft_set_accessible_name (self->view, title);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (show_bound_items),

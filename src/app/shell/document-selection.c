@@ -66,10 +66,16 @@ graft_document_show_graph (GraftDocument *self, GraftId graph)
   announce_selection (self, graph);
 }
 
+gboolean
+graft_document_has_selection (GraftDocument *self)
+{
+  return self->selected_nodes->len > 0 || self->selected_value != 0;
+}
+
 void
 graft_document_clear_selection (GraftDocument *self)
 {
-  if (self->selected_nodes->len > 0 || self->selected_value != 0)
+  if (graft_document_has_selection (self))
     graft_document_show_graph (self, self->graph);
 }
 

@@ -84,6 +84,7 @@ void graft_document_clear_selection (GraftDocument *self);
 /** Call after selecting from anywhere but the canvas. */
 void graft_document_reveal_selection (GraftDocument *self);
 
+gboolean graft_document_has_selection (GraftDocument *self);
 /** Returns: (transfer none): in the order they were selected */
 const GraftId *graft_document_get_selected_nodes (GraftDocument *self, guint *n_nodes);
 gboolean graft_document_is_node_selected (GraftDocument *self, GraftId node);

@@ -33,7 +33,10 @@ GraftGraph *
 graft_node_get_first_graph (const GraftNode *node)
 {
   const GraftFunction *function = graft_model_find_function (node->graph->model, node);
+  const GraftAttr *preferred = graft_node_find_attr (node, "then_branch");
 
+  if (preferred != NULL && graft_attr_has_graphs (preferred) && preferred->count > 0)
+    return preferred->graphs[0];
   for (guint i = 0; i < node->n_attrs; i++)
     if (graft_attr_has_graphs (&node->attrs[i]) && node->attrs[i].count > 0)
       return node->attrs[i].graphs[0];

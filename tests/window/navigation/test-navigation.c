@@ -111,6 +111,31 @@ test_bodies (void)
 }
 
 static void
+test_then_branch_first (void)
+{
+  workspace = ui_open_text (
+      "input x float32[2]; input flag bool[]; r = If(flag) else_branch={ e = Abs(x); output e } "
+      "then_branch={ t = Neg(x); output t } name=choice; output r float32[2]");
+  ui_click ("If, choice, 2");
+  ui_key ("Return");
+  g_assert_true (shows_graph_of ("t"));
+  ui_close (workspace);
+}
+
+static void
+test_value_listed_twice (void)
+{
+  workspace = ui_open_text ("input x float32[2]; y = Neg(x); output x float32[2]; output y float32[2]");
+  ui_click ("Neg, y, 2");
+  ui_key ("Down");
+  ui_wait_idle (workspace);
+  g_assert_false (gtk_widget_get_state_flags (ui_find ("x, Input, 2")) & GTK_STATE_FLAG_SELECTED);
+  ui_key ("Down");
+  g_assert_true (graft_document_get_selected_value (ui_document ()) == test_value (ui_model (), "y"));
+  ui_close (workspace);
+}
+
+static void
 test_back_and_forward (void)
 {
   workspace = ui_open_text (NESTED);
@@ -157,6 +182,8 @@ main (int argc, char **argv)
   g_test_add_func ("/navigation/search", test_search);
   g_test_add_func ("/navigation/outline-by-keys", test_outline_by_keys);
   g_test_add_func ("/navigation/bodies", test_bodies);
+  g_test_add_func ("/navigation/then-branch-first", test_then_branch_first);
+  g_test_add_func ("/navigation/value-listed-twice", test_value_listed_twice);
   g_test_add_func ("/navigation/back-and-forward", test_back_and_forward);
   g_test_add_func ("/navigation/preview-sizes", test_preview_sizes);
   return ui_run ();

@@ -364,6 +364,82 @@ test_cancelled_layout (void)
 }
 
 static void
+test_trace_outlasts_cancel (void)
+{
+  Shown shown = show (SMALL);
+
+  click (&shown, node_at (&shown, "c"));
+  press (&shown, "ctrl+Down");
+  graft_canvas_relayout (shown.canvas);
+  g_cancellable_cancel (shown.canvas->laying_out);
+  ui_click ("Lay Out Again");
+  settle (&shown);
+  g_assert_true (ui_shows (shown.widget, "1 node downstream"));
+  ui_close (shown.workspace);
+}
+
+static void
+test_cancel_leaves_nothing_stale (void)
+{
+  Shown shown = show_blocks (20);
+
+  graft_canvas_set_zoom (shown.canvas, 4);
+  graft_canvas_reveal_node (shown.canvas, node_id (&shown, "/block.7/n3"));
+  UI_WAIT_UNTIL (ui_shows (shown.widget, "block.7") && ui_shows (ui_find ("Graph Outline"), "block.1"));
+  g_assert_true (graft_workspace_apply (shown.workspace, "delete /block.1/n0"));
+  g_cancellable_cancel (shown.canvas->laying_out);
+  ui_find ("Lay Out Again");
+  g_assert_false (ui_shows (shown.widget, "block.7"));
+  UI_WAIT_UNTIL (!ui_shows (ui_find ("Graph Outline"), "block.1"));
+  ui_screenshot ("canvas-cancelled");
+  ui_click ("Lay Out Again");
+  UI_WAIT_UNTIL (ui_shows (ui_find ("Graph Outline"), "block.1"));
+  ui_close (shown.workspace);
+}
+
+static void
+test_selected_group_grows (void)
+{
+  Shown shown = show_blocks (3);
+
+  graft_canvas_reveal_group (shown.canvas, "/block.1");
+  g_assert_true (graft_workspace_apply (shown.workspace, "set-dim x 0 4"));
+  settle (&shown);
+  g_assert_nonnull (graft_canvas_get_selected_group (shown.canvas));
+
+  g_assert_true (graft_workspace_apply (shown.workspace, "rename-node /block.2/n0 /block.1/n5"));
+  settle (&shown);
+  g_assert_cmpuint (count_selected (&shown), ==, 5);
+  g_assert_null (graft_canvas_get_selected_group (shown.canvas));
+  ui_close (shown.workspace);
+}
+
+static void
+test_selected_group_goes (void)
+{
+  Shown shown = show_blocks (20);
+
+  graft_canvas_reveal_group (shown.canvas, "/block.17");
+  gtk_widget_activate_action (shown.widget, "win.show-groups", NULL);
+  gtk_widget_grab_focus (shown.widget);
+  press (&shown, "Page_Up Page_Up Page_Up ctrl+2");
+  assert_in_sight (&shown, "/block.17/n2");
+  ui_close (shown.workspace);
+}
+
+static void
+test_escape_from_hidden_node (void)
+{
+  Shown shown = show (SMALL);
+
+  click (&shown, node_at (&shown, "s"));
+  press (&shown, "ctrl+h");
+  press (&shown, "Escape");
+  g_assert_cmpuint (count_selected (&shown), ==, 0);
+  ui_close (shown.workspace);
+}
+
+static void
 test_export (void)
 {
   Shown shown = show (SMALL);
@@ -413,6 +489,11 @@ main (int argc, char **argv)
   g_test_add_func ("/canvas/hover-and-rewire", test_hover_and_rewire);
   g_test_add_func ("/canvas/marks-on-closed-group", test_marks_on_closed_group);
   g_test_add_func ("/canvas/cancelled-layout", test_cancelled_layout);
+  g_test_add_func ("/canvas/trace-outlasts-cancel", test_trace_outlasts_cancel);
+  g_test_add_func ("/canvas/cancel-leaves-nothing-stale", test_cancel_leaves_nothing_stale);
+  g_test_add_func ("/canvas/selected-group-grows", test_selected_group_grows);
+  g_test_add_func ("/canvas/selected-group-goes", test_selected_group_goes);
+  g_test_add_func ("/canvas/escape-from-hidden-node", test_escape_from_hidden_node);
   g_test_add_func ("/canvas/export", test_export);
   g_test_add_func ("/canvas/whole-picture-stays-in-sight", test_whole_picture_stays_in_sight);
   return ui_run ();
