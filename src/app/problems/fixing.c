@@ -22,13 +22,14 @@ on_consent (GtkWidget *dialog, const char *response, GraftWorkspace *workspace)
 static void
 ask_for_consent (GraftWorkspace *workspace, const char *line, const GError *error)
 {
-  g_autofree char *reason = g_utf8_make_valid (error->message, -1);
-  GtkWidget *dialog = adw_message_dialog_new (GTK_WINDOW (workspace), _ ("Fix Without Verifying?"), reason);
+  if (graft_workspace_is_closed (workspace))
+    return;
 
-  adw_message_dialog_add_responses (ADW_MESSAGE_DIALOG (dialog), "cancel", _ ("_Cancel"), "fix",
-                                    _ ("_Fix Anyway"), NULL);
-  adw_message_dialog_set_response_appearance (ADW_MESSAGE_DIALOG (dialog), "fix", ADW_RESPONSE_DESTRUCTIVE);
-  adw_message_dialog_set_close_response (ADW_MESSAGE_DIALOG (dialog), "cancel");
+  AdwMessageDialog *dialog =
+      graft_question_new (GTK_WINDOW (workspace), _ ("Fix Without Verifying?"), error->message);
+
+  adw_message_dialog_add_response (dialog, "fix", _ ("_Fix Anyway"));
+  adw_message_dialog_set_response_appearance (dialog, "fix", ADW_RESPONSE_DESTRUCTIVE);
   g_object_set_data_full (G_OBJECT (dialog), "line", g_strconcat (line, " --unverified", NULL), g_free);
   g_signal_connect_object (dialog, "response::fix", G_CALLBACK (on_consent), workspace, 0);
   gtk_window_present (GTK_WINDOW (dialog));

@@ -25,7 +25,7 @@ G_DEFINE_FINAL_TYPE (GraftProblemRow, graft_problem_row, GTK_TYPE_LIST_BOX_ROW)
 static void
 set_text (GtkLabel *label, const char *text)
 {
-  g_autofree char *valid = g_utf8_make_valid (text != NULL ? text : "", -1);
+  g_autofree char *valid = graft_display_text (text != NULL ? text : "");
 
   gtk_label_set_text (label, valid);
   gtk_widget_set_visible (GTK_WIDGET (label), *valid != '\0');
@@ -72,7 +72,6 @@ new_path (const GraftModel *model, const GArray *path)
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0),
             *label = graft_name_label_new (heading, "caption-heading");
 
-  gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_MIDDLE);
   gtk_widget_add_css_class (box, "size-path");
   gtk_box_append (GTK_BOX (box), label);
   for (guint i = 0; i < path->len; i++)

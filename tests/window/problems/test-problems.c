@@ -6,6 +6,10 @@
   "input image float32[batch,3,9,9]; init w float32[4,3,3,3]=random; conv = Conv(image, w) pads=[1,1,1,1]; " \
   "act = Relu(conv);"
 
+#define UNVERIFIABLE                                                                                         \
+  "opset 11; opset vendor 1; input x float32[2]; a = HardSwish(x); y = vendor:Secret(a); output y "          \
+  "float32[2]"
+
 static const char *
 selected_name (void)
 {
@@ -96,9 +100,7 @@ test_weights_are_read_after_edits (void)
 static void
 test_consent (void)
 {
-  GraftWorkspace *workspace =
-      ui_open_text ("opset 11; opset vendor 1; input x float32[2]; a = HardSwish(x); y = vendor:Secret(a);"
-                    "output y float32[2]");
+  GraftWorkspace *workspace = ui_open_text (UNVERIFIABLE);
 
   ui_click ("Operator not in this opset");
   ui_click ("Raise Opset");
@@ -108,6 +110,19 @@ test_consent (void)
   UI_WAIT_UNTIL (graft_graph_get_opset (ui_model ()->graph, "") == 14);
   ui_wait_idle (workspace);
   ui_close (workspace);
+}
+
+static void
+test_no_consent_after_closing (void)
+{
+  GraftWorkspace *workspace = ui_open_text (UNVERIFIABLE);
+
+  ui_click ("Operator not in this opset");
+  g_signal_emit_by_name (gtk_widget_get_ancestor (ui_find ("Raise Opset"), GTK_TYPE_BUTTON), "clicked");
+  /* The worker ends, but the main loop does not hear of it yet. */
+  g_usleep (G_USEC_PER_SEC / 2);
+  ui_close (workspace);
+  g_assert_null (ui_get_top_window ());
 }
 
 static void
@@ -158,6 +173,7 @@ main (int argc, char **argv)
   g_test_add_func ("/problems/fix-all", test_fix_all);
   g_test_add_func ("/problems/weights-are-read-after-edits", test_weights_are_read_after_edits);
   g_test_add_func ("/problems/consent", test_consent);
+  g_test_add_func ("/problems/no-consent-after-closing", test_no_consent_after_closing);
   g_test_add_func ("/problems/locate-data", test_locate_data);
   g_test_add_func ("/problems/long-list", test_long_list);
   return ui_run ();
