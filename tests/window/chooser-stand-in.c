@@ -40,6 +40,13 @@ choose_file (GraftWorkspace *self, const char *title, const char *save_name, con
              GraftPathFunc chosen, gpointer user_data, GDestroyNotify destroy)
 {
   Request request = { chosen, user_data, destroy };
+
+  if (graft_workspace_is_closed (self))
+    {
+      request_free (g_memdup2 (&request, sizeof request), NULL);
+      return;
+    }
+
   GtkWidget *entry = gtk_entry_new ();
   GtkWindow *window = g_object_new (GTK_TYPE_WINDOW, "name", UI_CHOOSER_STAND_IN, "title", title, "modal",
                                     TRUE, "transient-for", self, "child", entry, NULL);

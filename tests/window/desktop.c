@@ -42,6 +42,27 @@ set_folder (const char *variable, const char *name)
   g_setenv (variable, path, TRUE);
 }
 
+static void
+write_file (const char *name, const char *text)
+{
+  g_autofree char *path = ui_path (name);
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  g_mkdir_with_parents (folder, 0700);
+  g_assert_true (g_file_set_contents (path, text, -1, NULL));
+}
+
+/* A click on a link must not start the machine's browser. */
+static void
+ignore_links (void)
+{
+  write_file (".local/share/applications/no-browser.desktop",
+              "[Desktop Entry]\nType=Application\nName=No Browser\nExec=true %u\n");
+  write_file (".config/mimeapps.list", "[Default Applications]\n"
+                                       "x-scheme-handler/http=no-browser.desktop\n"
+                                       "x-scheme-handler/https=no-browser.desktop\n");
+}
+
 void
 desktop_start (void)
 {
@@ -69,6 +90,7 @@ desktop_start (void)
   g_setenv ("GSETTINGS_BACKEND", "memory", TRUE);
   g_setenv ("GIO_USE_VFS", "local", TRUE);
   g_setenv ("GIO_USE_VOLUME_MONITOR", "unix", TRUE);
+  ignore_links ();
 }
 
 static int
@@ -101,7 +123,9 @@ run (const char *const *argv)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GAsyncResult) result = NULL;
-  g_autoptr (GSubprocess) process = g_subprocess_newv (argv, G_SUBPROCESS_FLAGS_STDOUT_PIPE, &error);
+  /* With descriptors left open GLib need not fork, which is slow under AddressSanitizer. */
+  g_autoptr (GSubprocess) process =
+      g_subprocess_newv (argv, G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_INHERIT_FDS, &error);
   char *output = NULL;
 
   g_assert_no_error (error);

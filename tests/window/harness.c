@@ -6,6 +6,7 @@
 #include "model/io.h"
 #include "support/model-text.h"
 #include "window/census.h"
+#include "window/clicks.h"
 #include "window/desktop.h"
 
 /* Only a test that is going to fail waits this long, however loaded the machine. */
@@ -31,9 +32,10 @@ ui_init (int *argc, char ***argv)
   g_assert_no_error (error);
   g_application_hold (G_APPLICATION (application));
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink", FALSE,
-                "gtk-double-click-time", 1, "gtk-font-name", "Cantarell 11", NULL);
+                "gtk-font-name", "Cantarell 11", NULL);
   /* GTK 4.8 leaks a date whenever it looks for recent files that are too old. */
   g_object_set (gtk_settings_get_default (), "gtk-recent-files-max-age", -1, NULL);
+  clicks_start_counting ();
 }
 
 int

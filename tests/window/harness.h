@@ -66,6 +66,8 @@ gboolean ui_shows (GtkWidget *within, const char *text);
 GtkWindow *ui_get_top_window (void);
 /** Gives the newest window the keyboard; clicks and keys do so themselves. */
 void ui_focus_top_window (void);
+/** Does so for @window, without waiting. Returns: whether another had it */
+gboolean ui_focus_window (GtkWindow *window);
 /** Scrolls the widget into sight and clicks its middle. */
 void ui_click (const char *name);
 void ui_click_widget (GtkWidget *widget);
@@ -74,6 +76,8 @@ void ui_click_at (GtkWidget *widget, double x, double y, int button);
 void ui_double_click_at (GtkWidget *widget, double x, double y);
 void ui_move_to (GtkWidget *widget, double x, double y);
 void ui_drag (GtkWidget *widget, double x, double y, double to_x, double to_y);
+/** For a place that must outlast the widget. */
+graphene_point_t ui_locate_on_screen (GtkWidget *widget, double x, double y);
 
 /** As xdotool names them, apart by spaces: `ctrl+z`, `Down Down Return`. */
 void ui_key (const char *keys);

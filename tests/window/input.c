@@ -1,6 +1,7 @@
 /* Real pointer and key events, sent through the X server. */
 #include <gdk/x11/gdkx.h>
 
+#include "window/clicks.h"
 #include "window/desktop.h"
 #include "window/harness.h"
 
@@ -11,6 +12,14 @@ get_xid (GtkNative *native)
 {
   G_GNUC_BEGIN_IGNORE_DEPRECATIONS
   return gdk_x11_surface_get_xid (gtk_native_get_surface (native));
+  G_GNUC_END_IGNORE_DEPRECATIONS
+}
+
+static Display *
+get_server (void)
+{
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+  return gdk_x11_display_get_xdisplay (gdk_display_get_default ());
   G_GNUC_END_IGNORE_DEPRECATIONS
 }
 
@@ -30,33 +39,51 @@ ui_get_top_window (void)
 }
 
 /* This is a window manager's job, and there is none. */
-void
-ui_focus_top_window (void)
+gboolean
+ui_focus_window (GtkWindow *window)
 {
   static unsigned long focused;
 
-  ui_settle ();
-
-  GtkWindow *window = ui_get_top_window ();
-
-  if (window == NULL || focused == get_xid (GTK_NATIVE (window)))
-    return;
+  if (focused == get_xid (GTK_NATIVE (window)))
+    return FALSE;
   focused = get_xid (GTK_NATIVE (window));
-  desktop_xdotool ("windowraise %lu windowfocus %lu", focused, focused);
+  XRaiseWindow (get_server (), focused);
+  XSetInputFocus (get_server (), focused, RevertToParent, CurrentTime);
+  XSync (get_server (), False);
+  return TRUE;
+}
+
+void
+ui_focus_top_window (void)
+{
   ui_settle ();
+  if (ui_get_top_window () != NULL && ui_focus_window (ui_get_top_window ()))
+    ui_settle ();
+}
+
+graphene_point_t
+ui_locate_on_screen (GtkWidget *widget, double x, double y)
+{
+  GtkNative *native = gtk_widget_get_native (widget);
+  graphene_point_t point;
+  double margin_x, margin_y;
+  int screen_x, screen_y;
+  Window child;
+
+  g_assert_true (gtk_widget_compute_point (widget, GTK_WIDGET (native), &GRAPHENE_POINT_INIT (x, y), &point));
+  gtk_native_get_surface_transform (native, &margin_x, &margin_y);
+  XTranslateCoordinates (get_server (), get_xid (native), DefaultRootWindow (get_server ()),
+                         (int) (point.x + margin_x), (int) (point.y + margin_y), &screen_x, &screen_y,
+                         &child);
+  return GRAPHENE_POINT_INIT (screen_x, screen_y);
 }
 
 void
 ui_move_to (GtkWidget *widget, double x, double y)
 {
-  GtkNative *native = gtk_widget_get_native (widget);
-  graphene_point_t point;
-  double margin_x, margin_y;
+  graphene_point_t at = ui_locate_on_screen (widget, x, y);
 
-  g_assert_true (gtk_widget_compute_point (widget, GTK_WIDGET (native), &GRAPHENE_POINT_INIT (x, y), &point));
-  gtk_native_get_surface_transform (native, &margin_x, &margin_y);
-  desktop_xdotool ("mousemove --window %lu -- %d %d", get_xid (native), (int) (point.x + margin_x),
-                   (int) (point.y + margin_y));
+  desktop_xdotool ("mousemove -- %.0f %.0f", at.x, at.y);
   ui_settle ();
 }
 
@@ -65,6 +92,7 @@ ui_click_at (GtkWidget *widget, double x, double y, int button)
 {
   ui_focus_top_window ();
   ui_move_to (widget, x, y);
+  clicks_forget ();
   desktop_xdotool ("click --delay 0 %d", button);
   ui_settle ();
 }
@@ -74,11 +102,9 @@ ui_double_click_at (GtkWidget *widget, double x, double y)
 {
   ui_focus_top_window ();
   ui_move_to (widget, x, y);
-  /* At all other times it is too short for two clicks to count as one. */
-  g_object_set (gtk_settings_get_default (), "gtk-double-click-time", G_MAXINT / 2, NULL);
+  clicks_forget ();
   desktop_xdotool ("click --repeat 2 --delay 1 1");
   ui_settle ();
-  g_object_set (gtk_settings_get_default (), "gtk-double-click-time", 1, NULL);
 }
 
 void
@@ -86,6 +112,7 @@ ui_drag (GtkWidget *widget, double x, double y, double to_x, double to_y)
 {
   ui_focus_top_window ();
   ui_move_to (widget, x, y);
+  clicks_forget ();
   desktop_xdotool ("mousedown 1");
   ui_settle ();
   for (int step = 1; step <= DRAG_STEPS; step++)

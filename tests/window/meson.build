@@ -1,6 +1,6 @@
 harness_lib = static_library('test-harness',
-  'census.c', 'chooser-stand-in.c', 'desktop.c', 'find.c', 'harness.c', 'input.c',
-  dependencies: [support_dep, gtk_dep],
+  'census.c', 'chooser-stand-in.c', 'clicks.c', 'desktop.c', 'find.c', 'harness.c', 'input.c',
+  dependencies: [support_dep, gtk_dep, dependency('x11')],
 )
 checks_leaks = get_option('b_sanitize').contains('address')
 harness_dep = declare_dependency(

@@ -1,1 +1,1 @@
-window_tests += {'walk': files('test-walk.c')}
+window_tests += {'walk': files('controls.c', 'files.c', 'test-walk.c')}

@@ -1,0 +1,39 @@
+#include "window/clicks.h"
+
+#include <gtk/gtk.h>
+
+static GHashTable *pressed; /* gestures, without a reference */
+
+static void
+drop_gesture (gpointer unused, GObject *gesture)
+{
+  g_hash_table_remove (pressed, gesture);
+}
+
+static gboolean
+note_gesture (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
+{
+  if (g_hash_table_add (pressed, g_value_get_object (values)))
+    g_object_weak_ref (g_value_get_object (values), drop_gesture, NULL);
+  return TRUE;
+}
+
+/* A short time would not do: a list ignores a click whose release comes later than that. */
+void
+clicks_start_counting (void)
+{
+  pressed = g_hash_table_new (NULL, NULL);
+  g_object_set (gtk_settings_get_default (), "gtk-double-click-time", G_MAXINT / 2, NULL);
+  g_type_class_ref (GTK_TYPE_GESTURE_CLICK);
+  g_signal_add_emission_hook (g_signal_lookup ("pressed", GTK_TYPE_GESTURE_CLICK), 0, note_gesture, NULL,
+                              NULL);
+}
+
+void
+clicks_forget (void)
+{
+  g_autoptr (GList) gestures = g_hash_table_get_keys (pressed);
+
+  for (GList *item = gestures; item != NULL; item = item->next)
+    gtk_event_controller_reset (item->data);
+}
