@@ -20,7 +20,8 @@ static void
 on_constructed (GObject *object)
 {
   construct_object (object);
-  if (g_str_has_prefix (G_OBJECT_TYPE_NAME (object), "Graft") && !G_IS_APPLICATION (object))
+  if (GTK_IS_WIDGET (object)
+      || (g_str_has_prefix (G_OBJECT_TYPE_NAME (object), "Graft") && !G_IS_APPLICATION (object)))
     {
       g_hash_table_add (alive, object);
       /* A weak reference would go with a mere dispose. */
