@@ -6,7 +6,7 @@
 static guint
 hash_operator (gconstpointer node)
 {
-  return g_str_hash (((const GraftNode *) node)->op_type);
+  return g_str_hash (((const GraftNode *) node)->op_type) * 31 + g_str_hash (graft_node_get_domain (node));
 }
 
 static gboolean
