@@ -1,4 +1,5 @@
-support_lib = static_library('test-support', 'support/model-text.c', 'support/op-case.c', 'support/scratch.c',
+support_lib = static_library('test-support',
+  'support/caps.c', 'support/model-text.c', 'support/op-case.c', 'support/scratch.c',
   dependencies: core_dep,
 )
 support_dep = declare_dependency(

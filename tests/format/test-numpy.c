@@ -1,4 +1,5 @@
 #include "fixtures.h"
+#include "support/caps.h"
 #include "tensor/numpy/npy.h"
 
 #include <archive.h>
@@ -167,9 +168,13 @@ static void
 test_damaged (gconstpointer data)
 {
   const DamageCase *c = data;
-  GByteArray *archive = make_compressed ();
   g_autoptr (GError) error = NULL;
+  GByteArray *archive;
 
+  if (!test_enter_own_process ())
+    return;
+  test_apply_caps ();
+  archive = make_compressed ();
   ((guint8 *) memmem (archive->data, archive->len, "PK\1\2", 4))[c->offset] = c->byte;
   archive->data[c->offset - 2] = c->byte;
   test_put_file ("a.npz", g_byte_array_free_to_bytes (archive));

@@ -3,23 +3,11 @@
 #include "eval/sample.h"
 #include "eval/session.h"
 #include "format/fixtures.h"
+#include "support/caps.h"
 #include "targets.h"
 
-#include <sys/resource.h>
-
-#define MEMORY_CAP ((rlim_t) 2 << 30)
-#define SECONDS_CAP 120
-#define STACK_CAP ((rlim_t) 1 << 20)
 #define CHAIN_LENGTH 200000
-
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define SANITIZED
-#endif
-#endif
-#if defined(__SANITIZE_ADDRESS__)
-#define SANITIZED
-#endif
+#define WIDTH 100000
 
 typedef struct
 {
@@ -187,6 +175,28 @@ make_reversed_chain (void)
   return make_chain_in_order (TRUE);
 }
 
+/* Looking up each node among its namesakes would take minutes. */
+static GBytes *
+make_namesakes (void)
+{
+  g_autoptr (GString) wire = g_string_new ("1:8 8{ 2:17 } 7{");
+
+  for (guint i = 0; i < WIDTH; i++)
+    g_string_append (wire, "1{ 2\"y\" 4\"Neg\" }");
+  return test_wire ("%s 12{ 1\"y\" } }", wire->str);
+}
+
+/* So would looking through the nodes for each domain that is not imported. */
+static GBytes *
+make_many_domains (void)
+{
+  g_autoptr (GString) wire = g_string_new ("1:8 8{ 2:17 } 7{");
+
+  for (guint i = 0; i < WIDTH; i++)
+    g_string_append_printf (wire, "1{ 2\"v%u\" 4\"Op\" 7\"d%u\" }", i, i);
+  return test_wire ("%s 12{ 1\"v0\" } }", wire->str);
+}
+
 static const LimitCase cases[] = {
   { "/limits/deep-graphs", make_deep_graphs, "nested more than 32" },
   { "/limits/very-deep-graphs", make_very_deep_graphs, "nested more than 32" },
@@ -201,6 +211,8 @@ static const LimitCase cases[] = {
   { "/limits/growing-expression", make_growing_expression, NULL },
   { "/limits/chain", make_chain, NULL },
   { "/limits/reversed-chain", make_reversed_chain, NULL },
+  { "/limits/namesakes", make_namesakes, "Neg" },
+  { "/limits/many-domains", make_many_domains, "does not import" },
 };
 
 static gboolean
@@ -228,31 +240,16 @@ open_and_run (GBytes *file, GError **error)
 }
 
 static void
-apply_caps (void)
-{
-  /* The sanitizer reserves terabytes of addresses, and widens every stack frame. */
-#ifndef SANITIZED
-  g_assert_no_errno (setrlimit (RLIMIT_AS, &(struct rlimit){ MEMORY_CAP, MEMORY_CAP }));
-  g_assert_no_errno (setrlimit (RLIMIT_STACK, &(struct rlimit){ STACK_CAP, STACK_CAP }));
-#endif
-  g_assert_no_errno (setrlimit (RLIMIT_CPU, &(struct rlimit){ SECONDS_CAP, SECONDS_CAP }));
-}
-
-static void
 test_limit (gconstpointer data)
 {
   const LimitCase *c = data;
   g_autoptr (GBytes) file = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (!g_test_subprocess ())
-    {
-      g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
-      g_test_trap_assert_passed ();
-      return;
-    }
+  if (!test_enter_own_process ())
+    return;
   file = c->make ();
-  apply_caps ();
+  test_apply_caps ();
   open_and_run (file, &error);
   if (c->refusal != NULL)
     test_assert_mentions (error, c->refusal);

@@ -1,6 +1,6 @@
-/* Small forms of what the fuzzers found. Each was arithmetic on a null pointer, which only a sanitizer sees.
- */
+/* Small forms of what the fuzzers found. */
 #include "eval/session.h"
+#include "infer/probe.h"
 #include "model/io.h"
 #include "support/model-text.h"
 #include "targets.h"
@@ -11,6 +11,7 @@ typedef struct
   const char *want; /* nullable: its first output */
 } Regression;
 
+/* Each was arithmetic on a null pointer, which only a sanitizer sees. */
 static const Regression cases[] = {
   { "/regression/empty-graph", "" },
   { "/regression/call-without-attributes",
@@ -37,11 +38,27 @@ test_regression (gconstpointer data)
     test_assert_tensor (graft_run_get (run, test_value (model, "y"))->tensor, c->want);
 }
 
+/* Opening a model computed such an output however large it was, since nothing seemed to want it. */
+static void
+test_nameless_output_is_not_folded (void)
+{
+  g_autoptr (GraftModel) model = test_model ("init s int64[1]=1000000; '' = ConstantOfShape(s) name=fill");
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GPtrArray) inputs = graft_info_array_new ();
+  g_autoptr (GPtrArray) outputs = NULL;
+
+  g_ptr_array_add (inputs, test_info ("int64[1]=1000000"));
+  outputs = graft_infer_probe (shapes, test_node (model, "fill"), inputs, NULL);
+  g_assert_cmpint (graft_info_count (outputs->pdata[0]).value, ==, 1000000);
+  g_assert_false (graft_info_has_data (outputs->pdata[0]));
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (cases[i].path, &cases[i], test_regression);
+  g_test_add_func ("/regression/nameless-output-is-not-folded", test_nameless_output_is_not_folded);
   return g_test_run ();
 }

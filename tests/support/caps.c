@@ -1,0 +1,37 @@
+#include "support/caps.h"
+
+#include <sys/resource.h>
+
+#define MEMORY_CAP ((rlim_t) 2 << 30)
+#define SECONDS_CAP 120
+#define STACK_CAP ((rlim_t) 1 << 20)
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define SANITIZED
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__)
+#define SANITIZED
+#endif
+
+gboolean
+test_enter_own_process (void)
+{
+  if (g_test_subprocess ())
+    return TRUE;
+  g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+  g_test_trap_assert_passed ();
+  return FALSE;
+}
+
+void
+test_apply_caps (void)
+{
+  /* The sanitizer reserves terabytes of addresses, and widens every stack frame. */
+#ifndef SANITIZED
+  g_assert_no_errno (setrlimit (RLIMIT_AS, &(struct rlimit){ MEMORY_CAP, MEMORY_CAP }));
+  g_assert_no_errno (setrlimit (RLIMIT_STACK, &(struct rlimit){ STACK_CAP, STACK_CAP }));
+#endif
+  g_assert_no_errno (setrlimit (RLIMIT_CPU, &(struct rlimit){ SECONDS_CAP, SECONDS_CAP }));
+}
