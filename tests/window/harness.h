@@ -66,7 +66,7 @@ gboolean ui_shows (GtkWidget *within, const char *text);
 GtkWindow *ui_get_top_window (void);
 /** Gives the newest window the keyboard; clicks and keys do so themselves. */
 void ui_focus_top_window (void);
-/** Does so for @window, without waiting. Returns: whether another had it */
+/** Does so for @window, without waiting. Returns: whether the keyboard moved */
 gboolean ui_focus_window (GtkWindow *window);
 /** Scrolls the widget into sight and clicks its middle. */
 void ui_click (const char *name);

@@ -38,13 +38,21 @@ ui_get_top_window (void)
   return NULL;
 }
 
+static gboolean
+is_viewable (unsigned long xid)
+{
+  XWindowAttributes attributes;
+
+  return XGetWindowAttributes (get_server (), xid, &attributes) && attributes.map_state == IsViewable;
+}
+
 /* This is a window manager's job, and there is none. */
 gboolean
 ui_focus_window (GtkWindow *window)
 {
   static unsigned long focused;
 
-  if (focused == get_xid (GTK_NATIVE (window)))
+  if (focused == get_xid (GTK_NATIVE (window)) || !is_viewable (get_xid (GTK_NATIVE (window))))
     return FALSE;
   focused = get_xid (GTK_NATIVE (window));
   XRaiseWindow (get_server (), focused);

@@ -160,6 +160,15 @@ step (Walk *walk)
     step_in_dialog (walk, window);
 }
 
+/* GTK moves the focus with the next frame, and leaks if a step hides it again sooner, as no user could. */
+static gboolean
+is_focus_hidden (void)
+{
+  GtkWidget *focus = ui_get_top_window () != NULL ? gtk_window_get_focus (ui_get_top_window ()) : NULL;
+
+  return focus != NULL && !gtk_widget_get_mapped (focus);
+}
+
 static void
 test_walk (gconstpointer seed)
 {
@@ -170,10 +179,9 @@ test_walk (gconstpointer seed)
   for (int i = 0; i < N_STEPS; i++)
     {
       step (&walk);
-      if (walk_pick (&walk, 3) == 0)
+      g_main_context_iteration (NULL, FALSE);
+      if (walk_pick (&walk, 3) == 0 || is_focus_hidden ())
         ui_settle ();
-      else
-        g_main_context_iteration (NULL, FALSE);
     }
   g_assert_cmpuint (walk.n_files, >, 0);
   /* A key that is still on its way could open another window. */
