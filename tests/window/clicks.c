@@ -32,8 +32,16 @@ clicks_start_counting (void)
 void
 clicks_forget (void)
 {
-  g_autoptr (GList) gestures = g_hash_table_get_keys (pressed);
+  GHashTableIter iter;
+  gpointer gesture;
 
-  for (GList *item = gestures; item != NULL; item = item->next)
-    gtk_event_controller_reset (item->data);
+  /* One at a time, since resetting a gesture can end another. */
+  for (g_hash_table_iter_init (&iter, pressed); g_hash_table_iter_next (&iter, &gesture, NULL);
+       g_hash_table_iter_init (&iter, pressed))
+    {
+      g_hash_table_iter_remove (&iter);
+      g_object_weak_unref (gesture, drop_gesture, NULL);
+      gtk_event_controller_reset (g_object_ref (gesture));
+      g_object_unref (gesture);
+    }
 }

@@ -13,6 +13,7 @@ app_sources += files(
   'messages.c',
   'opening.c',
   'panes.c',
+  'popovers.c',
   'recent.c',
   'reloading.c',
   'saving.c',

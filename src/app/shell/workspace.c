@@ -1,3 +1,4 @@
+#include "app/shell/popovers.h"
 #include "app/shell/settings.h"
 #include "app/shell/text.h"
 #include "app/shell/workspace-private.h"
@@ -166,6 +167,7 @@ graft_workspace_finish_closing (GraftWorkspace *self)
 {
   remember_size (GTK_WINDOW (self));
   g_signal_emit_by_name (self, "closed");
+  graft_window_close_popovers (GTK_WINDOW (self));
   gtk_window_destroy (GTK_WINDOW (self));
 }
 
@@ -188,6 +190,7 @@ destroy_dialogs (GraftWorkspace *self)
   for (guint i = 0; i < dialogs->len; i++)
     {
       graft_window_keep_parent (dialogs->pdata[i]);
+      graft_window_close_popovers (dialogs->pdata[i]);
       gtk_window_destroy (dialogs->pdata[i]);
     }
 }
@@ -276,6 +279,7 @@ graft_workspace_init (GraftWorkspace *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_window_group_add_window (group, GTK_WINDOW (self));
   restore_size (GTK_WINDOW (self));
+  graft_window_guard_popover_focus (GTK_WINDOW (self));
   graft_workspace_init_shortcuts (self);
   graft_workspace_init_opening (self);
 }

@@ -178,6 +178,36 @@ test_cancel (void)
   graft_activity_end (second);
 }
 
+static void
+test_close_with_open_menu (void)
+{
+  GraftWorkspace *workspace = ui_open_text (TWO_NODES);
+
+  ui_click ("Main Menu");
+
+  GtkWidget *menu = gtk_widget_get_ancestor (ui_find ("About Graft"), GTK_TYPE_POPOVER);
+
+  g_object_add_weak_pointer (G_OBJECT (menu), (gpointer *) &menu);
+  ui_close (workspace);
+  UI_WAIT_UNTIL (menu == NULL);
+}
+
+static void
+test_menu_item_is_disabled (void)
+{
+  GraftWorkspace *workspace = ui_open_text (TWO_NODES);
+
+  graft_document_select_node (ui_document (), test_node (ui_model (), "a")->id);
+  ui_click ("View");
+  g_assert_true (gtk_widget_grab_focus (gtk_widget_get_parent (ui_find ("Trace Upstream"))));
+  graft_document_clear_selection (ui_document ());
+  ui_key ("Return");
+  g_assert_false (ui_shows (NULL, "nodes upstream"));
+  ui_key ("Escape");
+  g_assert_null (ui_lookup (NULL, "Trace Upstream"));
+  ui_close (workspace);
+}
+
 void
 add_opening_tests (void)
 {
@@ -190,4 +220,6 @@ add_opening_tests (void)
   g_test_add_func ("/open/new", test_new);
   g_test_add_func ("/window/help", test_help_windows);
   g_test_add_func ("/window/cancel", test_cancel);
+  g_test_add_func ("/window/close-with-open-menu", test_close_with_open_menu);
+  g_test_add_func ("/window/menu-item-is-disabled", test_menu_item_is_disabled);
 }

@@ -1,5 +1,6 @@
 /* The walk's hands: it finds the controls that are there, so a new feature is walked too. */
 #include "app/canvas/canvas.h"
+#include "app/shell/popovers.h"
 #include "window/desktop.h"
 #include "window/walk/walk.h"
 
@@ -10,9 +11,6 @@ collect_controls (GtkWidget *widget, GPtrArray *controls)
 {
   if (!gtk_widget_get_mapped (widget) || !gtk_widget_is_sensitive (widget) || GTK_IS_WINDOW_CONTROLS (widget))
     return;
-  /* While a popover is open, nothing else can be reached. */
-  if (GTK_IS_POPOVER (widget))
-    g_ptr_array_set_size (controls, 0);
   if (GTK_IS_BUTTON (widget) || GTK_IS_CHECK_BUTTON (widget) || GTK_IS_TEXT (widget)
       || GTK_IS_DROP_DOWN (widget) || GTK_IS_LIST_BOX_ROW (widget) || GTK_IS_LIST_VIEW (widget)
       || GTK_IS_RANGE (widget) || g_str_equal (gtk_widget_get_css_name (widget), "modelbutton"))
@@ -72,8 +70,10 @@ void
 walk_use_control (Walk *walk, GtkWindow *window)
 {
   g_autoptr (GPtrArray) controls = g_ptr_array_new ();
+  /* An open popover keeps the user from everything else. */
+  GtkPopover *popover = graft_find_open_popover (GTK_WIDGET (window));
 
-  collect_controls (GTK_WIDGET (window), controls);
+  collect_controls (popover != NULL ? GTK_WIDGET (popover) : GTK_WIDGET (window), controls);
   if (controls->len == 0)
     return;
 

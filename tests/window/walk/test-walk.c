@@ -5,6 +5,7 @@
  * GRAFT_WALK_SEEDS=FIRST,LAST chooses other walks. Each step is printed. */
 #include <glib/gstdio.h>
 
+#include "app/shell/popovers.h"
 #include "app/shell/workspace-private.h"
 #include "recipe/line.h"
 #include "window/clicks.h"
@@ -130,7 +131,7 @@ step_in_dialog (Walk *walk, GtkWindow *dialog)
 {
   guint roll = walk_pick (walk, 100);
 
-  if (roll < 15)
+  if (roll < 15 && graft_find_open_popover (GTK_WIDGET (dialog)) == NULL)
     gtk_window_close (dialog);
   else if (roll < 20 && graft_workspace_of (GTK_WIDGET (dialog)) != NULL)
     close_unasked (graft_workspace_of (GTK_WIDGET (dialog)));

@@ -1,0 +1,40 @@
+#include "app/shell/popovers.h"
+
+GtkPopover *
+graft_find_open_popover (GtkWidget *widget)
+{
+  if (!gtk_widget_get_mapped (widget))
+    return NULL;
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    {
+      GtkPopover *found = graft_find_open_popover (child);
+
+      if (found != NULL)
+        return found;
+    }
+  return GTK_IS_POPOVER (widget) ? GTK_POPOVER (widget) : NULL;
+}
+
+void
+graft_window_close_popovers (GtkWindow *window)
+{
+  for (GtkPopover *popover; (popover = graft_find_open_popover (GTK_WIDGET (window))) != NULL;)
+    gtk_popover_popdown (popover);
+}
+
+static void
+on_focus_changed (GtkWidget *window)
+{
+  GtkPopover *popover =
+      gtk_root_get_focus (GTK_ROOT (window)) == NULL ? graft_find_open_popover (window) : NULL;
+
+  if (popover != NULL && gtk_popover_get_autohide (popover))
+    gtk_root_set_focus (GTK_ROOT (window), GTK_WIDGET (popover));
+}
+
+void
+graft_window_guard_popover_focus (GtkWindow *window)
+{
+  g_signal_connect (window, "notify::focus-widget", G_CALLBACK (on_focus_changed), NULL);
+}

@@ -1,0 +1,13 @@
+/* Two things that GTK 4.8 gets wrong about an open menu or other popover. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+/** Returns: (nullable): the innermost popover that is open within @widget */
+GtkPopover *graft_find_open_popover (GtkWidget *widget);
+
+/** Call before destroying @window: an open popover's grab would keep it alive for ever. */
+void graft_window_close_popovers (GtkWindow *window);
+
+/** When an item with the focus is disabled, its popover takes the focus; Enter is a critical with none. */
+void graft_window_guard_popover_focus (GtkWindow *window);
