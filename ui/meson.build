@@ -1,5 +1,6 @@
 # The window's folders, which bear the same names here, in src/app and in tests/window.
-app_folders = ['shell', 'canvas', 'inspector', 'navigation', 'problems', 'batch', 'simplify', 'editing', 'preview']
+# Each may include only those before it.
+app_folders = ['shell', 'canvas', 'editing', 'inspector', 'navigation', 'problems', 'batch', 'simplify', 'preview']
 foreach folder : app_folders
   subdir(folder)
 endforeach

@@ -1,25 +1,38 @@
 #!/usr/bin/env python3
-"""Checks that each folder of src includes only those before it in src/meson.build, and only app includes GTK."""
+"""Checks that each folder of src includes only those listed before it, and that only app includes GTK."""
 
 import re
 import sys
 from pathlib import Path
 
-SOURCES = Path(__file__).resolve().parents[2] / "src"
+TOP = Path(__file__).resolve().parents[2]
+SOURCES = TOP / "src"
+
+
+def read_order() -> list[str]:
+    """The folders as src/meson.build lists them, with the window's in the order of ui/meson.build."""
+    core = re.findall(r"subdir\('(\w+)'\)", (SOURCES / "meson.build").read_text())
+    features = re.findall(r"'(\w+)'", (TOP / "ui/meson.build").read_text().partition("]")[0].partition("[")[2])
+    return [name for name in core if name != "app"] + [f"app/{name}" for name in features] + ["app"]
+
+
+def rank(path: str, order: list[str]) -> int:
+    """The place of the folder that holds a path, or -1 for one outside src."""
+    return next((place for place, folder in enumerate(order) if path.startswith(folder + "/")), -1)
 
 
 def find_violations(path: Path, order: list[str]) -> list[str]:
-    folder = path.relative_to(SOURCES).parts[0]
-    allowed = order[: order.index(folder) + 1]
+    name = str(path.relative_to(SOURCES))
     return [
-        f"{path.relative_to(SOURCES.parent)} includes {header}"
-        for header, top in re.findall(r'^#include [<"](([^/.">]+)[^">]*)', path.read_text(), re.MULTILINE)
-        if (top in order and top not in allowed) or (top in ("gtk", "gdk", "adwaita") and folder != "app")
+        f"src/{name} includes {header}"
+        for header in re.findall(r'^#include [<"]([^">]+)', path.read_text(), re.MULTILINE)
+        if rank(header, order) > rank(name, order)
+        or (re.match(r"gtk/|gdk/|adwaita", header) and not name.startswith("app/"))
     ]
 
 
 def main() -> int:
-    order = re.findall(r"subdir\('(\w+)'\)", (SOURCES / "meson.build").read_text())
+    order = read_order()
     violations = [line for path in sorted(SOURCES.glob("*/**/*.[ch]")) for line in find_violations(path, order)]
     print("\n".join(violations) or "Every include points to an earlier folder.")
     return 1 if violations else 0
