@@ -35,6 +35,7 @@ subdir('opset')
 subdir('layout')
 subdir('cli')
 subdir('fuzz')
+subdir('bench')
 
 foreach name, sources : core_tests
   test(name, executable('test-' + name, sources, dependencies: support_dep),

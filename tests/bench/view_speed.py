@@ -6,8 +6,6 @@ usage: xvfb-run -a -s "-screen 0 1400x900x24" dbus-run-session -- view_speed.py 
   layout   reading, inferring and laying out, beside the onnx package; the last model also ten times over
   frames   frame times while panning and zooming, and the time that an edit takes to show
   weights  what 2 GiB of weights and 20 GiB of external data add to the first picture (takes no model)
-
-Build the probes first: ninja -C BUILD tests/layout/layout-probe tests/window/canvas/window-probe
 """
 
 import argparse
@@ -35,7 +33,7 @@ class Window:
         environment = {"GSK_RENDERER": "cairo", **os.environ, **folders, "GTK_A11Y": "none"}
         began = time.monotonic()
         self.process = subprocess.Popen(
-            [build / "tests/window/canvas/window-probe", model],
+            [build / "tests/bench/window-probe", model],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
@@ -99,7 +97,7 @@ def write_copies(source, path):
 
 def lay_out(build, model):
     """Peak memory is measured by GNU time, since a child of this process would start with its peak."""
-    command = ["time", "-f", "%M", build / "tests/layout/layout-probe", model]
+    command = ["time", "-f", "%M", build / "tests/bench/layout-probe", model]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     return json.loads(done.stdout) | {"mib": int(done.stderr.split()[-1]) / 1024}
 

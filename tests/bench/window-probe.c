@@ -6,6 +6,7 @@
  *   pan, zoom   the milliseconds that each of a run of frames took
  *   edit        milliseconds until a change to an attribute is on screen */
 #include "app/canvas/canvas-private.h"
+#include "app/feature-list.h"
 #include "app/shell/application.h"
 
 #include <locale.h>
@@ -169,7 +170,7 @@ main (int argc, char **argv)
   setlocale (LC_ALL, "");
   setlocale (LC_NUMERIC, "C");
   gtk_disable_setlocale ();
-  application = graft_application_new (G_APPLICATION_DEFAULT_FLAGS);
+  application = graft_application_new (G_APPLICATION_DEFAULT_FLAGS, &graft_features);
   graft_application_preload (application, argv[1]);
   g_signal_connect_after (application, "open", G_CALLBACK (on_opened), NULL);
   return g_application_run (G_APPLICATION (application), argc, argv);

@@ -3,8 +3,3 @@ core_tests += {
   'fast-paths': files('test-fast-paths.c'),
   'threads': files('test-threads.c'),
 }
-
-executable('multiply-speed', '../bench/multiply-speed.c',
-  dependencies: [core_dep, cc.find_library('dl', required: false)],
-  build_by_default: false,
-)
