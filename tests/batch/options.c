@@ -73,6 +73,36 @@ test_static_from_dynamic (void)
 }
 
 static void
+test_size_that_a_dynamic_model_cannot_take (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("opset 17; input x float32[n,2]; y, z = Split(x) axis=0; output y; output z");
+  g_autoptr (GraftBatchReport) report = NULL;
+  g_autoptr (GError) error = NULL;
+
+  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .size = 3 }, &report, NULL, &error);
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
+  g_assert_nonnull (strstr (error->message, "“y” would not work at a batch of 3"));
+  g_assert_false (report->verified);
+}
+
+static void
+test_dead_node_fails_the_proof (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("input x float32[1,4]; init t int64[2]=1,4; dead = Reshape(x, t); y = Relu(x); output y");
+  g_autoptr (GPtrArray) kept = g_ptr_array_new ();
+  g_autoptr (GraftBatchReport) report = NULL;
+  g_autoptr (GError) error = NULL;
+
+  g_ptr_array_add (kept, test_node (model, "dead"));
+  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .size = 3, .kept = kept }, &report, NULL, &error);
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
+  g_assert_cmpuint (report->culprit, ==, test_node (model, "dead")->id);
+  g_assert_false (report->verified);
+}
+
+static void
 test_kept_node_fails_the_proof (void)
 {
   g_autoptr (GraftModel) model =
@@ -212,6 +242,9 @@ add_option_tests (void)
   g_test_add_func ("/batch/options/mends-in-place", test_mends_in_place);
   g_test_add_func ("/batch/options/static", test_static);
   g_test_add_func ("/batch/options/static-from-dynamic", test_static_from_dynamic);
+  g_test_add_func ("/batch/options/size-that-a-dynamic-model-cannot-take",
+                   test_size_that_a_dynamic_model_cannot_take);
+  g_test_add_func ("/batch/options/dead-node-fails-the-proof", test_dead_node_fails_the_proof);
   g_test_add_func ("/batch/options/kept-node-fails-the-proof", test_kept_node_fails_the_proof);
   g_test_add_func ("/batch/options/given-axes", test_given_axes);
   g_test_add_func ("/batch/options/guessed-axes", test_guessed_axes);

@@ -118,21 +118,29 @@ follow_shapes (const Request *request, const GraftBatchPlan *plan, GError **faul
   return TRUE;
 }
 
-/* @fault: (nullable): what inference holds against the result, which counts where a run cannot */
+/* @fault: (nullable): what inference holds against the result. A failed run explains it better, but a good
+ * one does not excuse it: a run leaves out dead nodes and the branches not taken. */
 static gboolean
 prove (const Request *request, const GraftBatchProof *proof, const GError *fault, GError **error)
 {
   g_autoptr (GError) failure = NULL;
+  GraftId faulty_node = request->report->culprit;
 
-  if (graft_batch_verify (proof, request->report, request->job, &failure))
-    return TRUE;
-  if (!g_error_matches (failure, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED) || fault != NULL)
+  if (!graft_batch_verify (proof, request->report, request->job, &failure)
+      && !g_error_matches (failure, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED))
     {
-      g_propagate_error (error, failure->code == GRAFT_ERROR_UNVERIFIED && fault != NULL
-                                    ? g_error_copy (fault)
-                                    : g_steal_pointer (&failure));
+      g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
+  if (fault != NULL)
+    {
+      request->report->verified = FALSE;
+      request->report->culprit = faulty_node;
+      g_propagate_error (error, g_error_copy (fault));
+      return FALSE;
+    }
+  if (failure == NULL)
+    return TRUE;
   request->report->unverified_reason = g_strdup (failure->message);
   return request->options->allow_unverified
          || graft_fail (error, GRAFT_ERROR_UNVERIFIED,
@@ -172,14 +180,26 @@ static gboolean
 declare_size_alone (const Request *request, const GraftBatchPlan *plan, GError **error)
 {
   g_autoptr (GraftShapes) after = NULL;
+  const GraftFault *fault;
 
   for (guint i = 0; i < plan->inputs->len; i++)
     graft_batch_declare_value (plan, plan->inputs->pdata[i], request->options->size);
   after = graft_infer (request->model, NULL, request->job, error);
-  if (after != NULL)
-    graft_build_follow_shapes (request->model, plan->claimed, after);
+  if (after == NULL)
+    return FALSE;
+  /* A symbol hides demands such as an even size. */
+  fault = graft_batch_find_fault (after, TRUE);
+  if (fault != NULL)
+    {
+      request->report->culprit = fault->node;
+      return graft_fail (error, GRAFT_ERROR_REFUSED,
+                         _ ("“%s” would not work at a batch of %lld, so nothing was changed: %s"),
+                         graft_node_get_label (graft_model_get_node (request->model, fault->node)),
+                         (long long) request->options->size, fault->error->message);
+    }
+  graft_build_follow_shapes (request->model, plan->claimed, after);
   request->report->only_declared = request->report->verified = TRUE;
-  return after != NULL;
+  return TRUE;
 }
 
 static gboolean

@@ -240,7 +240,8 @@ graft_batch_report_dup_verdict (const GraftBatchReport *report)
   g_autoptr (GString) sizes = g_string_new (NULL);
 
   if (report->only_declared)
-    return g_strdup (_ ("The model works at any batch size, so only its declared sizes change."));
+    return g_strdup (
+        _ ("The batch is dynamic already, so only the declared sizes change. The model was not run."));
   if (!report->verified)
     return g_strdup_printf (_ ("Not verified: %s"), report->unverified_reason != NULL
                                                         ? report->unverified_reason
