@@ -256,6 +256,18 @@ splice_tensor (Walk *walk, const TensorFields *fields, GError **error)
   return TRUE;
 }
 
+/* @declared: (nullable) */
+static guint64
+estimate_cost (const Field *field, const ProtobufCFieldDescriptor *declared)
+{
+  gboolean is_wide_list =
+      declared != NULL && field->wire_type == DELIMITED
+      && (declared->type == PROTOBUF_C_TYPE_INT64 || declared->type == PROTOBUF_C_TYPE_UINT64);
+
+  /* Each of its numbers may take a single byte in the file. */
+  return FIELD_COST + (is_wide_list ? field->value * sizeof (gint64) : 0);
+}
+
 static gboolean
 walk_message (Walk *walk, const ProtobufCMessageDescriptor *type, guint64 offset, guint64 end, guint depth,
               GError **error)
@@ -272,10 +284,10 @@ walk_message (Walk *walk, const ProtobufCMessageDescriptor *type, guint64 offset
 
       if (!read_field (walk, offset, end, depth, &field, error))
         return FALSE;
-      walk->cost += FIELD_COST;
+      declared = protobuf_c_message_descriptor_get_field (type, field.number);
+      walk->cost += estimate_cost (&field, declared);
       if (walk->cost > GRAFT_MAX_GRAPH_BYTES && walk->lifted != NULL)
         return graft_fail (error, GRAFT_ERROR_LIMIT, _ ("The graph has more parts than Graft can hold"));
-      declared = protobuf_c_message_descriptor_get_field (type, field.number);
       if (declared == NULL)
         continue;
       if (!fits_declaration (&field, declared))
