@@ -19,7 +19,7 @@ graft_describe_data (const GraftInfo *data)
       GString *text = g_string_new (type);
 
       for (gint64 i = 0; i < tensor->count; i++)
-        graft_tensor_append_element (tensor, i, g_string_append (text, i > 0 ? ", " : " = "));
+        graft_tensor_append_excerpt (tensor, i, g_string_append (text, i > 0 ? ", " : " = "));
       return g_string_free (text, FALSE);
     }
   stats = graft_tensor_get_stats (tensor);

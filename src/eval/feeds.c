@@ -108,7 +108,7 @@ convert (const GraftValue *value, const GraftTensor *from, GraftDType dtype, GEr
     return graft_info_new_for_tensor (to);
 
   element = g_string_new (NULL);
-  graft_tensor_append_element (from, spoiled, element);
+  graft_tensor_append_excerpt (from, spoiled, element);
   graft_fail (error, GRAFT_ERROR_TYPE, _ ("The input “%s” takes %s, which cannot hold the %s in the %s data"),
               value->name, graft_dtype_name (dtype), element->str, graft_dtype_name (from->dtype));
   return NULL;

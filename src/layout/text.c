@@ -210,7 +210,7 @@ add_stored_element (GraftTypesetter *setter, const GraftTensor *tensor, gint64 i
       return;
     }
   text = g_string_new (NULL);
-  graft_tensor_append_element (tensor, index, text);
+  graft_tensor_append_excerpt (tensor, index, text);
   if (graft_dtype_is_float (tensor->dtype) && text->len > MAX_FLOAT_CHARACTERS)
     g_string_printf (
         text, "≈%s",

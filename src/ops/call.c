@@ -1,5 +1,6 @@
 #include "ops/call.h"
 
+#include "ops/text-budget.h"
 #include "tensor/convert.h"
 
 static const GraftAttr *
@@ -296,7 +297,10 @@ graft_op_run (GraftOpContext *ctx)
   if (ctx->op->kernel == NULL)
     return graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED, _ ("Graft cannot compute the operator %s"),
                           ctx->node->op_type);
-  if (flags & GRAFT_OP_WIDEN)
-    return call_kernel_widened (ctx) && narrow_outputs (ctx) && check_outputs (ctx);
-  return call (ctx, ctx->op->kernel) && check_outputs (ctx);
+  if (!graft_op_check_text_fits (ctx)
+      || !(flags & GRAFT_OP_WIDEN ? call_kernel_widened (ctx) && narrow_outputs (ctx)
+                                  : call (ctx, ctx->op->kernel)))
+    return FALSE;
+  graft_op_count_text (ctx);
+  return check_outputs (ctx);
 }

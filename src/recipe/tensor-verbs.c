@@ -40,7 +40,7 @@ summarize (const GraftTensor *tensor)
 
   text = g_string_new (tensor->rank > 0 ? "[" : "");
   for (gint64 i = 0; i < tensor->count; i++)
-    graft_tensor_append_element (tensor, i, g_string_append (text, i > 0 ? ", " : ""));
+    graft_tensor_append_excerpt (tensor, i, g_string_append (text, i > 0 ? ", " : ""));
   return g_string_free (g_string_append (text, tensor->rank > 0 ? "]" : ""), FALSE);
 }
 

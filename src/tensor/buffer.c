@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define ALIGNMENT 64
@@ -44,7 +45,13 @@ memory_limit (void)
   static gsize limit;
 
   if (g_once_init_enter (&limit))
-    g_once_init_leave (&limit, (gsize) sysconf (_SC_PHYS_PAGES) * (gsize) sysconf (_SC_PAGESIZE) / 4 * 3);
+    {
+      gsize memory = (gsize) sysconf (_SC_PHYS_PAGES) * (gsize) sysconf (_SC_PAGESIZE);
+      struct rlimit cap = { RLIM_INFINITY };
+
+      getrlimit (RLIMIT_AS, &cap);
+      g_once_init_leave (&limit, MIN (memory, cap.rlim_cur) / 4 * 3);
+    }
   return limit;
 }
 
@@ -157,4 +164,10 @@ graft_buffer_free (gpointer data, gsize size)
     keep_spare ((Block *) ((guint8 *) data - ALIGNMENT));
   else
     free (data);
+}
+
+void
+graft_buffer_count (gssize change)
+{
+  bytes_in_use += (gsize) change;
 }

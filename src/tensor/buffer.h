@@ -10,3 +10,5 @@ gpointer graft_buffer_alloc (gsize size);
 /** For sizes that the caller knows to be modest; never %NULL. */
 gpointer graft_buffer_alloc_small (gsize size);
 void graft_buffer_free (gpointer data, gsize size);
+/** Counts memory that was allocated elsewhere as in use, or with a negative @change as free again. */
+void graft_buffer_count (gssize change);

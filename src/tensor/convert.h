@@ -28,5 +28,7 @@ void graft_dtype_get_range (GraftDType dtype, double *least, double *most);
 
 /** Appends the shortest text that reads back as the same element, whatever the locale. */
 void graft_tensor_append_element (const GraftTensor *tensor, gint64 index, GString *text);
+/** The same for messages and lists, where a long string is cut short. */
+void graft_tensor_append_excerpt (const GraftTensor *tensor, gint64 index, GString *text);
 /** Sets an element from such text; strings are taken as they are. Fails with GRAFT_ERROR_SYNTAX. */
 gboolean graft_tensor_parse_element (GraftTensor *tensor, gint64 index, const char *text, GError **error);

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <math.h>
 
+#define MAX_EXCERPT_BYTES 200
+
 static double
 round_to (GraftDType dtype, double value)
 {
@@ -72,6 +74,21 @@ graft_tensor_append_element (const GraftTensor *tensor, gint64 index, GString *t
     append_complex (text, GRAFT_DTYPE_FLOAT64, doubles[2 * index], doubles[2 * index + 1]);
   else
     append_real (text, tensor->dtype, graft_tensor_get_double (tensor, index));
+}
+
+void
+graft_tensor_append_excerpt (const GraftTensor *tensor, gint64 index, GString *text)
+{
+  const char *string = tensor->dtype == GRAFT_DTYPE_STRING ? ((char **) tensor->data)[index] : NULL;
+  const char *end;
+
+  if (string == NULL || strnlen (string, MAX_EXCERPT_BYTES + 1) <= MAX_EXCERPT_BYTES)
+    {
+      graft_tensor_append_element (tensor, index, text);
+      return;
+    }
+  g_utf8_validate (string, MAX_EXCERPT_BYTES, &end);
+  g_string_append (g_string_append_len (text, string, end - string), "…");
 }
 
 /* Without a detour through a double, which cannot hold every int64. */

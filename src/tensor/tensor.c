@@ -166,6 +166,7 @@ graft_tensor_unref (GraftTensor *tensor)
       if (tensor->dtype == GRAFT_DTYPE_STRING)
         for (gint64 i = 0; i < tensor->count; i++)
           g_free (((char **) tensor->data)[i]);
+      graft_buffer_count (-(gssize) tensor->text_bytes);
       graft_buffer_free (tensor->data, graft_tensor_byte_size (tensor));
     }
   g_free (tensor);
@@ -175,6 +176,30 @@ gsize
 graft_tensor_byte_size (const GraftTensor *tensor)
 {
   return (gsize) tensor->count * graft_dtype_size (tensor->dtype);
+}
+
+gsize
+graft_tensor_longest_string (const GraftTensor *tensor)
+{
+  gsize longest = 0;
+
+  for (gint64 i = 0; tensor->dtype == GRAFT_DTYPE_STRING && i < tensor->count; i++)
+    longest = MAX (longest, strlen (((char **) tensor->data)[i]));
+  return longest;
+}
+
+void
+graft_tensor_count_text (GraftTensor *tensor)
+{
+  gsize bytes = 0;
+
+  if (tensor->dtype != GRAFT_DTYPE_STRING || tensor->base != NULL)
+    return;
+  for (gint64 i = 0; i < tensor->count; i++)
+    bytes += strlen (((char **) tensor->data)[i]) + LEAST_STRING_BYTES;
+  /* Two runs may pass the same weight through. */
+  if (g_atomic_pointer_compare_and_exchange (&tensor->text_bytes, (gsize) 0, bytes))
+    graft_buffer_count ((gssize) bytes);
 }
 
 gboolean

@@ -21,6 +21,7 @@ struct _GraftTensor
   /*< private >*/
   gatomicrefcount ref_count;
   GraftTensor *base;
+  gsize text_bytes; /* counted as in use */
 };
 
 /** Multiplies out @shape; a negative size or too many elements is an error. */
@@ -50,6 +51,11 @@ GraftTensor *graft_tensor_ref (const GraftTensor *tensor);
 void graft_tensor_unref (GraftTensor *tensor);
 
 gsize graft_tensor_byte_size (const GraftTensor *tensor);
+
+/** Returns: its length in bytes; 0 for a tensor of numbers */
+gsize graft_tensor_longest_string (const GraftTensor *tensor);
+/** Counts the strings of a filled tensor towards the memory in use, once, until it is freed. */
+void graft_tensor_count_text (GraftTensor *tensor);
 
 /** Same type, shape and bits. */
 gboolean graft_tensor_equal (const GraftTensor *a, const GraftTensor *b);

@@ -79,6 +79,32 @@ make_many_parts (void)
   return g_bytes_new_take (data, size);
 }
 
+/* A byte in the file for each number, and eight in memory. */
+static GBytes *
+make_long_list (void)
+{
+  return test_wire ("1:8 7{ 5{ 7*300000000 } }");
+}
+
+static GBytes *
+make_repeated_string (void)
+{
+  g_autofree char *word = g_strnfill (1000000, 'a');
+  GString *text = g_string_new ("init n int64[1]=10000000; init s string[1]=");
+
+  return encode (g_string_append (g_string_append (text, word), "; y = Expand(s, n); output y"));
+}
+
+static GBytes *
+make_doubled_string (void)
+{
+  GString *text = g_string_new ("opset 20; init s0 string[1]=a\n");
+
+  for (int i = 0; i < 50; i++)
+    g_string_append_printf (text, "s%d = StringConcat(s%d, s%d)\n", i + 1, i, i);
+  return encode (g_string_append (text, "output s50"));
+}
+
 static GBytes *
 make_huge_tensor (void)
 {
@@ -203,6 +229,9 @@ static const LimitCase cases[] = {
   { "/limits/deep-type", make_deep_type, "nested more than 32" },
   { "/limits/many-axes", make_many_axes, "17 axes" },
   { "/limits/many-parts", make_many_parts, "more parts" },
+  { "/limits/long-list", make_long_list, "more parts" },
+  { "/limits/repeated-string", make_repeated_string, "memory" },
+  { "/limits/doubled-string", make_doubled_string, "memory" },
   { "/limits/huge-tensor", make_huge_tensor, "memory" },
   { "/limits/overflowing-shape", make_overflowing_shape, "memory" },
   { "/limits/recursion", make_recursion, "call" },

@@ -1,4 +1,5 @@
 core_tests += {
   'convert': files('test-convert.c'),
+  'memory': files('test-memory.c'),
   'vector-math': files('test-vector-math.c'),
 }

@@ -98,6 +98,21 @@ test_shortest_text (void)
   g_assert_cmpstr (text->str, ==, " 0.1 100 1e-10 0.33333334");
 }
 
+static void
+test_excerpt_ends_on_a_character (void)
+{
+  g_autofree char *start = g_strnfill (199, 'a');
+  g_autofree char *string = g_strconcat (start, "批大小", NULL);
+  g_autofree char *want = g_strconcat (start, "…short", NULL);
+  g_autoptr (GraftTensor) tensor = graft_tensor_new_from_data (GRAFT_DTYPE_STRING, 1, (gint64[]){ 2 },
+                                                               (const char *[]){ string, "short" });
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  graft_tensor_append_excerpt (tensor, 0, text);
+  graft_tensor_append_excerpt (tensor, 1, text);
+  g_assert_cmpstr (text->str, ==, want);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -115,5 +130,6 @@ main (int argc, char **argv)
           g_test_add_data_func (blocks, GINT_TO_POINTER (dtype), test_blocks_match_single);
       }
   g_test_add_func ("/convert/shortest-text", test_shortest_text);
+  g_test_add_func ("/text/excerpt-ends-on-a-character", test_excerpt_ends_on_a_character);
   return g_test_run ();
 }

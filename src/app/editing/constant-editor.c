@@ -75,7 +75,7 @@ dup_sample (const GraftTensor *tensor)
   g_autoptr (GString) text = g_string_new (NULL);
 
   for (gint64 i = 0; i < MIN (tensor->count, SAMPLE_ELEMENTS); i++)
-    graft_tensor_append_element (tensor, i, g_string_append (text, i > 0 ? ",  " : ""));
+    graft_tensor_append_excerpt (tensor, i, g_string_append (text, i > 0 ? ",  " : ""));
   return graft_display_name (g_string_append (text, tensor->count > SAMPLE_ELEMENTS ? ",  …" : "")->str);
 }
 

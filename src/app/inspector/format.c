@@ -44,7 +44,7 @@ graft_format_elements (const GraftInfo *info, gint64 max_elements)
     {
       g_string_append (text, i > 0 ? ", " : "");
       if (info->tensor != NULL)
-        graft_tensor_append_element (info->tensor, i, text);
+        graft_tensor_append_excerpt (info->tensor, i, text);
       else
         append_dim (text, info->elements[i]);
     }

@@ -148,7 +148,7 @@ graft_tensor_format_briefly (const GraftTensor *tensor, gint64 index)
     g_string_append (
         text, g_ascii_formatd (number, sizeof number, "%.5g", graft_tensor_get_double (tensor, index)));
   else
-    graft_tensor_append_element (tensor, index, text);
+    graft_tensor_append_excerpt (tensor, index, text);
   return g_string_free (text, FALSE);
 }
 

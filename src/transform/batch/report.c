@@ -91,7 +91,7 @@ dup_elements_text (const GraftInfo *info)
       if (element != NULL)
         g_string_append (text, element);
       else
-        graft_tensor_append_element (info->tensor, i, text);
+        graft_tensor_append_excerpt (info->tensor, i, text);
     }
   return g_string_free (g_string_append (text, info->rank > 0 ? "]" : ""), FALSE);
 }

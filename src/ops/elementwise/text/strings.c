@@ -3,7 +3,7 @@
 #include "ops/elementwise/kernels.h"
 #include "ops/operands.h"
 
-/* Strings are allocated one by one, where running out of memory cannot be caught. */
+/* A few dozen nodes could double a string until it fills the memory. */
 #define MAX_JOINED_BYTES 1e9
 #define WHITESPACE " \t\n\r\v\f"
 
