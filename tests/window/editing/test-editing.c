@@ -159,6 +159,23 @@ test_palette_keys (void)
 }
 
 static void
+test_palette_tabs_to_the_form (void)
+{
+  workspace = ui_open_text (HEAD);
+  click (locate_node ("logits"), PRIMARY);
+  ui_key ("ctrl+i");
+  ui_find ("Search operators");
+  ui_type ("gemm");
+  ui_key ("Tab");
+  ui_type ("last");
+  ui_key ("Tab");
+  ui_type ("7");
+  ui_key ("Return");
+  await_model (1, "probs=Sigmoid(last_output_0); out probs:float32[1,7]");
+  ui_close (workspace);
+}
+
+static void
 test_outputs (void)
 {
   workspace = ui_open_text (HEAD);
@@ -619,6 +636,7 @@ main (int argc, char **argv)
   ui_init (&argc, &argv);
   g_test_add_func ("/editing/insert-then-delete", test_insert_then_delete);
   g_test_add_func ("/editing/palette-keys", test_palette_keys);
+  g_test_add_func ("/editing/palette-tabs-to-the-form", test_palette_tabs_to_the_form);
   g_test_add_func ("/editing/outputs", test_outputs);
   g_test_add_func ("/editing/rewire", test_rewire);
   g_test_add_func ("/editing/inner-graph", test_inner_graph);
