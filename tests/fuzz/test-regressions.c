@@ -2,6 +2,7 @@
 #include "eval/session.h"
 #include "infer/probe.h"
 #include "model/io.h"
+#include "ops/schema/schema.h"
 #include "support/model-text.h"
 #include "targets.h"
 
@@ -53,6 +54,18 @@ test_nameless_output_is_not_folded (void)
   g_assert_false (graft_info_has_data (outputs->pdata[0]));
 }
 
+static void
+test_unknown_attribute_of_a_later_operator (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("opset 11; input x float32[2]; y = HardSwish(x) strength=2; output y");
+  g_autoptr (GError) error = NULL;
+  const GraftNode *node = test_node (model, "y");
+
+  graft_schema_check_node (graft_schema_find ("", "HardSwish", 14), node, node->n_attrs, node->attrs, &error);
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_ATTRIBUTE);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -60,5 +73,7 @@ main (int argc, char **argv)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (cases[i].path, &cases[i], test_regression);
   g_test_add_func ("/regression/nameless-output-is-not-folded", test_nameless_output_is_not_folded);
+  g_test_add_func ("/regression/unknown-attribute-of-a-later-operator",
+                   test_unknown_attribute_of_a_later_operator);
   return g_test_run ();
 }

@@ -108,7 +108,9 @@ fail_unknown_attr (const GraftSchema *schema, const GraftNode *node, const char 
                          _ ("In opset %d, %s takes “%s” as an input, not as an attribute. Move it there."),
                          opset, schema->name, name);
 
-  for (int later = opset + 1; opset > 0 && later <= graft_schema_newest_opset (schema->domain); later++)
+  /* The node may be held to a form that is newer than its opset. */
+  for (int later = MAX (opset, schema->since) + 1;
+       opset > 0 && later <= graft_schema_newest_opset (schema->domain); later++)
     if (graft_schema_find_attr (graft_schema_find (schema->domain, schema->name, later), name) != NULL)
       return graft_fail (error, GRAFT_ERROR_ATTRIBUTE,
                          _ ("%s has the attribute “%s” only from opset %d, and this model uses opset %d. "
