@@ -239,6 +239,14 @@ on_apply (GraftBatchDialog *self)
   graft_workspace_apply_slowly (workspace, _ ("Changing the batch"), line);
 }
 
+/* Consent to an unverified result takes the button that says so. */
+static void
+on_enter (GraftBatchDialog *self)
+{
+  if (gtk_widget_get_sensitive (GTK_WIDGET (self->apply)) && self->report->verified)
+    on_apply (self);
+}
+
 /* A trial keeps the object alive past its closing. */
 static void
 graft_batch_dialog_unrealize (GtkWidget *widget)
@@ -284,6 +292,7 @@ graft_batch_dialog_class_init (GraftBatchDialogClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, bind_row);
   gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_apply);
+  gtk_widget_class_bind_template_callback (widget_class, on_enter);
   gtk_widget_class_install_action (widget_class, "batch.toggle", "u", toggle_action);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
 }
@@ -309,6 +318,7 @@ open_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
       g_signal_connect_object (get_document (self), "model-changed", G_CALLBACK (on_model_changed), self,
                                G_CONNECT_SWAPPED);
       start_afresh (self);
+      gtk_widget_grab_focus (GTK_WIDGET (self->batch));
     }
   gtk_window_present (GTK_WINDOW (self));
 }

@@ -69,9 +69,12 @@ test_fixes_another_size (void)
   GraftWorkspace *workspace = ui_open_text (detector);
 
   ui_key ("ctrl+b");
-  ui_fill ("batch", "4");
+  ui_find ("batch");
+  ui_type ("4");
   UI_WAIT_UNTIL (ui_shows (NULL, "Verified at batch 4:"));
-  apply (workspace);
+  ui_key ("Return");
+  UI_WAIT_UNTIL (graft_document_is_modified (ui_document ()));
+  ui_wait_idle (workspace);
   assert_output (ui_model (), "[4, 64, 3, 2]");
   ui_close (workspace);
 }
@@ -97,6 +100,7 @@ test_unverified_needs_consent (void)
 
   ui_key ("ctrl+b");
   UI_WAIT_UNTIL (ui_shows (NULL, "Not verified"));
+  ui_key ("Return");
   ui_click ("Apply Unverified");
   UI_WAIT_UNTIL (graft_document_is_modified (ui_document ()));
   assert_output (ui_model (), "[batch, 6]");
