@@ -7,6 +7,13 @@
 #include <errno.h>
 #include <string.h>
 
+char *
+graft_path_expand_home (const char *path)
+{
+  return g_str_has_prefix (path, "~/") ? g_build_filename (g_get_home_dir (), path + 2, NULL)
+                                       : g_strdup (path);
+}
+
 gboolean
 graft_path_has_extension (const char *path, const char *extension)
 {

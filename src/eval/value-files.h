@@ -14,3 +14,5 @@ gboolean graft_values_write (const char *path, guint count, const char *const *n
                              GError **error);
 
 gboolean graft_path_has_extension (const char *path, const char *extension);
+/** Returns: (transfer full): @path, with the home folder for a leading `~/` */
+char *graft_path_expand_home (const char *path);

@@ -1,5 +1,6 @@
 #include "recipe/request.h"
 
+#include "eval/value-files.h"
 #include "recipe/address.h"
 #include "recipe/words.h"
 
@@ -93,10 +94,9 @@ graft_request_add_values (const GraftRequest *request, const char *list, GPtrArr
 char *
 graft_request_dup_path (const GraftRequest *request, const char *word)
 {
-  g_autofree char *name = graft_word_unescape (word);
+  g_autofree char *typed = graft_word_unescape (word);
+  g_autofree char *name = graft_path_expand_home (typed);
 
-  if (g_str_has_prefix (name, "~/"))
-    return g_build_filename (g_get_home_dir (), name + 2, NULL);
   if (request->folder == NULL || g_path_is_absolute (name))
     return g_steal_pointer (&name);
   return g_build_filename (request->folder, name, NULL);

@@ -155,6 +155,7 @@ graft_input_row_new (const char *name, const GraftInfo *type, const GraftSource 
 gboolean
 graft_input_row_read (GraftInputRow *self, GraftInputs *inputs, GError **error)
 {
+  g_autofree char *path = graft_path_entry_dup (self->file_row);
   GraftSource source = {
     .kind = get_kind (self),
     .image = { adw_combo_row_get_selected (self->layout_row),
@@ -164,8 +165,7 @@ graft_input_row_read (GraftInputRow *self, GraftInputs *inputs, GError **error)
 
   if (source.kind == GRAFT_SOURCE_RANDOM)
     return TRUE;
-  source.text = (char *) (source.kind == GRAFT_SOURCE_FILE ? graft_path_entry_get (self->file_row)
-                                                           : gtk_editable_get_text (self->numbers_row));
+  source.text = source.kind == GRAFT_SOURCE_FILE ? path : (char *) gtk_editable_get_text (self->numbers_row);
   if (*source.text == '\0')
     return graft_fail (error, GRAFT_ERROR_SYNTAX,
                        source.kind == GRAFT_SOURCE_FILE ? _ ("Choose a file for “%s”")

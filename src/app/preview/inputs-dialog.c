@@ -43,7 +43,7 @@ read_number (GtkEditable *entry, gint64 *number, GError **error)
 static gboolean
 read_settings (GraftInputsDialog *self, GraftRunSettings *settings, GError **error)
 {
-  const char *set = graft_path_entry_get (self->set_row);
+  g_autofree char *set = graft_path_entry_dup (self->set_row);
   gint64 seed = 0, mebibytes = GRAFT_DEFAULT_RESULTS_BUDGET / MEBIBYTE;
 
   for (guint i = 0; i < self->input_rows->len; i++)
@@ -169,6 +169,7 @@ graft_inputs_dialog_new (GraftWorkspace *workspace)
                          g_ascii_formatd (tolerance, sizeof tolerance, "%g", settings->tolerance));
   show_number (self->seed_row, settings->inputs->seed);
   show_number (self->budget_row, (gint64) (settings->budget / MEBIBYTE));
+  gtk_window_set_focus (GTK_WINDOW (self), gtk_window_get_default_widget (GTK_WINDOW (self)));
   return GTK_WINDOW (self);
 }
 

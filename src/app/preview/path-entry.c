@@ -15,13 +15,14 @@ graft_path_entry_set (GtkEditable *entry, const char *path)
   gtk_editable_set_position (entry, -1);
 }
 
-const char *
-graft_path_entry_get (GtkEditable *entry)
+char *
+graft_path_entry_dup (GtkEditable *entry)
 {
   const char *path = g_object_get_data (G_OBJECT (entry), PATH_KEY);
   g_autofree char *text = path != NULL ? g_utf8_make_valid (path, -1) : NULL;
+  const char *typed = gtk_editable_get_text (entry);
 
-  return g_strcmp0 (text, gtk_editable_get_text (entry)) == 0 ? path : gtk_editable_get_text (entry);
+  return g_strcmp0 (text, typed) == 0 ? g_strdup (path) : graft_path_expand_home (typed);
 }
 
 static void

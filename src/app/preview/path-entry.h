@@ -4,8 +4,8 @@
 #include <gtk/gtk.h>
 
 void graft_path_entry_set (GtkEditable *entry, const char *path);
-/** Returns: (transfer none): the path that was set, or what has been typed since */
-const char *graft_path_entry_get (GtkEditable *entry);
+/** Returns: (transfer full): the path that was set, or what has been typed since */
+char *graft_path_entry_dup (GtkEditable *entry);
 /** Asks for a file and sets its path. @patterns: (nullable) */
 void graft_path_entry_browse (GtkEditable *entry, const char *title, const char *patterns);
 

@@ -150,9 +150,13 @@ test_bad_input (void)
 {
   GraftWorkspace *workspace = ui_open_text (image_model);
   g_autoptr (GraftTensor) wrong = test_tensor ("float32[1,16,16,3]=zeros");
-  g_autofree char *path = ui_path ("wrong.npy");
+  g_autofree char *path = g_build_filename (g_get_home_dir (), "wrong.npy", NULL);
 
   g_assert_true (graft_npy_write (path, wrong, NULL));
+  ui_key ("shift+F5");
+  ui_find ("confirm_button");
+  press (workspace, "Return");
+  wait_for_text ("Random inputs");
   ui_key ("shift+F5");
   ui_fill ("batch", "many");
   UI_WAIT_UNTIL (ui_shows (NULL, "“many” is not a whole number"));
@@ -161,7 +165,7 @@ test_bad_input (void)
 
   ui_key ("shift+F5");
   ui_click ("File");
-  ui_fill ("file_row", path);
+  ui_fill ("file_row", "~/wrong.npy");
   UI_WAIT_UNTIL (ui_shows (NULL, "takes float32[batch, 3, 16, 16], but the data is float32[1, 16, 16, 3]"));
   press (workspace, "Escape");
   wait_for_text ("Out of Date");
