@@ -20,6 +20,7 @@ struct _GraftRecipe
 {
   GArray *lines;
   guint n_typed; /* lines not from a file, blank ones included */
+  gboolean is_unseen;
 };
 
 static void
@@ -77,6 +78,16 @@ void
 graft_recipe_add_text (GraftRecipe *recipe, const char *text)
 {
   recipe->n_typed = add_lines (recipe, text, NULL, recipe->n_typed);
+}
+
+GraftRecipe *
+graft_recipe_new_unseen (const char *text)
+{
+  GraftRecipe *recipe = graft_recipe_new ();
+
+  recipe->is_unseen = TRUE;
+  graft_recipe_add_text (recipe, text);
+  return recipe;
 }
 
 gboolean
@@ -235,7 +246,7 @@ locate_error (const GraftRecipe *recipe, const Line *line, GError **error)
 
   if (line->path != NULL)
     g_prefix_error (error, _ ("%s, line %u: "), line->path, line->number);
-  else if (recipe->lines->len > 1)
+  else if (recipe->lines->len > 1 && !recipe->is_unseen)
     g_prefix_error (error, _ ("Line %u: "), line->number);
 
   valid = g_utf8_make_valid ((*error)->message, -1);
@@ -296,9 +307,8 @@ GraftStep *
 graft_recipe_apply_text (const char *text, const GraftModel *model, const GraftShapes *shapes,
                          const GraftJob *job, GError **error)
 {
-  g_autoptr (GraftRecipe) recipe = graft_recipe_new ();
+  g_autoptr (GraftRecipe) recipe = graft_recipe_new_unseen (text);
 
-  graft_recipe_add_text (recipe, text);
   return graft_recipe_apply (recipe, model, shapes, job, error);
 }
 

@@ -18,6 +18,8 @@ typedef struct
 } GraftStep;
 
 GraftRecipe *graft_recipe_new (void);
+/** For lines that the program wrote, whose numbers would mean nothing in an error. */
+GraftRecipe *graft_recipe_new_unseen (const char *text);
 void graft_recipe_free (GraftRecipe *recipe);
 
 /** Appends one or more lines. Files that they name are relative to the working folder. */
@@ -37,7 +39,7 @@ gboolean graft_recipe_is_empty (const GraftRecipe *recipe);
  */
 GraftStep *graft_recipe_apply (const GraftRecipe *recipe, const GraftModel *model, const GraftShapes *shapes,
                                const GraftJob *job, GError **error);
-/** The same for lines of text. */
+/** The same for lines that the user has not seen. */
 GraftStep *graft_recipe_apply_text (const char *text, const GraftModel *model, const GraftShapes *shapes,
                                     const GraftJob *job, GError **error);
 

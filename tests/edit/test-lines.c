@@ -256,8 +256,6 @@ static const Case cases[] = {
   { "syntax/unknown-option", CHAIN, "delete a --all", "!no option --all" },
   { "syntax/option-twice", FORK, "insert a Exp --reader b --reader c", "!--reader can be given only once" },
   { "syntax/open-quote", CHAIN, "rename a 'z", "!not closed" },
-  { "syntax/gives-the-line", CHAIN, "\xef\xbb\xbf# note\r\n\r\nrename a z # why\r\ndelete q\r\n",
-    "!Line 4: There is no node" },
 };
 
 static void
@@ -397,6 +395,23 @@ add_cases (const char *prefix, const Case *rows, gsize count, GTestDataFunc func
     }
 }
 
+static void
+test_only_seen_lines_are_numbered (void)
+{
+  const char *text = "\xef\xbb\xbf# note\r\n\r\nrename a z # why\r\ndelete q\r\n";
+  g_autoptr (GraftModel) model = test_model (CHAIN);
+  g_autoptr (GraftRecipe) recipe = graft_recipe_new ();
+  g_autoptr (GError) seen = NULL;
+  g_autoptr (GError) unseen = NULL;
+
+  graft_model_freeze (model);
+  graft_recipe_add_text (recipe, text);
+  g_assert_null (graft_recipe_apply (recipe, model, NULL, NULL, &seen));
+  g_assert_true (g_str_has_prefix (seen->message, "Line 4: There is no node"));
+  g_assert_null (graft_recipe_apply_text (text, model, NULL, NULL, &unseen));
+  g_assert_true (g_str_has_prefix (unseen->message, "There is no node"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -407,5 +422,6 @@ main (int argc, char **argv)
   g_test_add_func ("/lines/insert/function-imports-the-domain", test_function_imports_domain);
   g_test_add_func ("/lines/add-node/nesting-stays-readable", test_nesting_stays_readable);
   g_test_add_func ("/lines/delete/beside-wide-nodes", test_delete_beside_wide_nodes);
+  g_test_add_func ("/lines/syntax/only-seen-lines-are-numbered", test_only_seen_lines_are_numbered);
   return g_test_run ();
 }

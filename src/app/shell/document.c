@@ -290,10 +290,7 @@ void
 graft_document_apply_async (GraftDocument *self, const char *recipe, const GraftJob *job,
                             GAsyncReadyCallback callback, gpointer user_data)
 {
-  GraftRecipe *lines = graft_recipe_new ();
-
-  graft_recipe_add_text (lines, recipe);
-  graft_document_apply_recipe_async (self, lines, job, callback, user_data);
+  graft_document_apply_recipe_async (self, graft_recipe_new_unseen (recipe), job, callback, user_data);
 }
 
 gboolean
