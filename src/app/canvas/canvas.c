@@ -2,6 +2,7 @@
 #include "app/canvas/canvas-private.h"
 #include "app/canvas/legend.h"
 #include "app/canvas/minimap.h"
+#include "app/shell/popovers.h"
 
 #define MIN_SIZE 160
 
@@ -62,6 +63,17 @@ graft_canvas_measure (GtkWidget *widget, GtkOrientation orientation, int for_siz
   *minimum = *natural = MIN_SIZE;
 }
 
+/* A pane that opens under a menu can push its place out of the canvas. */
+static void
+present_popover (GtkPopover *popover)
+{
+  GdkRectangle place;
+
+  if (gtk_popover_get_pointing_to (popover, &place))
+    graft_popover_point_at (popover, place.x, place.y);
+  gtk_popover_present (popover);
+}
+
 /* Children float over the picture, each by its own alignment, and popovers are presented. */
 static void
 graft_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
@@ -73,7 +85,7 @@ graft_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseli
       GtkRequisition least;
 
       if (GTK_IS_POPOVER (child))
-        gtk_popover_present (GTK_POPOVER (child));
+        present_popover (GTK_POPOVER (child));
       if (!gtk_widget_should_layout (child))
         continue;
       gtk_widget_get_preferred_size (child, &least, NULL);

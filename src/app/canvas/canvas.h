@@ -5,7 +5,7 @@
  *   layout-changed  void (GraftCanvas *)  a new picture, and perhaps new groups, are on show
  *   group-selected  void (GraftCanvas *)  graft_canvas_get_selected_group() changed
  *   context-menu    void (GraftCanvas *, const GraftCanvasTarget *, double x, double y)
- *                   after the selection has followed the click, or on the Menu key
+ *                   after the selection has followed the click, or on the Menu key; perhaps out of sight
  *   activate        void (GraftCanvas *, const GraftCanvasTarget *)
  *                   a double click or Enter; the canvas itself opens groups, bodies and functions
  *   rewire          void (GraftCanvas *, guint value, guint reader, int input)

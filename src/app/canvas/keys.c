@@ -69,8 +69,7 @@ open_menu (GraftCanvas *self, const GraftPick *selection)
 
   if (graft_canvas_find_selection_rect (self, &rect))
     at = graft_canvas_to_widget (self, rect.x + rect.width / 2, rect.y + rect.height / 2);
-  g_signal_emit (self, graft_canvas_signals[GRAFT_CANVAS_CONTEXT_MENU], 0, &target,
-                 CLAMP (at.x, 0.0, self->width), CLAMP (at.y, 0.0, self->height));
+  g_signal_emit (self, graft_canvas_signals[GRAFT_CANVAS_CONTEXT_MENU], 0, &target, at.x, at.y);
 }
 
 /* Undoes one thing at a time: a drag, a trace, the selection. */

@@ -3,6 +3,7 @@
 #include "app/canvas/canvas.h"
 #include "app/editing/actions.h"
 #include "app/editing/announce.h"
+#include "app/shell/popovers.h"
 #include "app/shell/text.h"
 #include "ops/schema/schema.h"
 #include "recipe/line.h"
@@ -37,7 +38,7 @@ pop_up (GraftCanvas *canvas, GMenu *menu, double x, double y)
   gtk_widget_set_parent (popover, GTK_WIDGET (canvas));
   gtk_widget_set_halign (popover, GTK_ALIGN_START);
   gtk_popover_set_has_arrow (GTK_POPOVER (popover), FALSE);
-  gtk_popover_set_pointing_to (GTK_POPOVER (popover), &(GdkRectangle){ (int) x, (int) y, 1, 1 });
+  graft_popover_point_at (GTK_POPOVER (popover), x, y);
   g_signal_connect (popover, "closed", G_CALLBACK (on_popover_closed), NULL);
   g_signal_connect_object (canvas, "destroy", G_CALLBACK (remove_popover), popover, G_CONNECT_SWAPPED);
   gtk_popover_popup (GTK_POPOVER (popover));

@@ -17,6 +17,16 @@ graft_find_open_popover (GtkWidget *widget)
 }
 
 void
+graft_popover_point_at (GtkPopover *popover, double x, double y)
+{
+  GtkWidget *parent = gtk_widget_get_parent (GTK_WIDGET (popover));
+  GdkRectangle place = { (int) CLAMP (x, 0, gtk_widget_get_width (parent) - 1),
+                         (int) CLAMP (y, 0, gtk_widget_get_height (parent) - 1), 1, 1 };
+
+  gtk_popover_set_pointing_to (popover, &place);
+}
+
+void
 graft_window_close_popovers (GtkWindow *window)
 {
   for (GtkPopover *popover; (popover = graft_find_open_popover (GTK_WIDGET (window))) != NULL;)

@@ -1,10 +1,13 @@
-/* Two things that GTK 4.8 gets wrong about an open menu or other popover. */
+/* What GTK 4.8 gets wrong about an open menu or other popover. */
 #pragma once
 
 #include <gtk/gtk.h>
 
 /** Returns: (nullable): the innermost popover that is open within @widget */
 GtkPopover *graft_find_open_popover (GtkWidget *widget);
+
+/** Points at the nearest place within the parent; a place off every monitor is a critical. */
+void graft_popover_point_at (GtkPopover *popover, double x, double y);
 
 /** Call before destroying @window: an open popover's grab would keep it alive for ever. */
 void graft_window_close_popovers (GtkWindow *window);

@@ -1,5 +1,6 @@
 /* Editing in the window, with real pointer and key events. */
 #include "app/canvas/canvas.h"
+#include "app/shell/popovers.h"
 #include "model/io.h"
 #include "recipe/journal.h"
 #include "recipe/line.h"
@@ -187,6 +188,24 @@ test_outputs (void)
   click (locate_node ("probs"), PRIMARY);
   ui_key ("shift+Delete");
   await_model (2, "transB=1; out logits:float32[1,3]");
+  ui_close (workspace);
+}
+
+static void
+test_menu_stays_on_the_canvas (void)
+{
+  workspace = ui_open_text (HEAD);
+
+  GtkWidget *widget = GTK_WIDGET (canvas ());
+  int height = gtk_widget_get_height (widget);
+  GdkRectangle place;
+
+  ui_click_at (widget, 4, height - 4, SECONDARY);
+  ui_find ("Add Input…");
+  g_action_group_activate_action (G_ACTION_GROUP (workspace), "show-panel", NULL);
+  UI_WAIT_UNTIL (gtk_widget_get_height (widget) < height - 4);
+  g_assert_true (gtk_popover_get_pointing_to (graft_find_open_popover (widget), &place));
+  g_assert_cmpint (place.y, ==, gtk_widget_get_height (widget) - 1);
   ui_close (workspace);
 }
 
@@ -638,6 +657,7 @@ main (int argc, char **argv)
   g_test_add_func ("/editing/palette-keys", test_palette_keys);
   g_test_add_func ("/editing/palette-tabs-to-the-form", test_palette_tabs_to_the_form);
   g_test_add_func ("/editing/outputs", test_outputs);
+  g_test_add_func ("/editing/menu-stays-on-the-canvas", test_menu_stays_on_the_canvas);
   g_test_add_func ("/editing/rewire", test_rewire);
   g_test_add_func ("/editing/inner-graph", test_inner_graph);
   g_test_add_func ("/editing/one-edge", test_one_edge);
