@@ -29,6 +29,18 @@ clicks_start_counting (void)
                               NULL);
 }
 
+/* GTK resets the others itself, and a spin button's arrow may have outlived what its handlers use. */
+static void
+reset_if_shown (GtkEventController *gesture)
+{
+  GtkWidget *widget = gtk_event_controller_get_widget (gesture);
+
+  if (widget == NULL || !gtk_widget_get_mapped (widget))
+    return;
+  gtk_event_controller_reset (g_object_ref (gesture));
+  g_object_unref (gesture);
+}
+
 void
 clicks_forget (void)
 {
@@ -41,7 +53,6 @@ clicks_forget (void)
     {
       g_hash_table_iter_remove (&iter);
       g_object_weak_unref (gesture, drop_gesture, NULL);
-      gtk_event_controller_reset (g_object_ref (gesture));
-      g_object_unref (gesture);
+      reset_if_shown (gesture);
     }
 }
