@@ -162,13 +162,21 @@ restore_size (GtkWindow *window)
     gtk_window_maximize (window);
 }
 
+/* A gesture in mid-click would keep its widget alive for ever; an insensitive widget resets them. */
+static void
+destroy_window (GtkWindow *window)
+{
+  graft_window_close_popovers (window);
+  gtk_widget_set_sensitive (GTK_WIDGET (window), FALSE);
+  gtk_window_destroy (window);
+}
+
 void
 graft_workspace_finish_closing (GraftWorkspace *self)
 {
   remember_size (GTK_WINDOW (self));
   g_signal_emit_by_name (self, "closed");
-  graft_window_close_popovers (GTK_WINDOW (self));
-  gtk_window_destroy (GTK_WINDOW (self));
+  destroy_window (GTK_WINDOW (self));
 }
 
 static gboolean
@@ -190,8 +198,7 @@ destroy_dialogs (GraftWorkspace *self)
   for (guint i = 0; i < dialogs->len; i++)
     {
       graft_window_keep_parent (dialogs->pdata[i]);
-      graft_window_close_popovers (dialogs->pdata[i]);
-      gtk_window_destroy (dialogs->pdata[i]);
+      destroy_window (dialogs->pdata[i]);
     }
 }
 

@@ -1,3 +1,4 @@
+#include "window/desktop.h"
 #include "window/shell/suites.h"
 
 static GList *
@@ -179,6 +180,18 @@ test_cancel (void)
 }
 
 static void
+test_close_in_mid_click (void)
+{
+  GraftWorkspace *workspace = ui_open_text (TWO_NODES);
+
+  ui_move_to (GTK_WIDGET (graft_workspace_get_canvas (workspace)), 20, 20);
+  desktop_xdotool ("mousedown 1");
+  ui_settle ();
+  ui_close (workspace);
+  desktop_xdotool ("mouseup 1");
+}
+
+static void
 test_close_with_open_menu (void)
 {
   GraftWorkspace *workspace = ui_open_text (TWO_NODES);
@@ -220,6 +233,7 @@ add_opening_tests (void)
   g_test_add_func ("/open/new", test_new);
   g_test_add_func ("/window/help", test_help_windows);
   g_test_add_func ("/window/cancel", test_cancel);
+  g_test_add_func ("/window/close-in-mid-click", test_close_in_mid_click);
   g_test_add_func ("/window/close-with-open-menu", test_close_with_open_menu);
   g_test_add_func ("/window/menu-item-is-disabled", test_menu_item_is_disabled);
 }
