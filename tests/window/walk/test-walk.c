@@ -143,6 +143,16 @@ step_in_dialog (Walk *walk, GtkWindow *dialog)
     walk_use_control (walk, dialog);
 }
 
+/* A field's menu leads to GTK's emoji chooser, whose search leaks. */
+static void
+leave_emoji_chooser (GtkWindow *window)
+{
+  GtkPopover *popover = graft_find_open_popover (GTK_WIDGET (window));
+
+  if (GTK_IS_EMOJI_CHOOSER (popover))
+    gtk_popover_popdown (popover);
+}
+
 static void
 step (Walk *walk)
 {
@@ -155,6 +165,7 @@ step (Walk *walk)
     }
   ui_focus_window (window);
   clicks_forget ();
+  leave_emoji_chooser (window);
   if (GRAFT_IS_WORKSPACE (window))
     step_in_workspace (walk, GRAFT_WORKSPACE (window));
   else
