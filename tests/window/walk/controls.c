@@ -53,7 +53,12 @@ use_without_events (Walk *walk, GtkWidget *control)
   else if (GTK_IS_LIST_VIEW (control))
     use_list (walk, control);
   else if (GTK_IS_BUTTON (control))
-    g_signal_emit_by_name (control, "clicked");
+    {
+      /* As a click does; a menu with nothing enabled is a critical in a window without a focus. */
+      if (gtk_widget_get_focus_on_click (control))
+        gtk_widget_grab_focus (control);
+      g_signal_emit_by_name (control, "clicked");
+    }
   else
     gtk_widget_activate (control);
 }
@@ -149,7 +154,8 @@ walk_point_at_canvas (Walk *walk, GraftWorkspace *workspace)
     {
       desktop_xdotool ("mousemove -- %.0f %.0f mousedown 1 mousemove -- %.0f %.0f", from.x, from.y, to.x,
                        to.y);
-      if (roll == 1)
+      /* Ctrl and Shift together would open GTK's inspector. */
+      if (roll == 1 && modifier == NULL)
         walk_press_key (walk);
       desktop_xdotool ("mouseup 1");
     }
