@@ -8,6 +8,12 @@ static void (*construct_object) (GObject *object);
 static GThread *main_thread;
 static GHashTable *alive;
 
+static gboolean
+is_ours (gpointer object)
+{
+  return g_str_has_prefix (G_OBJECT_TYPE_NAME (object), "Graft");
+}
+
 static void
 forget (gpointer object)
 {
@@ -20,8 +26,7 @@ static void
 on_constructed (GObject *object)
 {
   construct_object (object);
-  if (GTK_IS_WIDGET (object)
-      || (g_str_has_prefix (G_OBJECT_TYPE_NAME (object), "Graft") && !G_IS_APPLICATION (object)))
+  if (GTK_IS_WIDGET (object) || (is_ours (object) && !G_IS_APPLICATION (object)))
     {
       g_hash_table_add (alive, object);
       /* A weak reference would go with a mere dispose. */
@@ -40,6 +45,22 @@ census_start (void)
   base->constructed = on_constructed;
 }
 
+/* A gesture holds the widget that was pressed, for ever if the release never comes. */
+static gboolean
+is_in_mid_click (GtkWidget *widget)
+{
+  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (widget);
+
+  for (guint i = 0; i < g_list_model_get_n_items (controllers); i++)
+    {
+      g_autoptr (GObject) controller = g_list_model_get_item (controllers, i);
+
+      if (GTK_IS_GESTURE (controller) && gtk_gesture_get_last_event (GTK_GESTURE (controller), NULL) != NULL)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 /* GTK keeps its tooltip and its drag icon. GTK 4.8 also leaks a widget that holds the focus and is hidden or
  * removed twice within a frame, as its own popovers are; a menu takes its unused separators along. */
 static gboolean
@@ -47,7 +68,8 @@ is_kept_by_gtk (GtkWidget *widget)
 {
   static const char *const types[] = { "GtkTooltipWindow", "GtkDragIcon", "GtkSeparator", NULL };
 
-  return GTK_IS_POPOVER (widget) || g_strv_contains (types, G_OBJECT_TYPE_NAME (widget));
+  return GTK_IS_POPOVER (widget) || g_strv_contains (types, G_OBJECT_TYPE_NAME (widget))
+         || (!is_ours (widget) && gtk_widget_get_parent (widget) == NULL && is_in_mid_click (widget));
 }
 
 static gboolean

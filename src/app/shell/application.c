@@ -1,6 +1,8 @@
 #include "app/shell/application.h"
 
 #include "app/shell/appearance.h"
+#include "app/shell/dialog-parents.h"
+#include "app/shell/popovers.h"
 #include "app/shell/workspace-private.h"
 #include "config.h"
 #include "render/fonts.h"
@@ -167,6 +169,8 @@ graft_application_startup (GApplication *application)
   g_task_run_in_thread (task, warm_up);
   gtk_window_set_default_icon_name (GRAFT_APP_ID);
   graft_appearance_init (application);
+  graft_dialog_parents_init ();
+  graft_popovers_init ();
 }
 
 void

@@ -3,6 +3,7 @@ app_sources += files(
   'appearance.c',
   'application.c',
   'applying.c',
+  'dialog-parents.c',
   'document-file.c',
   'document-selection.c',
   'document.c',

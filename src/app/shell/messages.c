@@ -54,25 +54,13 @@ graft_workspace_refuse_remote_file (GraftWorkspace *self)
   graft_workspace_toast (self, _ ("Graft can only use files on this computer or on a mounted drive"));
 }
 
-void
-graft_window_keep_parent (GtkWindow *dialog)
-{
-  GtkWindow *parent = gtk_window_get_transient_for (dialog);
-
-  if (parent != NULL)
-    g_object_set_data_full (G_OBJECT (dialog), "graft-parent", g_object_ref (parent), g_object_unref);
-}
-
 static AdwMessageDialog *
 new_dialog (GtkWindow *parent, const char *heading, const char *body)
 {
   g_autofree char *valid_heading = graft_display_name (heading);
   g_autofree char *valid_body = body != NULL ? graft_display_text (body) : NULL;
-  GtkWidget *dialog = adw_message_dialog_new (parent, valid_heading, valid_body);
 
-  /* An answer may close the window. */
-  graft_window_keep_parent (GTK_WINDOW (dialog));
-  return ADW_MESSAGE_DIALOG (dialog);
+  return ADW_MESSAGE_DIALOG (adw_message_dialog_new (parent, valid_heading, valid_body));
 }
 
 AdwMessageDialog *

@@ -26,11 +26,21 @@ graft_popover_point_at (GtkPopover *popover, double x, double y)
   gtk_popover_set_pointing_to (popover, &place);
 }
 
-void
-graft_window_close_popovers (GtkWindow *window)
+static gboolean
+on_unmapped (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
 {
-  for (GtkPopover *popover; (popover = graft_find_open_popover (GTK_WIDGET (window))) != NULL;)
-    gtk_popover_popdown (popover);
+  GtkWidget *widget = g_value_get_object (values);
+
+  if (GTK_IS_POPOVER (widget) && gtk_widget_get_visible (widget))
+    gtk_popover_popdown (GTK_POPOVER (widget));
+  return TRUE;
+}
+
+void
+graft_popovers_init (void)
+{
+  g_type_class_ref (GTK_TYPE_WIDGET);
+  g_signal_add_emission_hook (g_signal_lookup ("unmap", GTK_TYPE_WIDGET), 0, on_unmapped, NULL, NULL);
 }
 
 static void

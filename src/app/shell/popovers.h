@@ -9,8 +9,8 @@ GtkPopover *graft_find_open_popover (GtkWidget *widget);
 /** Points at the nearest place within the parent; a place off every monitor is a critical. */
 void graft_popover_point_at (GtkPopover *popover, double x, double y);
 
-/** Call before destroying @window: an open popover's grab would keep it alive for ever. */
-void graft_window_close_popovers (GtkWindow *window);
+/** Makes every popover close when its parent goes; its grab would stay, and swallow all events. */
+void graft_popovers_init (void);
 
 /** When an item with the focus is disabled, its popover takes the focus; Enter is a critical with none. */
 void graft_window_guard_popover_focus (GtkWindow *window);

@@ -55,9 +55,6 @@ void graft_workspace_set_document (GraftWorkspace *self, GraftDocument *document
 /** Closes without asking. */
 void graft_workspace_finish_closing (GraftWorkspace *self);
 
-/** GTK and libadwaita use the parent of a closed dialog for as long as anyone holds that dialog. */
-void graft_window_keep_parent (GtkWindow *dialog);
-
 /* Each part of the shell adds its actions to a new window, or once it has a document. */
 
 void graft_workspace_init_opening (GraftWorkspace *self);

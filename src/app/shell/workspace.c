@@ -166,7 +166,6 @@ restore_size (GtkWindow *window)
 static void
 destroy_window (GtkWindow *window)
 {
-  graft_window_close_popovers (window);
   gtk_widget_set_sensitive (GTK_WIDGET (window), FALSE);
   gtk_window_destroy (window);
 }
@@ -196,10 +195,7 @@ destroy_dialogs (GraftWorkspace *self)
     if (item->data != self && graft_workspace_of (item->data) == self)
       g_ptr_array_add (dialogs, g_object_ref (item->data));
   for (guint i = 0; i < dialogs->len; i++)
-    {
-      graft_window_keep_parent (dialogs->pdata[i]);
-      destroy_window (dialogs->pdata[i]);
-    }
+    destroy_window (dialogs->pdata[i]);
 }
 
 /* Workers and dialogs hold references, so dispose would come only after they had ended. */

@@ -1,3 +1,4 @@
+#include "app/shell/workspace-private.h"
 #include "model/io.h"
 #include "support/model-text.h"
 #include "window/harness.h"
@@ -138,6 +139,26 @@ test_closed_in_mid_work (void)
   ui_close (workspace);
 }
 
+/* As a worker does that is slow to stop. */
+static void
+test_held_after_closing (void)
+{
+  GraftWorkspace *workspace = ui_open_text (detector);
+
+  g_action_group_activate_action (G_ACTION_GROUP (workspace), "dynamic-batch", NULL);
+  UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
+
+  GtkWindow *dialog = g_object_ref (ui_get_top_window ());
+
+  gtk_window_close (dialog);
+  g_object_add_weak_pointer (G_OBJECT (workspace), (gpointer *) &workspace);
+  graft_workspace_finish_closing (workspace);
+  ui_settle ();
+  g_assert_nonnull (workspace);
+  g_object_unref (dialog);
+  UI_WAIT_UNTIL (workspace == NULL);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -148,5 +169,6 @@ main (int argc, char **argv)
   g_test_add_func ("/window/batch/unverified-needs-consent", test_unverified_needs_consent);
   g_test_add_func ("/window/batch/edit-beside-the-dialog", test_edit_beside_the_dialog);
   g_test_add_func ("/window/batch/closed-in-mid-work", test_closed_in_mid_work);
+  g_test_add_func ("/window/batch/held-after-closing", test_held_after_closing);
   return ui_run ();
 }

@@ -1,4 +1,5 @@
 #include "app/canvas/canvas.h"
+#include "app/shell/popovers.h"
 #include "recipe/line.h"
 #include "support/model-text.h"
 #include "window/harness.h"
@@ -345,6 +346,19 @@ test_warnings_are_shown (void)
   ui_close (workspace);
 }
 
+static void
+test_open_list_is_taken_away (void)
+{
+  workspace = ui_open_text (CNN);
+  select_node ("cast");
+  ui_click ("to");
+  UI_WAIT_UNTIL (graft_find_open_popover (GTK_WIDGET (workspace)) != NULL);
+  select_node ("conv");
+  ui_fill ("strides", "2,2");
+  assert_attribute ("conv", "strides", "2,2");
+  ui_close (workspace);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -365,5 +379,6 @@ main (int argc, char **argv)
   g_test_add_func ("/inspector/default-element-type", test_default_element_type);
   g_test_add_func ("/inspector/closing-applies-nothing", test_closing_applies_nothing);
   g_test_add_func ("/inspector/warnings-are-shown", test_warnings_are_shown);
+  g_test_add_func ("/inspector/open-list-is-taken-away", test_open_list_is_taken_away);
   return ui_run ();
 }
