@@ -32,6 +32,27 @@ use_list (Walk *walk, GtkWidget *list)
     gtk_widget_activate_action (list, "list.activate-item", "u", walk_pick (walk, count));
 }
 
+static gboolean
+is_within_its_window (GtkWidget *widget)
+{
+  GtkWidget *native = GTK_WIDGET (gtk_widget_get_native (widget));
+  graphene_rect_t bounds;
+
+  return gtk_widget_get_width (widget) > 0 && gtk_widget_compute_bounds (widget, native, &bounds)
+         && gtk_widget_contains (native, bounds.origin.x, bounds.origin.y);
+}
+
+/* As a user could: GTK takes it badly if a menu opens off the screen, or in a window without a focus. */
+static void
+press_button (GtkWidget *button)
+{
+  if (!is_within_its_window (button))
+    return;
+  if (gtk_widget_get_focus_on_click (button))
+    gtk_widget_grab_focus (button);
+  g_signal_emit_by_name (button, "clicked");
+}
+
 static void
 use_without_events (Walk *walk, GtkWidget *control)
 {
@@ -53,12 +74,7 @@ use_without_events (Walk *walk, GtkWidget *control)
   else if (GTK_IS_LIST_VIEW (control))
     use_list (walk, control);
   else if (GTK_IS_BUTTON (control))
-    {
-      /* As a click does; a menu with nothing enabled is a critical in a window without a focus. */
-      if (gtk_widget_get_focus_on_click (control))
-        gtk_widget_grab_focus (control);
-      g_signal_emit_by_name (control, "clicked");
-    }
+    press_button (control);
   else
     gtk_widget_activate (control);
 }
