@@ -29,13 +29,13 @@ clicks_start_counting (void)
                               NULL);
 }
 
-/* GTK resets the others itself, and a spin button's arrow may have outlived what its handlers use. */
+/* A spin button's arrow that was removed in mid-click has outlived what its handlers use. */
 static void
-reset_if_shown (GtkEventController *gesture)
+reset_unless_removed (GtkEventController *gesture)
 {
   GtkWidget *widget = gtk_event_controller_get_widget (gesture);
 
-  if (widget == NULL || !gtk_widget_get_mapped (widget))
+  if (widget == NULL || gtk_widget_get_root (widget) == NULL)
     return;
   gtk_event_controller_reset (g_object_ref (gesture));
   g_object_unref (gesture);
@@ -53,6 +53,6 @@ clicks_forget (void)
     {
       g_hash_table_iter_remove (&iter);
       g_object_weak_unref (gesture, drop_gesture, NULL);
-      reset_if_shown (gesture);
+      reset_unless_removed (gesture);
     }
 }

@@ -131,7 +131,7 @@ step_in_dialog (Walk *walk, GtkWindow *dialog)
 {
   guint roll = walk_pick (walk, 100);
 
-  if (roll < 15 && graft_find_open_popover (GTK_WIDGET (dialog)) == NULL)
+  if (roll < 15)
     gtk_window_close (dialog);
   else if (roll < 20 && graft_workspace_of (GTK_WIDGET (dialog)) != NULL)
     close_unasked (graft_workspace_of (GTK_WIDGET (dialog)));
