@@ -1,5 +1,5 @@
 support_lib = static_library('test-support',
-  'support/caps.c', 'support/model-text.c', 'support/op-case.c', 'support/scratch.c',
+  'support/caps.c', 'support/feeds.c', 'support/model-text.c', 'support/op-case.c', 'support/scratch.c',
   dependencies: core_dep,
 )
 support_dep = declare_dependency(
@@ -25,7 +25,11 @@ subdir('infer')
 subdir('elementwise')
 subdir('movement')
 subdir('nn')
-subdir('eval')
+subdir('run')
+subdir('inputs')
+subdir('compare')
+subdir('view')
+subdir('proof')
 subdir('edit')
 subdir('recipe')
 subdir('check')

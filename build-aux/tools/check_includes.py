@@ -13,7 +13,7 @@ def read_order() -> list[str]:
     """The folders as src/meson.build lists them, with the window's in the order of ui/meson.build."""
     core = re.findall(r"subdir\('(\w+)'\)", (SOURCES / "meson.build").read_text())
     features = re.findall(r"'(\w+)'", (TOP / "ui/meson.build").read_text().partition("]")[0].partition("[")[2])
-    return [name for name in core if name != "app"] + [f"app/{name}" for name in features] + ["app"]
+    return [name for name in core if name != "app"] + [f"app/{name}" for name in ["document", *features]] + ["app"]
 
 
 def rank(path: str, order: list[str]) -> int:

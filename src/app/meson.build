@@ -1,5 +1,5 @@
 app_sources += files('feature-list.c')
-foreach folder : app_folders
+foreach folder : ['document'] + app_folders
   subdir(folder)
 endforeach
 

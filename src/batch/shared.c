@@ -1,7 +1,7 @@
 /* Values that all samples share, where a reader needs them once for each sample. */
 #include "batch/tracker.h"
 
-#include "eval/sample.h"
+#include "inputs/sample.h"
 #include "tensor/convert.h"
 
 static gboolean

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch/plan.h"
-#include "eval/session.h"
+#include "run/session.h"
 
 typedef struct
 {

@@ -1,5 +1,5 @@
 /* graft-cli diff: what differs between two models. */
-#include "eval/diff/diff.h"
+#include "compare/diff/diff.h"
 
 #include "cli/command.h"
 #include "cli/json.h"

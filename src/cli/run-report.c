@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/json.h"
-#include "eval/describe.h"
+#include "run/describe.h"
 #include "tensor/stats.h"
 
 #define MAX_PROFILED_NODES 20

@@ -1,7 +1,7 @@
 /* What `graft-cli run` prints. */
 #pragma once
 
-#include "eval/comparison.h"
+#include "compare/comparison.h"
 
 typedef struct
 {

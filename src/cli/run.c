@@ -1,8 +1,8 @@
 /* graft-cli run: reads the inputs, evaluates, compares and saves. */
 #include "cli/command.h"
 #include "cli/run-report.h"
-#include "eval/inputs.h"
-#include "eval/value-files.h"
+#include "inputs/inputs.h"
+#include "inputs/value-files.h"
 
 #include <string.h>
 

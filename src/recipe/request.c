@@ -1,6 +1,6 @@
 #include "recipe/request.h"
 
-#include "eval/value-files.h"
+#include "inputs/value-files.h"
 #include "recipe/address.h"
 #include "recipe/words.h"
 

@@ -1,6 +1,6 @@
 #include "recipe/tensor-file.h"
 
-#include "eval/value-files.h"
+#include "inputs/value-files.h"
 #include "model/io.h"
 #include "tensor/numpy/npy.h"
 

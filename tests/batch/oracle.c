@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "eval/session.h"
+#include "run/session.h"
 #include "tensor/convert.h"
 
 #define SYMBOL_SIZE 6

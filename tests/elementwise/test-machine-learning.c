@@ -1,4 +1,4 @@
-#include "eval/session.h"
+#include "run/session.h"
 #include "support/op-case.h"
 
 #define ROWS "opset ai.onnx.ml 3; init x float32[2,2]=1,3,4,-2;"

@@ -1,9 +1,9 @@
 /* The target that opens a model and runs it. */
 #include "bounds.h"
 #include "check/check.h"
-#include "eval/sample.h"
-#include "eval/session.h"
+#include "inputs/sample.h"
 #include "model/io.h"
+#include "run/session.h"
 #include "targets.h"
 
 /* Whatever inference states as a number must turn out to be true. */

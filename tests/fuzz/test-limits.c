@@ -1,8 +1,8 @@
 /* Models that are built to be costly. Each must be handled, or refused, in a process whose memory and
  * processor time are capped. */
-#include "eval/sample.h"
-#include "eval/session.h"
 #include "format/fixtures.h"
+#include "inputs/sample.h"
+#include "run/session.h"
 #include "support/caps.h"
 #include "targets.h"
 

@@ -1,8 +1,8 @@
 /* Small forms of what the fuzzers found. */
-#include "eval/session.h"
 #include "infer/probe.h"
 #include "model/io.h"
 #include "ops/schema/schema.h"
+#include "run/session.h"
 #include "support/model-text.h"
 #include "targets.h"
 

@@ -1,8 +1,8 @@
 /* Each model runs in float64, which takes the plain loops and fuses nothing, and then in float32 with
  * each set of kernels and several numbers of threads. */
-#include "eval/session.h"
 #include "ops/call.h"
 #include "ops/nn/fusion.h"
+#include "run/session.h"
 #include "support/model-text.h"
 #include "tensor/convert.h"
 

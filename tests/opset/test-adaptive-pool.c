@@ -1,4 +1,4 @@
-#include "eval/session.h"
+#include "run/session.h"
 #include "support/model-text.h"
 #include "transform/pooling/adaptive-pool.h"
 

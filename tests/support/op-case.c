@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "eval/session.h"
 #include "infer/infer.h"
+#include "run/session.h"
 
 /* Returns: (transfer full): the data of `y`, or %NULL with @error set */
 static GraftInfo *

@@ -1,6 +1,6 @@
 #include "app/batch/blocker-row.h"
 
-#include "app/shell/text.h"
+#include "app/document/text.h"
 
 struct _GraftBlockerRow
 {

@@ -4,7 +4,7 @@
 
 #include "app/batch/blocker-row.h"
 #include "app/batch/trial.h"
-#include "app/shell/text.h"
+#include "app/document/text.h"
 
 #define GRAFT_TYPE_BATCH_DIALOG (graft_batch_dialog_get_type ())
 G_DECLARE_FINAL_TYPE (GraftBatchDialog, graft_batch_dialog, GRAFT, BATCH_DIALOG, AdwWindow)

@@ -1,7 +1,7 @@
 #include "app/batch/trial.h"
 
+#include "app/document/task.h"
 #include "app/shell/errand.h"
-#include "app/shell/task.h"
 #include "recipe/line.h"
 
 typedef struct

@@ -1,6 +1,6 @@
 #include "app/canvas/legend.h"
 
-#include "app/shell/text.h"
+#include "app/document/text.h"
 #include "render/paint.h"
 
 #define SCALE_WIDTH 160

@@ -1,6 +1,6 @@
 /* Makes the picture on a worker, and shows it. */
 #include "app/canvas/canvas-private.h"
-#include "app/shell/task.h"
+#include "app/document/task.h"
 
 typedef struct
 {

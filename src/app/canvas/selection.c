@@ -1,6 +1,6 @@
 /* Turns what was pointed at into the document's selection, and back. */
 #include "app/canvas/canvas-private.h"
-#include "app/shell/scope.h"
+#include "app/document/scope.h"
 
 GraftCanvasTarget
 graft_canvas_get_target (GraftCanvas *self, const GraftPick *pick)

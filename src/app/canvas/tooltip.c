@@ -1,6 +1,6 @@
 /* What the picture has no room for: full names and types, problems, and the figures behind tints. */
 #include "app/canvas/canvas-private.h"
-#include "app/shell/text.h"
+#include "app/document/text.h"
 
 #define MAX_PROBLEMS 4
 

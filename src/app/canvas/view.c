@@ -1,7 +1,7 @@
 /* Which part of the picture is in sight. */
 #include "app/canvas/canvas-private.h"
 #include "app/canvas/minimap.h"
-#include "app/shell/text.h"
+#include "app/document/text.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "app/editing/cells.h"
 
-#include "app/shell/text.h"
+#include "app/document/text.h"
 #include "dim/info.h"
 #include "tensor/convert.h"
 #include "tensor/literal.h"

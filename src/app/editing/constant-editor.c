@@ -1,10 +1,10 @@
 #include "app/editing/constant-editor.h"
 
+#include "app/document/text.h"
 #include "app/editing/cells.h"
 #include "app/editing/tensor-draft.h"
 #include "app/editing/widgets.h"
 #include "app/shell/errand.h"
-#include "app/shell/text.h"
 #include "tensor/convert.h"
 
 #define SAMPLE_ELEMENTS 24

@@ -1,9 +1,9 @@
 #include "app/editing/palette.h"
 
+#include "app/document/text.h"
 #include "app/editing/node-form.h"
 #include "app/editing/operator-search.h"
 #include "app/editing/widgets.h"
-#include "app/shell/text.h"
 
 #define SCHEMA_KEY "graft-schema"
 #define SCORE_KEY "graft-score"

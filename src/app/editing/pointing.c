@@ -1,10 +1,10 @@
 #include "app/editing/pointing.h"
 
 #include "app/canvas/canvas.h"
+#include "app/document/text.h"
 #include "app/editing/actions.h"
 #include "app/editing/announce.h"
 #include "app/shell/popovers.h"
-#include "app/shell/text.h"
 #include "ops/schema/schema.h"
 #include "recipe/line.h"
 

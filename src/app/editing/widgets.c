@@ -1,6 +1,6 @@
 #include "app/editing/widgets.h"
 
-#include "app/shell/text.h"
+#include "app/document/text.h"
 
 void
 graft_editing_set_status (GtkLabel *label, const char *text, const char *style)

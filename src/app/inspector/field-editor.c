@@ -1,7 +1,7 @@
 #include "app/inspector/field-editor.h"
 
+#include "app/document/text.h"
 #include "app/editing/announce.h"
-#include "app/shell/text.h"
 
 struct _GraftFieldEditor
 {

@@ -1,6 +1,6 @@
 #include "app/inspector/form.h"
 
-#include "app/shell/text.h"
+#include "app/document/text.h"
 
 #define FIRST_ROWS 12
 #define MORE_ROWS 200

@@ -1,9 +1,9 @@
 #include "app/inspector/inspector.h"
 
 #include "app/canvas/canvas.h"
+#include "app/document/text.h"
 #include "app/editing/announce.h"
 #include "app/inspector/page.h"
-#include "app/shell/text.h"
 
 #define GRAFT_TYPE_INSPECTOR (graft_inspector_get_type ())
 G_DECLARE_FINAL_TYPE (GraftInspector, graft_inspector, GRAFT, INSPECTOR, GtkBox)

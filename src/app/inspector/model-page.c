@@ -1,6 +1,6 @@
 /* The pages of the model, and of a body or function, which show while nothing is selected. */
+#include "app/document/scope.h"
 #include "app/inspector/page.h"
-#include "app/shell/scope.h"
 
 static char *
 line_for_model_field (const GraftModel *model, const GraftFieldTarget *target, const char *text,

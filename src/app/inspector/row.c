@@ -1,7 +1,7 @@
 #include "app/inspector/row.h"
 
+#include "app/document/text.h"
 #include "app/inspector/field-editor.h"
-#include "app/shell/text.h"
 
 #define LABEL_WIDTH 104
 /* From this many bytes on, a name may not fit. */

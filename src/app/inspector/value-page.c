@@ -1,6 +1,6 @@
 /* The page of an input, an output, an initializer or a value between two nodes. */
+#include "app/document/scope.h"
 #include "app/inspector/page.h"
-#include "app/shell/scope.h"
 #include "ops/schema/schema.h"
 
 #define ELEMENTS_ON_PAGE 32

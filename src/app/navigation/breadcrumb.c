@@ -1,7 +1,7 @@
 /* The way from the main graph to the body or function on show. */
+#include "app/document/scope.h"
+#include "app/document/text.h"
 #include "app/navigation/parts.h"
-#include "app/shell/scope.h"
-#include "app/shell/text.h"
 
 /* Deeper graphs keep only the first and the last few. */
 #define MAX_CRUMBS 4

@@ -1,7 +1,7 @@
 /* The graph on show as a tree of its groups and nodes, which is also a screen reader's way through it. */
+#include "app/document/scope.h"
 #include "app/navigation/parts.h"
 #include "app/navigation/place-list.h"
-#include "app/shell/scope.h"
 
 /* A graph of up to this many nodes starts with its groups open. */
 #define SMALL_GRAPH 150

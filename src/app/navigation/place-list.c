@@ -1,9 +1,9 @@
 #include "app/navigation/place-list.h"
 
 #include "app/canvas/canvas.h"
+#include "app/document/text.h"
 #include "app/navigation/place-row.h"
 #include "app/navigation/row-count.h"
-#include "app/shell/text.h"
 
 struct _GraftPlaceList
 {

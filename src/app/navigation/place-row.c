@@ -1,9 +1,9 @@
 #include "app/navigation/place-row.h"
 
 #include "app/canvas/canvas.h"
+#include "app/document/scope.h"
+#include "app/document/text.h"
 #include "app/navigation/search-index.h"
-#include "app/shell/scope.h"
-#include "app/shell/text.h"
 
 #define INDENT 12
 #define MAX_INDENTS 8

@@ -1,6 +1,6 @@
 /* Gives symbols such as `batch` a size to look at, without editing the model. */
+#include "app/document/text.h"
 #include "app/navigation/parts.h"
-#include "app/shell/text.h"
 
 #define SYMBOL_KEY "graft-symbol"
 

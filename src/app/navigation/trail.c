@@ -1,6 +1,6 @@
 /* Back and Forward, over the places that the view has jumped from. */
+#include "app/document/text.h"
 #include "app/navigation/parts.h"
-#include "app/shell/text.h"
 
 #define MAX_STOPS 200
 #define BUTTON_BACK 8

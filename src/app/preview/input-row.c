@@ -1,7 +1,7 @@
 #include "app/preview/input-row.h"
 
+#include "app/document/text.h"
 #include "app/preview/path-entry.h"
-#include "app/shell/text.h"
 
 struct _GraftInputRow
 {

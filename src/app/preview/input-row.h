@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/shell/workspace.h"
-#include "eval/inputs.h"
+#include "inputs/inputs.h"
 
 #define GRAFT_TYPE_INPUT_ROW (graft_input_row_get_type ())
 G_DECLARE_FINAL_TYPE (GraftInputRow, graft_input_row, GRAFT, INPUT_ROW, AdwExpanderRow)

@@ -1,9 +1,9 @@
 #include "app/preview/inputs-dialog.h"
 
+#include "app/document/text.h"
 #include "app/preview/input-row.h"
 #include "app/preview/path-entry.h"
 #include "app/preview/runner.h"
-#include "app/shell/text.h"
 
 #define MEBIBYTE ((gsize) 1 << 20)
 

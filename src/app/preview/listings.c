@@ -1,6 +1,6 @@
 #include "app/preview/listings.h"
 
-#include "app/shell/text.h"
+#include "app/document/text.h"
 
 #include <math.h>
 

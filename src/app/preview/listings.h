@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/shell/workspace.h"
-#include "eval/reference.h"
+#include "compare/reference.h"
 
 /** Each returns (transfer floating) a widget that keeps nothing of its argument. */
 GtkWidget *graft_match_listing_new (const GraftComparison *comparison);

@@ -1,7 +1,7 @@
 #include "app/preview/path-entry.h"
 
 #include "app/shell/workspace.h"
-#include "eval/value-files.h"
+#include "inputs/value-files.h"
 
 #define PATH_KEY "graft-path"
 

@@ -1,8 +1,8 @@
 #include "app/preview/picture-view.h"
 
+#include "app/document/task.h"
 #include "app/preview/ink.h"
 #include "app/shell/errand.h"
-#include "app/shell/task.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
  *   activated  on a double click */
 #pragma once
 
-#include "eval/view/picture.h"
+#include "view/picture.h"
 
 #include <gtk/gtk.h>
 

@@ -1,8 +1,8 @@
 #include "app/preview/runner.h"
 
 #include "app/shell/errand.h"
-#include "eval/changes.h"
 #include "model/io.h"
+#include "run/changes.h"
 
 typedef struct
 {

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "app/shell/workspace.h"
-#include "eval/inputs.h"
-#include "eval/reference.h"
+#include "compare/reference.h"
+#include "inputs/inputs.h"
 
 #define GRAFT_TYPE_RUNNER (graft_runner_get_type ())
 G_DECLARE_FINAL_TYPE (GraftRunner, graft_runner, GRAFT, RUNNER, GObject)

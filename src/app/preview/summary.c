@@ -1,7 +1,7 @@
 #include "app/preview/summary.h"
 
+#include "app/document/text.h"
 #include "app/preview/ink.h"
-#include "app/shell/text.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* A tensor's statistics and histogram, and its errors against a reference. */
 #pragma once
 
-#include "eval/view/probe.h"
+#include "view/probe.h"
 
 #include <gtk/gtk.h>
 

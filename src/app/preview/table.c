@@ -1,9 +1,9 @@
 #include "app/preview/table.h"
 
+#include "app/document/text.h"
 #include "app/preview/ink.h"
-#include "app/shell/text.h"
-#include "eval/view/picture.h"
 #include "tensor/convert.h"
+#include "view/picture.h"
 
 #include <math.h>
 

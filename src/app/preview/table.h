@@ -4,7 +4,7 @@
  *   pointed  void (GraftTable *, gint64 element)  under the pointer or else the cursor; -1 for none */
 #pragma once
 
-#include "eval/view/slice.h"
+#include "view/slice.h"
 
 #include <gtk/gtk.h>
 

@@ -1,11 +1,11 @@
 #include "app/preview/tensor-view.h"
 
+#include "app/document/text.h"
 #include "app/preview/picture-view.h"
 #include "app/preview/summary.h"
 #include "app/preview/table.h"
 #include "app/preview/top-list.h"
-#include "app/shell/text.h"
-#include "eval/describe.h"
+#include "run/describe.h"
 #include "tensor/convert.h"
 
 /* The pictures come first, with the numbers of GraftPictureKind. */

@@ -1,7 +1,7 @@
 /* One tensor: its summary beside a table, a picture or the best classes, with controls for the slice. */
 #pragma once
 
-#include "eval/view/probe.h"
+#include "view/probe.h"
 
 #include <adwaita.h>
 

@@ -1,7 +1,7 @@
 #include "app/preview/top-list.h"
 
 #include "base/error.h"
-#include "eval/view/slice.h"
+#include "view/slice.h"
 
 #include <math.h>
 

@@ -1,12 +1,12 @@
 #include "app/preview/value-page.h"
 
+#include "app/document/task.h"
+#include "app/document/text.h"
 #include "app/preview/runner.h"
 #include "app/preview/tensor-saving.h"
 #include "app/preview/tensor-view.h"
 #include "app/shell/errand.h"
-#include "app/shell/task.h"
-#include "app/shell/text.h"
-#include "eval/describe.h"
+#include "run/describe.h"
 
 struct _GraftValuePage
 {

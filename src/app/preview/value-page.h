@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/shell/workspace.h"
-#include "eval/view/probe.h"
+#include "view/probe.h"
 
 #define GRAFT_TYPE_VALUE_PAGE (graft_value_page_get_type ())
 G_DECLARE_FINAL_TYPE (GraftValuePage, graft_value_page, GRAFT, VALUE_PAGE, AdwBin)

@@ -1,5 +1,5 @@
 #include "app/problems/problem-set.h"
-#include "app/shell/task.h"
+#include "app/document/task.h"
 
 #include "check/trace.h"
 

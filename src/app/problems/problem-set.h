@@ -6,7 +6,7 @@
  *   current-changed  another problem is the current one */
 #pragma once
 
-#include "app/shell/document.h"
+#include "app/document/document.h"
 #include "transform/fix/fix.h"
 
 typedef struct

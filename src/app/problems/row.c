@@ -1,6 +1,6 @@
 /* One problem in the list. */
+#include "app/document/text.h"
 #include "app/problems/problems-private.h"
-#include "app/shell/text.h"
 #include "check/trace.h"
 
 #define BRIEF_LINES 2

@@ -1,6 +1,6 @@
 #include "app/shell/activity.h"
 
-#include "app/shell/text.h"
+#include "app/document/text.h"
 
 #define POLL_MS 100
 /* Quick work is not worth a flash of the bar. */

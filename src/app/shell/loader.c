@@ -1,6 +1,6 @@
 #include "app/shell/loader.h"
 
-#include "app/shell/document-file.h"
+#include "app/document/document-file.h"
 #include "model/io.h"
 
 struct _GraftLoader

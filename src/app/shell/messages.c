@@ -1,5 +1,5 @@
 /* Toasts, errors and questions. */
-#include "app/shell/text.h"
+#include "app/document/text.h"
 #include "app/shell/workspace-private.h"
 
 static void

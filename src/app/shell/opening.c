@@ -1,6 +1,6 @@
 /* Every way into a model: the welcome page, Open, recent files and dropping a file. */
+#include "app/document/text.h"
 #include "app/shell/recent.h"
-#include "app/shell/text.h"
 #include "app/shell/workspace-private.h"
 #include "config.h"
 

@@ -1,6 +1,6 @@
 #include "app/shell/recent.h"
 
-#include "app/shell/text.h"
+#include "app/document/text.h"
 
 #define APP_NAME "Graft"
 

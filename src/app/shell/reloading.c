@@ -1,5 +1,5 @@
 /* What the window offers when someone else writes the open file. */
-#include "app/shell/document-file.h"
+#include "app/document/document-file.h"
 #include "app/shell/workspace-private.h"
 
 static void

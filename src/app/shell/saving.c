@@ -1,5 +1,5 @@
 /* Save, Save As, and the question before a window with unsaved edits closes. */
-#include "app/shell/document-file.h"
+#include "app/document/document-file.h"
 #include "app/shell/recent.h"
 #include "app/shell/workspace-private.h"
 #include "check/check.h"

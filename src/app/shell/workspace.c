@@ -1,6 +1,6 @@
+#include "app/document/text.h"
 #include "app/shell/popovers.h"
 #include "app/shell/settings.h"
-#include "app/shell/text.h"
 #include "app/shell/workspace-private.h"
 
 G_DEFINE_FINAL_TYPE (GraftWorkspace, graft_workspace, ADW_TYPE_APPLICATION_WINDOW)

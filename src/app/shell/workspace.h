@@ -11,7 +11,7 @@
 
 #include <adwaita.h>
 
-#include "app/shell/document.h"
+#include "app/document/document.h"
 
 typedef struct _GraftCanvas GraftCanvas;
 

@@ -1,6 +1,6 @@
 #include "app/simplify/counts-table.h"
 
-#include "app/shell/text.h"
+#include "app/document/text.h"
 
 #define LONGEST_BAR 150
 #define SHORTEST_BAR 6

@@ -1,6 +1,6 @@
 #include "app/simplify/simplify.h"
 
-#include "app/shell/text.h"
+#include "app/document/text.h"
 #include "app/simplify/opset-form.h"
 #include "app/simplify/transform-dialog.h"
 #include "recipe/line.h"

@@ -1,7 +1,7 @@
 #include "app/simplify/transform-dialog.h"
 
+#include "app/document/text.h"
 #include "app/shell/errand.h"
-#include "app/shell/text.h"
 #include "app/simplify/counts-table.h"
 
 #define PULSE_MS 100

@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-#include "eval/random.h"
-#include "eval/sample.h"
-#include "eval/session.h"
-#include "eval/verify.h"
+#include "inputs/sample.h"
+#include "proof/proof.h"
+#include "run/random.h"
+#include "run/session.h"
 #include "tensor/convert.h"
 
 #define N_SAMPLES 3

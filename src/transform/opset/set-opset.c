@@ -1,8 +1,8 @@
 #include "transform/opset/set-opset.h"
 
 #include "edit/build.h"
-#include "eval/verify.h"
 #include "ops/schema/schema.h"
+#include "proof/proof.h"
 #include "transform/opset/rewrites.h"
 
 #define OLDEST_OPSET 7

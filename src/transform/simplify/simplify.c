@@ -1,8 +1,8 @@
 #include "transform/simplify/simplify.h"
 
 #include "edit/build.h"
-#include "eval/verify.h"
 #include "ops/op.h"
+#include "proof/proof.h"
 #include "transform/inline/inline.h"
 #include "transform/simplify/defaults.h"
 #include "transform/simplify/names.h"

@@ -1,4 +1,4 @@
-#include "app/shell/task.h"
+#include "app/document/task.h"
 #include "window/shell/suites.h"
 
 static GraftDocument *

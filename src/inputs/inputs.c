@@ -1,0 +1,320 @@
+#include "inputs/inputs.h"
+
+#include "inputs/sample.h"
+#include "inputs/value-files.h"
+#include "model/io.h"
+#include "run/feeds.h"
+#include "run/session.h"
+#include "tensor/literal.h"
+#include "tensor/numpy/npy.h"
+
+typedef struct
+{
+  const GraftInputs *inputs;
+  const GraftModel *model;
+  GHashTable *feeds;
+  GPtrArray *notices;
+} Loader;
+
+static void
+free_source (gpointer source)
+{
+  g_free (((GraftSource *) source)->text);
+  g_free (source);
+}
+
+GraftInputs *
+graft_inputs_new (void)
+{
+  GraftInputs *inputs = g_new0 (GraftInputs, 1);
+
+  inputs->sources = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_source);
+  inputs->symbols = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  return inputs;
+}
+
+GraftInputs *
+graft_inputs_copy (const GraftInputs *inputs)
+{
+  GraftInputs *copy = graft_inputs_new ();
+  GHashTableIter iter;
+  gpointer name, value;
+
+  copy->path = g_strdup (inputs->path);
+  copy->seed = inputs->seed;
+  for (g_hash_table_iter_init (&iter, inputs->sources); g_hash_table_iter_next (&iter, &name, &value);)
+    graft_inputs_set_source (copy, name, value);
+  for (g_hash_table_iter_init (&iter, inputs->symbols); g_hash_table_iter_next (&iter, &name, &value);)
+    graft_inputs_set_symbol (copy, name, *(gint64 *) value);
+  return copy;
+}
+
+void
+graft_inputs_free (GraftInputs *inputs)
+{
+  g_hash_table_unref (inputs->sources);
+  g_hash_table_unref (inputs->symbols);
+  g_free (inputs->path);
+  g_free (inputs);
+}
+
+void
+graft_inputs_set_source (GraftInputs *inputs, const char *name, const GraftSource *source)
+{
+  GraftSource *copy = g_memdup2 (source, sizeof *source);
+
+  copy->text = g_strdup (source->text != NULL ? source->text : "");
+  g_hash_table_insert (inputs->sources, g_strdup (name), copy);
+}
+
+void
+graft_inputs_set_symbol (GraftInputs *inputs, const char *symbol, gint64 size)
+{
+  g_hash_table_insert (inputs->symbols, g_strdup (symbol), g_memdup2 (&size, sizeof size));
+}
+
+gboolean
+graft_path_is_image (const char *path)
+{
+  return !graft_path_has_extension (path, "npy") && !graft_path_has_extension (path, "npz")
+         && !graft_path_has_extension (path, "pb");
+}
+
+GPtrArray *
+graft_model_list_input_symbols (const GraftModel *model, const GraftShapes *shapes)
+{
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
+  GPtrArray *symbols = g_ptr_array_new ();
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const GraftInfo *type = graft_shapes_get (shapes, inputs->pdata[i]);
+
+      for (int axis = 0; axis < type->rank; axis++)
+        graft_dim_collect_symbols (type->dims[axis], symbols);
+    }
+  return symbols;
+}
+
+/* @notice: (transfer full) */
+static void
+add_notice (const Loader *loader, char *notice)
+{
+  if (loader->notices != NULL)
+    g_ptr_array_add (loader->notices, notice);
+  else
+    g_free (notice);
+}
+
+/* @data: (nullable): %NULL after a failure */
+static gboolean
+feed (const Loader *loader, const GraftValue *value, const GraftInfo *data, GError **error)
+{
+  GraftInfo *adapted = data != NULL ? graft_feed_adapt (value, data, loader->notices, error) : NULL;
+
+  if (adapted != NULL)
+    g_hash_table_insert (loader->feeds, g_strdup (value->name), adapted);
+  return adapted != NULL;
+}
+
+/* Files */
+
+static gboolean
+load_set (const Loader *loader, GError **error)
+{
+  g_autoptr (GHashTable) set =
+      graft_values_read (loader->inputs->path, loader->model, GRAFT_ROLE_INPUT, error);
+  g_autoptr (GList) names = NULL;
+  guint n_used = 0;
+
+  if (set == NULL)
+    return FALSE;
+  names = g_list_sort (g_hash_table_get_keys (set), (GCompareFunc) g_strcmp0);
+  for (const GList *name = names; name != NULL; name = name->next)
+    {
+      const GraftValue *value = graft_graph_find_local (loader->model->graph, name->data);
+
+      /* Feeding a dump's inner values would pass them off as results. */
+      if (value == NULL || graft_value_find_entry (value, GRAFT_ROLE_INPUT) == NULL)
+        continue;
+      n_used++;
+      if (!g_hash_table_contains (loader->inputs->sources, value->name)
+          && !feed (loader, value, g_hash_table_lookup (set, value->name), error))
+        return FALSE;
+    }
+  if (n_used == 0 && names != NULL)
+    return graft_fail (error, GRAFT_ERROR_NOT_FOUND,
+                       _ ("No name in “%s” is an input of the model; the first is “%s”"),
+                       loader->inputs->path, (const char *) names->data);
+  if (n_used < g_hash_table_size (set))
+    add_notice (loader, g_strdup_printf (_ ("Arrays in “%s” that name no input were left out: %u."),
+                                         loader->inputs->path, g_hash_table_size (set) - n_used));
+  return TRUE;
+}
+
+static GraftInfo *
+read_from_archive (const Loader *loader, const GraftValue *value, const char *path, GError **error)
+{
+  g_autoptr (GHashTable) set = graft_values_read (path, loader->model, GRAFT_ROLE_INPUT, error);
+  g_autoptr (GList) all = set != NULL ? g_hash_table_get_values (set) : NULL;
+
+  if (set == NULL)
+    return NULL;
+  if (g_hash_table_contains (set, value->name))
+    return graft_info_ref (g_hash_table_lookup (set, value->name));
+  if (g_hash_table_size (set) == 1)
+    return graft_info_ref (all->data);
+  graft_fail (error, GRAFT_ERROR_NOT_FOUND, _ ("“%s” has no array named “%s”"), path, value->name);
+  return NULL;
+}
+
+static GraftTensor *
+read_image (const Loader *loader, const GraftValue *value, const GraftSource *source, GError **error)
+{
+  g_autoptr (GraftShapes) shapes =
+      graft_infer (loader->model, &(GraftInferOptions){ NULL, loader->inputs->symbols }, NULL, NULL);
+  g_autofree char *summary = NULL;
+  GraftTensor *tensor =
+      graft_image_load (source->text, graft_shapes_get (shapes, value), &source->image, &summary, error);
+
+  if (tensor != NULL)
+    add_notice (loader, g_strdup_printf (_ ("The image for “%s” was read as %s."), value->name, summary));
+  return tensor;
+}
+
+static GraftInfo *
+read_file (const Loader *loader, const GraftValue *value, const GraftSource *source, GError **error)
+{
+  GraftKind kind = graft_feed_get_declared_type (value)->kind;
+  g_autoptr (GraftTensor) tensor = NULL;
+
+  if (graft_path_has_extension (source->text, "npz"))
+    return read_from_archive (loader, value, source->text, error);
+  if (graft_path_has_extension (source->text, "pb"))
+    return graft_pb_read (source->text, kind != GRAFT_KIND_UNKNOWN ? kind : GRAFT_KIND_TENSOR, NULL, error);
+  tensor = graft_path_is_image (source->text) ? read_image (loader, value, source, error)
+                                              : graft_npy_read (source->text, error);
+  return tensor != NULL ? graft_info_new_for_tensor (tensor) : NULL;
+}
+
+/* Constants */
+
+/* Fills the shape that made-up data was given. A list sets the length of an open vector instead. */
+static GraftInfo *
+make_constant (const Loader *loader, const GraftValue *value, const char *text, GError **error)
+{
+  const GraftInfo *like = g_hash_table_lookup (loader->feeds, value->name);
+  g_auto (GStrv) items = graft_split_list (text, error);
+  g_autofree char *literal = NULL, *joined = NULL;
+  g_autoptr (GraftTensor) list = NULL, tensor = NULL;
+
+  if (items == NULL)
+    return NULL;
+  if (like == NULL || like->tensor == NULL)
+    {
+      graft_fail (error, GRAFT_ERROR_REFUSED, _ ("“%s” is not an input that takes a plain tensor"),
+                  value->name);
+      return NULL;
+    }
+  joined = g_strjoinv (",", items);
+  literal = g_strdup_printf ("%s[%u]=%s", graft_dtype_name (like->dtype), g_strv_length (items), joined);
+  list = graft_tensor_parse (literal, error);
+  if (list == NULL)
+    {
+      g_prefix_error (error, _ ("The constant for “%s” cannot be read: "), value->name);
+      return NULL;
+    }
+  if (list->count != 1 && list->count != like->tensor->count)
+    {
+      const gint64 row[] = { 1, list->count };
+
+      tensor = like->rank == 2 ? graft_tensor_new_view (list, 0, 2, row) : graft_tensor_ref (list);
+      return graft_info_new_for_tensor (tensor);
+    }
+
+  tensor = graft_tensor_new (like->dtype, like->rank, like->tensor->shape, error);
+  for (gint64 i = 0; tensor != NULL && i < tensor->count; i += list->count)
+    graft_tensor_copy_elements (tensor, i, list, 0, list->count);
+  return tensor != NULL ? graft_info_new_for_tensor (tensor) : NULL;
+}
+
+static gboolean
+load_sources (const Loader *loader, GraftSourceKind kind, GError **error)
+{
+  g_autoptr (GList) names =
+      g_list_sort (g_hash_table_get_keys (loader->inputs->sources), (GCompareFunc) g_strcmp0);
+
+  for (const GList *name = names; name != NULL; name = name->next)
+    {
+      const GraftSource *source = g_hash_table_lookup (loader->inputs->sources, name->data);
+      const GraftValue *value = graft_graph_find_local (loader->model->graph, name->data);
+      g_autoptr (GraftInfo) data = NULL;
+
+      if (source->kind != kind)
+        continue;
+      if (value == NULL)
+        return graft_fail (error, GRAFT_ERROR_NOT_FOUND, _ ("The model has no input named “%s”"),
+                           (const char *) name->data);
+      data = kind == GRAFT_SOURCE_FILE ? read_file (loader, value, source, error)
+                                       : make_constant (loader, value, source->text, error);
+      if (!feed (loader, value, data, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* Made-up data */
+
+static gboolean
+is_made_up (const Loader *loader, const char *name)
+{
+  const GraftSource *source = g_hash_table_lookup (loader->inputs->sources, name);
+
+  return source != NULL ? source->kind == GRAFT_SOURCE_RANDOM : !g_hash_table_contains (loader->feeds, name);
+}
+
+/* Constants take their shapes from a first sample; the second agrees with the lengths of their lists. */
+static gboolean
+make_up_the_rest (const Loader *loader, GError **error)
+{
+  const GraftSampleOptions options = { loader->inputs->seed, loader->inputs->symbols };
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (loader->model);
+  g_autoptr (GPtrArray) made_up = g_ptr_array_new ();
+  gboolean has_constants = FALSE;
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const char *name = ((GraftValue *) inputs->pdata[i])->name;
+
+      if (is_made_up (loader, name))
+        g_ptr_array_add (made_up, (gpointer) name);
+      else
+        has_constants |= !g_hash_table_contains (loader->feeds, name);
+    }
+  if (!graft_sample_inputs (loader->model, &options, loader->feeds, error)
+      || !load_sources (loader, GRAFT_SOURCE_CONSTANT, error))
+    return FALSE;
+
+  for (guint i = 0; i < made_up->len; i++)
+    {
+      if (has_constants)
+        g_hash_table_remove (loader->feeds, made_up->pdata[i]);
+      if (loader->inputs->path != NULL)
+        add_notice (loader,
+                    g_strdup_printf (_ ("“%s” has nothing for the input “%s”, which gets random data."),
+                                     loader->inputs->path, (const char *) made_up->pdata[i]));
+    }
+  return graft_sample_inputs (loader->model, &options, loader->feeds, error);
+}
+
+GHashTable *
+graft_inputs_load (const GraftInputs *inputs, const GraftModel *model, GPtrArray *notices, GError **error)
+{
+  g_autoptr (GHashTable) feeds = graft_feeds_new ();
+  const Loader loader = { inputs, model, feeds, notices };
+
+  if ((inputs->path != NULL && !load_set (&loader, error))
+      || !load_sources (&loader, GRAFT_SOURCE_FILE, error) || !make_up_the_rest (&loader, error))
+    return NULL;
+  return g_steal_pointer (&feeds);
+}

@@ -1,0 +1,156 @@
+#include "inputs/value-files.h"
+
+#include "model/io.h"
+#include "run/session.h"
+#include "tensor/numpy/npy.h"
+
+#include <errno.h>
+#include <string.h>
+
+char *
+graft_path_expand_home (const char *path)
+{
+  return g_str_has_prefix (path, "~/") ? g_build_filename (g_get_home_dir (), path + 2, NULL)
+                                       : g_strdup (path);
+}
+
+gboolean
+graft_path_has_extension (const char *path, const char *extension)
+{
+  const char *dot = strrchr (path, '.');
+
+  return dot != NULL && g_ascii_strcasecmp (dot + 1, extension) == 0;
+}
+
+static GHashTable *
+read_archive (const char *path, GError **error)
+{
+  g_autoptr (GHashTable) tensors = graft_npz_read (path, error);
+  GHashTable *values;
+  GHashTableIter iter;
+  gpointer name, tensor;
+
+  if (tensors == NULL)
+    return NULL;
+  values = graft_feeds_new ();
+  for (g_hash_table_iter_init (&iter, tensors); g_hash_table_iter_next (&iter, &name, &tensor);)
+    g_hash_table_insert (values, g_strdup (name), graft_info_new_for_tensor (tensor));
+  return values;
+}
+
+static char *
+build_numbered_path (const char *folder, GraftRole role, guint index)
+{
+  g_autofree char *name = g_strdup_printf ("%s_%u.pb", role == GRAFT_ROLE_INPUT ? "input" : "output", index);
+
+  return g_build_filename (folder, name, NULL);
+}
+
+static GPtrArray *
+list_numbered_values (const GraftModel *model, GraftRole role)
+{
+  GPtrArray *values;
+
+  if (role == GRAFT_ROLE_INPUT)
+    return graft_model_list_inputs (model);
+  values = g_ptr_array_new ();
+  for (guint i = 0; i < graft_graph_count (model->graph, role); i++)
+    g_ptr_array_add (values, graft_graph_get_entry (model->graph, role, i)->value);
+  return values;
+}
+
+/* The name stored in a file counts if the model has it; otherwise the file's number does. */
+static gboolean
+read_numbered_file (const char *path, const GraftModel *model, const GraftValue *by_number, GraftRole role,
+                    GHashTable *values, GError **error)
+{
+  GraftKind kind =
+      by_number != NULL ? graft_value_find_entry (by_number, role)->type->kind : GRAFT_KIND_TENSOR;
+  g_autofree char *stored = NULL;
+  GraftInfo *data =
+      graft_pb_read (path, kind != GRAFT_KIND_UNKNOWN ? kind : GRAFT_KIND_TENSOR, &stored, error);
+  const GraftValue *by_name = stored != NULL ? graft_graph_find_local (model->graph, stored) : NULL;
+  char *name;
+
+  if (data == NULL)
+    return FALSE;
+  if (by_number != NULL && (by_name == NULL || graft_value_find_entry (by_name, role) == NULL))
+    name = g_strdup (by_number->name);
+  else
+    name = stored != NULL && stored[0] != '\0' ? g_steal_pointer (&stored) : g_path_get_basename (path);
+  g_hash_table_insert (values, name, data);
+  return TRUE;
+}
+
+static GHashTable *
+read_folder (const char *folder, const GraftModel *model, GraftRole role, GError **error)
+{
+  g_autoptr (GPtrArray) numbered = list_numbered_values (model, role);
+  g_autoptr (GHashTable) values = graft_feeds_new ();
+
+  for (guint i = 0;; i++)
+    {
+      g_autofree char *path = build_numbered_path (folder, role, i);
+      const GraftValue *value = i < numbered->len ? numbered->pdata[i] : NULL;
+
+      if (!g_file_test (path, G_FILE_TEST_EXISTS))
+        {
+          if (value == NULL)
+            break;
+        }
+      else if (!read_numbered_file (path, model, value, role, values, error))
+        return NULL;
+    }
+  if (g_hash_table_size (values) == 0 && numbered->len > 0)
+    {
+      g_autofree char *path = build_numbered_path (folder, role, 0);
+
+      graft_fail (error, GRAFT_ERROR_FORMAT, _ ("The folder holds no test data: there is no “%s”"), path);
+      return NULL;
+    }
+  return g_steal_pointer (&values);
+}
+
+GHashTable *
+graft_values_read (const char *path, const GraftModel *model, GraftRole role, GError **error)
+{
+  if (g_file_test (path, G_FILE_TEST_IS_DIR))
+    return read_folder (path, model, role, error);
+  return read_archive (path, error);
+}
+
+static gboolean
+write_archive (const char *path, guint count, const char *const *names, GraftInfo *const *data,
+               GError **error)
+{
+  g_autofree GraftTensor **tensors = g_new (GraftTensor *, count + 1);
+
+  for (guint i = 0; i < count; i++)
+    if ((tensors[i] = data[i]->tensor) == NULL)
+      return graft_fail (error, GRAFT_ERROR_REFUSED,
+                         _ ("“%s” is no plain tensor, so an .npz file cannot hold it; save to a folder"),
+                         names[i]);
+  return graft_npz_write (path, count, names, tensors, error);
+}
+
+gboolean
+graft_values_write (const char *path, guint count, const char *const *names, GraftInfo *const *data,
+                    GError **error)
+{
+  if (graft_path_has_extension (path, "npz"))
+    return write_archive (path, count, names, data, error);
+  if (graft_path_has_extension (path, "npy") || graft_path_has_extension (path, "pb"))
+    return graft_fail (error, GRAFT_ERROR_SYNTAX,
+                       _ ("Results are saved to an .npz file or a folder, not “%s”"), path);
+  if (g_mkdir_with_parents (path, 0777) != 0)
+    return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("The folder “%s” cannot be made: %s"), path,
+                       g_strerror (errno));
+  for (guint i = 0; i < count; i++)
+    {
+      g_autofree char *file = build_numbered_path (path, GRAFT_ROLE_OUTPUT, i);
+
+      if (!graft_pb_write (file, names[i], data[i], error))
+        return FALSE;
+    }
+  return TRUE;
+}

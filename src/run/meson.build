@@ -1,0 +1,10 @@
+core_sources += files(
+  'changes.c',
+  'describe.c',
+  'feeds.c',
+  'plan.c',
+  'random.c',
+  'results.c',
+  'session.c',
+  'step.c',
+)

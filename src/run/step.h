@@ -1,0 +1,39 @@
+/* Runs one step of a plan, with the bodies and functions inside it. Private to this folder. */
+#pragma once
+
+#include "base/job.h"
+#include "infer/infer.h"
+#include "run/plan.h"
+
+/* What all the steps of a session share. */
+typedef struct
+{
+  GraftPool *pool;
+  const GraftJob *job;
+  gboolean frugal;
+  guint64 n_runs;         /* counting the present one */
+  guint64 n_expanded;     /* nodes in the plans of function calls and bodies */
+  GHashTable *expansions; /* graphs to the number of nodes that they expand to */
+  GraftShapes *shapes;    /* owned, nullable: inferred when first needed */
+} GraftMachine;
+
+typedef enum
+{
+  GRAFT_OUTCOME_DONE,
+  GRAFT_OUTCOME_BLOCKED, /* an earlier fault left it without an input */
+  GRAFT_OUTCOME_FAILED,
+} GraftOutcome;
+
+/** On failure @error names the node and its actual inputs, unless it is a cancellation. */
+GraftOutcome graft_plan_step_run (GraftPlanStep *step, GraftMachine *machine, GError **error);
+
+/** Empties the slots that no later step reads. */
+void graft_plan_step_finish (GraftPlanStep *step);
+
+/**
+ * Makes sure that @slot has its data, reading a weight if need be.
+ *
+ * @reader: (nullable): %NULL once every step has run
+ */
+GraftOutcome graft_plan_slot_fill (GraftPlanSlot *slot, const GraftPlanStep *reader, GraftMachine *machine,
+                                   GError **error);

@@ -1,0 +1,5 @@
+core_sources += files(
+  'picture.c',
+  'probe.c',
+  'slice.c',
+)

@@ -1,0 +1,3 @@
+core_tests += {
+  'inputs': files('test-inputs.c'),
+}

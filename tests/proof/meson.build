@@ -1,0 +1,3 @@
+core_tests += {
+  'proof': files('test-proof.c'),
+}

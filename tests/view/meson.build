@@ -1,0 +1,3 @@
+core_tests += {
+  'view': files('test-view.c'),
+}
