@@ -2,7 +2,7 @@
 #include "check/trace.h"
 #include "cli/command.h"
 #include "cli/json.h"
-#include "recipe/line.h"
+#include "line/line.h"
 #include "transform/fix/fix.h"
 
 /* Addressing one finding searches its graph, so past this many a line that fixes all of its kind is given. */

@@ -1,6 +1,6 @@
 /* The commands that apply recipe lines and write a model. */
 #include "cli/command.h"
-#include "recipe/line.h"
+#include "line/line.h"
 #include "recipe/recipe.h"
 
 #define DEFAULT_OPSET 17

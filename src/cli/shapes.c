@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/json.h"
 #include "infer/infer.h"
-#include "recipe/dims-word.h"
+#include "line/dims-word.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "recipe/composite.h"
 
-#include "recipe/words.h"
+#include "line/words.h"
 #include "tensor/literal.h"
 #include "transform/pooling/adaptive-pool.h"
 

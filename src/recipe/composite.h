@@ -1,8 +1,8 @@
 /* Operators that ONNX lacks and that recipes offer anyway, built from several standard nodes. */
 #pragma once
 
+#include "line/request.h"
 #include "ops/schema/schema.h"
-#include "recipe/request.h"
 
 /* Ends with a %NULL name. */
 extern const GraftSchema graft_composite_schemas[];

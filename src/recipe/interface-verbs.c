@@ -2,8 +2,8 @@
 #include "edit/extract.h"
 #include "edit/interface.h"
 #include "edit/reorder.h"
-#include "recipe/dims-word.h"
-#include "recipe/request.h"
+#include "line/dims-word.h"
+#include "recipe/verbs.h"
 
 static GraftInfo *
 parse_type (GraftRequest *request, const char *name, GraftDType dtype, guint index, GError **error)

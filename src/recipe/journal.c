@@ -1,7 +1,7 @@
 #include "recipe/journal.h"
 
+#include "line/words.h"
 #include "model/io.h"
-#include "recipe/words.h"
 
 #include <errno.h>
 #include <fcntl.h>

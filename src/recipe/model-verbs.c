@@ -1,5 +1,5 @@
 /* The lines about the model as a whole that leave its computation alone. */
-#include "recipe/request.h"
+#include "recipe/verbs.h"
 
 static const char **
 find_text_field (GraftModel *model, const char *field)

@@ -1,8 +1,9 @@
 /* The lines that add, change, rewire and delete nodes. */
 #include "edit/delete.h"
+#include "line/words.h"
 #include "ops/schema/schema.h"
 #include "recipe/composite.h"
-#include "recipe/words.h"
+#include "recipe/verbs.h"
 
 /* A GraftNodeSpec with the memory behind it. */
 typedef struct

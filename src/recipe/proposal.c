@@ -1,11 +1,11 @@
 #include "recipe/proposal.h"
 
 #include "edit/delete.h"
+#include "line/line.h"
+#include "line/tensor-file.h"
+#include "line/words.h"
 #include "recipe/composite.h"
 #include "recipe/defaults.h"
-#include "recipe/line.h"
-#include "recipe/tensor-file.h"
-#include "recipe/words.h"
 
 static int
 compare_names (gconstpointer a, gconstpointer b)

@@ -1,10 +1,10 @@
 #include "recipe/recipe.h"
 
 #include "infer/probe.h"
+#include "line/address.h"
+#include "line/words.h"
 #include "ops/schema/schema.h"
-#include "recipe/address.h"
-#include "recipe/request.h"
-#include "recipe/words.h"
+#include "recipe/verbs.h"
 #include "transform/opset/set-opset.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
@@ -220,9 +220,11 @@ apply_line (Progress *progress, const Line *line, const GraftJob *job, GError **
                                     .model = start_copy (step),
                                     .shapes = step->shapes,
                                     .report = progress->report };
+  const GraftVerb *verb;
 
   if (words == NULL || !check_encoding (line, words, error)
-      || !graft_request_parse (&request, (const char *const *) words, error)
+      || (verb = graft_verb_find (words[0], error)) == NULL
+      || !graft_request_parse (&request, verb, (const char *const *) words + 1, error)
       || !select_graph (&request, error) || !request.verb->apply (&request, error)
       || !settle (step, &request, error))
     return FALSE;

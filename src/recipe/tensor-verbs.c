@@ -1,10 +1,10 @@
 /* The lines that change the data of initializers and Constant nodes. */
 #include "edit/constant.h"
 #include "edit/tensor-edit.h"
+#include "line/address.h"
+#include "line/words.h"
 #include "model/io.h"
-#include "recipe/address.h"
-#include "recipe/request.h"
-#include "recipe/words.h"
+#include "recipe/verbs.h"
 #include "tensor/convert.h"
 
 #define MAX_DESCRIBED_ELEMENTS 8

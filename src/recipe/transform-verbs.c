@@ -1,7 +1,7 @@
 /* The lines that run a transform over the whole model. */
-#include "recipe/address.h"
-#include "recipe/request.h"
-#include "recipe/words.h"
+#include "line/address.h"
+#include "line/words.h"
+#include "recipe/verbs.h"
 #include "transform/batch/dynamic-batch.h"
 #include "transform/fix/fix.h"
 #include "transform/opset/set-opset.h"

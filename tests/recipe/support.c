@@ -1,7 +1,7 @@
 #include "recipe/support.h"
 
+#include "line/line.h"
 #include "model/io.h"
-#include "recipe/line.h"
 #include "tensor/literal.h"
 
 static GraftModel *

@@ -1,6 +1,6 @@
 /* Seeded random edits: undone, they give the original bytes, and their recipe gives the edited ones. */
+#include "line/line.h"
 #include "model/io.h"
-#include "recipe/line.h"
 #include "recipe/support.h"
 
 #define N_SEEDS 60

@@ -2,7 +2,7 @@
 
 #include "app/document/task.h"
 #include "app/shell/errand.h"
-#include "recipe/line.h"
+#include "line/line.h"
 
 typedef struct
 {

@@ -4,7 +4,7 @@
 #include "app/editing/constant-editor.h"
 #include "app/editing/palette.h"
 #include "edit/selection.h"
-#include "recipe/line.h"
+#include "line/line.h"
 
 GraftValue *
 graft_editing_get_subject (GraftDocument *document)

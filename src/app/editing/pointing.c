@@ -5,8 +5,8 @@
 #include "app/editing/actions.h"
 #include "app/editing/announce.h"
 #include "app/shell/popovers.h"
+#include "line/line.h"
 #include "ops/schema/schema.h"
-#include "recipe/line.h"
 
 static gboolean
 remove_popover (gpointer popover)

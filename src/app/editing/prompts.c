@@ -3,8 +3,8 @@
 #include "app/editing/announce.h"
 #include "app/editing/widgets.h"
 #include "app/shell/errand.h"
+#include "line/line.h"
 #include "model/mutate.h"
-#include "recipe/line.h"
 
 #define MAX_FIELDS 3
 

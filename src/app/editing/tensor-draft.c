@@ -1,8 +1,8 @@
 #include "app/editing/tensor-draft.h"
 
 #include "edit/tensor-edit.h"
-#include "recipe/line.h"
-#include "recipe/tensor-file.h"
+#include "line/line.h"
+#include "line/tensor-file.h"
 #include "tensor/convert.h"
 
 GraftTensorDraft *

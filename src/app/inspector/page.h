@@ -4,7 +4,7 @@
 #include "app/inspector/form.h"
 #include "app/inspector/format.h"
 #include "cost/cost.h"
-#include "recipe/line.h"
+#include "line/line.h"
 
 typedef struct
 {

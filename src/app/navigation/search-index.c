@@ -1,7 +1,7 @@
 #include "app/navigation/search-index.h"
 
 #include "check/error-text.h"
-#include "recipe/line.h"
+#include "line/line.h"
 
 #define OPERATOR_PREFIX "op:"
 /* Tree ensembles have attributes of millions of numbers. */

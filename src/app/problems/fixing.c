@@ -1,7 +1,7 @@
 /* The actions that apply fixes, as recipe lines. */
 #include "app/problems/problems-private.h"
 #include "app/shell/errand.h"
-#include "recipe/line.h"
+#include "line/line.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "app/document/text.h"
 #include "app/simplify/opset-form.h"
 #include "app/simplify/transform-dialog.h"
-#include "recipe/line.h"
+#include "line/line.h"
 
 /* Keys under which the group keeps its fields, and each field its input and its first text. */
 #define FIELDS "fields"

@@ -1,9 +1,9 @@
 /* Editing in the window, with real pointer and key events. */
 #include "app/canvas/canvas.h"
 #include "app/shell/popovers.h"
+#include "line/line.h"
 #include "model/io.h"
 #include "recipe/journal.h"
-#include "recipe/line.h"
 #include "recipe/support.h"
 #include "tensor/numpy/npy.h"
 #include "window/harness.h"

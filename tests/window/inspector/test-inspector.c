@@ -1,6 +1,6 @@
 #include "app/canvas/canvas.h"
 #include "app/shell/popovers.h"
-#include "recipe/line.h"
+#include "line/line.h"
 #include "support/model-text.h"
 #include "window/harness.h"
 

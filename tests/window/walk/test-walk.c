@@ -7,7 +7,7 @@
 
 #include "app/shell/popovers.h"
 #include "app/shell/workspace-private.h"
-#include "recipe/line.h"
+#include "line/line.h"
 #include "window/clicks.h"
 #include "window/walk/walk.h"
 

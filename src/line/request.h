@@ -1,4 +1,4 @@
-/* One recipe line as it is applied, and the table of what lines there are. Private to this folder. */
+/* One recipe line as it is applied. */
 #pragma once
 
 #include "edit/nodes.h"
@@ -23,9 +23,6 @@ typedef struct
   GraftVerbFlags flags;
 } GraftVerb;
 
-extern const GraftVerb graft_interface_verbs[], graft_node_verbs[], graft_tensor_verbs[], graft_model_verbs[],
-    graft_transform_verbs[];
-
 struct _GraftRequest
 {
   const GraftVerb *verb;
@@ -44,8 +41,9 @@ struct _GraftRequest
   gboolean added_tensor;
 };
 
-/** Sorts @words, of which there is at least one, into the verb, operands and options. */
-gboolean graft_request_parse (GraftRequest *request, const char *const *words, GError **error);
+/** Sorts the @words that follow @verb into operands and options. */
+gboolean graft_request_parse (GraftRequest *request, const GraftVerb *verb, const char *const *words,
+                              GError **error);
 void graft_request_clear (GraftRequest *request);
 /** Appends the line, as it is after any imported files were written into it. */
 void graft_request_write (const GraftRequest *request, GString *lines);

@@ -1,8 +1,8 @@
-#include "recipe/dims-word.h"
+#include "line/dims-word.h"
 
 #include "edit/interface.h"
-#include "recipe/line.h"
-#include "recipe/words.h"
+#include "line/line.h"
+#include "line/words.h"
 #include "tensor/literal.h"
 
 gboolean

@@ -1,4 +1,4 @@
-#include "recipe/words.h"
+#include "line/words.h"
 
 #define ESCAPABLE ",=@-\\"
 #define PLAIN_PUNCTUATION "_-./:,=@+%"

@@ -1,8 +1,8 @@
-#include "recipe/request.h"
+#include "line/request.h"
 
 #include "inputs/value-files.h"
-#include "recipe/address.h"
-#include "recipe/words.h"
+#include "line/address.h"
+#include "line/words.h"
 
 /* A description names things, and must stay a line however long a name or a value is. */
 #define MAX_DESCRIPTION_CHARS 200

@@ -1,7 +1,7 @@
 /* Tensors within recipe lines: literals, files, and the base64 form that makes a recipe self-contained. */
-#include "recipe/line.h"
-#include "recipe/request.h"
-#include "recipe/tensor-file.h"
+#include "line/line.h"
+#include "line/request.h"
+#include "line/tensor-file.h"
 #include "tensor/literal.h"
 
 #define BASE64_MARK "]=base64:"

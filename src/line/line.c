@@ -1,7 +1,7 @@
-#include "recipe/line.h"
+#include "line/line.h"
 
-#include "recipe/address.h"
-#include "recipe/words.h"
+#include "line/address.h"
+#include "line/words.h"
 
 char *
 graft_line_escape (const char *name)

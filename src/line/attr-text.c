@@ -1,8 +1,8 @@
 /* Attribute values as text, in both directions. */
+#include "line/line.h"
+#include "line/request.h"
+#include "line/words.h"
 #include "ops/schema/schema.h"
-#include "recipe/line.h"
-#include "recipe/request.h"
-#include "recipe/words.h"
 #include "tensor/convert.h"
 #include "tensor/literal.h"
 

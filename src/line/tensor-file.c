@@ -1,4 +1,4 @@
-#include "recipe/tensor-file.h"
+#include "line/tensor-file.h"
 
 #include "inputs/value-files.h"
 #include "model/io.h"

@@ -1,37 +1,6 @@
 /* Matches the words of a line against the usage of its verb. */
-#include "recipe/recipe.h"
-#include "recipe/request.h"
-#include "recipe/words.h"
-
-static const GraftVerb *const tables[] = {
-  graft_interface_verbs, graft_node_verbs, graft_tensor_verbs, graft_model_verbs, graft_transform_verbs,
-};
-
-char *
-graft_recipe_dup_usage (void)
-{
-  GString *text = g_string_new (NULL);
-
-  for (guint i = 0; i < G_N_ELEMENTS (tables); i++)
-    for (const GraftVerb *verb = tables[i]; verb->name != NULL; verb++)
-      g_string_append_printf (text, "%s%s%s\n", verb->name, *verb->usage != '\0' ? " " : "", verb->usage);
-  return g_string_free (text, FALSE);
-}
-
-static const GraftVerb *
-find_verb (const char *name, GError **error)
-{
-  g_autofree char *shown = g_strndup (name, 40);
-
-  for (guint i = 0; i < G_N_ELEMENTS (tables); i++)
-    for (const GraftVerb *verb = tables[i]; verb->name != NULL; verb++)
-      if (g_str_equal (verb->name, name))
-        return verb;
-
-  graft_fail (error, GRAFT_ERROR_SYNTAX,
-              _ ("No recipe line begins with “%s”. “graft-cli edit --list” shows them all."), shown);
-  return NULL;
-}
+#include "line/request.h"
+#include "line/words.h"
 
 static gboolean
 fail_usage (const GraftVerb *verb, const char *message, const char *word, GError **error)
@@ -117,15 +86,12 @@ check_operands (GraftRequest *request, GError **error)
 }
 
 gboolean
-graft_request_parse (GraftRequest *request, const char *const *words, GError **error)
+graft_request_parse (GraftRequest *request, const GraftVerb *verb, const char *const *words, GError **error)
 {
   request->operands = g_ptr_array_new_with_free_func (g_free);
   request->options = g_ptr_array_new_with_free_func (g_free);
-  request->verb = find_verb (words[0], error);
-  if (request->verb == NULL)
-    return FALSE;
-
-  for (guint i = 1, taken; words[i] != NULL; i += taken)
+  request->verb = verb;
+  for (guint i = 0, taken; words[i] != NULL; i += taken)
     {
       taken = 1;
       if (!g_str_has_prefix (words[i], "--"))

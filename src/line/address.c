@@ -1,7 +1,7 @@
-#include "recipe/address.h"
+#include "line/address.h"
 
-#include "recipe/line.h"
-#include "recipe/words.h"
+#include "line/line.h"
+#include "line/words.h"
 
 #define MAX_CANDIDATES 8
 

@@ -1,4 +1,4 @@
-/* Finds the node, value or graph that a word of a recipe line stands for. recipe/line.h goes the other way.
+/* Finds the node, value or graph that a word of a recipe line stands for. line/line.h goes the other way.
  */
 #pragma once
 
