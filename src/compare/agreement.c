@@ -7,12 +7,84 @@
 #include <string.h>
 
 #define BLOCK 512
+/* What is left of larger numbers that cancel. */
+#define NOISE_FLOOR 1e-6
+/* A mask, such as -10000 or the lowest float, is at least 2^13 and stands 3 octaves clear of the rest. */
+#define LEAST_MASK_OCTAVE 13
+#define MASK_GAP 3
+#define N_OCTAVES 160
+
+/* How large the numbers of a reference are. */
+typedef struct
+{
+  double rms;
+  double mask; /* the least magnitude that is one */
+} Level;
 
 typedef struct
 {
   GraftDifference difference;
-  double dot, got_squares, want_squares;
+  double tolerance;
+  double dot, got_squares, want_squares, error_squares;
 } Tally;
+
+static gboolean
+is_complex (GraftDType dtype)
+{
+  return dtype == GRAFT_DTYPE_COMPLEX64 || dtype == GRAFT_DTYPE_COMPLEX128;
+}
+
+/* A complex element is two numbers. */
+static gint64
+count_numbers (const GraftTensor *tensor)
+{
+  return is_complex (tensor->dtype) ? 2 * tensor->count : tensor->count;
+}
+
+static void
+read_numbers (const GraftTensor *tensor, gint64 start, gint64 count, double *numbers)
+{
+  if (!is_complex (tensor->dtype))
+    graft_tensor_read_doubles (tensor, start, count, numbers);
+  else
+    for (gint64 i = 0; i < count; i++)
+      numbers[i] = tensor->dtype == GRAFT_DTYPE_COMPLEX64 ? ((float *) tensor->data)[start + i]
+                                                          : ((double *) tensor->data)[start + i];
+}
+
+static Level
+measure_level (const GraftTensor *tensor)
+{
+  double numbers[BLOCK], squares[N_OCTAVES] = { 0 }, sum = 0;
+  gint64 counts[N_OCTAVES] = { 0 }, total = count_numbers (tensor), n_summed = 0;
+  Level level = { 0, INFINITY };
+
+  for (gint64 start = 0; start < total; start += BLOCK)
+    {
+      gint64 count = MIN (BLOCK, total - start);
+
+      read_numbers (tensor, start, count, numbers);
+      for (gint64 i = 0; i < count; i++)
+        if (isfinite (numbers[i]))
+          {
+            int octave = fabs (numbers[i]) < 512 ? 0 : MIN (ilogb (numbers[i]), N_OCTAVES - 1);
+
+            squares[octave] += numbers[i] * numbers[i];
+            counts[octave]++;
+          }
+    }
+  for (int octave = 0, last = 0; octave < N_OCTAVES && isinf (level.mask); octave++)
+    if (counts[octave] > 0 && n_summed > 0 && octave >= LEAST_MASK_OCTAVE && octave - last > MASK_GAP)
+      level.mask = ldexp (1, octave);
+    else if (counts[octave] > 0)
+      {
+        sum += squares[octave];
+        n_summed += counts[octave];
+        last = octave;
+      }
+  level.rms = n_summed > 0 && isfinite (sum) ? sqrt (sum / (double) n_summed) : 0;
+  return level;
+}
 
 /* NaN agrees with NaN, and an infinity with the same infinity. */
 static double
@@ -23,66 +95,64 @@ distance (double got, double want)
   return isfinite (got) && isfinite (want) ? fabs (got - want) : INFINITY;
 }
 
-static inline void
-tally_element (Tally *tally, gint64 index, double got, double want, double error)
+static void
+tally_error (Tally *tally, gint64 index, double error, double allowance, double size)
 {
   GraftDifference *difference = &tally->difference;
+  double excess = isinf (error) || allowance == 0 ? INFINITY : error / allowance;
 
-  if (error > difference->max_error)
+  if (excess > difference->excess || (excess == difference->excess && error > difference->max_error))
     {
-      difference->max_error = error;
+      difference->excess = excess;
       difference->worst = index;
     }
-  if (isinf (error))
-    difference->max_relative_error = INFINITY;
-  else if (error > difference->max_relative_error * MAX (fabs (got), fabs (want)))
-    difference->max_relative_error = error / MAX (fabs (got), fabs (want));
-  if (isfinite (want))
-    difference->scale = MAX (difference->scale, fabs (want));
-  if (isfinite (got) && isfinite (want))
-    {
-      tally->dot += got * want;
-      tally->got_squares += got * got;
-      tally->want_squares += want * want;
-    }
+  difference->max_error = MAX (difference->max_error, error);
+  difference->max_relative_error = MAX (difference->max_relative_error, isinf (error) ? error : error / size);
 }
 
 static gboolean
-is_complex (GraftDType dtype)
+is_wide_integer (GraftDType dtype)
 {
-  return dtype == GRAFT_DTYPE_COMPLEX64 || dtype == GRAFT_DTYPE_COMPLEX128;
+  return dtype == GRAFT_DTYPE_INT64 || dtype == GRAFT_DTYPE_UINT64;
 }
 
 static void
 tally_numbers (Tally *tally, const GraftTensor *got, const GraftTensor *want)
 {
   /* Large 64-bit integers that differ may be the same double. */
-  gboolean wide =
-      got->dtype == want->dtype && (got->dtype == GRAFT_DTYPE_INT64 || got->dtype == GRAFT_DTYPE_UINT64);
+  gboolean wide = is_wide_integer (got->dtype) && is_wide_integer (want->dtype);
+  gboolean exact = graft_dtype_is_integer (got->dtype) || got->dtype == GRAFT_DTYPE_BOOL;
+  double tolerance = exact ? 0 : tally->tolerance, noise = MIN (NOISE_FLOOR, tolerance);
+  gint64 total = count_numbers (got);
+  Level level = measure_level (want);
   double a[BLOCK], b[BLOCK];
 
-  for (gint64 start = 0; start < got->count; start += BLOCK)
+  for (gint64 start = 0; start < total; start += BLOCK)
     {
-      gint64 count = MIN (BLOCK, got->count - start);
+      gint64 count = MIN (BLOCK, total - start);
 
-      graft_tensor_read_doubles (got, start, count, a);
-      graft_tensor_read_doubles (want, start, count, b);
+      read_numbers (got, start, count, a);
+      read_numbers (want, start, count, b);
       for (gint64 i = 0; i < count; i++)
         {
-          double error = distance (a[i], b[i]);
+          double error = distance (a[i], b[i]), allowance = tolerance * (fabs (b[i]) + level.rms) + noise;
 
           if (wide && error == 0 && ((gint64 *) got->data)[start + i] != ((gint64 *) want->data)[start + i])
             error = 1;
-          tally_element (tally, start + i, a[i], b[i], error);
+          if (error > 0)
+            tally_error (tally, (start + i) / (total / got->count), error, allowance,
+                         MAX (fabs (a[i]), fabs (b[i])));
+          if (isinf (error))
+            tally->error_squares = INFINITY;
+          else if (fabs (b[i]) < level.mask || error > allowance)
+            {
+              tally->dot += a[i] * b[i];
+              tally->got_squares += a[i] * a[i];
+              tally->want_squares += b[i] * b[i];
+              tally->error_squares += error * error;
+            }
         }
     }
-}
-
-static double
-read_complex_part (const GraftTensor *tensor, gint64 part)
-{
-  return tensor->dtype == GRAFT_DTYPE_COMPLEX64 ? ((float *) tensor->data)[part]
-                                                : ((double *) tensor->data)[part];
 }
 
 static gboolean
@@ -98,19 +168,15 @@ tally_tensors (Tally *tally, const GraftTensor *got, const GraftTensor *want)
       || (got->dtype == GRAFT_DTYPE_STRING) != (want->dtype == GRAFT_DTYPE_STRING))
     return FALSE;
 
-  if (got->dtype == GRAFT_DTYPE_STRING)
-    for (gint64 i = 0; i < got->count; i++)
-      tally_element (tally, i, 0, 0,
-                     g_str_equal (((char **) got->data)[i], ((char **) want->data)[i]) ? 0 : INFINITY);
-  else if (is_complex (got->dtype))
-    for (gint64 i = 0; i < 2 * got->count; i++)
-      {
-        double a = read_complex_part (got, i), b = read_complex_part (want, i);
-
-        tally_element (tally, i / 2, a, b, distance (a, b));
-      }
-  else
+  if (got->dtype != GRAFT_DTYPE_STRING)
     tally_numbers (tally, got, want);
+  else
+    for (gint64 i = 0; i < got->count; i++)
+      if (!g_str_equal (((char **) got->data)[i], ((char **) want->data)[i]))
+        {
+          tally_error (tally, i, INFINITY, 0, 0);
+          tally->error_squares = INFINITY;
+        }
   return TRUE;
 }
 
@@ -131,26 +197,58 @@ tally_infos (Tally *tally, const GraftInfo *got, const GraftInfo *want)
 }
 
 GraftDifference
-graft_compare (const GraftInfo *got, const GraftInfo *want)
+graft_compare (const GraftInfo *got, const GraftInfo *want, double tolerance)
 {
-  Tally tally = { { .comparable = TRUE, .worst = -1 } };
+  Tally tally = { { .comparable = TRUE, .worst = -1 }, tolerance };
+  GraftDifference *difference = &tally.difference;
   double norms;
 
   if (!tally_infos (&tally, got, want))
-    return (
-        GraftDifference){ .max_error = INFINITY, .max_relative_error = INFINITY, .cosine = NAN, .worst = -1 };
+    return (GraftDifference){ FALSE, FALSE, INFINITY, INFINITY, INFINITY, NAN, -INFINITY, -1 };
   norms = sqrt (tally.got_squares) * sqrt (tally.want_squares);
-  if (tally.difference.max_error == 0)
-    tally.difference.cosine = 1;
+  if (difference->max_error == 0)
+    difference->cosine = 1;
   else
-    tally.difference.cosine = norms > 0 && isfinite (norms) ? CLAMP (tally.dot / norms, -1, 1) : NAN;
-  return tally.difference;
+    difference->cosine = norms > 0 && isfinite (norms) ? CLAMP (tally.dot / norms, -1, 1) : NAN;
+  if (isinf (tally.error_squares))
+    difference->sqnr_db = -INFINITY;
+  else
+    difference->sqnr_db =
+        tally.error_squares > 0 ? 10 * log10 (tally.want_squares / tally.error_squares) : INFINITY;
+  difference->agrees = difference->excess <= 1;
+  return *difference;
 }
 
-gboolean
-graft_difference_is_within (const GraftDifference *difference, double tolerance)
+double
+graft_dtype_get_tolerance (GraftDType dtype)
 {
-  return difference->comparable && difference->max_error <= tolerance * MAX (1, difference->scale);
+  if (dtype == GRAFT_DTYPE_BFLOAT16)
+    return 5e-2;
+  return dtype == GRAFT_DTYPE_FLOAT16 ? 1e-2 : GRAFT_DEFAULT_TOLERANCE;
+}
+
+double
+graft_model_suggest_tolerance (const GraftModel *model)
+{
+  double tolerance = GRAFT_DEFAULT_TOLERANCE;
+
+  for (GraftId id = 1; id < graft_model_value_id_limit (model); id++)
+    {
+      const GraftValue *value = graft_model_get_value (model, id);
+      gboolean is_computed_with = FALSE;
+
+      /* A weight that is only stored narrow loses nothing more once it is cast. */
+      for (guint i = 0; value != NULL && i < value->n_uses; i++)
+        is_computed_with |= !graft_node_is (value->uses[i].node, "Cast");
+      if (!is_computed_with)
+        continue;
+      for (const GraftEntry *entry = value->entries; entry != NULL; entry = entry->next_of_value)
+        tolerance = MAX (tolerance, graft_dtype_get_tolerance (entry->type->dtype));
+      if (graft_node_is (value->producer, "Cast"))
+        tolerance = MAX (tolerance, graft_dtype_get_tolerance (graft_dtype_from_code (
+                                        graft_node_get_int (value->producer, "to", 0))));
+    }
+  return tolerance;
 }
 
 GraftTensor *
@@ -186,5 +284,7 @@ graft_describe_difference (const GraftInfo *got, const GraftInfo *want, const Gr
   graft_tensor_append_element (got->tensor, difference->worst, got_text);
   graft_tensor_append_element (want->tensor, difference->worst, want_text);
   return g_strdup_printf (_ ("element %s is %s instead of %s, off by %.3g"), index, got_text->str,
-                          want_text->str, difference->max_error);
+                          want_text->str,
+                          distance (graft_tensor_get_double (got->tensor, difference->worst),
+                                    graft_tensor_get_double (want->tensor, difference->worst)));
 }

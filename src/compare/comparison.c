@@ -50,9 +50,9 @@ graft_comparison_add (GraftComparison *comparison, const GraftValue *value, cons
                       const GraftInfo *want)
 {
   GraftMatch match = { value->id, value->producer != NULL ? value->producer->id : 0,
-                       graft_compare (got, want) };
+                       graft_compare (got, want, comparison->tolerance) };
 
-  match.agrees = graft_difference_is_within (&match.difference, comparison->tolerance);
+  match.agrees = match.difference.agrees;
   match.can_subtract = match.difference.comparable && got->tensor != NULL && got->dtype != GRAFT_DTYPE_STRING;
   match.order = match.node != 0 ? comparison->node_order[match.node] + value->producer_index : 0;
   if (!match.agrees

@@ -77,52 +77,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Trial, trial_clear)
 
 /* Tolerances */
 
-static double
-tolerance_for (GraftDType dtype)
-{
-  if (dtype == GRAFT_DTYPE_BFLOAT16)
-    return 5e-2;
-  return dtype == GRAFT_DTYPE_FLOAT16 ? 1e-2 : GRAFT_DEFAULT_TOLERANCE;
-}
-
-double
-graft_model_suggest_tolerance (const GraftModel *model)
-{
-  double tolerance = GRAFT_DEFAULT_TOLERANCE;
-
-  for (GraftId id = 1; id < graft_model_value_id_limit (model); id++)
-    {
-      const GraftValue *value = graft_model_get_value (model, id);
-      gboolean is_computed_with = FALSE;
-
-      /* A weight that is only stored narrow loses nothing more once it is cast. */
-      for (guint i = 0; value != NULL && i < value->n_uses; i++)
-        is_computed_with |= !graft_node_is (value->uses[i].node, "Cast");
-      if (!is_computed_with)
-        continue;
-      for (const GraftEntry *entry = value->entries; entry != NULL; entry = entry->next_of_value)
-        tolerance = MAX (tolerance, tolerance_for (entry->type->dtype));
-      if (graft_node_is (value->producer, "Cast"))
-        tolerance = MAX (
-            tolerance, tolerance_for (graft_dtype_from_code (graft_node_get_int (value->producer, "to", 0))));
-    }
-  return tolerance;
-}
-
-static gboolean
-agrees (const Verifier *verifier, const GraftInfo *got, const GraftInfo *want,
-        const GraftDifference *difference)
-{
-  double tolerance = verifier->tolerance;
-
-  if (graft_dtype_is_narrow_float (want->dtype))
-    tolerance = MAX (tolerance, tolerance_for (want->dtype));
-  if (graft_dtype_is_integer (want->dtype) || want->dtype == GRAFT_DTYPE_BOOL)
-    tolerance = 0;
-  return difference->comparable && got->dtype == want->dtype
-         && difference->max_error <= tolerance * MAX (difference->scale, LEAST_SCALE);
-}
-
 static gboolean
 is_telling (const GraftInfo *data)
 {
@@ -136,10 +90,10 @@ is_telling (const GraftInfo *data)
 static char *
 judge (Trial *trial, const GraftValue *value, const GraftInfo *got, const GraftInfo *want, gboolean is_output)
 {
-  GraftDifference difference = graft_compare (got, want);
+  GraftDifference difference = graft_compare (got, want, trial->verifier->tolerance);
   g_autofree char *place = NULL, *how = NULL;
 
-  if (agrees (trial->verifier, got, want, &difference))
+  if (difference.agrees && got->dtype == want->dtype)
     {
       if (is_output)
         trial->max_error = MAX (trial->max_error, difference.max_error);

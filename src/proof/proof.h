@@ -28,6 +28,3 @@ gboolean graft_verify (const GraftModel *before, const GraftModel *after, GraftV
 
 /** Returns: (transfer full): a sentence that says what was compared and how close it came */
 char *graft_verification_to_string (const GraftVerification *result);
-
-/** The relative tolerance that suits the narrowest floats in @model. */
-double graft_model_suggest_tolerance (const GraftModel *model);

@@ -1,5 +1,6 @@
 #include "compare/diff/diff.h"
 
+#include "compare/agreement.h"
 #include "infer/infer.h"
 #include "ops/schema/schema.h"
 #include "run/changes.h"
@@ -102,8 +103,8 @@ compare_weights (Differ *differ, GraftChange place, const GraftWeight *a, const 
   after = graft_info_new_for_tensor (second);
   text = graft_describe_data (after);
   add_change (differ, place, graft_describe_data (before),
-              graft_info_same_type (before, after) ? g_strdup_printf (_ ("%s, off by up to %.3g"), text,
-                                                                      graft_compare (after, before).max_error)
+              graft_info_same_type (before, after) ? g_strdup_printf (
+                  _ ("%s, off by up to %.3g"), text, graft_compare (after, before, 0).max_error)
                                                    : g_steal_pointer (&text));
 }
 

@@ -323,13 +323,11 @@ compare_outputs (Verifier *verifier, const GraftRun *run, GraftBatchReport *repo
         g_autoptr (GraftInfo) got =
             take_result (verifier, get_output_place (verifier, k), graft_run_get (run, get_output (model, k)),
                          verifier->size, i);
-        GraftDifference difference =
-            got != NULL && want != NULL ? graft_compare (got, want) : (GraftDifference){ FALSE };
-        double allowance = want != NULL && graft_dtype_is_integer (want->dtype)
-                               ? 0
-                               : verifier->tolerance * MAX (difference.scale, SMALLEST_SCALE);
+        GraftDifference difference = got != NULL && want != NULL
+                                         ? graft_compare (got, want, verifier->tolerance)
+                                         : (GraftDifference){ FALSE };
 
-        if (!difference.comparable || difference.max_error > allowance)
+        if (!difference.agrees)
           verifier->first_difference = get_output (model, k);
         else
           report->max_error = MAX (report->max_error, difference.max_error);
