@@ -74,6 +74,20 @@ graft_inputs_set_symbol (GraftInputs *inputs, const char *symbol, gint64 size)
 }
 
 gboolean
+graft_inputs_check_target (const GraftInputs *inputs, const char *target, GError **error)
+{
+  GHashTableIter iter;
+  GraftSource *source;
+
+  for (g_hash_table_iter_init (&iter, inputs->sources);
+       g_hash_table_iter_next (&iter, NULL, (gpointer *) &source);)
+    if (source->kind == GRAFT_SOURCE_FILE
+        && !graft_values_check_target (target, source->text, GRAFT_ROLE_INPUT, error))
+      return FALSE;
+  return inputs->path == NULL || graft_values_check_target (target, inputs->path, GRAFT_ROLE_INPUT, error);
+}
+
+gboolean
 graft_path_is_image (const char *path)
 {
   return !graft_path_has_extension (path, "npy") && !graft_path_has_extension (path, "npz")

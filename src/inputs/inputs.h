@@ -49,4 +49,7 @@ GPtrArray *graft_model_list_input_symbols (const GraftModel *model, const GraftS
 GHashTable *graft_inputs_load (const GraftInputs *inputs, const GraftModel *model, GPtrArray *notices,
                                GError **error);
 
+/** Refuses to save values at @target if that would replace a file of @inputs. */
+gboolean graft_inputs_check_target (const GraftInputs *inputs, const char *target, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftInputs, graft_inputs_free)

@@ -1,10 +1,12 @@
 #include "inputs/value-files.h"
 
+#include "base/file/input-file.h"
 #include "model/io.h"
 #include "run/session.h"
 #include "tensor/numpy/npy.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
 
 char *
@@ -133,6 +135,47 @@ write_archive (const char *path, guint count, const char *const *names, GraftInf
   return graft_npz_write (path, count, names, tensors, error);
 }
 
+/* Returns: (transfer full): the paths of all output_N.pb in @folder with N from @first up */
+static GPtrArray *
+list_output_files (const char *folder, guint first)
+{
+  g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+
+  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;)
+    if (g_regex_match_simple ("^output_(0|[1-9][0-9]{0,8})\\.pb$", name, G_REGEX_RAW, 0)
+        && g_ascii_strtoull (name + strlen ("output_"), NULL, 10) >= first)
+      g_ptr_array_add (paths, g_build_filename (folder, name, NULL));
+  return paths;
+}
+
+static gboolean
+remove_output_files (const char *folder, guint first, GError **error)
+{
+  g_autoptr (GPtrArray) stale = list_output_files (folder, first);
+
+  for (guint i = 0; i < stale->len; i++)
+    if (g_unlink (stale->pdata[i]) != 0)
+      return graft_fail_errno (error, _ ("Cannot remove “%s”, which an earlier run left: %s"),
+                               stale->pdata[i]);
+  return TRUE;
+}
+
+gboolean
+graft_values_check_target (const char *target, const char *source, GraftRole role, GError **error)
+{
+  g_autoptr (GPtrArray) replaced = list_output_files (target, 0);
+
+  /* A folder of test data holds inputs and results side by side. */
+  if (role == GRAFT_ROLE_OUTPUT || !g_file_test (target, G_FILE_TEST_IS_DIR))
+    g_ptr_array_add (replaced, g_strdup (target));
+  for (guint i = 0; i < replaced->len; i++)
+    if (graft_paths_are_one_file (replaced->pdata[i], source))
+      return graft_fail (error, GRAFT_ERROR_SYNTAX,
+                         _ ("Saving would replace “%s”, which this run reads. Choose another name."), source);
+  return TRUE;
+}
+
 gboolean
 graft_values_write (const char *path, guint count, const char *const *names, GraftInfo *const *data,
                     GError **error)
@@ -152,5 +195,5 @@ graft_values_write (const char *path, guint count, const char *const *names, Gra
       if (!graft_pb_write (file, names[i], data[i], error))
         return FALSE;
     }
-  return TRUE;
+  return remove_output_files (path, count, error);
 }

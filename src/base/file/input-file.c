@@ -17,6 +17,15 @@ graft_fail_errno (GError **error, const char *format, const char *path)
   return FALSE;
 }
 
+gboolean
+graft_paths_are_one_file (const char *a, const char *b)
+{
+  struct stat first, second;
+
+  return stat (a, &first) == 0 && stat (b, &second) == 0 && first.st_dev == second.st_dev
+         && first.st_ino == second.st_ino;
+}
+
 static GraftInputFile *
 new_file (void)
 {

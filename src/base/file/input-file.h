@@ -49,6 +49,9 @@ typedef struct
 gboolean graft_payload_read (const GraftPayload *payload, guint64 start, gsize length, gpointer data,
                              GError **error);
 
+/** Whether both exist and, with links followed, are the same file or folder. */
+gboolean graft_paths_are_one_file (const char *a, const char *b);
+
 /** Sets a G_IO_ERROR from errno. @format takes the file's name and the system's reason. */
 gboolean graft_fail_errno (GError **error, const char *format, const char *path);
 
