@@ -10,7 +10,7 @@ is_computed (const GraftSchema *schema)
 {
   const GraftOp *op = graft_op_find (schema->domain, schema->name);
 
-  return op != NULL && (op->kernel != NULL || (op->flags & GRAFT_OP_RULE_ONLY) != 0);
+  return graft_op_can_run (op);
 }
 
 static void

@@ -294,7 +294,7 @@ graft_op_run (GraftOpContext *ctx)
     ctx->promised[i] = graft_info_ref (ctx->outputs[i]);
   if (flags & GRAFT_OP_RULE_ONLY)
     return check_outputs (ctx);
-  if (ctx->op->kernel == NULL)
+  if (flags & GRAFT_OP_SHAPES_ONLY)
     return graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED, _ ("Graft cannot compute the operator %s"),
                           ctx->node->op_type);
   if (!graft_op_check_text_fits (ctx)

@@ -8,6 +8,7 @@
 
 #include "base/pool.h"
 #include "ops/schema/schema.h"
+#include "ops/traits.h"
 
 typedef struct _GraftOpContext GraftOpContext;
 
@@ -24,6 +25,14 @@ typedef enum
   GRAFT_OP_RULE_ONLY = 1 << 2,
   /* The kernel does its own checking, and the rule is for inference alone (If, Loop, Scan). */
   GRAFT_OP_KERNEL_ONLY = 1 << 3,
+  /* There is a rule and no kernel, as for operators that only a GPU runs. */
+  GRAFT_OP_SHAPES_ONLY = 1 << 4,
+  /* It can turn a rounding error in an input into a whole step of an output. */
+  GRAFT_OP_STEPS = 1 << 5,
+  /* With two inputs, their order makes no difference. */
+  GRAFT_OP_COMMUTATIVE = 1 << 6,
+  /* It quantises by the range of a whole input, so each sample's rounding depends on the others. */
+  GRAFT_OP_SHARES_RANGE = 1 << 7,
 } GraftOpFlags;
 
 #define GRAFT_OP_ALL_INPUTS G_MAXUINT32
@@ -35,6 +44,12 @@ typedef struct
   GraftOpFunc kernel;
   gconstpointer data; /* tells apart operators that share a rule or kernel */
   GraftOpFlags flags;
+
+  GraftAxesClass axes;
+  const GraftOpCost *cost;       /* %NULL unless it is a layer that multiplies and accumulates */
+  const GraftInputTrait *inputs; /* set with GRAFT_INPUTS(); read with graft_op_get_input_trait() */
+  guint n_inputs;
+  guint n_repeated; /* how many of the last @inputs repeat over the rest of a list */
 
   /* A bit for each input whose elements are only copied to the outputs. Inference then carries
    * symbolic elements through the operator by running its kernel on stand-ins. */
@@ -53,6 +68,20 @@ typedef struct
 
 /** Returns: (nullable) */
 const GraftOp *graft_op_find (const char *domain, const char *op_type);
+/** Returns: (nullable): %NULL also for a call of one of the model's functions */
+const GraftOp *graft_op_for_node (const GraftNode *node);
+
+/* Each of these takes %NULL for @op, and then promises nothing. */
+
+const GraftInputTrait *graft_op_get_input_trait (const GraftOp *op, guint index);
+/** Returns: the first input with @role, or -1 */
+int graft_op_find_input (const GraftOp *op, GraftInputRole role);
+gboolean graft_op_has_flag (const GraftOp *op, GraftOpFlags flag);
+/** Whether each element of the result is a function of the elements at its own place alone. */
+gboolean graft_op_is_elementwise (const GraftOp *op);
+/** Whether it rearranges, picks or repeats elements: it has an input of role MOVED. */
+gboolean graft_op_moves_data (const GraftOp *op);
+gboolean graft_op_can_run (const GraftOp *op);
 
 /* What inference or the evaluator provides to operators. */
 typedef struct

@@ -42,6 +42,8 @@ static const struct
   [GRAFT_DTYPE_FLOAT8_E8M0] = { "float8_e8m0fnu", "float8e8m0", 8, FLOAT },
   [GRAFT_DTYPE_UINT2] = { "uint2", NULL, 2, UNSIGNED },
   [GRAFT_DTYPE_INT2] = { "int2", NULL, 2, SIGNED },
+  [GRAFT_DTYPE_FLOAT6_E2M3] = { "float6_e2m3fn", "float6e2m3", 6, FLOAT },
+  [GRAFT_DTYPE_FLOAT6_E3M2] = { "float6_e3m2fn", "float6e3m2", 6, FLOAT },
 };
 
 GraftDType

@@ -25,6 +25,8 @@ static const Format formats[GRAFT_N_DTYPES] = {
   [GRAFT_DTYPE_FLOAT8_E5M2] = { 2, 15, 0x80, 0x7b, 0x7c, 0x7e },
   [GRAFT_DTYPE_FLOAT8_E5M2FNUZ] = { 2, 16, 0x80, 0x7f, NO_CODE, 0x80 },
   [GRAFT_DTYPE_FLOAT4_E2M1] = { 1, 1, 0x8, 0x7, NO_CODE, NO_CODE },
+  [GRAFT_DTYPE_FLOAT6_E2M3] = { 3, 1, 0x20, 0x1f, NO_CODE, NO_CODE },
+  [GRAFT_DTYPE_FLOAT6_E3M2] = { 2, 3, 0x20, 0x1f, NO_CODE, NO_CODE },
 };
 
 float

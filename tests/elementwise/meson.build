@@ -2,5 +2,6 @@ core_tests += {
   'broadcasting': files('test-broadcasting.c'),
   'elementwise': files('test-elementwise.c'),
   'machine-learning': files('test-machine-learning.c'),
+  'traits': files('test-traits.c'),
   'schema': files('test-schema.c'),
 }

@@ -260,10 +260,10 @@ static const OpCase sequences[] = {
     "float32[1,1,2,1]=2,2" },
   { "/attention/cap-keeps-causal-edge",
     "opset 23; " THREE_KEYS "y = Attention(q, k, v) softcap=1.0 is_causal=1", "float32[1,1,2,1]=1,1.5" },
-  { "/attention/caps-after-mask",
+  { "/attention/caps-before-mask-in-opset-24",
     "opset 24; " THREE_KEYS "init m float32[3]=0,0,50;"
     "a, '', '', y = Attention(q, k, v, m) softcap=2.0 qk_matmul_output_mode=2",
-    "float32[1,1,2,3]=0,0,2,0,0,2" },
+    "float32[1,1,2,3]=0,0,50,0,0,50" },
   { "/attention/caps-before-mask",
     "opset 25; " THREE_KEYS "init m float32[3]=0,0,50;"
     "a, '', '', y = Attention(q, k, v, m) softcap=2.0 qk_matmul_output_mode=2",

@@ -10,6 +10,13 @@ is_packed (GraftDType dtype)
   return dtype != GRAFT_DTYPE_STRING && graft_dtype_bits (dtype) < 8;
 }
 
+/* Six-bit codes would straddle the entries of a list, so each has its own there. */
+static gboolean
+is_listed_singly (GraftDType dtype)
+{
+  return graft_dtype_bits (dtype) == 6;
+}
+
 guint64
 graft_elements_raw_size (GraftDType dtype, gint64 count)
 {
@@ -28,7 +35,8 @@ unpack_in_place (GraftTensor *tensor)
   for (gint64 i = tensor->count - 1; i >= 0; i--)
     {
       guint64 bit = (guint64) i * bits;
-      guint code = (data[bit / 8] >> bit % 8) & ((1U << bits) - 1);
+      guint window = data[bit / 8] | (bit % 8 + bits > 8 ? data[bit / 8 + 1] << 8 : 0);
+      guint code = (window >> bit % 8) & ((1U << bits) - 1);
 
       data[i] = (guint8) ((code ^ sign) - sign);
     }
@@ -67,7 +75,13 @@ graft_elements_write_raw (GraftArena *arena, const GraftTensor *tensor)
     return raw;
   packed = graft_arena_alloc (arena, raw.length);
   for (guint64 i = 0; i < (guint64) tensor->count; i++)
-    packed[i * bits / 8] |= (guint8) ((raw.data[i] & ((1U << bits) - 1)) << (i * bits % 8));
+    {
+      guint window = (raw.data[i] & ((1U << bits) - 1)) << (i * bits % 8);
+
+      packed[i * bits / 8] |= (guint8) window;
+      if (window > 0xff)
+        packed[i * bits / 8 + 1] |= (guint8) (window >> 8);
+    }
   raw.data = packed;
   return raw;
 }
@@ -108,7 +122,8 @@ graft_elements_count_listed (const Onnx__Tensor *message, GraftDType dtype)
 guint64
 graft_elements_listed_size (GraftDType dtype, gint64 count)
 {
-  return is_packed (dtype) ? graft_elements_raw_size (dtype, count) : (guint64) count;
+  return is_packed (dtype) && !is_listed_singly (dtype) ? graft_elements_raw_size (dtype, count)
+                                                        : (guint64) count;
 }
 
 static void
@@ -132,8 +147,13 @@ graft_elements_read_listed (GraftTensor *tensor, const Onnx__Tensor *message)
   else if (tensor->dtype == GRAFT_DTYPE_BOOL)
     for (gsize i = 0; i < list.count; i++)
       data[i] = message->int32s[i] != 0;
-  else
+  else if (is_listed_singly (tensor->dtype))
     for (gsize i = 0; i < list.count; i++)
-      memcpy (data + i * size, list.data + i * list.entry_size, size);
-  finish_reading (tensor);
+      data[i] = message->int32s[i] & 0x3f;
+  else
+    {
+      for (gsize i = 0; i < list.count; i++)
+        memcpy (data + i * size, list.data + i * list.entry_size, size);
+      finish_reading (tensor);
+    }
 }

@@ -153,16 +153,21 @@ run_mean (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  GRAFT_MAP_ROW ("Add", FLOATS (add), WRAPPING (add)),
-  GRAFT_MAP_ROW ("Sub", FLOATS (sub), WRAPPING (sub)),
-  GRAFT_MAP_ROW ("Mul", FLOATS (mul), WRAPPING (mul)),
-  GRAFT_MAP_ROW ("Div", FLOATS (div), INTEGERS (div)),
-  { "Mod", shape_mod, run_mod },
-  { "Pow", shape_pow, run_pow },
-  { "Max", graft_map_rule, run_variadic, GRAFT_MAP_OP (FLOATS (max), INTEGERS (max)) },
-  { "Min", graft_map_rule, run_variadic, GRAFT_MAP_OP (FLOATS (min), INTEGERS (min)) },
-  { "Sum", graft_map_rule, run_variadic, GRAFT_MAP_OP (FLOATS (add)), GRAFT_OP_WIDEN },
-  { "Mean", graft_map_rule, run_mean, GRAFT_MAP_OP (FLOATS (add)), GRAFT_OP_WIDEN },
+  { "Add", GRAFT_BINARY (FLOATS (add), WRAPPING (add)), .flags = GRAFT_OP_COMMUTATIVE },
+  { "Sub", GRAFT_BINARY (FLOATS (sub), WRAPPING (sub)) },
+  { "Mul", GRAFT_BINARY (FLOATS (mul), WRAPPING (mul)), .flags = GRAFT_OP_COMMUTATIVE },
+  { "Div", GRAFT_BINARY (FLOATS (div), INTEGERS (div)), GRAFT_INPUTS ([1] = { GRAFT_INPUT_POSITIVE }) },
+  { "Mod", shape_mod, run_mod, .flags = GRAFT_OP_STEPS, .axes = GRAFT_AXES_BROADCAST,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_POSITIVE }) },
+  { "Pow", shape_pow, run_pow, .axes = GRAFT_AXES_BROADCAST },
+  { "Max", graft_map_rule, run_variadic, GRAFT_MAP_OP (FLOATS (max), INTEGERS (max)),
+    .axes = GRAFT_AXES_BROADCAST, GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }), .n_repeated = 1 },
+  { "Min", graft_map_rule, run_variadic, GRAFT_MAP_OP (FLOATS (min), INTEGERS (min)),
+    .axes = GRAFT_AXES_BROADCAST, GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }), .n_repeated = 1 },
+  { "Sum", graft_map_rule, run_variadic, GRAFT_MAP_OP (FLOATS (add)), GRAFT_OP_WIDEN | GRAFT_OP_COMMUTATIVE,
+    .axes = GRAFT_AXES_BROADCAST },
+  { "Mean", graft_map_rule, run_mean, GRAFT_MAP_OP (FLOATS (add)), GRAFT_OP_WIDEN | GRAFT_OP_COMMUTATIVE,
+    .axes = GRAFT_AXES_BROADCAST },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_arithmetic_ops, "", ops);

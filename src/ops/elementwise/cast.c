@@ -100,9 +100,9 @@ run_bit_cast (GraftOpContext *ctx)
   bytes = memcpy (output->data, input->data, graft_tensor_byte_size (input));
 
   /* Types that do not fill their byte have a set form in memory. */
-  if (output->dtype == GRAFT_DTYPE_FLOAT4_E2M1)
+  if (graft_dtype_is_float (output->dtype) && graft_dtype_bits (output->dtype) < 8)
     for (gint64 i = 0; i < output->count; i++)
-      bytes[i] &= 0xf;
+      bytes[i] &= (1U << graft_dtype_bits (output->dtype)) - 1;
   else if (output->dtype == GRAFT_DTYPE_BOOL || graft_dtype_bits (output->dtype) < 8)
     for (gint64 i = 0; i < output->count; i++)
       graft_tensor_set_int (output, i, bytes[i]);
@@ -110,9 +110,11 @@ run_bit_cast (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Cast", shape_cast, run_cast },
-  { "CastLike", shape_cast, run_cast },
-  { "BitCast", shape_bit_cast, run_bit_cast },
+  { "Cast", shape_cast, run_cast, .flags = GRAFT_OP_STEPS, .axes = GRAFT_AXES_POINTWISE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }) },
+  { "CastLike", shape_cast, run_cast, .flags = GRAFT_OP_STEPS, .axes = GRAFT_AXES_POINTWISE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }, { GRAFT_INPUT_TYPE_ONLY }) },
+  { "BitCast", shape_bit_cast, run_bit_cast, .axes = GRAFT_AXES_POINTWISE },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_cast_ops, "", ops);

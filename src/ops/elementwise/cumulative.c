@@ -75,9 +75,10 @@ run_cumulative (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "CumSum", shape_cumulative, run_cumulative, &(const Scans){ sum_f32, sum_f64, sum_integers } },
-  { "CumProd", shape_cumulative, run_cumulative,
-    &(const Scans){ product_f32, product_f64, product_integers } },
+  { "CumSum", shape_cumulative, run_cumulative, &(const Scans){ sum_f32, sum_f64, sum_integers },
+    .axes = GRAFT_AXES_ALONG_AXIS, GRAFT_INPUTS ([1] = { GRAFT_INPUT_AXES }) },
+  { "CumProd", shape_cumulative, run_cumulative, &(const Scans){ product_f32, product_f64, product_integers },
+    .axes = GRAFT_AXES_ALONG_AXIS, GRAFT_INPUTS ([1] = { GRAFT_INPUT_AXES }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_cumulative_ops, "", ops);

@@ -85,19 +85,21 @@ run_where (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  GRAFT_MAP_ROW ("Equal", COMPARISON (equal), .strings = equal_strings),
-  GRAFT_MAP_ROW ("Less", COMPARISON (less)),
-  GRAFT_MAP_ROW ("LessOrEqual", COMPARISON (less_or_equal)),
-  GRAFT_MAP_ROW ("Greater", COMPARISON (greater)),
-  GRAFT_MAP_ROW ("GreaterOrEqual", COMPARISON (greater_or_equal)),
-  GRAFT_MAP_ROW ("And", .bools = and_bools, .gives_bool = TRUE),
-  GRAFT_MAP_ROW ("Or", .bools = or_bools, .gives_bool = TRUE),
-  GRAFT_MAP_ROW ("Xor", .bools = xor_bools, .gives_bool = TRUE),
-  GRAFT_MAP_ROW ("BitwiseAnd", WRAPPING (and_bits)),
-  GRAFT_MAP_ROW ("BitwiseOr", WRAPPING (or_bits)),
-  GRAFT_MAP_ROW ("BitwiseXor", WRAPPING (xor_bits)),
-  { "BitShift", graft_map_rule, run_bit_shift, GRAFT_MAP_OP (0) },
-  { "Where", shape_where, run_where },
+  { "Equal", GRAFT_BINARY (COMPARISON (equal), .strings = equal_strings),
+    .flags = GRAFT_OP_STEPS | GRAFT_OP_COMMUTATIVE },
+  { "Less", GRAFT_BINARY (COMPARISON (less)), .flags = GRAFT_OP_STEPS },
+  { "LessOrEqual", GRAFT_BINARY (COMPARISON (less_or_equal)), .flags = GRAFT_OP_STEPS },
+  { "Greater", GRAFT_BINARY (COMPARISON (greater)), .flags = GRAFT_OP_STEPS },
+  { "GreaterOrEqual", GRAFT_BINARY (COMPARISON (greater_or_equal)), .flags = GRAFT_OP_STEPS },
+  { "And", GRAFT_BINARY (.bools = and_bools, .gives_bool = TRUE), .flags = GRAFT_OP_COMMUTATIVE },
+  { "Or", GRAFT_BINARY (.bools = or_bools, .gives_bool = TRUE), .flags = GRAFT_OP_COMMUTATIVE },
+  { "Xor", GRAFT_BINARY (.bools = xor_bools, .gives_bool = TRUE), .flags = GRAFT_OP_COMMUTATIVE },
+  { "BitwiseAnd", GRAFT_BINARY (WRAPPING (and_bits)), .flags = GRAFT_OP_COMMUTATIVE },
+  { "BitwiseOr", GRAFT_BINARY (WRAPPING (or_bits)), .flags = GRAFT_OP_COMMUTATIVE },
+  { "BitwiseXor", GRAFT_BINARY (WRAPPING (xor_bits)), .flags = GRAFT_OP_COMMUTATIVE },
+  { "BitShift", graft_map_rule, run_bit_shift, GRAFT_MAP_OP (0), .axes = GRAFT_AXES_BROADCAST },
+  { "Where", shape_where, run_where, .axes = GRAFT_AXES_BROADCAST,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MASK }, { GRAFT_INPUT_KEPT }, { GRAFT_INPUT_KEPT }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_logic_ops, "", ops);

@@ -68,7 +68,8 @@ gboolean graft_map_set_broadcast_shape (GraftOpContext *ctx, GraftDType dtype);
 GraftDType graft_map_shared_dtype (const GraftOpContext *ctx, guint first);
 
 #define GRAFT_MAP_OP(...) (&(const GraftMapOp){ __VA_ARGS__ })
-#define GRAFT_MAP_ROW(name, ...)                                                                             \
-  {                                                                                                          \
-    name, graft_map_rule, graft_map_kernel, GRAFT_MAP_OP (__VA_ARGS__)                                       \
-  }
+/* The middle of a row: { "Neg", GRAFT_UNARY (FLOATS (neg)) }. */
+#define GRAFT_UNARY(...)                                                                                     \
+  graft_map_rule, graft_map_kernel, GRAFT_MAP_OP (__VA_ARGS__), .axes = GRAFT_AXES_POINTWISE
+#define GRAFT_BINARY(...)                                                                                    \
+  graft_map_rule, graft_map_kernel, GRAFT_MAP_OP (__VA_ARGS__), .axes = GRAFT_AXES_BROADCAST

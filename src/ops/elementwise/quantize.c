@@ -222,9 +222,12 @@ run_dynamic_quantize (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "QuantizeLinear", shape_quantize, run_rescale, GINT_TO_POINTER (TRUE) },
-  { "DequantizeLinear", shape_dequantize, run_rescale, GINT_TO_POINTER (FALSE) },
-  { "DynamicQuantizeLinear", shape_dynamic_quantize, run_dynamic_quantize },
+  { "QuantizeLinear", shape_quantize, run_rescale, GINT_TO_POINTER (TRUE), .flags = GRAFT_OP_STEPS,
+    .axes = GRAFT_AXES_QUANTIZE, GRAFT_INPUTS ([1] = { GRAFT_INPUT_SCALE }, { GRAFT_INPUT_ZERO_POINT }) },
+  { "DequantizeLinear", shape_dequantize, run_rescale, GINT_TO_POINTER (FALSE), .axes = GRAFT_AXES_QUANTIZE,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_SCALE }, { GRAFT_INPUT_ZERO_POINT }) },
+  { "DynamicQuantizeLinear", shape_dynamic_quantize, run_dynamic_quantize,
+    .flags = GRAFT_OP_STEPS | GRAFT_OP_SHARES_RANGE, .axes = GRAFT_AXES_DYNAMIC_QUANTIZE },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_quantize_ops, "", ops);

@@ -209,13 +209,19 @@ static const Distribution uniform = { draw_uniform, "low", "high" };
 static const Distribution normal = { draw_normal, "mean", "scale" };
 
 static const GraftOp ops[] = {
-  { "RandomUniform", shape_from_attribute, run_distribution, &uniform, GRAFT_OP_RANDOM },
-  { "RandomNormal", shape_from_attribute, run_distribution, &normal, GRAFT_OP_RANDOM },
-  { "RandomUniformLike", shape_from_input, run_distribution, &uniform, GRAFT_OP_RANDOM },
-  { "RandomNormalLike", shape_from_input, run_distribution, &normal, GRAFT_OP_RANDOM },
-  { "Bernoulli", shape_from_input, run_bernoulli, NULL, GRAFT_OP_RANDOM },
-  { "Multinomial", shape_multinomial, run_multinomial, NULL, GRAFT_OP_RANDOM },
-  { "Dropout", shape_dropout, run_dropout, NULL, GRAFT_OP_RANDOM },
+  { "RandomUniform", shape_from_attribute, run_distribution, &uniform, GRAFT_OP_RANDOM,
+    .axes = GRAFT_AXES_SOURCE },
+  { "RandomNormal", shape_from_attribute, run_distribution, &normal, GRAFT_OP_RANDOM,
+    .axes = GRAFT_AXES_SOURCE },
+  { "RandomUniformLike", shape_from_input, run_distribution, &uniform, GRAFT_OP_RANDOM,
+    .axes = GRAFT_AXES_POINTWISE, GRAFT_INPUTS ({ GRAFT_INPUT_SHAPE_ONLY }) },
+  { "RandomNormalLike", shape_from_input, run_distribution, &normal, GRAFT_OP_RANDOM,
+    .axes = GRAFT_AXES_POINTWISE, GRAFT_INPUTS ({ GRAFT_INPUT_SHAPE_ONLY }) },
+  { "Bernoulli", shape_from_input, run_bernoulli, NULL, GRAFT_OP_RANDOM | GRAFT_OP_STEPS,
+    .axes = GRAFT_AXES_POINTWISE },
+  { "Multinomial", shape_multinomial, run_multinomial, NULL, GRAFT_OP_RANDOM, .axes = GRAFT_AXES_LEADING },
+  { "Dropout", shape_dropout, run_dropout, NULL, GRAFT_OP_RANDOM, .axes = GRAFT_AXES_POINTWISE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }, { GRAFT_INPUT_SETTING }, { GRAFT_INPUT_SETTING }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_random_ops, "", ops);

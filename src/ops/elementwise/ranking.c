@@ -208,9 +208,12 @@ run_top_k (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "ArgMax", shape_arg_extreme, run_arg_extreme, GINT_TO_POINTER (TRUE) },
-  { "ArgMin", shape_arg_extreme, run_arg_extreme, GINT_TO_POINTER (FALSE) },
-  { "TopK", shape_top_k, run_top_k },
+  { "ArgMax", shape_arg_extreme, run_arg_extreme, GINT_TO_POINTER (TRUE), .flags = GRAFT_OP_STEPS,
+    .axes = GRAFT_AXES_REDUCE },
+  { "ArgMin", shape_arg_extreme, run_arg_extreme, GINT_TO_POINTER (FALSE), .flags = GRAFT_OP_STEPS,
+    .axes = GRAFT_AXES_REDUCE },
+  { "TopK", shape_top_k, run_top_k, .flags = GRAFT_OP_STEPS, .axes = GRAFT_AXES_ALONG_AXIS,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_PICKS, .table = 0, .axis = GRAFT_AXIS_OF_ATTRIBUTE }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_ranking_ops, "", ops);

@@ -151,7 +151,8 @@ run_log_sum_exp (GraftOpContext *ctx)
 
 #define REDUCTION(name, ...)                                                                                 \
   {                                                                                                          \
-    name, shape_reduce, run_reduce, &(const Reduction) { __VA_ARGS__ }                                       \
+    name, shape_reduce, run_reduce, &(const Reduction){ __VA_ARGS__ },                                       \
+        .axes = GRAFT_AXES_REDUCE, GRAFT_INPUTS ([1] = { GRAFT_INPUT_AXES })                                 \
   }
 
 static const GraftOp ops[] = {
@@ -164,7 +165,8 @@ static const GraftOp ops[] = {
   REDUCTION ("ReduceProd", GRAFT_REDUCER_PRODUCT),
   REDUCTION ("ReduceMax", GRAFT_REDUCER_MAX),
   REDUCTION ("ReduceMin", GRAFT_REDUCER_MIN),
-  { "ReduceLogSumExp", shape_reduce, run_log_sum_exp },
+  { "ReduceLogSumExp", shape_reduce, run_log_sum_exp, .axes = GRAFT_AXES_REDUCE,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_AXES }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_reduce_ops, "", ops);

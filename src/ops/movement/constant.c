@@ -209,11 +209,15 @@ one_hot_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Constant", constant_rule, constant_kernel },
-  { "ConstantOfShape", constant_of_shape_rule, constant_of_shape_kernel },
-  { "Range", range_rule, range_kernel },
-  { "EyeLike", eye_like_rule, eye_like_kernel },
-  { "OneHot", one_hot_rule, one_hot_kernel, .moved_inputs = 4 },
+  { "Constant", constant_rule, constant_kernel, .axes = GRAFT_AXES_SOURCE },
+  { "ConstantOfShape", constant_of_shape_rule, constant_of_shape_kernel, .axes = GRAFT_AXES_EXPAND,
+    GRAFT_INPUTS ({ GRAFT_INPUT_SIZES }) },
+  { "Range", range_rule, range_kernel, .axes = GRAFT_AXES_SOURCE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_OFFSETS }, { GRAFT_INPUT_COUNT }, { GRAFT_INPUT_COUNT }) },
+  { "EyeLike", eye_like_rule, eye_like_kernel, .axes = GRAFT_AXES_MIXED,
+    GRAFT_INPUTS ({ GRAFT_INPUT_SHAPE_ONLY }) },
+  { "OneHot", one_hot_rule, one_hot_kernel, .moved_inputs = 4, .flags = GRAFT_OP_STEPS,
+    .axes = GRAFT_AXES_ONE_HOT, GRAFT_INPUTS ([1] = { GRAFT_INPUT_COUNT }, { GRAFT_INPUT_MOVED }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_constant_ops, "", ops);

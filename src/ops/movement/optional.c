@@ -43,9 +43,12 @@ get_element_rule (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Optional", optional_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "OptionalHasElement", has_element_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "OptionalGetElement", get_element_rule, .flags = GRAFT_OP_RULE_ONLY },
+  { "Optional", optional_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_MIXED,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }) },
+  { "OptionalHasElement", has_element_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_MEASURE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_SHAPE_ONLY }) },
+  { "OptionalGetElement", get_element_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_MIXED,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_optional_ops, "", ops);

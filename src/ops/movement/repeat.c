@@ -70,8 +70,10 @@ tile_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Expand", expand_rule, expand_kernel, .moved_inputs = 1 },
-  { "Tile", tile_rule, tile_kernel, .moved_inputs = 1 },
+  { "Expand", expand_rule, expand_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_EXPAND,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_SIZES }) },
+  { "Tile", tile_rule, tile_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_TILE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_COUNT }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_repeat_ops, "", ops);

@@ -201,10 +201,20 @@ tensor_scatter_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Scatter", scatter_elements_rule, scatter_elements_kernel, .moved_inputs = 1 | 4 },
-  { "ScatterElements", scatter_elements_rule, scatter_elements_kernel, .moved_inputs = 1 | 4 },
-  { "ScatterND", scatter_nd_rule, scatter_nd_kernel, .moved_inputs = 1 | 4 },
-  { "TensorScatter", tensor_scatter_rule, tensor_scatter_kernel },
+  { "Scatter", scatter_elements_rule, scatter_elements_kernel, .moved_inputs = 1 | 4,
+    .axes = GRAFT_AXES_INDEX_ELEMENTS,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_INDEX, .table = 0, .axis = GRAFT_AXIS_OF_ATTRIBUTE },
+                  { GRAFT_INPUT_MOVED }) },
+  { "ScatterElements", scatter_elements_rule, scatter_elements_kernel, .moved_inputs = 1 | 4,
+    .axes = GRAFT_AXES_INDEX_ELEMENTS,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_INDEX, .table = 0, .axis = GRAFT_AXIS_OF_ATTRIBUTE },
+                  { GRAFT_INPUT_MOVED }) },
+  { "ScatterND", scatter_nd_rule, scatter_nd_kernel, .moved_inputs = 1 | 4, .axes = GRAFT_AXES_SCATTER_ND,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_INDEX, .table = 0, .axis = GRAFT_AXIS_SHORTEST },
+                  { GRAFT_INPUT_MOVED }) },
+  { "TensorScatter", tensor_scatter_rule, tensor_scatter_kernel, .axes = GRAFT_AXES_MIXED,
+    GRAFT_INPUTS ({ GRAFT_INPUT_CACHE }, { GRAFT_INPUT_KEPT },
+                  { GRAFT_INPUT_INDEX, .table = 0, .axis = GRAFT_AXIS_OF_ATTRIBUTE }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_scatter_ops, "", ops);

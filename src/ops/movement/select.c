@@ -318,11 +318,15 @@ reverse_sequence_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Compress", compress_rule, compress_kernel, .moved_inputs = 1 },
-  { "NonZero", non_zero_rule, non_zero_kernel },
-  { "Unique", unique_rule, unique_kernel },
-  { "Trilu", trilu_rule, trilu_kernel, .moved_inputs = 1 },
-  { "ReverseSequence", reverse_sequence_rule, reverse_sequence_kernel, .moved_inputs = 1 },
+  { "Compress", compress_rule, compress_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_MIXED,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_MASK }) },
+  { "NonZero", non_zero_rule, non_zero_kernel, .flags = GRAFT_OP_STEPS, .axes = GRAFT_AXES_MIXED },
+  { "Unique", unique_rule, unique_kernel, .flags = GRAFT_OP_STEPS, .axes = GRAFT_AXES_MIXED },
+  { "Trilu", trilu_rule, trilu_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_BUT_LAST_TWO,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_OFFSETS }) },
+  { "ReverseSequence", reverse_sequence_rule, reverse_sequence_kernel, .moved_inputs = 1,
+    .axes = GRAFT_AXES_REVERSE_SEQUENCE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_LENGTH, .table = 0, .axis = GRAFT_AXIS_SHORTEST }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_select_ops, "", ops);

@@ -334,15 +334,22 @@ map_items (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "SequenceEmpty", empty_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "SequenceConstruct", construct_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "SequenceInsert", insert_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "SequenceErase", erase_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "SequenceAt", at_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "SequenceLength", length_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "SplitToSequence", split_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "ConcatFromSequence", concat_rule, concat_kernel },
-  { "SequenceMap", map_items, map_items, .flags = GRAFT_OP_KERNEL_ONLY },
+  { "SequenceEmpty", empty_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_SOURCE },
+  { "SequenceConstruct", construct_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_ITEMS,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }), .n_repeated = 1 },
+  { "SequenceInsert", insert_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_ITEMS,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }, { GRAFT_INPUT_KEPT }, { GRAFT_INPUT_OFFSETS }) },
+  { "SequenceErase", erase_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_ITEMS,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }, { GRAFT_INPUT_OFFSETS }) },
+  { "SequenceAt", at_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_ITEMS,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }, { GRAFT_INPUT_OFFSETS }) },
+  { "SequenceLength", length_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_MEASURE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_SHAPE_ONLY }) },
+  { "SplitToSequence", split_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_SPLIT_TO_SEQUENCE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }, { GRAFT_INPUT_PARTS }) },
+  { "ConcatFromSequence", concat_rule, concat_kernel, .axes = GRAFT_AXES_CONCAT_FROM_SEQUENCE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }) },
+  { "SequenceMap", map_items, map_items, .flags = GRAFT_OP_KERNEL_ONLY, .axes = GRAFT_AXES_BODY },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_sequence_ops, "", ops);

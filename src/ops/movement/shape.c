@@ -146,12 +146,18 @@ unsqueeze_rule (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Identity", identity_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "Shape", shape_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "Size", size_rule, .flags = GRAFT_OP_RULE_ONLY },
-  { "Flatten", flatten_rule, graft_move_view, .moved_inputs = 1 },
-  { "Squeeze", squeeze_rule, graft_move_view, .moved_inputs = 1 },
-  { "Unsqueeze", unsqueeze_rule, graft_move_view, .moved_inputs = 1 },
+  { "Identity", identity_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_POINTWISE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }) },
+  { "Shape", shape_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_MEASURE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_SHAPE_ONLY }) },
+  { "Size", size_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_MEASURE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_SHAPE_ONLY }) },
+  { "Flatten", flatten_rule, graft_move_view, .moved_inputs = 1, .axes = GRAFT_AXES_RESHAPE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }) },
+  { "Squeeze", squeeze_rule, graft_move_view, .moved_inputs = 1, .axes = GRAFT_AXES_RESHAPE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_AXES }) },
+  { "Unsqueeze", unsqueeze_rule, graft_move_view, .moved_inputs = 1, .axes = GRAFT_AXES_RESHAPE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_AXES }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_shape_ops, "", ops);

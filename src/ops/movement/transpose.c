@@ -116,9 +116,12 @@ space_to_depth_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Transpose", transpose_rule, transpose_kernel, .moved_inputs = 1 },
-  { "DepthToSpace", blocks_rule, depth_to_space_kernel, .moved_inputs = 1 },
-  { "SpaceToDepth", blocks_rule, space_to_depth_kernel, .moved_inputs = 1 },
+  { "Transpose", transpose_rule, transpose_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_TRANSPOSE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }) },
+  { "DepthToSpace", blocks_rule, depth_to_space_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_LEADING,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }) },
+  { "SpaceToDepth", blocks_rule, space_to_depth_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_LEADING,
+    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_transpose_ops, "", ops);

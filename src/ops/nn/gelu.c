@@ -59,10 +59,13 @@ gelu_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Gelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_GELU } },
-  { "BiasGelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_GELU } },
-  { "FastGelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_TANH_GELU } },
-  { "QuickGelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_SWISH } },
+  { "Gelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_GELU }, .axes = GRAFT_AXES_POINTWISE },
+  { "BiasGelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_GELU }, .axes = GRAFT_AXES_BROADCAST,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_BIAS }) },
+  { "FastGelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_TANH_GELU },
+    .axes = GRAFT_AXES_BROADCAST, GRAFT_INPUTS ([1] = { GRAFT_INPUT_BIAS }) },
+  { "QuickGelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_SWISH },
+    .axes = GRAFT_AXES_POINTWISE },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_gelu_family, GRAFT_MICROSOFT_DOMAIN, ops);

@@ -1,4 +1,5 @@
 /* RNN, GRU and LSTM. */
+#include "ops/cost.h"
 #include "ops/nn/activation.h"
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
@@ -408,9 +409,19 @@ recurrent_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "RNN", recurrent_rule, recurrent_kernel, &rnn_cell },
-  { "GRU", recurrent_rule, recurrent_kernel, &gru_cell },
-  { "LSTM", recurrent_rule, recurrent_kernel, &lstm_cell },
+  { "RNN", recurrent_rule, recurrent_kernel, &rnn_cell, .axes = GRAFT_AXES_RECURRENT,
+    .cost = &graft_recurrent_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS },
+                  { GRAFT_INPUT_LENGTH, .table = 0, .axis = 0 }, { GRAFT_INPUT_CACHE }) },
+  { "GRU", recurrent_rule, recurrent_kernel, &gru_cell, .axes = GRAFT_AXES_RECURRENT,
+    .cost = &graft_recurrent_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS },
+                  { GRAFT_INPUT_LENGTH, .table = 0, .axis = 0 }, { GRAFT_INPUT_CACHE }) },
+  { "LSTM", recurrent_rule, recurrent_kernel, &lstm_cell, .axes = GRAFT_AXES_RECURRENT,
+    .cost = &graft_recurrent_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS },
+                  { GRAFT_INPUT_LENGTH, .table = 0, .axis = 0 }, { GRAFT_INPUT_CACHE },
+                  { GRAFT_INPUT_CACHE }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_recurrent_family, "", ops);

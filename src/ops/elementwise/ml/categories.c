@@ -164,9 +164,9 @@ run_one_hot (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "LabelEncoder", shape_translation, run_translation },
-  { "CategoryMapper", shape_translation, run_translation },
-  { "OneHotEncoder", shape_one_hot, run_one_hot },
+  { "LabelEncoder", shape_translation, run_translation, .axes = GRAFT_AXES_POINTWISE },
+  { "CategoryMapper", shape_translation, run_translation, .axes = GRAFT_AXES_POINTWISE },
+  { "OneHotEncoder", shape_one_hot, run_one_hot, .axes = GRAFT_AXES_LEADING },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_ml_category_ops, "ai.onnx.ml", ops);

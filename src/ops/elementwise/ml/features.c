@@ -196,12 +196,13 @@ run_normalizer (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  GRAFT_MAP_ROW ("Binarizer", FLOATS (binarize), .attrs = { { "threshold", 0 } }),
-  { "ArrayFeatureExtractor", shape_extractor, run_extractor },
-  { "FeatureVectorizer", shape_vectorizer, run_vectorizer },
-  { "Imputer", shape_imputer, run_imputer },
-  { "Scaler", shape_scaler, run_scaler },
-  { "Normalizer", shape_normalizer, run_normalizer },
+  { "Binarizer", GRAFT_UNARY (FLOATS (binarize), .attrs = { { "threshold", 0 } }), .flags = GRAFT_OP_STEPS },
+  { "ArrayFeatureExtractor", shape_extractor, run_extractor, .axes = GRAFT_AXES_FEATURES,
+    GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }, { GRAFT_INPUT_INDEX, .table = 0, .axis = -1 }) },
+  { "FeatureVectorizer", shape_vectorizer, run_vectorizer, .axes = GRAFT_AXES_MIXED },
+  { "Imputer", shape_imputer, run_imputer, .axes = GRAFT_AXES_LEADING },
+  { "Scaler", shape_scaler, run_scaler, .axes = GRAFT_AXES_LEADING },
+  { "Normalizer", shape_normalizer, run_normalizer, .axes = GRAFT_AXES_LEADING },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_ml_feature_ops, "ai.onnx.ml", ops);

@@ -71,8 +71,8 @@ run_linear (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "LinearClassifier", shape_linear, run_linear },
-  { "LinearRegressor", shape_linear, run_linear },
+  { "LinearClassifier", shape_linear, run_linear, .axes = GRAFT_AXES_LEADING },
+  { "LinearRegressor", shape_linear, run_linear, .axes = GRAFT_AXES_LEADING },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_ml_linear_ops, "ai.onnx.ml", ops);

@@ -183,9 +183,9 @@ run_zip_map (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "DictVectorizer", shape_dict_vectorizer, run_dict_vectorizer },
-  { "CastMap", shape_cast_map, run_cast_map },
-  { "ZipMap", shape_zip_map, run_zip_map },
+  { "DictVectorizer", shape_dict_vectorizer, run_dict_vectorizer, .axes = GRAFT_AXES_MIXED },
+  { "CastMap", shape_cast_map, run_cast_map, .axes = GRAFT_AXES_MIXED },
+  { "ZipMap", shape_zip_map, run_zip_map, .axes = GRAFT_AXES_MIXED },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_ml_map_ops, "ai.onnx.ml", ops);

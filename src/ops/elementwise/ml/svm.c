@@ -282,8 +282,8 @@ run_machine (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "SVMClassifier", shape_classifier, run_machine },
-  { "SVMRegressor", shape_regressor, run_machine },
+  { "SVMClassifier", shape_classifier, run_machine, .axes = GRAFT_AXES_LEADING },
+  { "SVMRegressor", shape_regressor, run_machine, .axes = GRAFT_AXES_LEADING },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_ml_svm_ops, "ai.onnx.ml", ops);

@@ -183,9 +183,11 @@ run_ensemble (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "TreeEnsemble", shape_ensemble, run_ensemble },
-  { "TreeEnsembleClassifier", shape_old_ensemble, run_ensemble },
-  { "TreeEnsembleRegressor", shape_old_ensemble, run_ensemble },
+  { "TreeEnsemble", shape_ensemble, run_ensemble, .flags = GRAFT_OP_STEPS, .axes = GRAFT_AXES_LEADING },
+  { "TreeEnsembleClassifier", shape_old_ensemble, run_ensemble, .flags = GRAFT_OP_STEPS,
+    .axes = GRAFT_AXES_LEADING },
+  { "TreeEnsembleRegressor", shape_old_ensemble, run_ensemble, .flags = GRAFT_OP_STEPS,
+    .axes = GRAFT_AXES_LEADING },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_ml_tree_ops, "ai.onnx.ml", ops);

@@ -206,8 +206,10 @@ run_stft (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "DFT", shape_dft, run_dft },
-  { "STFT", shape_stft, run_stft },
+  { "DFT", shape_dft, run_dft, .axes = GRAFT_AXES_ALONG_AXIS,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_SIZES }, { GRAFT_INPUT_AXES }) },
+  { "STFT", shape_stft, run_stft, .axes = GRAFT_AXES_LEADING,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_COUNT }, [3] = { GRAFT_INPUT_COUNT }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_spectrum_ops, "", ops);

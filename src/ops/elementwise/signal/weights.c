@@ -96,10 +96,15 @@ run_mel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "HannWindow", shape_window, run_window, (const double[]){ 0.5, 0.5, 0 } },
-  { "HammingWindow", shape_window, run_window, (const double[]){ 25.0 / 46, 21.0 / 46, 0 } },
-  { "BlackmanWindow", shape_window, run_window, (const double[]){ 0.42, 0.5, 0.08 } },
-  { "MelWeightMatrix", shape_mel, run_mel },
+  { "HannWindow", shape_window, run_window, (const double[]){ 0.5, 0.5, 0 }, .axes = GRAFT_AXES_SOURCE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_SIZES }) },
+  { "HammingWindow", shape_window, run_window, (const double[]){ 25.0 / 46, 21.0 / 46, 0 },
+    .axes = GRAFT_AXES_SOURCE, GRAFT_INPUTS ({ GRAFT_INPUT_SIZES }) },
+  { "BlackmanWindow", shape_window, run_window, (const double[]){ 0.42, 0.5, 0.08 },
+    .axes = GRAFT_AXES_SOURCE, GRAFT_INPUTS ({ GRAFT_INPUT_SIZES }) },
+  { "MelWeightMatrix", shape_mel, run_mel, .axes = GRAFT_AXES_SOURCE,
+    GRAFT_INPUTS ({ GRAFT_INPUT_SIZES }, { GRAFT_INPUT_COUNT }, { GRAFT_INPUT_SETTING },
+                  { GRAFT_INPUT_SETTING }, { GRAFT_INPUT_SETTING }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_signal_weight_ops, "", ops);

@@ -212,10 +212,11 @@ run_normalizer (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "StringConcat", graft_map_rule, run_concat, GRAFT_MAP_OP (.strings = concatenate) },
-  { "RegexFullMatch", shape_regex, run_regex },
-  { "StringSplit", shape_split, run_split },
-  { "StringNormalizer", shape_normalizer, run_normalizer },
+  { "StringConcat", graft_map_rule, run_concat, GRAFT_MAP_OP (.strings = concatenate),
+    .axes = GRAFT_AXES_BROADCAST },
+  { "RegexFullMatch", shape_regex, run_regex, .axes = GRAFT_AXES_POINTWISE },
+  { "StringSplit", shape_split, run_split, .axes = GRAFT_AXES_MIXED },
+  { "StringNormalizer", shape_normalizer, run_normalizer, .axes = GRAFT_AXES_MIXED },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_string_ops, "", ops);

@@ -144,7 +144,7 @@ run_tf_idf (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "TfIdfVectorizer", shape_tf_idf, run_tf_idf },
+  { "TfIdfVectorizer", shape_tf_idf, run_tf_idf, .axes = GRAFT_AXES_MIXED },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_tf_idf_ops, "", ops);

@@ -135,8 +135,10 @@ run_cross_entropy (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "NegativeLogLikelihoodLoss", shape_loss, run_likelihood_loss },
-  { "SoftmaxCrossEntropyLoss", shape_loss, run_cross_entropy },
+  { "NegativeLogLikelihoodLoss", shape_loss, run_likelihood_loss, .axes = GRAFT_AXES_MIXED,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_INDEX, .table = 0, .axis = 1 }) },
+  { "SoftmaxCrossEntropyLoss", shape_loss, run_cross_entropy, .axes = GRAFT_AXES_MIXED,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_INDEX, .table = 0, .axis = 1 }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_loss_ops, "", ops);

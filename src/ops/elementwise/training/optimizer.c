@@ -129,9 +129,12 @@ run_optimizer (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Adagrad", shape_optimizer, run_optimizer, &(const Optimizer){ 2, update_adagrad } },
-  { "Momentum", shape_optimizer, run_optimizer, &(const Optimizer){ 2, update_momentum } },
-  { "Adam", shape_optimizer, run_optimizer, &(const Optimizer){ 3, update_adam } },
+  { "Adagrad", shape_optimizer, run_optimizer, &(const Optimizer){ 2, update_adagrad },
+    .axes = GRAFT_AXES_MIXED, GRAFT_INPUTS ({ GRAFT_INPUT_SETTING }, { GRAFT_INPUT_COUNT }) },
+  { "Momentum", shape_optimizer, run_optimizer, &(const Optimizer){ 2, update_momentum },
+    .axes = GRAFT_AXES_MIXED, GRAFT_INPUTS ({ GRAFT_INPUT_SETTING }, { GRAFT_INPUT_COUNT }) },
+  { "Adam", shape_optimizer, run_optimizer, &(const Optimizer){ 3, update_adam }, .axes = GRAFT_AXES_MIXED,
+    GRAFT_INPUTS ({ GRAFT_INPUT_SETTING }, { GRAFT_INPUT_COUNT }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_optimizer_ops, "ai.onnx.preview.training", ops);

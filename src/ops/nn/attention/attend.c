@@ -118,8 +118,6 @@ cap_scores (const GraftAttention *a, const GraftScoreRow *row)
 {
   for (gint64 key = 0; a->soft_cap > 0 && key < a->keys; key++)
     row->scores[key] = a->soft_cap * tanhf (row->scores[key] / a->soft_cap);
-  if (a->soft_cap > 0 && a->hide_again != NULL)
-    a->hide_again (a, row);
   capture (a, row, GRAFT_SCORES_CAPPED);
 }
 
@@ -161,14 +159,11 @@ weigh_rows (gint64 start, gint64 end, guint worker, gpointer data)
           a->bias.data != NULL ? graft_heads_at (&a->bias, row.sample, row.head, row.query) : NULL;
 
       capture (a, &row, GRAFT_SCORES_SCALED);
-      if (a->hide_again == NULL)
-        cap_scores (a, &row);
+      cap_scores (a, &row);
       for (gint64 key = 0; bias != NULL && key < a->keys; key++)
         row.scores[key] += bias[key];
       a->mask (a, &row);
       capture (a, &row, GRAFT_SCORES_MASKED);
-      if (a->hide_again != NULL)
-        cap_scores (a, &row);
       normalize_scores (a, &row);
       capture (a, &row, GRAFT_SCORES_NORMALIZED);
     }

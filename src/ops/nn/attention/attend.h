@@ -34,12 +34,12 @@ typedef struct
   float *scores;
 } GraftScoreRow;
 
-/* In the order of the Attention operator's qk_matmul_output_mode before opset 25. */
+/* In the order of the Attention operator's qk_matmul_output_mode. */
 typedef enum
 {
   GRAFT_SCORES_SCALED,
-  GRAFT_SCORES_MASKED,
   GRAFT_SCORES_CAPPED,
+  GRAFT_SCORES_MASKED,
   GRAFT_SCORES_NORMALIZED,
 } GraftScoreStage;
 
@@ -54,8 +54,6 @@ struct _GraftAttention
   float soft_cap;  /* 0 for none */
   GraftHeads bias; /* its data is nullable */
   void (*mask) (const GraftAttention *attention, const GraftScoreRow *row);
-  /* Nullable. If set, the cap comes after @bias and @mask, and this hides the keys that it brought back. */
-  void (*hide_again) (const GraftAttention *attention, const GraftScoreRow *row);
   gconstpointer mask_data;
   const float *sinks; /* nullable: for each head, a score that takes its share and has no value */
 

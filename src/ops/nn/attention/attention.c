@@ -1,13 +1,9 @@
 /* ONNX's own Attention. */
+#include "ops/cost.h"
 #include "ops/nn/attention/operands.h"
 #include "ops/nn/families.h"
 
 #include <math.h>
-
-/* From this opset on the scores are capped before they are masked, and are handed out in that order. */
-#define CAPS_FIRST_OPSET 25
-/* Exporters hide a key by adding this to its score, or less. */
-#define HIDING_PENALTY (-1e4F)
 
 enum
 {
@@ -73,9 +69,8 @@ hide_keys_out_of_reach (const GraftAttention *attention, const GraftScoreRow *ro
                          mask->after >= 0 ? MIN (end, place + mask->after + 1) : end);
 }
 
-/* Leaves out the mask's values above @most. */
 static void
-add_mask (const GraftAttention *attention, const GraftScoreRow *row, float most)
+apply_mask (const GraftAttention *attention, const GraftScoreRow *row)
 {
   const Mask *mask = attention->mask_data;
   const float *values =
@@ -87,21 +82,9 @@ add_mask (const GraftAttention *attention, const GraftScoreRow *row, float most)
 
       if (mask->is_boolean)
         value = value != 0 ? 0 : -INFINITY;
-      row->scores[key] += value > most ? 0 : value;
+      row->scores[key] += value;
     }
   hide_keys_out_of_reach (attention, row);
-}
-
-static void
-apply_mask (const GraftAttention *attention, const GraftScoreRow *row)
-{
-  add_mask (attention, row, INFINITY);
-}
-
-static void
-hide_again (const GraftAttention *attention, const GraftScoreRow *row)
-{
-  add_mask (attention, row, HIDING_PENALTY);
 }
 
 static Mask
@@ -126,16 +109,6 @@ read_mask (GraftWorkspace *work, const GraftAttentionDims *dims)
   };
 }
 
-static GraftScoreStage
-read_captured_stage (const GraftOpContext *ctx)
-{
-  GraftScoreStage stage = (GraftScoreStage) graft_op_int (ctx, "qk_matmul_output_mode", 0);
-
-  if (ctx->opset < CAPS_FIRST_OPSET || stage == GRAFT_SCORES_SCALED || stage == GRAFT_SCORES_NORMALIZED)
-    return stage;
-  return stage == GRAFT_SCORES_MASKED ? GRAFT_SCORES_CAPPED : GRAFT_SCORES_MASKED;
-}
-
 static gboolean
 attention_kernel (GraftOpContext *ctx)
 {
@@ -152,16 +125,20 @@ attention_kernel (GraftOpContext *ctx)
   attention.key = graft_heads_read (&work, 1, &dims.key);
   attention.value = graft_heads_read (&work, 2, &dims.value);
   attention.mask = apply_mask;
-  attention.hide_again = ctx->opset < CAPS_FIRST_OPSET ? hide_again : NULL;
   attention.mask_data = &mask;
   attention.captured = graft_workspace_output (&work, 3, GRAFT_DTYPE_FLOAT32);
-  attention.captured_stage = read_captured_stage (ctx);
+  attention.captured_stage = (GraftScoreStage) graft_op_int (ctx, "qk_matmul_output_mode", 0);
   graft_attention_use_cache (&work, &attention, PAST_KEY, mask.past);
   return graft_attend (&work, &attention) && graft_workspace_finish (&work);
 }
 
 static const GraftOp ops[] = {
-  { "Attention", attention_rule, attention_kernel },
+  { "Attention", attention_rule, attention_kernel, .axes = GRAFT_AXES_ATTENTION,
+    .cost = &graft_attention_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }, { GRAFT_INPUT_PLAIN, .per_sample = TRUE },
+                  { GRAFT_INPUT_MASK }, { GRAFT_INPUT_CACHE, .per_sample = TRUE },
+                  { GRAFT_INPUT_CACHE, .per_sample = TRUE },
+                  { GRAFT_INPUT_LENGTH, .per_sample = TRUE, .table = 1, .axis = -2 }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_attention_family, "", ops);

@@ -1,4 +1,5 @@
 /* ONNX Runtime's GroupQueryAttention: causal, over a cache that each sample fills to its own length. */
+#include "ops/cost.h"
 #include "ops/nn/attention/operands.h"
 #include "ops/nn/attention/rotary.h"
 #include "ops/nn/families.h"
@@ -235,7 +236,13 @@ group_query_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "GroupQueryAttention", group_query_rule, group_query_kernel },
+  { "GroupQueryAttention", group_query_rule, group_query_kernel, .axes = GRAFT_AXES_ATTENTION,
+    .cost = &graft_attention_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }, { GRAFT_INPUT_PLAIN, .per_sample = TRUE },
+                  { GRAFT_INPUT_CACHE, .per_sample = TRUE }, { GRAFT_INPUT_CACHE, .per_sample = TRUE },
+                  { GRAFT_INPUT_LAST_TOKEN, .per_sample = TRUE }, { GRAFT_INPUT_TOTAL_LENGTH },
+                  [9] = { GRAFT_INPUT_POSITIONS, .per_sample = TRUE, .table = 7, .axis = 0 },
+                  { GRAFT_INPUT_MASK, .per_sample = TRUE }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_group_query_family, GRAFT_MICROSOFT_DOMAIN, ops);

@@ -1,4 +1,5 @@
 /* ONNX Runtime's MultiHeadAttention, and its Attention, which projects its own queries, keys and values. */
+#include "ops/cost.h"
 #include "ops/nn/attention/operands.h"
 #include "ops/nn/families.h"
 #include "ops/nn/product.h"
@@ -291,8 +292,18 @@ fused_attention_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "MultiHeadAttention", multi_head_rule, multi_head_kernel },
-  { "Attention", fused_attention_rule, fused_attention_kernel },
+  { "MultiHeadAttention", multi_head_rule, multi_head_kernel, .axes = GRAFT_AXES_ATTENTION,
+    .cost = &graft_attention_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }, { GRAFT_INPUT_PLAIN, .per_sample = TRUE },
+                  { GRAFT_INPUT_BIAS }, { GRAFT_INPUT_MASK, .per_sample = TRUE },
+                  { GRAFT_INPUT_MASK, .per_sample = TRUE }, { GRAFT_INPUT_CACHE, .per_sample = TRUE },
+                  { GRAFT_INPUT_CACHE, .per_sample = TRUE }, { GRAFT_INPUT_SETTING },
+                  { GRAFT_INPUT_INDEX, .table = 0, .axis = 0 }) },
+  { "Attention", fused_attention_rule, fused_attention_kernel, .axes = GRAFT_AXES_ATTENTION,
+    .cost = &graft_attention_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS },
+                  { GRAFT_INPUT_MASK, .per_sample = TRUE }, { GRAFT_INPUT_CACHE },
+                  { GRAFT_INPUT_MASK, .per_sample = TRUE }, { GRAFT_INPUT_SETTING }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_multi_head_family, GRAFT_MICROSOFT_DOMAIN, ops);

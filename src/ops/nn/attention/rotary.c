@@ -145,11 +145,13 @@ rotary_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp standard_ops[] = {
-  { "RotaryEmbedding", rotary_rule, rotary_kernel, &standard_form },
+  { "RotaryEmbedding", rotary_rule, rotary_kernel, &standard_form, .axes = GRAFT_AXES_ATTENTION,
+    GRAFT_INPUTS ([3] = { GRAFT_INPUT_POSITIONS, .per_sample = TRUE, .table = 1, .axis = 0 }) },
 };
 
 static const GraftOp microsoft_ops[] = {
-  { "RotaryEmbedding", rotary_rule, rotary_kernel, &microsoft_form },
+  { "RotaryEmbedding", rotary_rule, rotary_kernel, &microsoft_form, .axes = GRAFT_AXES_ATTENTION,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_POSITIONS, .per_sample = TRUE, .table = 2, .axis = 0 }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_rotary_family, "", standard_ops);

@@ -1,4 +1,5 @@
 /* ConvTranspose and Col2Im, which spread each position of a window back over an image. */
+#include "ops/cost.h"
 #include "ops/nn/convolution/padding.h"
 #include "ops/nn/families.h"
 #include "ops/nn/product.h"
@@ -198,8 +199,10 @@ col2im_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "ConvTranspose", conv_transpose_rule, conv_transpose_kernel },
-  { "Col2Im", col2im_rule, col2im_kernel },
+  { "ConvTranspose", conv_transpose_rule, conv_transpose_kernel, .axes = GRAFT_AXES_LEADING,
+    .cost = &graft_conv_transpose_cost, GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS }) },
+  { "Col2Im", col2im_rule, col2im_kernel, .axes = GRAFT_AXES_LEADING,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_SIZES }, { GRAFT_INPUT_SIZES }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_conv_transpose_family, "", ops);

@@ -1,4 +1,5 @@
 /* Conv, and ONNX Runtime's form of it with an addition and an activation. */
+#include "ops/cost.h"
 #include "ops/nn/activation.h"
 #include "ops/nn/convolution/convolve.h"
 #include "ops/nn/families.h"
@@ -86,11 +87,14 @@ fused_conv_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp standard_ops[] = {
-  { "Conv", conv_rule, conv_kernel },
+  { "Conv", conv_rule, conv_kernel, .axes = GRAFT_AXES_LEADING, .cost = &graft_conv_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS }) },
 };
 
 static const GraftOp microsoft_ops[] = {
-  { "FusedConv", fused_conv_rule, fused_conv_kernel },
+  { "FusedConv", fused_conv_rule, fused_conv_kernel, .axes = GRAFT_AXES_LEADING, .cost = &graft_conv_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS },
+                  { GRAFT_INPUT_PLAIN, .per_sample = TRUE }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_conv_family, "", standard_ops);

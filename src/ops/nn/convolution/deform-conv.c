@@ -1,4 +1,5 @@
 /* DeformConv: a convolution whose taps are moved by learned offsets. */
+#include "ops/cost.h"
 #include "ops/nn/convolution/convolve.h"
 #include "ops/nn/families.h"
 #include "ops/nn/image/sampling.h"
@@ -137,7 +138,9 @@ deform_conv_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "DeformConv", deform_conv_rule, deform_conv_kernel },
+  { "DeformConv", deform_conv_rule, deform_conv_kernel, .axes = GRAFT_AXES_LEADING, .cost = &graft_conv_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_PLAIN, .per_sample = TRUE },
+                  { GRAFT_INPUT_BIAS }, { GRAFT_INPUT_PLAIN, .per_sample = TRUE }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_deform_conv_family, "", ops);

@@ -264,12 +264,12 @@ global_pool_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "MaxPool", pool_rule, pool_kernel, &max_kind },
-  { "AveragePool", pool_rule, pool_kernel, &average_kind },
-  { "LpPool", pool_rule, pool_kernel, &lp_kind },
-  { "GlobalMaxPool", global_pool_rule, global_pool_kernel, &max_kind },
-  { "GlobalAveragePool", global_pool_rule, global_pool_kernel, &average_kind },
-  { "GlobalLpPool", global_pool_rule, global_pool_kernel, &lp_kind },
+  { "MaxPool", pool_rule, pool_kernel, &max_kind, .axes = GRAFT_AXES_LEADING },
+  { "AveragePool", pool_rule, pool_kernel, &average_kind, .axes = GRAFT_AXES_LEADING },
+  { "LpPool", pool_rule, pool_kernel, &lp_kind, .axes = GRAFT_AXES_LEADING },
+  { "GlobalMaxPool", global_pool_rule, global_pool_kernel, &max_kind, .axes = GRAFT_AXES_LEADING },
+  { "GlobalAveragePool", global_pool_rule, global_pool_kernel, &average_kind, .axes = GRAFT_AXES_LEADING },
+  { "GlobalLpPool", global_pool_rule, global_pool_kernel, &lp_kind, .axes = GRAFT_AXES_LEADING },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_pooling_family, "", ops);

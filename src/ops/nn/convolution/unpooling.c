@@ -96,7 +96,9 @@ max_unpool_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "MaxUnpool", max_unpool_rule, max_unpool_kernel },
+  { "MaxUnpool", max_unpool_rule, max_unpool_kernel, .axes = GRAFT_AXES_UNPOOL,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_INDEX, .per_sample = TRUE, .table = 0, .axis = GRAFT_AXIS_SHORTEST },
+                  { GRAFT_INPUT_SIZES }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_unpooling_family, "", ops);

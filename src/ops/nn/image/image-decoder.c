@@ -67,7 +67,7 @@ image_decoder_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "ImageDecoder", image_decoder_rule, image_decoder_kernel },
+  { "ImageDecoder", image_decoder_rule, image_decoder_kernel, .axes = GRAFT_AXES_MIXED },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_image_decoder_family, "", ops);

@@ -264,8 +264,10 @@ max_roi_pool_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "RoiAlign", roi_align_rule, roi_align_kernel },
-  { "MaxRoiPool", max_roi_pool_rule, max_roi_pool_kernel },
+  { "RoiAlign", roi_align_rule, roi_align_kernel, .axes = GRAFT_AXES_REGIONS,
+    GRAFT_INPUTS ([2] = { GRAFT_INPUT_INDEX, .table = 0, .axis = 0 }) },
+  { "MaxRoiPool", max_roi_pool_rule, max_roi_pool_kernel, .flags = GRAFT_OP_STEPS,
+    .axes = GRAFT_AXES_REGIONS },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_region_family, "", ops);

@@ -30,7 +30,7 @@ source_position (const GraftResampling *resampling, const GraftResampledAxis *ax
     case GRAFT_MAPPING_PYTORCH_HALF_PIXEL:
       return axis->size > 1 ? centred : 0;
     case GRAFT_MAPPING_ALIGN_CORNERS:
-      return axis->size > 1 ? x * last / (axis->span - 1) : 0;
+      return axis->size > 1 ? x * last / (float) (axis->size - 1) : 0;
     case GRAFT_MAPPING_ASYMMETRIC:
       return x / axis->scale;
     case GRAFT_MAPPING_HALF_PIXEL_FOR_NEAREST:

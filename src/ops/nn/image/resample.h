@@ -36,7 +36,6 @@ typedef struct
 {
   gint64 size;
   float scale;
-  float span; /* the length whose ends align_corners matches; may be fractional */
   float crop_start, crop_end;
 } GraftResampledAxis;
 

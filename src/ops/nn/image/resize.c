@@ -79,8 +79,7 @@ read_axes (GraftOpContext *ctx, Resize *resize)
 
   for (int i = 0; i < resize->rank; i++)
     {
-      resize->resampling.axes[i] =
-          (GraftResampledAxis){ resize->dims[i].value, 1, (float) resize->dims[i].value, 0, 1 };
+      resize->resampling.axes[i] = (GraftResampledAxis){ resize->dims[i].value, 1, 0, 1 };
       resize->chosen[i] = i;
     }
   resize->n_chosen = count > 0 ? (int) count : resize->rank;
@@ -151,12 +150,10 @@ scale_size (GraftDim size, float scale)
 }
 
 static void
-set_axis (const GraftOpContext *ctx, Resize *resize, int index, GraftDim size, float scale,
-          gboolean fractional)
+set_axis (Resize *resize, int index, GraftDim size, float scale)
 {
   GraftResampledAxis *axis = &resize->resampling.axes[index];
 
-  axis->span = fractional && ctx->opset >= 19 ? scale * (float) axis->size : (float) size.value;
   axis->size = size.value;
   axis->scale = scale;
   resize->dims[index] = size;
@@ -190,7 +187,7 @@ apply_scales (GraftOpContext *ctx, Resize *resize)
       if (!(scale > 0 && scale <= (float) GRAFT_MAX_SETTING))
         return graft_op_fail_input (ctx, input != NULL ? (int) scales_input (ctx) : -1, GRAFT_ERROR_SHAPE,
                                     _ ("An axis cannot be scaled by %g"), scale);
-      set_axis (ctx, resize, resize->chosen[i], scale_size (*size, scale), scale, TRUE);
+      set_axis (resize, resize->chosen[i], scale_size (*size, scale), scale);
     }
   return TRUE;
 }
@@ -213,9 +210,8 @@ keep_aspect (GraftOpContext *ctx, Resize *resize, const GraftDim *sizes)
     {
       float size = roundf (scale * (float) resize->dims[resize->chosen[i]].value);
 
-      set_axis (ctx, resize, resize->chosen[i],
-                known ? graft_dim_int ((gint64) CLAMP (size, -1, 0x1p62F)) : graft_op_fresh_dim (ctx), scale,
-                TRUE);
+      set_axis (resize, resize->chosen[i],
+                known ? graft_dim_int ((gint64) CLAMP (size, -1, 0x1p62F)) : graft_op_fresh_dim (ctx), scale);
     }
 }
 
@@ -260,8 +256,8 @@ apply_sizes (GraftOpContext *ctx, Resize *resize)
       sizes[0] = resize->dims[0];
     }
   for (int i = 0; i < resize->n_chosen; i++)
-    set_axis (ctx, resize, resize->chosen[i], sizes[i],
-              (float) sizes[i].value / (float) MAX (resize->dims[resize->chosen[i]].value, 1), FALSE);
+    set_axis (resize, resize->chosen[i], sizes[i],
+              (float) sizes[i].value / (float) MAX (resize->dims[resize->chosen[i]].value, 1));
   return TRUE;
 }
 
@@ -322,8 +318,10 @@ resize_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Resize", resize_rule, resize_kernel },
-  { "Upsample", resize_rule, resize_kernel },
+  { "Resize", resize_rule, resize_kernel, .axes = GRAFT_AXES_RESIZE,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_SETTING }, { GRAFT_INPUT_POSITIVE }, { GRAFT_INPUT_SIZES }) },
+  { "Upsample", resize_rule, resize_kernel, .axes = GRAFT_AXES_RESIZE,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_POSITIVE }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_resize_family, "", ops);

@@ -65,7 +65,7 @@ det_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Det", det_rule, det_kernel },
+  { "Det", det_rule, det_kernel, .axes = GRAFT_AXES_BUT_LAST_TWO },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_determinant_family, "", ops);

@@ -1,4 +1,5 @@
 /* Einsum, as one stack of matrix products for each input after the first. */
+#include "ops/cost.h"
 #include "ops/nn/families.h"
 #include "ops/nn/linear/equation.h"
 #include "ops/nn/product.h"
@@ -208,8 +209,24 @@ einsum_kernel (GraftOpContext *ctx)
   return graft_workspace_finish (&work);
 }
 
+/* With more than two inputs it depends on the order in which a runtime joins them. */
+static GraftDim
+einsum_macs (GraftOpContext *ctx)
+{
+  g_auto (GraftEquation) equation = { 0 };
+
+  if (ctx->n_inputs < 2)
+    return graft_dim_int (0);
+  if (ctx->n_inputs > 2 || graft_op_input_rank (ctx, 0) < 0 || graft_op_input_rank (ctx, 1) < 0
+      || !graft_equation_read (ctx, &equation))
+    return graft_dim_unknown ();
+  return graft_dim_product (equation.sizes, GRAFT_N_LABELS);
+}
+
+static const GraftOpCost einsum_cost = { einsum_macs };
+
 static const GraftOp ops[] = {
-  { "Einsum", einsum_rule, einsum_kernel },
+  { "Einsum", einsum_rule, einsum_kernel, .axes = GRAFT_AXES_EINSUM, .cost = &einsum_cost },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_einsum_family, "", ops);

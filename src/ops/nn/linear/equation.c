@@ -1,5 +1,6 @@
 #include "ops/nn/linear/equation.h"
 
+#include "ops/call.h"
 #include "ops/nn/expect.h"
 
 #define N_LETTERS 52
@@ -162,4 +163,18 @@ graft_equation_read (GraftOpContext *ctx, GraftEquation *equation)
     }
   implied = imply_output (&reader);
   return read_output_term (&reader, arrow != NULL ? arrow + 2 : implied);
+}
+
+gboolean
+graft_equation_read_node (const GraftNode *node, const int *ranks, GraftEquation *equation)
+{
+  g_autoptr (GPtrArray) inputs = graft_info_array_new ();
+  g_auto (GraftOpContext) ctx = { 0 };
+
+  if (!graft_op_context_init (&ctx, node, NULL))
+    return FALSE;
+  for (guint i = 0; i < node->n_inputs; i++)
+    g_ptr_array_add (inputs, graft_info_new (GRAFT_DTYPE_UNKNOWN, ranks[i], NULL));
+  ctx.inputs = (GraftInfo *const *) inputs->pdata;
+  return graft_equation_read (&ctx, equation);
 }

@@ -21,6 +21,8 @@ typedef struct
 
 /** @equation: must start out zeroed */
 gboolean graft_equation_read (GraftOpContext *ctx, GraftEquation *equation);
+/** The same outside a rule. @ranks: one for each input. Returns: %FALSE if the equation does not fit them */
+gboolean graft_equation_read_node (const GraftNode *node, const int *ranks, GraftEquation *equation);
 void graft_equation_clear (GraftEquation *equation);
 
 guint64 graft_term_get_labels (const GraftTerm *term);

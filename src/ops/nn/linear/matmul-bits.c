@@ -1,4 +1,5 @@
 /* MatMulNBits: a product with weights of a few bits each, scaled in blocks. */
+#include "ops/cost.h"
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
 #include "ops/nn/product.h"
@@ -159,7 +160,10 @@ matmul_bits_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "MatMulNBits", matmul_bits_rule, matmul_bits_kernel },
+  { "MatMulNBits", matmul_bits_rule, matmul_bits_kernel, .axes = GRAFT_AXES_BUT_LAST,
+    .cost = &graft_product_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_SCALE }, { GRAFT_INPUT_ZERO_POINT },
+                  { GRAFT_INPUT_INDEX, .table = 1, .axis = 1 }, { GRAFT_INPUT_BIAS }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_matmul_bits_family, GRAFT_MICROSOFT_DOMAIN, ops);

@@ -1,5 +1,6 @@
 #include "ops/nn/linear/matmul.h"
 
+#include "ops/cost.h"
 #include "ops/nn/families.h"
 #include "ops/nn/fusion.h"
 
@@ -255,12 +256,15 @@ gemm_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp standard_ops[] = {
-  { "MatMul", matmul_rule, matmul_kernel },
-  { "Gemm", gemm_rule, gemm_kernel },
+  { "MatMul", matmul_rule, matmul_kernel, .axes = GRAFT_AXES_MATMUL, .cost = &graft_product_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }) },
+  { "Gemm", gemm_rule, gemm_kernel, .axes = GRAFT_AXES_GEMM, .cost = &graft_product_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS }) },
 };
 
 static const GraftOp microsoft_ops[] = {
-  { "FusedMatMul", matmul_rule, matmul_kernel },
+  { "FusedMatMul", matmul_rule, matmul_kernel, .axes = GRAFT_AXES_MATMUL, .cost = &graft_product_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_matmul_family, "", standard_ops);

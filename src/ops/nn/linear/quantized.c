@@ -1,4 +1,5 @@
 /* Convolutions and matrix products of 8-bit integers. The sums are exact. */
+#include "ops/cost.h"
 #include "ops/nn/convolution/convolve.h"
 #include "ops/nn/families.h"
 #include "ops/nn/linear/matmul.h"
@@ -284,10 +285,22 @@ matmul_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "ConvInteger", conv_rule, conv_kernel, &integer_form },
-  { "QLinearConv", conv_rule, conv_kernel, &linear_form },
-  { "MatMulInteger", matmul_rule, matmul_kernel, &integer_form },
-  { "QLinearMatMul", matmul_rule, matmul_kernel, &linear_form },
+  { "ConvInteger", conv_rule, conv_kernel, &integer_form, .axes = GRAFT_AXES_LEADING,
+    .cost = &graft_conv_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_ZERO_POINT }, { GRAFT_INPUT_ZERO_POINT }) },
+  { "QLinearConv", conv_rule, conv_kernel, &linear_form, .flags = GRAFT_OP_STEPS, .axes = GRAFT_AXES_LEADING,
+    .cost = &graft_conv_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_SCALE }, { GRAFT_INPUT_ZERO_POINT }, { GRAFT_INPUT_WEIGHTS },
+                  { GRAFT_INPUT_SCALE }, { GRAFT_INPUT_ZERO_POINT }, { GRAFT_INPUT_SCALE },
+                  { GRAFT_INPUT_ZERO_POINT }, { GRAFT_INPUT_BIAS }) },
+  { "MatMulInteger", matmul_rule, matmul_kernel, &integer_form, .axes = GRAFT_AXES_MATMUL,
+    .cost = &graft_product_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_ZERO_POINT }, { GRAFT_INPUT_ZERO_POINT }) },
+  { "QLinearMatMul", matmul_rule, matmul_kernel, &linear_form, .flags = GRAFT_OP_STEPS,
+    .axes = GRAFT_AXES_MATMUL, .cost = &graft_product_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_SCALE }, { GRAFT_INPUT_ZERO_POINT }, { GRAFT_INPUT_WEIGHTS },
+                  { GRAFT_INPUT_SCALE }, { GRAFT_INPUT_ZERO_POINT }, { GRAFT_INPUT_SCALE },
+                  { GRAFT_INPUT_ZERO_POINT }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_quantized_family, "", ops);

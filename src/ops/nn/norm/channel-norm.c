@@ -346,11 +346,13 @@ mean_variance_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "BatchNormalization", batch_norm_rule, batch_norm_kernel },
-  { "InstanceNormalization", group_norm_rule, group_norm_kernel },
-  { "GroupNormalization", group_norm_rule, group_norm_kernel },
-  { "LRN", lrn_rule, lrn_kernel },
-  { "MeanVarianceNormalization", mean_variance_rule, mean_variance_kernel },
+  { "BatchNormalization", batch_norm_rule, batch_norm_kernel, .axes = GRAFT_AXES_PER_CHANNEL,
+    GRAFT_INPUTS ([2] = { GRAFT_INPUT_BIAS }, [4] = { GRAFT_INPUT_POSITIVE }) },
+  { "InstanceNormalization", group_norm_rule, group_norm_kernel, .axes = GRAFT_AXES_PER_CHANNEL,
+    GRAFT_INPUTS ([2] = { GRAFT_INPUT_BIAS }) },
+  { "GroupNormalization", group_norm_rule, group_norm_kernel, .axes = GRAFT_AXES_LEADING },
+  { "LRN", lrn_rule, lrn_kernel, .axes = GRAFT_AXES_LEADING },
+  { "MeanVarianceNormalization", mean_variance_rule, mean_variance_kernel, .axes = GRAFT_AXES_MIXED },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_channel_norm_family, "", ops);

@@ -96,7 +96,12 @@ embed_norm_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "EmbedLayerNormalization", embed_norm_rule, embed_norm_kernel },
+  { "EmbedLayerNormalization", embed_norm_rule, embed_norm_kernel, .axes = GRAFT_AXES_LEADING,
+    GRAFT_INPUTS (
+        { GRAFT_INPUT_INDEX, .per_sample = TRUE, .table = 2, .axis = 0 },
+        { GRAFT_INPUT_INDEX, .per_sample = TRUE, .table = 4, .axis = 0 }, [6] = { GRAFT_INPUT_BIAS },
+        { GRAFT_INPUT_MASK, .per_sample = TRUE },
+        { GRAFT_INPUT_POSITIONS, .per_sample = TRUE, .table = 3, .axis = 0 }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_embed_norm_family, GRAFT_MICROSOFT_DOMAIN, ops);

@@ -141,14 +141,18 @@ skip_norm_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp standard_ops[] = {
-  { "LayerNormalization", layer_norm_rule, layer_norm_kernel, &layer_form },
-  { "RMSNormalization", layer_norm_rule, layer_norm_kernel, &rms_form },
-  { "SimplifiedLayerNormalization", layer_norm_rule, layer_norm_kernel, &rms_form },
+  { "LayerNormalization", layer_norm_rule, layer_norm_kernel, &layer_form, .axes = GRAFT_AXES_LAYER_NORM,
+    GRAFT_INPUTS ([2] = { GRAFT_INPUT_BIAS }) },
+  { "RMSNormalization", layer_norm_rule, layer_norm_kernel, &rms_form, .axes = GRAFT_AXES_LAYER_NORM },
+  { "SimplifiedLayerNormalization", layer_norm_rule, layer_norm_kernel, &rms_form,
+    .axes = GRAFT_AXES_LAYER_NORM },
 };
 
 static const GraftOp microsoft_ops[] = {
-  { "SkipLayerNormalization", skip_norm_rule, skip_norm_kernel, &skip_form },
-  { "SkipSimplifiedLayerNormalization", skip_norm_rule, skip_norm_kernel, &skip_rms_form },
+  { "SkipLayerNormalization", skip_norm_rule, skip_norm_kernel, &skip_form, .axes = GRAFT_AXES_LEADING,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }) },
+  { "SkipSimplifiedLayerNormalization", skip_norm_rule, skip_norm_kernel, &skip_rms_form,
+    .axes = GRAFT_AXES_LEADING, GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_layer_norm_family, "", standard_ops);

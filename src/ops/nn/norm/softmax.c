@@ -164,10 +164,13 @@ line_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Softmax", line_rule, line_kernel, &(const LineOp){ softmax_line, TRUE } },
-  { "LogSoftmax", line_rule, line_kernel, &(const LineOp){ log_softmax_line, TRUE } },
-  { "Hardmax", line_rule, line_kernel, &(const LineOp){ hardmax_line, TRUE } },
-  { "LpNormalization", line_rule, line_kernel, &(const LineOp){ unit_norm_line, FALSE } },
+  { "Softmax", line_rule, line_kernel, &(const LineOp){ softmax_line, TRUE }, .axes = GRAFT_AXES_SOFTMAX },
+  { "LogSoftmax", line_rule, line_kernel, &(const LineOp){ log_softmax_line, TRUE },
+    .axes = GRAFT_AXES_SOFTMAX },
+  { "Hardmax", line_rule, line_kernel, &(const LineOp){ hardmax_line, TRUE }, .flags = GRAFT_OP_STEPS,
+    .axes = GRAFT_AXES_SOFTMAX },
+  { "LpNormalization", line_rule, line_kernel, &(const LineOp){ unit_norm_line, FALSE },
+    .axes = GRAFT_AXES_ALONG_AXIS },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_softmax_family, "", ops);

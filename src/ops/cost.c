@@ -1,0 +1,68 @@
+#include "ops/cost.h"
+
+static int
+weights_of (const GraftOpContext *ctx)
+{
+  return graft_op_find_input (ctx->op, GRAFT_INPUT_WEIGHTS);
+}
+
+/* The elements of one slice of the weights along their first axis, such as one filter. */
+static GraftDim
+filter_size (const GraftOpContext *ctx)
+{
+  const GraftInfo *weights = graft_op_input (ctx, weights_of (ctx));
+
+  return weights->rank > 0 ? graft_dim_product (weights->dims + 1, weights->rank - 1) : graft_dim_unknown ();
+}
+
+static GraftDim
+conv_macs (GraftOpContext *ctx)
+{
+  return graft_dim_mul (graft_info_count (ctx->outputs[0]), filter_size (ctx));
+}
+
+static GraftDim
+conv_transpose_macs (GraftOpContext *ctx)
+{
+  return graft_dim_mul (graft_info_count (ctx->inputs[0]), filter_size (ctx));
+}
+
+static GraftDim
+product_macs (GraftOpContext *ctx)
+{
+  int row_axis = graft_op_int (ctx, "transBatchA", 0) != 0 ? 0 : -2;
+  int summed_axis = graft_op_int (ctx, "transA", 0) != 0 ? row_axis : -1;
+
+  return graft_dim_mul (graft_info_count (ctx->outputs[0]), graft_op_input_dim (ctx, 0, summed_axis));
+}
+
+static GraftDim
+recurrent_macs (GraftOpContext *ctx)
+{
+  GraftDim steps = graft_dim_mul (graft_op_input_dim (ctx, 0, 0), graft_op_input_dim (ctx, 0, 1));
+
+  return graft_dim_mul (steps,
+                        graft_dim_add (graft_info_count (ctx->inputs[1]), graft_info_count (ctx->inputs[2])));
+}
+
+/* Scores and their weighted sum, and the projection where the operator makes its own. */
+static GraftDim
+attention_macs (GraftOpContext *ctx)
+{
+  GraftDim queries = graft_info_count (ctx->inputs[0]), results = graft_info_count (ctx->outputs[0]);
+
+  /* Earlier keys add a length that these inputs do not show. */
+  if (graft_op_input (ctx, graft_op_find_input (ctx->op, GRAFT_INPUT_CACHE)) != NULL)
+    return graft_dim_unknown ();
+  if (weights_of (ctx) >= 0)
+    return graft_dim_add (
+        graft_dim_mul (queries, graft_op_input_dim (ctx, 1, 1)),
+        graft_dim_mul (graft_dim_mul (results, graft_op_input_dim (ctx, 0, 1)), graft_dim_int (2)));
+  return graft_dim_mul (graft_dim_add (queries, results), graft_op_input_dim (ctx, 1, -2));
+}
+
+const GraftOpCost graft_conv_cost = { conv_macs };
+const GraftOpCost graft_conv_transpose_cost = { conv_transpose_macs };
+const GraftOpCost graft_product_cost = { product_macs };
+const GraftOpCost graft_recurrent_cost = { recurrent_macs };
+const GraftOpCost graft_attention_cost = { attention_macs };
