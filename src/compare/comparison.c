@@ -105,11 +105,20 @@ graft_comparison_add_run (GraftComparison *comparison, const GraftRun *run, GHas
 gboolean
 graft_comparison_finish (GraftComparison *comparison, GError **error)
 {
+  gboolean has_result = FALSE;
+
+  for (guint i = 0; i < comparison->matches->len; i++)
+    {
+      const GraftMatch *match = &g_array_index (comparison->matches, GraftMatch, i);
+
+      has_result |=
+          match->node != 0 || graft_value_is_output (graft_model_get_value (comparison->model, match->value));
+    }
   g_array_sort (comparison->matches, compare_order);
   for (guint i = comparison->matches->len; i > 0; i--)
     if (!g_array_index (comparison->matches, GraftMatch, i - 1).agrees)
       comparison->first_mismatch = &g_array_index (comparison->matches, GraftMatch, i - 1);
-  return comparison->matches->len > 0
+  return has_result
          || graft_fail (
              error, GRAFT_ERROR_REFUSED,
              _ ("Nothing was compared: no reference has the name of a value that the model computes"));

@@ -2,6 +2,7 @@ core_sources += files(
   'changes.c',
   'describe.c',
   'feeds.c',
+  'order.c',
   'plan.c',
   'random.c',
   'results.c',

@@ -8,6 +8,7 @@ struct _GraftSession
   const GraftModel *model;
   GraftPlan *plan;
   GraftMachine machine;
+  gboolean watched_inside; /* what the inner plans are scheduled for */
 };
 
 struct _GraftRun
@@ -16,6 +17,7 @@ struct _GraftRun
   GArray *faults;
   GraftId n_times;
   float *node_times;
+  GHashTable *entries; /* see GraftMachine */
 };
 
 GHashTable *
@@ -43,6 +45,7 @@ run_new (const GraftModel *model)
   run->results = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) graft_info_unref);
   run->faults = g_array_new (FALSE, FALSE, sizeof (GraftRunFault));
   g_array_set_clear_func (run->faults, clear_fault);
+  run->entries = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   run->n_times = graft_model_node_id_limit (model);
   run->node_times = g_new (float, run->n_times);
   for (GraftId id = 0; id < run->n_times; id++)
@@ -55,22 +58,22 @@ graft_run_free (GraftRun *run)
 {
   g_hash_table_unref (run->results);
   g_array_unref (run->faults);
+  g_hash_table_unref (run->entries);
   g_free (run->node_times);
   g_free (run);
 }
 
 /* @step: (nullable). @error: (transfer full) */
 static void
-add_fault (GraftRun *run, const GraftPlanStep *step, GError *error)
+add_fault (GraftRun *run, const GraftPlanStep *step, GraftMachine *machine, GError *error)
 {
-  GraftRunFault fault = { step != NULL ? step->node->id : 0, error, graft_info_array_new () };
+  GraftRunFault fault = machine->fault;
 
-  for (guint i = 0; step != NULL && i < step->node->n_inputs; i++)
-    {
-      const GraftPlanSlot *slot = step->reads[i];
-
-      g_ptr_array_add (fault.inputs, slot != NULL && slot->data != NULL ? graft_info_ref (slot->data) : NULL);
-    }
+  machine->fault = (GraftRunFault){ 0 };
+  fault.node = step != NULL ? step->node->id : 0;
+  fault.error = error;
+  if (fault.inputs == NULL)
+    fault.inputs = graft_info_array_new ();
   g_array_append_val (run->faults, fault);
 }
 
@@ -90,6 +93,14 @@ double
 graft_run_get_node_time (const GraftRun *run, GraftId node)
 {
   return node < run->n_times ? run->node_times[node] : -1;
+}
+
+guint64
+graft_run_count_entries (const GraftRun *run, const GraftGraph *graph)
+{
+  const guint64 *count = g_hash_table_lookup (run->entries, GUINT_TO_POINTER (graph->id));
+
+  return count != NULL ? *count : graph == graph->model->graph;
 }
 
 gboolean
@@ -204,21 +215,9 @@ prepare (GraftPlan *plan, const GraftRunRequest *request, GError **error)
     }
   if (!take_feeds (plan, request->feeds, error) || !mark_wanted (plan, request->wanted, error))
     return FALSE;
-  graft_plan_schedule (plan, request->watch != NULL || request->overrides != NULL);
+  graft_plan_schedule (plan,
+                       request->watch != NULL || request->watch_inside != NULL || request->overrides != NULL);
   return check_inputs_given (plan, error);
-}
-
-static gboolean
-show_to_watcher (const GraftPlanStep *step, const GraftRunRequest *request)
-{
-  for (guint i = 0; request->watch != NULL && i < step->node->n_outputs; i++)
-    {
-      const GraftPlanSlot *slot = step->writes[i];
-
-      if (slot != NULL && !slot->given && !request->watch (slot->value, slot->data, request->watch_data))
-        return FALSE;
-    }
-  return TRUE;
 }
 
 static void
@@ -250,7 +249,6 @@ run_steps (GraftSession *session, const GraftRunRequest *request, GraftRun *run,
       GError *fault = NULL;
       GraftOutcome result;
       guint percent;
-      gint64 start;
 
       if (!step->needed)
         continue;
@@ -259,23 +257,22 @@ run_steps (GraftSession *session, const GraftRunRequest *request, GraftRun *run,
         graft_job_report (session->machine.job, (reported_percent = percent) / 100.0,
                           _ ("Running the model"));
 
-      start = g_get_monotonic_time ();
       result = graft_plan_step_run (step, &session->machine, &fault);
       if (g_error_matches (fault, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         {
           g_propagate_error (error, fault);
           return FALSE;
         }
-      if (result == GRAFT_OUTCOME_FAILED)
-        add_fault (run, step, fault);
-      else if (result == GRAFT_OUTCOME_DONE)
+      if (session->machine.stopped)
         {
-          run->node_times[step->node->id] = (float) (g_get_monotonic_time () - start) / 1000;
-          if (!show_to_watcher (step, request))
-            break;
-          apply_overrides (step, request->overrides);
+          g_clear_error (&fault);
+          break;
         }
-      graft_plan_step_finish (step);
+      if (result == GRAFT_OUTCOME_FAILED)
+        add_fault (run, step, &session->machine, fault);
+      else if (result == GRAFT_OUTCOME_DONE)
+        apply_overrides (step, request->overrides);
+      graft_plan_step_finish (step, &session->machine);
     }
   return TRUE;
 }
@@ -291,10 +288,31 @@ collect_results (GraftSession *session, GraftRun *run)
       if (!slot->wanted || slot->transient)
         continue;
       if (graft_plan_slot_fill (slot, NULL, &session->machine, &fault) == GRAFT_OUTCOME_FAILED)
-        add_fault (run, NULL, fault);
+        add_fault (run, NULL, &session->machine, fault);
       else if (slot->data != NULL)
         g_hash_table_insert (run->results, GUINT_TO_POINTER (slot->value->id), graft_info_ref (slot->data));
     }
+}
+
+static void
+start_run (GraftSession *session, const GraftRunRequest *request, GraftRun *run, const GraftJob *job)
+{
+  GraftMachine *machine = &session->machine;
+
+  if (machine->frugal || session->watched_inside != (request->watch_inside != NULL))
+    {
+      for (guint i = 0; i < session->plan->n_steps; i++)
+        g_clear_pointer (&session->plan->steps[i].inner_plans, g_ptr_array_unref);
+      machine->n_expanded = 0;
+      machine->loop_bytes = 0;
+    }
+  session->watched_inside = request->watch_inside != NULL;
+  machine->job = job;
+  machine->n_runs++;
+  machine->request = request;
+  machine->entries = run->entries;
+  machine->node_times = run->node_times;
+  machine->stopped = FALSE;
 }
 
 GraftRun *
@@ -303,12 +321,12 @@ graft_session_run (GraftSession *session, const GraftRunRequest *request, const 
   g_autoptr (GraftRun) run = run_new (session->model);
   gboolean finished;
 
-  session->machine.job = job;
-  session->machine.n_runs++;
+  start_run (session, request, run, job);
   finished = prepare (session->plan, request, error) && run_steps (session, request, run, error);
   if (finished)
     collect_results (session, run);
   graft_plan_empty_slots (session->plan);
+  g_clear_pointer (&session->machine.fault.inputs, g_ptr_array_unref);
   session->machine.job = NULL;
   return finished ? g_steal_pointer (&run) : NULL;
 }

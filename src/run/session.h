@@ -12,6 +12,22 @@ typedef struct _GraftRun GraftRun;
  * run */
 typedef gboolean (*GraftWatchFunc) (const GraftValue *value, GraftInfo *data, gpointer user_data);
 
+/* One entry into a branch, a loop's body or a function. It lasts as long as that does. */
+typedef struct _GraftVisit GraftVisit;
+
+struct _GraftVisit
+{
+  const GraftVisit *outer; /* %NULL if @node is in the main graph */
+  const GraftNode *node;   /* the If, the loop or the call */
+  const GraftGraph *graph;
+  guint64 trip;   /* how often @node has entered a graph since it started */
+  guint64 number; /* how often the run has entered @graph before */
+};
+
+/** Like GraftWatchFunc, for the inputs of an inner graph and what it computes. */
+typedef gboolean (*GraftWatchInsideFunc) (const GraftValue *value, GraftInfo *data, const GraftVisit *visit,
+                                          gpointer user_data);
+
 typedef struct
 {
   /* Value names to a GraftInfo with data. Any value of the main graph may be given, not only inputs. */
@@ -22,14 +38,16 @@ typedef struct
   gpointer watch_data;
   /* Nullable: value names to data that replaces the computed data, once the watcher has seen that. */
   GHashTable *overrides;
-  gboolean watch_only; /* the wanted values are computed for the watcher, and not kept */
+  gboolean watch_only;               /* the wanted values are computed for the watcher, and not kept */
+  GraftWatchInsideFunc watch_inside; /* nullable; also gets @watch_data */
 } GraftRunRequest;
 
 typedef struct
 {
   GraftId node;      /* of the main graph; 0 if a wanted value has no node to blame */
   GError *error;     /* names the node and its actual inputs */
-  GPtrArray *inputs; /* the GraftInfo that each input of the node had, or %NULL where it had none */
+  GPtrArray *inputs; /* the GraftInfo that each input of @culprit had, or %NULL where it had none */
+  GraftId culprit;   /* the innermost node that failed: @node, or one inside it */
 } GraftRunFault;
 
 /** Returns: (transfer full): an empty table for GraftRunRequest.feeds that owns its keys and values */
@@ -39,7 +57,7 @@ GHashTable *graft_feeds_new (void);
 GraftSession *graft_session_new (const GraftModel *model, guint threads);
 void graft_session_free (GraftSession *session);
 
-/** Drops each weight after its last reader instead of keeping it: less memory, slower later runs. */
+/** Holds only the weights of the step at hand, in inner graphs too: less memory, slower later runs. */
 void graft_session_set_frugal (GraftSession *session, gboolean frugal);
 
 /**
@@ -64,8 +82,12 @@ gboolean graft_run_check (const GraftRun *run, GraftId *node, GError **error);
 /** Returns: (transfer none): of GraftRunFault, in the order they arose */
 const GArray *graft_run_get_faults (const GraftRun *run);
 
-/** Returns: the milliseconds that a node of the main graph took; negative if it did not run */
+/** Returns: the milliseconds that a node took, with all that is inside it and over all trips and calls;
+ * negative if it did not run. Inner nodes are timed only while they are watched. */
 double graft_run_get_node_time (const GraftRun *run, GraftId node);
+
+/** How often the run entered a branch, a loop's body or a function; 1 for the main graph. */
+guint64 graft_run_count_entries (const GraftRun *run, const GraftGraph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftSession, graft_session_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftRun, graft_run_free)

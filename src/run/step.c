@@ -7,25 +7,78 @@
 #define MAX_EXPANDED_NODES 1000000
 /* An empty plan takes the memory of this many nodes. */
 #define PLAN_COST 16
+/* Reading a small weight again on each trip would take longer than the trip. */
+#define FRUGAL_LOOP_BYTES ((gsize) 8 << 20)
 
 typedef struct
 {
   GraftPlanStep *step;
   GraftMachine *machine;
+  guint64 n_trips;
 } Caller;
+
+static GraftOutcome compute (GraftPlanStep *step, GraftMachine *machine, GError **error);
 
 /* Slots */
 
+static gboolean
+may_keep (const GraftInfo *constant, GraftMachine *machine)
+{
+  const GraftVisit *visit = machine->visit;
+
+  if (!machine->frugal)
+    return TRUE;
+  while (visit != NULL && visit->trip == 0)
+    visit = visit->outer;
+  if (visit == NULL || constant->tensor == NULL
+      || machine->loop_bytes + graft_tensor_byte_size (constant->tensor) > FRUGAL_LOOP_BYTES)
+    return FALSE;
+  machine->loop_bytes += graft_tensor_byte_size (constant->tensor);
+  return TRUE;
+}
+
 static void
-store (GraftPlanSlot *slot, GraftInfo *data, GraftPlan *plan, const GraftMachine *machine)
+store (GraftPlanSlot *slot, GraftInfo *data, GraftPlan *plan, GraftMachine *machine)
 {
   g_clear_pointer (&slot->data, graft_info_unref);
   slot->data = graft_info_ref (slot->constant && slot->resident != NULL ? slot->resident : data);
-  if (slot->worth_keeping && slot->resident == NULL && !(machine->frugal && plan->parent == NULL))
+  if (slot->worth_keeping && slot->resident == NULL && may_keep (data, machine))
     {
       slot->resident = graft_info_ref (data);
       plan->scheduled = FALSE;
     }
+}
+
+/* A frugal session passes a weight into an inner graph unread, for the node that needs it to read. */
+static gboolean
+passes_unread (const GraftPlanSlot *slot, const GraftMachine *machine)
+{
+  return machine->frugal && slot->weight != NULL && !slot->given;
+}
+
+/* Watchers */
+
+/* Returns: %FALSE once a watcher has stopped the run */
+static gboolean
+show (GraftPlanSlot *const *slots, guint count, GraftMachine *machine)
+{
+  const GraftRunRequest *request = machine->request;
+  gint64 start = g_get_monotonic_time ();
+
+  for (guint i = 0; i < count && !machine->stopped; i++)
+    {
+      const GraftPlanSlot *slot = slots[i];
+
+      if (slot == NULL || slot->data == NULL)
+        continue;
+      if (machine->visit != NULL)
+        machine->stopped =
+            !request->watch_inside (slot->value, slot->data, machine->visit, request->watch_data);
+      else if (request->watch != NULL && !slot->given)
+        machine->stopped = !request->watch (slot->value, slot->data, request->watch_data);
+    }
+  machine->watching_time += g_get_monotonic_time () - start;
+  return !machine->stopped;
 }
 
 static gboolean
@@ -167,31 +220,47 @@ give (GraftPlan *plan, GraftPlanSlot *slot, GraftInfo *data, gboolean constant)
   slot->data = data != NULL ? graft_info_ref (data) : NULL;
 }
 
+/* @outer: (nullable) */
+static void
+pass_in (GraftPlan *plan, GraftPlanSlot *slot, const GraftPlanSlot *outer, const GraftMachine *machine)
+{
+  gboolean unread = outer != NULL && passes_unread (outer, machine);
+
+  if (slot->weight != (unread ? outer->weight : NULL))
+    plan->scheduled = FALSE;
+  slot->weight = unread ? outer->weight : NULL;
+  give (plan, slot, outer != NULL && !unread ? outer->data : NULL, outer != NULL && outer->constant);
+}
+
 static gboolean
 run_inner_steps (GraftPlan *plan, GraftMachine *machine, GError **error)
 {
+  gboolean watched = machine->request->watch_inside != NULL;
+
   for (guint i = 0; i < plan->captures->len; i++)
     {
       GraftPlanSlot *slot = plan->captures->pdata[i];
 
-      if (slot->outer->data != NULL || slot->outer->omitted)
-        give (plan, slot, slot->outer->data, slot->outer->constant);
+      if (slot->outer->data != NULL || slot->outer->omitted || passes_unread (slot->outer, machine))
+        pass_in (plan, slot, slot->outer, machine);
     }
   if (!plan->scheduled)
-    graft_plan_schedule (plan, FALSE);
+    graft_plan_schedule (plan, watched);
   if (!graft_job_check (machine->job, error))
     return FALSE;
+  if (watched)
+    show (plan->inputs, graft_graph_count (plan->graph, GRAFT_ROLE_INPUT), machine);
 
   /* The first fault ends a body, so no step of it is ever blocked. */
-  for (GraftPlanStep *step = plan->steps; step < plan->steps + plan->n_steps; step++)
+  for (GraftPlanStep *step = plan->steps; step < plan->steps + plan->n_steps && !machine->stopped; step++)
     {
       if (!step->needed)
         continue;
       if (graft_plan_step_run (step, machine, error) != GRAFT_OUTCOME_DONE)
         return FALSE;
-      graft_plan_step_finish (step);
+      graft_plan_step_finish (step, machine);
     }
-  return TRUE;
+  return !machine->stopped || graft_fail (error, GRAFT_ERROR_REFUSED, _ ("The run was stopped"));
 }
 
 static gboolean
@@ -212,10 +281,33 @@ fill_inner_outputs (GraftPlan *plan, GraftMachine *machine, GError **error)
   return TRUE;
 }
 
+static guint64
+count_entry (const GraftGraph *graph, GraftMachine *machine)
+{
+  guint64 *count = g_hash_table_lookup (machine->entries, GUINT_TO_POINTER (graph->id));
+
+  if (count == NULL)
+    g_hash_table_insert (machine->entries, GUINT_TO_POINTER (graph->id), count = g_new0 (guint64, 1));
+  return (*count)++;
+}
+
+/* Runs @plan, which has its inputs, for the node of @step. */
+static gboolean
+enter (GraftPlan *plan, const GraftPlanStep *step, guint64 trip, GraftMachine *machine, GError **error)
+{
+  GraftVisit visit = { machine->visit, step->node, plan->graph, trip, count_entry (plan->graph, machine) };
+  gboolean done;
+
+  machine->visit = &visit;
+  done = run_inner_steps (plan, machine, error) && fill_inner_outputs (plan, machine, error);
+  machine->visit = visit.outer;
+  return done;
+}
+
 static gboolean
 run_body (GraftOpContext *ctx, const GraftGraph *body, GraftInfo *const *inputs, GraftInfo **outputs)
 {
-  const Caller *caller = ctx->driver_data;
+  Caller *caller = ctx->driver_data;
   GraftPlan *plan = get_inner_plan (caller->step, body, caller->machine, &ctx->error);
   gboolean done;
 
@@ -223,8 +315,7 @@ run_body (GraftOpContext *ctx, const GraftGraph *body, GraftInfo *const *inputs,
     return FALSE;
   for (guint i = 0; i < graft_graph_count (body, GRAFT_ROLE_INPUT); i++)
     give (plan, plan->inputs[i], inputs[i], FALSE);
-  done = run_inner_steps (plan, caller->machine, &ctx->error)
-         && fill_inner_outputs (plan, caller->machine, &ctx->error);
+  done = enter (plan, caller->step, caller->n_trips++, caller->machine, &ctx->error);
   for (guint i = 0; done && i < graft_graph_count (body, GRAFT_ROLE_OUTPUT); i++)
     outputs[i] = graft_info_ref (plan->outputs[i]->data);
   graft_plan_empty_slots (plan);
@@ -246,7 +337,7 @@ static const GraftOpDriver driver = { .run_body = run_body, .infer_value = infer
 /* Steps */
 
 static void
-store_output (GraftPlanStep *step, guint index, GraftInfo *data, const GraftMachine *machine)
+store_output (GraftPlanStep *step, guint index, GraftInfo *data, GraftMachine *machine)
 {
   GraftPlanSlot *slot = step->writes[index];
 
@@ -288,13 +379,8 @@ call_function (GraftPlanStep *step, GraftMachine *machine, GError **error)
     return FALSE;
 
   for (guint i = 0; i < n_inputs; i++)
-    {
-      const GraftPlanSlot *argument = i < node->n_inputs ? step->reads[i] : NULL;
-
-      give (plan, plan->inputs[i], argument != NULL ? argument->data : NULL,
-            argument != NULL && argument->constant);
-    }
-  done = run_inner_steps (plan, machine, error) && fill_inner_outputs (plan, machine, error);
+    pass_in (plan, plan->inputs[i], i < node->n_inputs ? step->reads[i] : NULL, machine);
+  done = enter (plan, step, 0, machine, error);
   for (guint i = 0; done && i < node->n_outputs; i++)
     store_output (step, i, plan->outputs[i]->data, machine);
   graft_plan_empty_slots (plan);
@@ -345,7 +431,7 @@ fill_early (GraftPlanSlot *slot, const GraftPlanStep *reader, GraftMachine *mach
 
   if (slot->data == NULL && slot->resident == NULL && producer != NULL && producer->constant
       && producer->n_reads == 0)
-    producer->absorbed = graft_plan_step_run (producer, machine, NULL) == GRAFT_OUTCOME_DONE;
+    producer->absorbed = compute (producer, machine, NULL) == GRAFT_OUTCOME_DONE;
   return graft_plan_slot_fill (slot, reader, machine, NULL) == GRAFT_OUTCOME_DONE;
 }
 
@@ -382,7 +468,7 @@ offer_followers (const GraftPlanStep *step, GraftOpContext **followers, GraftMac
 }
 
 static void
-store_results (GraftPlanStep *step, const GraftMachine *machine)
+store_results (GraftPlanStep *step, GraftMachine *machine)
 {
   const GraftOpContext *ctx = &step->context;
 
@@ -399,7 +485,7 @@ static gboolean
 call_kernel (GraftPlanStep *step, GraftMachine *machine, GError **error)
 {
   GraftOpContext *ctx = &step->context;
-  gboolean runs_once = step->constant || (machine->frugal && step->plan->parent == NULL);
+  gboolean runs_once = step->constant || machine->frugal;
   GraftOpContext *followers[GRAFT_MAX_FOLLOWERS];
   Caller caller = { step, machine };
   gboolean done;
@@ -445,8 +531,10 @@ gather_inputs (GraftPlanStep *step, GraftMachine *machine, GError **error)
   for (guint i = 0; i < step->n_reads; i++)
     {
       GraftPlanSlot *slot = step->reads[i];
+      gboolean is_passed_in = i >= step->node->n_inputs || step->function != NULL;
 
-      if (slot != NULL && graft_plan_slot_fill (slot, step, machine, error) != GRAFT_OUTCOME_DONE)
+      if (slot != NULL && !(is_passed_in && passes_unread (slot, machine))
+          && graft_plan_slot_fill (slot, step, machine, error) != GRAFT_OUTCOME_DONE)
         return GRAFT_OUTCOME_FAILED;
       if (i < step->node->n_inputs)
         step->inputs[i] = slot != NULL ? slot->data : NULL;
@@ -479,8 +567,24 @@ name_the_node (const GraftPlanStep *step, GError *error)
   error->message = g_string_free (g_steal_pointer (&text), FALSE);
 }
 
-GraftOutcome
-graft_plan_step_run (GraftPlanStep *step, GraftMachine *machine, GError **error)
+static void
+note_culprit (const GraftPlanStep *step, GraftMachine *machine)
+{
+  if (machine->fault.inputs != NULL)
+    return;
+  machine->fault.culprit = step->node->id;
+  machine->fault.inputs = graft_info_array_new ();
+  for (guint i = 0; i < step->node->n_inputs; i++)
+    {
+      const GraftPlanSlot *slot = step->reads[i];
+
+      g_ptr_array_add (machine->fault.inputs,
+                       slot != NULL && slot->data != NULL ? graft_info_ref (slot->data) : NULL);
+    }
+}
+
+static GraftOutcome
+compute (GraftPlanStep *step, GraftMachine *machine, GError **error)
 {
   GError *fault = NULL;
   GraftOutcome result;
@@ -504,6 +608,24 @@ graft_plan_step_run (GraftPlanStep *step, GraftMachine *machine, GError **error)
   return GRAFT_OUTCOME_FAILED;
 }
 
+GraftOutcome
+graft_plan_step_run (GraftPlanStep *step, GraftMachine *machine, GError **error)
+{
+  gboolean watched = machine->visit == NULL || machine->request->watch_inside != NULL;
+  gint64 start = watched ? g_get_monotonic_time () - machine->watching_time : 0;
+  GraftOutcome result = compute (step, machine, error);
+  float *time = &machine->node_times[step->node->id];
+
+  if (result == GRAFT_OUTCOME_FAILED)
+    note_culprit (step, machine);
+  if (result == GRAFT_OUTCOME_DONE && watched)
+    {
+      *time = MAX (*time, 0) + (float) (g_get_monotonic_time () - machine->watching_time - start) / 1000;
+      show (step->writes, step->node->n_outputs, machine);
+    }
+  return result;
+}
+
 static gboolean
 is_result (const GraftPlanSlot *slot)
 {
@@ -511,10 +633,16 @@ is_result (const GraftPlanSlot *slot)
 }
 
 void
-graft_plan_step_finish (GraftPlanStep *step)
+graft_plan_step_finish (GraftPlanStep *step, GraftMachine *machine)
 {
+  if (machine->frugal && machine->visit == NULL && step->inner_plans != NULL)
+    {
+      g_clear_pointer (&step->inner_plans, g_ptr_array_unref);
+      machine->loop_bytes = 0;
+    }
   for (guint i = 0; i < step->n_reads; i++)
-    if (step->reads[i] != NULL && step->reads[i]->last_reader == step && !is_result (step->reads[i]))
+    if (step->reads[i] != NULL && !is_result (step->reads[i])
+        && (step->reads[i]->last_reader == step || passes_unread (step->reads[i], machine)))
       g_clear_pointer (&step->reads[i]->data, graft_info_unref);
   for (guint i = 0; i < step->node->n_outputs; i++)
     if (step->writes[i] != NULL && step->writes[i]->last_reader == NULL && !is_result (step->writes[i]))

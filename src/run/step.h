@@ -4,6 +4,7 @@
 #include "base/job.h"
 #include "infer/infer.h"
 #include "run/plan.h"
+#include "run/session.h"
 
 /* What all the steps of a session share. */
 typedef struct
@@ -15,6 +16,16 @@ typedef struct
   guint64 n_expanded;     /* nodes in the plans of function calls and bodies */
   GHashTable *expansions; /* graphs to the number of nodes that they expand to */
   GraftShapes *shapes;    /* owned, nullable: inferred when first needed */
+
+  /* Of the present run. */
+  const GraftRunRequest *request;
+  const GraftVisit *visit; /* nullable */
+  GHashTable *entries;     /* graph ids to a guint64 */
+  float *node_times;
+  gint64 watching_time; /* microseconds spent in watchers, which are no node's */
+  gsize loop_bytes;     /* of constants that loops keep between trips, though the session is frugal */
+  gboolean stopped;     /* by a watcher */
+  GraftRunFault fault;  /* the culprit and inputs of the failure that is being passed outwards */
 } GraftMachine;
 
 typedef enum
@@ -24,11 +35,12 @@ typedef enum
   GRAFT_OUTCOME_FAILED,
 } GraftOutcome;
 
-/** On failure @error names the node and its actual inputs, unless it is a cancellation. */
+/** Also times the step and shows its results to the watchers. On failure @error names the node and its
+ * actual inputs, unless it is a cancellation. */
 GraftOutcome graft_plan_step_run (GraftPlanStep *step, GraftMachine *machine, GError **error);
 
 /** Empties the slots that no later step reads. */
-void graft_plan_step_finish (GraftPlanStep *step);
+void graft_plan_step_finish (GraftPlanStep *step, GraftMachine *machine);
 
 /**
  * Makes sure that @slot has its data, reading a weight if need be.

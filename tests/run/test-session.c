@@ -211,11 +211,46 @@ test_long_chain_and_cancel (void)
   test_assert_tensor (graft_run_get (run, test_value (model, "v50001"))->tensor, "float32[1]=-3");
 }
 
+#define NESTED                                                                                               \
+  X "init n int64[]=3; init one int64[]=1; init w float32[2]=2,3;"                                           \
+    "y = Loop(n, '', x) body={ input i int64[]; input c bool[]; input a float32[2]; odd = Equal(i, one);"    \
+    "b = If(odd) then_branch={ t = Mul(a, w); output t } else_branch={ e = Neg(a); output e };"              \
+    "output c; output b }; output y"
+
+static gboolean
+log_negations (const GraftValue *value, GraftInfo *data, const GraftVisit *visit, gpointer log)
+{
+  if (g_str_equal (value->name, "e"))
+    g_string_append_printf (log, "trip %d visit %d: %g; ", (int) visit->outer->trip, (int) visit->number,
+                            ((float *) data->tensor->data)[0]);
+  return TRUE;
+}
+
+static void
+test_inside (void)
+{
+  g_autoptr (GraftModel) model = test_model (NESTED);
+  g_autoptr (GHashTable) feeds = test_feeds (ONE_TWO);
+  g_autoptr (GraftSession) session = graft_session_new (model, 1);
+  g_autoptr (GString) log = g_string_new (NULL);
+  g_autoptr (GraftRun) plain = graft_session_run (session, &(GraftRunRequest){ feeds }, NULL, NULL);
+  g_autoptr (GraftRun) watched = graft_session_run (
+      session, &(GraftRunRequest){ feeds, .watch_inside = log_negations, .watch_data = log }, NULL, NULL);
+
+  g_assert_cmpuint (graft_run_count_entries (plain, model->graph), ==, 1);
+  g_assert_cmpuint (graft_run_count_entries (plain, test_node (model, "odd")->graph), ==, 3);
+  g_assert_cmpuint (graft_run_count_entries (plain, test_node (model, "t")->graph), ==, 1);
+  g_assert_cmpuint (graft_run_count_entries (watched, test_node (model, "e")->graph), ==, 2);
+  g_assert_cmpstr (log->str, ==, "trip 0 visit 0: -1; trip 2 visit 1: 2; ");
+  test_assert_tensor (graft_run_get (watched, test_value (model, "y"))->tensor, "float32[2]=2,-6");
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   TEST_ADD_CASES (cases, test_run);
+  g_test_add_func ("/session/inside", test_inside);
   g_test_add_func ("/session/goes-past-fault", test_goes_past_fault);
   g_test_add_func ("/session/fed-weight-drops-caches", test_fed_weight_drops_caches);
   g_test_add_func ("/session/random/runs-draw-alike", test_runs_draw_alike);

@@ -110,7 +110,7 @@ show_fault (GraftValuePage *self, const GraftNode *node, const GraftRunFault *fa
     reason[strcspn (reason, "\n")] = '\0';
   show_message (self, graft_node_get_label (node), NULL, reason, NULL, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->message), "error");
-  for (guint i = 0; i < MIN (node->n_inputs, fault->inputs->len); i++)
+  for (guint i = 0; fault->culprit == node->id && i < MIN (node->n_inputs, fault->inputs->len); i++)
     if (node->inputs[i] != NULL && fault->inputs->pdata[i] != NULL)
       add_fault_input (self, node->inputs[i], fault->inputs->pdata[i]);
 }
