@@ -39,7 +39,8 @@ take_branches (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "If", take_branches, take_branches, .flags = GRAFT_OP_KERNEL_ONLY },
+  { "If", take_branches, take_branches, .flags = GRAFT_OP_KERNEL_ONLY, .axes = GRAFT_AXES_BODY,
+    GRAFT_INPUTS ({ GRAFT_INPUT_SETTING }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_if_ops, "", ops);

@@ -246,7 +246,8 @@ loop_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Loop", loop_rule, loop_kernel, .flags = GRAFT_OP_KERNEL_ONLY },
+  { "Loop", loop_rule, loop_kernel, .flags = GRAFT_OP_KERNEL_ONLY, .axes = GRAFT_AXES_BODY,
+    GRAFT_INPUTS ({ GRAFT_INPUT_COUNT }, { GRAFT_INPUT_SETTING }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_loop_ops, "", ops);

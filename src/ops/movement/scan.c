@@ -234,7 +234,7 @@ scan_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Scan", scan_rule, scan_kernel, .flags = GRAFT_OP_KERNEL_ONLY },
+  { "Scan", scan_rule, scan_kernel, .flags = GRAFT_OP_KERNEL_ONLY, .axes = GRAFT_AXES_BODY },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_scan_ops, "", ops);
