@@ -1,5 +1,6 @@
 core_tests += {
   'set-opset': files('test-set-opset.c'),
+  'builder': files('test-builder.c'),
   'moves': files('test-moves.c'),
   'adaptive-pool': files('test-adaptive-pool.c'),
 }

@@ -1,5 +1,5 @@
+#include "edit/builder/settings.h"
 #include "support/model-text.h"
-#include "transform/opset/moves.h"
 
 static GraftModel *
 build_and_move (const char *text, const char *misplaced, GError **error)

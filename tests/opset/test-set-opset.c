@@ -60,13 +60,6 @@ static const OpsetCase raised[] = {
     20, "GridSample" },
   { "/opset/group-norm", "opset 18; " X NORM ("2") "y = GroupNormalization(x, s, b) num_groups=2", 21,
     "Reshape Expand Reshape Reshape Expand Reshape GroupNormalization" },
-  { "/opset/attention-masked-scores",
-    "opset 23; " X "input m float32[6,6]; a, '', '', y = Attention(x, x, x, m) qk_matmul_output_mode=1", 25,
-    "Attention" },
-  { "/opset/attention-scores-before-the-cap",
-    "opset 23; " X "a, '', '', y = Attention(x, x, x) softcap=0.5 qk_matmul_output_mode=1", 25, "Attention" },
-  { "/opset/attention-capped-scores",
-    "opset 23; " X "a, '', '', y = Attention(x, x, x) softcap=0.5 qk_matmul_output_mode=2", 25, "Attention" },
   { "/opset/inner-graph",
     "opset 11; " X "input c bool[]; y = If(c) then_branch={ t = ReduceSum(x) axes=[1]; output t }"
     " else_branch={ e = ReduceMean(x) axes=[1]; output e }",
@@ -84,8 +77,6 @@ static const OpsetCase raised[] = {
 
 static const OpsetCase refused[] = {
   { "/opset/refused/lower", "opset 13; " X "y = Relu(x)", 11, "cannot be lowered" },
-  { "/opset/refused/cap-after-mask", "opset 23; " X "y = Attention(x, x, x) softcap=0.5 is_causal=1", 25,
-    "after masking" },
   { "/opset/refused/too-old", "opset 6; " X "y = Relu(x)", 11, "from 7 on" },
   { "/opset/refused/unknown-opset", "opset 13; " X "y = Relu(x)", 999, "newest opset" },
   { "/opset/refused/still-too-new", "opset 11; " X "y = HardSwish(x)", 13, "“y” (HardSwish) needs opset 14" },

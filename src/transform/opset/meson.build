@@ -1,1 +1,4 @@
-core_sources += files('moves.c', 'rewrites.c', 'set-opset.c')
+core_sources += files('rewrites.c', 'set-opset.c')
+foreach name : ['builder', 'operators', 'settings', 'sizes', 'stand-ins']
+  core_sources += files('../../edit/builder' / name + '.c')
+endforeach

@@ -1,20 +1,3 @@
-/* Settings, such as a reduction's axes, that are an attribute in older opsets and an input in newer ones.
- * Some share the type of the node's first input, which callers pass as @dtype and may be unknown. */
 #pragma once
 
-#include "model/model.h"
-
-/** Returns: (nullable): the name of a setting that @node has in the form that its graph's opset does not want
- */
-const char *graft_node_find_misplaced_setting (const GraftNode *node);
-
-/** Moves every such setting across, or none. Towards an attribute, the input must be a constant. */
-gboolean graft_node_move_settings (GraftNode *node, GraftDType dtype, GError **error);
-
-/**
- * Turns the attributes that opsets after @from and up to @to take as inputs into constant inputs.
- *
- * @moved: (out)
- */
-gboolean graft_node_raise_settings (GraftNode *node, int from, int to, GraftDType dtype, gboolean *moved,
-                                    GError **error);
+#include "edit/builder/settings.h"

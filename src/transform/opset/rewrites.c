@@ -1,8 +1,8 @@
 #include "transform/opset/rewrites.h"
 
 #include "edit/build.h"
+#include "edit/builder/settings.h"
 #include "tensor/convert.h"
-#include "transform/opset/moves.h"
 
 typedef struct
 {
@@ -404,26 +404,6 @@ spread_group_weights (Rewrite *rewrite, GError **error)
   return TRUE;
 }
 
-/* The scores were masked and then capped, and are now capped first. Mode 1 hands out the step between. */
-static gboolean
-reorder_attention (Rewrite *rewrite, GError **error)
-{
-  const GraftNode *node = rewrite->node;
-  gboolean caps = graft_node_get_float (node, "softcap", 0) != 0;
-  gboolean masks = graft_node_get_input (node, 3) != NULL || graft_node_get_input (node, 6) != NULL
-                   || graft_node_get_int (node, "is_causal", 0) != 0;
-
-  if (!check_not_reference (rewrite, "softcap", error)
-      || !check_not_reference (rewrite, "qk_matmul_output_mode", error)
-      || (caps && !check_not_reference (rewrite, "is_causal", error)))
-    return FALSE;
-  if (caps && masks)
-    return refuse (rewrite, _ ("It caps its scores after masking them. Choose opset 24."), error);
-  if (graft_node_get_int (node, "qk_matmul_output_mode", 0) == 1)
-    set_int (rewrite, "qk_matmul_output_mode", caps ? 0 : 2);
-  return TRUE;
-}
-
 /* Returns: a new input or output of @body for one sample of @batched */
 static GraftValue *
 add_sample (const Rewrite *rewrite, GraftGraph *body, GraftRole role, const GraftValue *batched)
@@ -510,7 +490,6 @@ static const struct
   { 20, "DFT", state_dft_axis },
   { 20, "GridSample", shorten_mode },
   { 21, "GroupNormalization", spread_group_weights },
-  { 25, "Attention", reorder_attention },
 };
 
 static gboolean

@@ -1,4 +1,4 @@
-#include "transform/opset/moves.h"
+#include "edit/builder/settings.h"
 
 #include "edit/build.h"
 #include "tensor/convert.h"
@@ -171,9 +171,12 @@ move_to_input (GraftNode *node, const Setting *setting, int opset, GraftDType da
 
 /* Returns: (transfer full): the constant at the setting's input, in the attribute's element type */
 static GraftTensor *
-load_input (const GraftNode *node, const Setting *setting, GError **error)
+load_input (const GraftNode *node, const Setting *setting, const GraftShapes *shapes, GError **error)
 {
-  g_autoptr (GraftWeight) weight = graft_value_dup_constant (node->inputs[setting->input]);
+  const GraftValue *input = node->inputs[setting->input];
+  const GraftTensor *known = shapes != NULL ? graft_shapes_get (shapes, input)->tensor : NULL;
+  g_autoptr (GraftWeight) weight =
+      known != NULL ? graft_weight_new (known) : graft_value_dup_constant (input);
   g_autoptr (GraftTensor) tensor = NULL;
 
   if (weight == NULL)
@@ -192,51 +195,52 @@ load_input (const GraftNode *node, const Setting *setting, GError **error)
 }
 
 static void
-drop_input (GraftNode *node, guint index)
+drop_input (GraftNode *node, guint index, GPtrArray *dropped)
 {
-  GraftValue *value = node->inputs[index];
-
+  g_ptr_array_add (dropped, node->inputs[index]);
   graft_node_set_input (node, index, NULL);
-  graft_build_prune (value);
 }
 
 /* Returns: (transfer full): the value of the attribute that the setting's input is to become */
 static GraftTensor *
-prepare_lowering (const GraftNode *node, const Setting *setting, GError **error)
+prepare_lowering (const GraftNode *node, const Setting *setting, const GraftShapes *shapes, GError **error)
 {
   if (graft_node_find_attr (node, setting->name) == NULL)
-    return load_input (node, setting, error);
+    return load_input (node, setting, shapes, error);
   refuse (node, setting, _ ("“%s” is both an attribute and an input of “%s”. Remove one of them."), error);
   return NULL;
 }
 
 static gboolean
-move_to_attr (GraftNode *node, const Setting *setting, GError **error)
+move_to_attr (GraftNode *node, const Setting *setting, const GraftShapes *shapes, GPtrArray *dropped,
+              GError **error)
 {
-  g_autoptr (GraftTensor) tensor = prepare_lowering (node, setting, error);
+  g_autoptr (GraftTensor) tensor = prepare_lowering (node, setting, shapes, error);
 
   if (tensor == NULL)
     return FALSE;
-  graft_node_set_attr (node, &(GraftAttr){ setting->name, forms[setting->form].attr_type,
-                                           (guint) tensor->count, .data = tensor->data });
-  drop_input (node, setting->input);
+  if (tensor->count > 0 || !g_str_has_prefix (node->op_type, "Reduce"))
+    graft_node_set_attr (node, &(GraftAttr){ setting->name, forms[setting->form].attr_type,
+                                             (guint) tensor->count, .data = tensor->data });
+  drop_input (node, setting->input, dropped);
   return TRUE;
 }
 
 static gboolean
-check_move (const GraftNode *node, const Setting *setting, int opset, GraftDType data_type, GError **error)
+check_move (const GraftNode *node, const Setting *setting, int opset, GraftDType data_type,
+            const GraftShapes *shapes, GError **error)
 {
   g_autoptr (GraftTensor) tensor = NULL;
 
   if (opset >= setting->since)
     return check_raising (node, setting, opset, data_type, error);
-  tensor = prepare_lowering (node, setting, error);
+  tensor = prepare_lowering (node, setting, shapes, error);
   return tensor != NULL;
 }
 
 /* The older Slice has no steps, so only steps of 1 can be left out. */
 static gboolean
-drop_unit_steps (GraftNode *node, GError **error)
+drop_unit_steps (GraftNode *node, const GraftShapes *shapes, GPtrArray *dropped, GError **error)
 {
   static const Setting steps = { "Slice", 10, "steps", 4, INT_LIST };
   g_autoptr (GraftTensor) tensor = NULL;
@@ -244,13 +248,13 @@ drop_unit_steps (GraftNode *node, GError **error)
   if (!graft_node_is (node, steps.op_type) || graft_node_get_input (node, steps.input) == NULL
       || graft_graph_get_opset (node->graph, "") >= steps.since)
     return TRUE;
-  tensor = load_input (node, &steps, error);
+  tensor = load_input (node, &steps, shapes, error);
   if (tensor == NULL)
     return FALSE;
   for (gint64 i = 0; i < tensor->count; i++)
     if (graft_tensor_get_int (tensor, i) != 1)
       return refuse (node, &steps, _ ("This opset has no “%s” for “%s”. Raise the opset instead."), error);
-  drop_input (node, steps.input);
+  drop_input (node, steps.input, dropped);
   return TRUE;
 }
 
@@ -275,23 +279,37 @@ graft_node_find_misplaced_setting (const GraftNode *node)
 }
 
 gboolean
-graft_node_move_settings (GraftNode *node, GraftDType dtype, GError **error)
+graft_node_settle (GraftNode *node, GraftDType dtype, const GraftShapes *shapes, GPtrArray *dropped,
+                   GError **error)
 {
   int opset = graft_graph_get_opset (node->graph, "");
 
   /* A refusal must leave the node as it was. */
   for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
-    if (is_misplaced (node, &settings[i], opset) && !check_move (node, &settings[i], opset, dtype, error))
+    if (is_misplaced (node, &settings[i], opset)
+        && !check_move (node, &settings[i], opset, dtype, shapes, error))
       return FALSE;
-  if (!drop_unit_steps (node, error))
+  if (!drop_unit_steps (node, shapes, dropped, error))
     return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
     if (is_misplaced (node, &settings[i], opset)
         && !(opset >= settings[i].since ? move_to_input (node, &settings[i], opset, dtype, error)
-                                        : move_to_attr (node, &settings[i], error)))
+                                        : move_to_attr (node, &settings[i], shapes, dropped, error)))
       return FALSE;
   while (node->n_inputs > 1 && node->inputs[node->n_inputs - 1] == NULL)
     graft_node_set_n_inputs (node, node->n_inputs - 1);
+  return TRUE;
+}
+
+gboolean
+graft_node_move_settings (GraftNode *node, GraftDType dtype, GError **error)
+{
+  g_autoptr (GPtrArray) dropped = g_ptr_array_new ();
+
+  if (!graft_node_settle (node, dtype, NULL, dropped, error))
+    return FALSE;
+  for (guint i = 0; i < dropped->len; i++)
+    graft_build_prune (dropped->pdata[i]);
   return TRUE;
 }
 
