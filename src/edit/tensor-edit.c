@@ -272,10 +272,12 @@ graft_tensor_edit_element (const GraftTensor *tensor, const char *index, const c
 }
 
 static gboolean
-has_overflowed (GraftDType dtype, double before, double after)
+is_out_of_range (GraftDType dtype, double before, double after)
 {
   if (!isfinite (before))
     return isnan (before) ? !isnan (after) : after != before;
+  if (graft_dtype_is_float (dtype) && before != 0 && after == 0)
+    return TRUE;
   if (graft_dtype_is_narrow_float (dtype))
     return !graft_narrow_holds (dtype, before);
   return graft_dtype_is_integer (dtype) ? !(fabs (after - before) < 1) : !isfinite (after);
@@ -291,7 +293,7 @@ graft_tensor_count_overflows (const GraftTensor *tensor, const GraftTensor *conv
     return 0;
 
   for (gint64 i = 0; i < tensor->count; i++)
-    count += has_overflowed (converted->dtype, graft_tensor_get_double (tensor, i),
-                             graft_tensor_get_double (converted, i));
+    count += is_out_of_range (converted->dtype, graft_tensor_get_double (tensor, i),
+                              graft_tensor_get_double (converted, i));
   return count;
 }

@@ -13,5 +13,6 @@ GraftTensor *graft_tensor_edit_fill (const GraftInfo *type, const char *fill, GE
 GraftTensor *graft_tensor_edit_element (const GraftTensor *tensor, const char *index, const char *element,
                                         GError **error);
 
-/** Returns: how many elements of @converted, made from @tensor, overflowed or lost their sign */
+/** Returns: how many elements of @converted, made from @tensor, overflowed, underflowed to zero or lost their
+ * sign */
 gint64 graft_tensor_count_overflows (const GraftTensor *tensor, const GraftTensor *converted);

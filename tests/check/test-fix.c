@@ -1,4 +1,7 @@
+#include "edit/tensor-edit.h"
+#include "run/session.h"
 #include "support/model-text.h"
+#include "tensor/convert.h"
 #include "transform/fix/fix.h"
 
 #include <string.h>
@@ -33,6 +36,17 @@ static const FixCase cases[] = {
     "float32[batch, 4]" },
   { "/fix/cast-a-list", X "init s int32[1]=-1; y = Reshape(x, s); output y float32[all]", "Reshape",
     "float32[all]" },
+  { "/fix/tiny-weight-may-vanish",
+    "input x float16[1,2]; init w float32[2,1]=1,1e-12; y = MatMul(x, w); output y float16[1,1]", "MatMul",
+    "float16[1, 1]" },
+  { "/fix/cast-computed", X "input n int64[4]; y = Add(x, n); output y float32[batch,4]", "Cast Add",
+    "float32[batch, 4]" },
+  { "/fix/cast-and-back", X "input h float16[4]; a = Add(x, h); y = Relu(a); output y float16[batch,4]",
+    "Cast Add Cast Relu", "float16[batch, 4]" },
+  { "/fix/cast-a-condition", X "y = Where(x, x, x); output y float32[batch,4]", "Cast Where",
+    "float32[batch, 4]" },
+  { "/fix/fraction-is-kept", "input x int64[2]; init k float32[]=0.5; y = Mul(x, k); output y float32[2]",
+    "Cast Mul", "float32[2]" },
   { "/fix/attribute-to-input", "opset 18;" X "y = ReduceMean(x) axes=[1]; output y float32[batch,4]",
     "ReduceMean", "float32[batch, 1]" },
   { "/fix/input-to-attribute",
@@ -70,6 +84,12 @@ assert_ops (const GraftModel *model, const char *want)
 }
 
 static void
+fix_all (GraftModel *model)
+{
+  g_assert_true (graft_fix (model, &(GraftFixOptions){ 0 }, NULL, NULL, NULL));
+}
+
+static void
 test_fix (gconstpointer data)
 {
   const FixCase *c = data;
@@ -103,19 +123,51 @@ test_one_place (void)
   g_assert_cmpint (model->ir_version, ==, 99);
 }
 
-static void
-test_lossy_cast_is_skipped (void)
+/* Returns: (transfer full): what the model's one output is when its one input is @literal */
+static GraftTensor *
+run (const GraftModel *model, const char *literal)
 {
-  const char *text = "ir 99; input x int64[2]; init k float32[]=0.5; y = Mul(x, k); output y";
-  g_autoptr (GraftModel) model = test_model (text);
-  g_autoptr (GString) report = g_string_new (NULL);
+  g_autoptr (GraftSession) session = graft_session_new (model, 1);
+  g_autoptr (GHashTable) feeds = graft_feeds_new ();
   g_autoptr (GError) error = NULL;
+  g_autoptr (GraftRun) result = NULL;
 
-  g_assert_true (graft_fix (model, &(GraftFixOptions){ 0 }, report, NULL, NULL));
-  g_assert_nonnull (strstr (report->str, "Skipped type-mismatch: “k” holds 0.5, which would become 0"));
-  g_assert_true (g_str_has_suffix (report->str, "1 error remains.\n"));
-  g_assert_false (graft_fix (model, &(GraftFixOptions){ "type-mismatch" }, NULL, NULL, &error));
-  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
+  g_hash_table_insert (feeds, g_strdup ("x"), test_info (literal));
+  result = graft_session_run (session, &(GraftRunRequest){ feeds }, NULL, &error);
+  g_assert_no_error (error);
+  return graft_tensor_ref (graft_run_get (result, test_value (model, "y"))->tensor);
+}
+
+static void
+test_small_epsilon_survives (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("input x float16[2,2]; init e float32[]=1e-12; n = ReduceL2(x) axes=[1]; m = Max(n, e);"
+                  "s = Shape(x); wide = Expand(m, s); y = Div(x, wide); output y float16[2,2]");
+  g_autoptr (GraftTensor) y = NULL;
+
+  fix_all (model);
+  y = run (model, "float16[2,2]=0,0,0,3");
+  test_assert_tensor (y, "float16[2,2]=0,0,0,1");
+}
+
+static void
+test_fraction_is_no_index (void)
+{
+  g_autoptr (GraftModel) model = test_model (X "init k float32[]=0.5; y = Gather(x, k); output y");
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GPtrArray) findings = check (model);
+
+  g_assert_cmpint (graft_fix_describe (model, shapes, findings->pdata[0], NULL), ==, GRAFT_FIX_NONE);
+}
+
+static void
+test_underflow_is_counted (void)
+{
+  g_autoptr (GraftTensor) before = test_tensor ("float32[4]=0,1e-12,1e-4,1e6");
+  g_autoptr (GraftTensor) after = graft_tensor_convert (before, GRAFT_DTYPE_FLOAT16, NULL);
+
+  g_assert_cmpint (graft_tensor_count_overflows (before, after), ==, 2);
 }
 
 /* Which of the two the reader meant is for the user to say. */
@@ -179,7 +231,9 @@ main (int argc, char **argv)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (cases[i].path, &cases[i], test_fix);
   g_test_add_func ("/fix/one-place", test_one_place);
-  g_test_add_func ("/fix/lossy-cast-is-skipped", test_lossy_cast_is_skipped);
+  g_test_add_func ("/fix/small-epsilon-survives", test_small_epsilon_survives);
+  g_test_add_func ("/fix/fraction-is-no-index", test_fraction_is_no_index);
+  g_test_add_func ("/fix/underflow-is-counted", test_underflow_is_counted);
   g_test_add_func ("/fix/renamed-value-is-not-removed", test_renamed_value_is_not_removed);
   g_test_add_func ("/fix/future-opset-keeps-its-ir-version", test_future_opset_keeps_its_ir_version);
   g_test_add_func ("/fix/many-namesakes-count-up", test_many_namesakes_count_up);

@@ -1,5 +1,5 @@
 /* Holds a node against its schema. */
-#include "ops/schema/schema.h"
+#include "ops/schema/check.h"
 
 static int
 opset_of (const GraftSchema *schema, const GraftNode *node)
@@ -154,6 +154,28 @@ is_strict_flag (const char *name)
 }
 
 static gboolean
+is_odd_flag (const GraftAttr *attr)
+{
+  return attr->type == GRAFT_ATTR_INT && attr->count == 1 && attr->ints[0] != 0 && attr->ints[0] != 1
+         && is_strict_flag (attr->name);
+}
+
+/* Some exporters write an empty auto_pad, which runtimes take for the default. */
+static gboolean
+is_choice (const GraftAttrSchema *expected, const GraftAttr *attr)
+{
+  return expected->choices == NULL || g_strv_contains (expected->choices, attr->strings[0])
+         || (attr->strings[0][0] == '\0' && g_str_equal (attr->name, "auto_pad"));
+}
+
+/* Names that start with two underscores are notes that tools leave for themselves. */
+static gboolean
+is_ignored (const GraftSchema *schema, const GraftAttr *attr)
+{
+  return schema->open_attrs || g_str_has_prefix (attr->name, "__");
+}
+
+static gboolean
 check_attr_value (const GraftAttrSchema *expected, const GraftAttr *attr, GError **error)
 {
   g_autofree char *choices = NULL;
@@ -166,11 +188,9 @@ check_attr_value (const GraftAttrSchema *expected, const GraftAttr *attr, GError
     return graft_fail (error, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute “%s” has no value. Set or remove it."),
                        attr->name);
 
-  if (attr->type == GRAFT_ATTR_INT && attr->ints[0] != 0 && attr->ints[0] != 1 && is_strict_flag (attr->name))
+  if (is_odd_flag (attr))
     return graft_fail (error, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute %s must be 0 or 1"), attr->name);
-  /* Some exporters write an empty auto_pad, which runtimes take for the default. */
-  if (expected->choices == NULL || g_strv_contains (expected->choices, attr->strings[0])
-      || (attr->strings[0][0] == '\0' && g_str_equal (attr->name, "auto_pad")))
+  if (is_choice (expected, attr))
     return TRUE;
   choices = g_strjoinv (", ", (char **) expected->choices);
   return graft_fail (error, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute “%s” is “%s”. Set it to one of: %s."),
@@ -195,8 +215,7 @@ check_attrs (const GraftSchema *schema, const GraftNode *node, guint n_attrs, co
       const GraftAttr *attr = &attrs[i];
       const GraftAttrSchema *expected = graft_schema_find_attr (schema, attr->name);
 
-      /* Names that start with two underscores are notes that tools leave for themselves. */
-      if (expected == NULL && (schema->open_attrs || g_str_has_prefix (attr->name, "__")))
+      if (expected == NULL && is_ignored (schema, attr))
         continue;
       if (expected == NULL)
         return fail_unknown_attr (schema, node, attr->name, error);
@@ -215,10 +234,41 @@ check_attrs (const GraftSchema *schema, const GraftNode *node, guint n_attrs, co
   return TRUE;
 }
 
+/* ONNX Runtime adds to its own operators without giving them a new version. */
+static gboolean
+check_nothing_is_new (const GraftSchema *schema, const GraftNode *node, guint n_attrs, const GraftAttr *attrs,
+                      GError **error)
+{
+  if (count_named (node->inputs, node->n_inputs) > schema->max_inputs
+      || count_named (node->outputs, node->n_outputs) > schema->max_outputs)
+    return graft_fail (error, GRAFT_ERROR_UNSUPPORTED,
+                       _ ("%s has more inputs or outputs here than Graft knows of. A later ONNX Runtime may "
+                          "have added them."),
+                       schema->name);
+  for (guint i = 0; i < n_attrs; i++)
+    {
+      const GraftAttr *attr = &attrs[i];
+      const GraftAttrSchema *expected = graft_schema_find_attr (schema, attr->name);
+
+      if (expected == NULL
+              ? !is_ignored (schema, attr)
+              : attr->type == GRAFT_ATTR_STRING && attr->count == 1 && !is_choice (expected, attr))
+        return graft_fail (
+            error, GRAFT_ERROR_UNSUPPORTED,
+            _ ("Graft does not know the attribute “%s” of %s as it is given here. A later ONNX "
+               "Runtime may have added it."),
+            attr->name, schema->name);
+    }
+  return TRUE;
+}
+
 gboolean
 graft_schema_check_node (const GraftSchema *schema, const GraftNode *node, guint n_attrs,
                          const GraftAttr *attrs, GError **error)
 {
+  if (g_str_equal (schema->domain, "com.microsoft")
+      && !check_nothing_is_new (schema, node, n_attrs, attrs, error))
+    return FALSE;
   /* An attribute that has become an input also leaves the node an input short, and says more. */
   for (guint i = node->n_inputs; i < MIN (schema->min_inputs, schema->n_inputs); i++)
     if (has_attr (n_attrs, attrs, schema->inputs[i].name))
@@ -226,6 +276,44 @@ graft_schema_check_node (const GraftSchema *schema, const GraftNode *node, guint
 
   return check_inputs (schema, node, error) && check_outputs (schema, node, error)
          && check_attrs (schema, node, n_attrs, attrs, error);
+}
+
+/* ONNX Runtime has one kernel for several opsets, which knows the choices that any of them added. */
+static gboolean
+is_later_choice (const GraftSchema *schema, const GraftAttrSchema *expected, const GraftAttr *attr)
+{
+  const GraftAttrSchema *newest =
+      graft_schema_find_attr (graft_schema_find (schema->domain, schema->name, G_MAXINT), attr->name);
+
+  return newest != NULL && newest->choices != NULL && is_choice (newest, attr)
+         && g_strv_contains (newest->choices, expected->choices[0]);
+}
+
+static gboolean
+is_tolerated (const GraftSchema *schema, const GraftAttr *attr)
+{
+  const GraftAttrSchema *expected = graft_schema_find_attr (schema, attr->name);
+  g_autofree char *lower = NULL;
+
+  if (expected == NULL || attr->type != GRAFT_ATTR_STRING || attr->count != 1 || is_choice (expected, attr))
+    return is_odd_flag (attr);
+  lower = g_ascii_strdown (attr->strings[0], -1);
+  return is_later_choice (schema, expected, attr)
+         || (g_str_equal (schema->name, "RoiAlign") && g_str_equal (attr->name, "mode")
+             && g_strv_contains (expected->choices, lower));
+}
+
+gboolean
+graft_schema_tolerates_node (const GraftNode *node)
+{
+  const GraftSchema *schema = graft_schema_for_node (node);
+  g_autoptr (GArray) rest = g_array_new (FALSE, FALSE, sizeof (GraftAttr));
+
+  for (guint i = 0; schema != NULL && i < node->n_attrs; i++)
+    if (!is_tolerated (schema, &node->attrs[i]))
+      g_array_append_val (rest, node->attrs[i]);
+  return schema != NULL && rest->len < node->n_attrs
+         && graft_schema_check_node (schema, node, rest->len, (const GraftAttr *) rest->data, NULL);
 }
 
 static const char *

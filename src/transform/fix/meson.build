@@ -1,4 +1,5 @@
 core_sources += files(
+  'casts.c',
   'fix.c',
   'operators.c',
   'shapes.c',

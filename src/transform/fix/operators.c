@@ -1,12 +1,9 @@
 /* Fixes of single nodes: their imports, forms and types. */
 #include "ops/schema/schema.h"
-#include "tensor/convert.h"
-#include "transform/fix/remedy.h"
+#include "transform/fix/casts.h"
 #include "transform/opset/moves.h"
 #include "transform/opset/set-opset.h"
 #include "transform/pooling/adaptive-pool.h"
-
-#include <math.h>
 
 /* The model's version of the domain, or else the first that has all its operators. */
 static int
@@ -66,89 +63,6 @@ move_settings (GraftFixSite *site, GError **error)
                             graft_node_get_label (site->node));
 }
 
-/* The type that input @index should have: that of its partners, or else the nearest that is allowed. */
-static GraftDType
-choose_dtype (const GraftFixSite *site, guint index)
-{
-  const GraftSchema *schema = graft_schema_for_node (site->node);
-  const GraftParamSchema *param = schema != NULL ? graft_schema_get_input (schema, index) : NULL;
-  GraftDType own = graft_shapes_get (site->shapes, site->value)->dtype;
-  const GraftDType nearest[] = { graft_dtype_is_float (own) ? GRAFT_DTYPE_FLOAT32 : GRAFT_DTYPE_INT64,
-                                 GRAFT_DTYPE_INT64, GRAFT_DTYPE_INT32, GRAFT_DTYPE_FLOAT32,
-                                 GRAFT_DTYPE_BOOL };
-
-  if (param == NULL || own == GRAFT_DTYPE_STRING)
-    return GRAFT_DTYPE_UNKNOWN;
-  for (guint i = 0; param->homogeneous && i < site->node->n_inputs; i++)
-    {
-      const GraftParamSchema *other = graft_schema_get_input (schema, i);
-      GraftDType dtype = graft_shapes_get (site->shapes, site->node->inputs[i])->dtype;
-
-      if (site->node->inputs[i] != NULL && other != NULL && other->type_name == param->type_name
-          && dtype != own)
-        return dtype != GRAFT_DTYPE_STRING ? dtype : GRAFT_DTYPE_UNKNOWN;
-    }
-  for (gsize i = 0; !(param->tensor_dtypes >> own & 1) && i < G_N_ELEMENTS (nearest); i++)
-    if (param->tensor_dtypes >> nearest[i] & 1)
-      return nearest[i];
-  return GRAFT_DTYPE_UNKNOWN;
-}
-
-/* Returns: the input at which the site's constant needs another type, or -1 */
-static int
-find_miscast_input (const GraftFixSite *site)
-{
-  g_autoptr (GraftWeight) weight = site->value != NULL ? graft_value_dup_constant (site->value) : NULL;
-
-  for (guint i = 0; weight != NULL && i < site->node->n_inputs; i++)
-    if (site->node->inputs[i] == site->value && choose_dtype (site, i) != GRAFT_DTYPE_UNKNOWN)
-      return (int) i;
-  return -1;
-}
-
-static gboolean
-has_miscast_constant (const GraftFixSite *site)
-{
-  return find_miscast_input (site) >= 0;
-}
-
-/* Rounding to a narrower float is what such a model does anyway; anything else would change its meaning. */
-static gboolean
-check_survives (const GraftFixSite *site, const GraftTensor *before, const GraftTensor *after, GError **error)
-{
-  for (gint64 i = 0; i < before->count; i++)
-    {
-      double was = graft_tensor_get_double (before, i), is = graft_tensor_get_double (after, i);
-
-      if (graft_dtype_is_float (after->dtype)
-              ? isfinite (was) && !(fabs (is - was) <= 0.01 * MAX (fabs (was), 1))
-              : is != was)
-        return graft_fail (
-            error, GRAFT_ERROR_REFUSED,
-            _ ("“%s” holds %g, which would become %g as %s. Cast the other input of “%s” instead."),
-            site->value->name, was, is, graft_dtype_name (after->dtype), graft_node_get_label (site->node));
-    }
-  return TRUE;
-}
-
-static gboolean
-cast_constant (GraftFixSite *site, GError **error)
-{
-  guint index = (guint) find_miscast_input (site);
-  g_autoptr (GraftWeight) weight = graft_value_dup_constant (site->value);
-  g_autoptr (GraftTensor) before = graft_weight_load (weight, error);
-  g_autoptr (GraftTensor) after =
-      before != NULL ? graft_tensor_convert (before, choose_dtype (site, index), error) : NULL;
-
-  if (after == NULL || !check_survives (site, before, after, error))
-    return FALSE;
-  if (graft_build_set_constant_input (site->node, index, after) == site->value)
-    graft_build_remove_entries (site->value, GRAFT_ROLE_VALUE_INFO);
-  return graft_fix_note (site, _ ("Cast “%s” from %s to %s for “%s”."), site->value->name,
-                         graft_dtype_name (before->dtype), graft_dtype_name (after->dtype),
-                         graft_node_get_label (site->node));
-}
-
 static gboolean
 is_adaptive_pool (const GraftFixSite *site)
 {
@@ -206,7 +120,10 @@ const GraftRemedy graft_operator_remedies[] = {
   { GRAFT_FINDING_MISSING_OPSET, N_ ("Import Domain"), GRAFT_FIX_QUICK, knows_import, import_domain },
   { GRAFT_FINDING_BAD_ATTRIBUTE, N_ ("Move Setting"), GRAFT_FIX_QUICK, has_misplaced_setting, move_settings },
   { GRAFT_FINDING_BAD_ARITY, N_ ("Move Setting"), GRAFT_FIX_QUICK, has_misplaced_setting, move_settings },
-  { GRAFT_FINDING_TYPE_MISMATCH, N_ ("Cast Constant"), GRAFT_FIX_QUICK, has_miscast_constant, cast_constant },
+  { GRAFT_FINDING_TYPE_MISMATCH, N_ ("Cast Constant"), GRAFT_FIX_QUICK, graft_fix_can_cast_constant,
+    graft_fix_cast_constant },
+  { GRAFT_FINDING_TYPE_MISMATCH, N_ ("Insert Cast"), GRAFT_FIX_QUICK, graft_fix_can_insert_casts,
+    graft_fix_insert_casts },
   { GRAFT_FINDING_UNKNOWN_OP, N_ ("Use Standard Pooling"), GRAFT_FIX_QUICK, is_adaptive_pool, replace_pool },
   { GRAFT_FINDING_OP_NOT_IN_OPSET, N_ ("Raise Opset"), GRAFT_FIX_SLOW, is_too_new, raise_opset },
   { 0 },
