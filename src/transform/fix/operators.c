@@ -1,7 +1,7 @@
 /* Fixes of single nodes: their imports, forms and types. */
+#include "edit/builder/settings.h"
 #include "ops/schema/schema.h"
 #include "transform/fix/casts.h"
-#include "transform/opset/moves.h"
 #include "transform/opset/set-opset.h"
 #include "transform/pooling/adaptive-pool.h"
 

@@ -5,8 +5,8 @@
 #include "transform/pooling/adaptive-pool.h"
 
 #include "edit/build.h"
+#include "edit/builder/settings.h"
 #include "tensor/convert.h"
-#include "transform/opset/moves.h"
 
 #define LARGEST_SIZE (1 << 20)
 #define MOST_FACTORS (1 << 24)
