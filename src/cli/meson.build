@@ -4,6 +4,7 @@ cli_sources = files(
   'diff.c',
   'edit.c',
   'info.c',
+  'input-options.c',
   'json.c',
   'main.c',
   'operators.c',
