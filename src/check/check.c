@@ -12,6 +12,7 @@ static const struct
   [GRAFT_FINDING_UNDEFINED_VALUE] = { "undefined-value", N_ ("Undefined value") },
   [GRAFT_FINDING_CYCLE] = { "cycle", N_ ("Cycle") },
   [GRAFT_FINDING_UNSORTED_NODES] = { "unsorted-nodes", N_ ("Nodes out of order"), GRAFT_SEVERITY_WARNING },
+  [GRAFT_FINDING_BAD_GRAPH] = { "bad-graph", N_ ("Malformed graph") },
   [GRAFT_FINDING_MISSING_OPSET] = { "missing-opset", N_ ("Domain not imported") },
   [GRAFT_FINDING_BAD_ATTRIBUTE] = { "bad-attribute", N_ ("Wrong attribute") },
   [GRAFT_FINDING_BAD_ARITY] = { "bad-arity", N_ ("Wrong inputs or outputs") },
@@ -23,9 +24,20 @@ static const struct
   [GRAFT_FINDING_NEGATIVE_DIM] = { "negative-dim", N_ ("Negative size"), GRAFT_SEVERITY_WARNING },
   [GRAFT_FINDING_FROZEN_DIM] = { "frozen-dim", N_ ("Frozen size"), GRAFT_SEVERITY_WARNING },
   [GRAFT_FINDING_STALE_SHAPE] = { "stale-shape", N_ ("Stale shape"), GRAFT_SEVERITY_WARNING },
+  [GRAFT_FINDING_MISSING_TYPE] = { "missing-type", N_ ("Type is missing") },
+  [GRAFT_FINDING_TRAINING_MODE] = { "training-mode", N_ ("Training mode"), GRAFT_SEVERITY_WARNING },
+  [GRAFT_FINDING_PARTIAL_BATCH] = { "partial-batch", N_ ("Samples are left out"), GRAFT_SEVERITY_WARNING },
+  [GRAFT_FINDING_MIXED_SAMPLES] = { "mixed-samples", N_ ("Samples are mixed"), GRAFT_SEVERITY_WARNING },
+  [GRAFT_FINDING_DUPLICATE_OUTPUT] = { "duplicate-output", N_ ("Output listed twice"),
+                                       GRAFT_SEVERITY_WARNING },
+  [GRAFT_FINDING_WEIGHTS_AS_INPUTS] = { "weights-as-inputs", N_ ("Weights listed as inputs"),
+                                        GRAFT_SEVERITY_WARNING },
   [GRAFT_FINDING_NON_FINITE] = { "non-finite", N_ ("NaN or infinity"), GRAFT_SEVERITY_WARNING },
   [GRAFT_FINDING_NO_OUTPUT] = { "no-output", N_ ("No outputs"), GRAFT_SEVERITY_WARNING },
   [GRAFT_FINDING_DEAD_NODE] = { "dead-node", N_ ("Unused"), GRAFT_SEVERITY_WARNING },
+  [GRAFT_FINDING_TARGET_VERSION] = { "target-version", N_ ("Too new for the runtime") },
+  [GRAFT_FINDING_TARGET_OPERATOR] = { "target-operator", N_ ("Not in the runtime") },
+  [GRAFT_FINDING_TARGET_LIMIT] = { "target-limit", N_ ("Past a limit of the runtime") },
   [GRAFT_FINDING_NOT_CHECKED] = { "not-checked", N_ ("Not checked"), GRAFT_SEVERITY_WARNING },
 };
 
@@ -187,6 +199,16 @@ has_broken_link (const GPtrArray *findings)
   return FALSE;
 }
 
+/* Past a frozen size the shapes are those of a mended model. */
+static gboolean
+has_sound_shapes (const GPtrArray *findings)
+{
+  for (guint i = 0; i < findings->len; i++)
+    if (((GraftFinding *) findings->pdata[i])->code == GRAFT_FINDING_FROZEN_DIM)
+      return FALSE;
+  return graft_findings_count (findings, GRAFT_SEVERITY_ERROR) == 0;
+}
+
 GPtrArray *
 graft_check_graphs (const GraftModel *model, const GraftShapes *shapes)
 {
@@ -198,7 +220,13 @@ graft_check_graphs (const GraftModel *model, const GraftShapes *shapes)
   graft_check_names (&checker);
   graft_check_order (&checker);
   graft_check_nodes (&checker);
+  graft_check_strict_nodes (&checker);
+  graft_check_form (&checker);
   graft_check_declarations (&checker);
+  graft_check_interface (&checker);
+  graft_check_training (&checker);
+  if (has_sound_shapes (checker.findings))
+    graft_check_batch_use (&checker);
   if (!has_broken_link (checker.findings))
     graft_check_use (&checker);
   graft_findings_sort (checker.findings);

@@ -19,6 +19,7 @@ typedef enum
   GRAFT_FINDING_UNDEFINED_VALUE,
   GRAFT_FINDING_CYCLE,
   GRAFT_FINDING_UNSORTED_NODES,
+  GRAFT_FINDING_BAD_GRAPH,
   GRAFT_FINDING_MISSING_OPSET,
   GRAFT_FINDING_BAD_ATTRIBUTE,
   GRAFT_FINDING_BAD_ARITY,
@@ -30,12 +31,40 @@ typedef enum
   GRAFT_FINDING_NEGATIVE_DIM,
   GRAFT_FINDING_FROZEN_DIM,
   GRAFT_FINDING_STALE_SHAPE,
+  GRAFT_FINDING_MISSING_TYPE,
+  GRAFT_FINDING_TRAINING_MODE,
+  GRAFT_FINDING_PARTIAL_BATCH,
+  GRAFT_FINDING_MIXED_SAMPLES,
+  GRAFT_FINDING_DUPLICATE_OUTPUT,
+  GRAFT_FINDING_WEIGHTS_AS_INPUTS,
   GRAFT_FINDING_NON_FINITE,
   GRAFT_FINDING_NO_OUTPUT,
   GRAFT_FINDING_DEAD_NODE,
+  GRAFT_FINDING_TARGET_VERSION,
+  GRAFT_FINDING_TARGET_OPERATOR,
+  GRAFT_FINDING_TARGET_LIMIT,
   GRAFT_FINDING_NOT_CHECKED,
   GRAFT_N_FINDING_CODES
 } GraftFindingCode;
+
+/* Tells apart the faults of one code that have different fixes. */
+typedef enum
+{
+  GRAFT_FLAW_NONE,
+  GRAFT_FLAW_DATA_WRITTEN_TWICE,
+  GRAFT_FLAW_DUPLICATE_INITIALIZER,
+  GRAFT_FLAW_DUPLICATE_KEY,
+  GRAFT_FLAW_FUNCTION_OPSET,
+  GRAFT_FLAW_INPUT_RANK,
+  GRAFT_FLAW_NEGATIVE_PERM,
+  GRAFT_FLAW_RETIRED_OPERATOR,
+  GRAFT_FLAW_RETURNS_OUTER,
+  GRAFT_FLAW_RIVAL_ATTRIBUTE,
+  GRAFT_FLAW_SURPLUS_SLOTS,
+  GRAFT_FLAW_UNCLEAR_ATTRIBUTE,
+  GRAFT_FLAW_UNNAMED_GRAPH,
+  GRAFT_FLAW_UNNAMED_OUTPUT,
+} GraftFlaw;
 
 typedef struct
 {
@@ -47,6 +76,8 @@ typedef struct
   char *message;        /* what is wrong, in whole sentences; may be invalid UTF-8 */
   char *advice;         /* nullable: what to do, unless @message says so */
   gboolean holds_batch; /* set by graft_check_frozen_batch() */
+  gboolean can_retrace; /* likewise: change-size can free it */
+  GraftFlaw flaw;
 } GraftFinding;
 
 /** Returns: the name that never changes, such as `frozen-dim` */

@@ -132,6 +132,19 @@ is_model_output (const GraftEntry *entry)
   return entry->role == GRAFT_ROLE_OUTPUT && entry->graph->owner == NULL;
 }
 
+/* Runtimes overlook a wrong shape, but not on an input that they fill themselves. */
+static gboolean
+is_binding (const GraftEntry *entry, const GraftInfo *inferred)
+{
+  const GraftNode *owner = entry->graph->owner;
+
+  if (entry->role != GRAFT_ROLE_INPUT)
+    return FALSE;
+  if (owner == NULL)
+    return graft_value_find_entry (entry->value, GRAFT_ROLE_INITIALIZER) != NULL;
+  return graft_node_is (owner, "Scan") && graft_info_get_fixed_shape (inferred, NULL);
+}
+
 static void
 report_stale (GraftChecker *self, const GraftEntry *entry, guint n_followers)
 {
@@ -145,7 +158,7 @@ report_stale (GraftChecker *self, const GraftEntry *entry, guint n_followers)
                                                  : _ ("The file says that “%s” is %s, but it is %s."),
                          entry->value->name, said, real);
 
-  if (types_conflict (entry->type, inferred))
+  if (types_conflict (entry->type, inferred) || is_binding (entry, inferred))
     finding->severity = GRAFT_SEVERITY_ERROR;
   if (n_followers > 0)
     graft_finding_extend (finding,

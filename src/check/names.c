@@ -99,6 +99,33 @@ report_rewritten (GraftChecker *self, const GraftValue *value, const GraftValue 
                        graft_node_get_label (node), value->name);
 }
 
+static gboolean
+have_equal_data (const GraftEntry *a, const GraftEntry *b)
+{
+  g_autoptr (GraftTensor) first = graft_weight_load (a->weight, NULL);
+  g_autoptr (GraftTensor) second = first != NULL ? graft_weight_load (b->weight, NULL) : NULL;
+
+  return second != NULL && graft_tensor_equal (first, second);
+}
+
+static void
+report_listed_twice (GraftChecker *self, const GraftEntry *earlier, const GraftEntry *entry)
+{
+  gboolean is_input = entry->role == GRAFT_ROLE_INPUT;
+  GraftFinding *finding = graft_checker_add (
+      self, GRAFT_FINDING_DUPLICATE_NAME, NULL, entry->value, _ ("Rename or remove one of them."),
+      is_input ? _ ("Two inputs are called “%s”.") : _ ("Two initializers are called “%s”."),
+      entry->value->name);
+
+  if (is_input)
+    return;
+  finding->flaw = GRAFT_FLAW_DUPLICATE_INITIALIZER;
+  if (have_equal_data (earlier, entry))
+    finding->severity = GRAFT_SEVERITY_WARNING;
+  else
+    graft_finding_extend (finding, _ ("They differ: ONNX Runtime reads the last, and Graft the first."));
+}
+
 static void
 check_entries (GraftChecker *self, const GraftGraph *graph, GraftRole role, GHashTable *defined)
 {
@@ -106,14 +133,13 @@ check_entries (GraftChecker *self, const GraftGraph *graph, GraftRole role, GHas
 
   for (guint i = 0; i < graft_graph_count (graph, role); i++)
     {
-      GraftValue *value = graft_graph_get_entry (graph, role, i)->value;
+      GraftEntry *entry = graft_graph_get_entry (graph, role, i);
+      GraftValue *value = entry->value;
+      const GraftEntry *earlier = g_hash_table_lookup (listed, value->name);
 
-      if (!g_hash_table_add (listed, (gpointer) value->name))
-        graft_checker_add (self, GRAFT_FINDING_DUPLICATE_NAME, NULL, value,
-                           _ ("Rename or remove one of them."),
-                           role == GRAFT_ROLE_INPUT ? _ ("Two inputs are called “%s”.")
-                                                    : _ ("Two initializers are called “%s”."),
-                           value->name);
+      if (earlier != NULL)
+        report_listed_twice (self, earlier, entry);
+      g_hash_table_insert (listed, (gpointer) value->name, entry);
       g_hash_table_insert (defined, (gpointer) value->name, value);
     }
 }

@@ -1,7 +1,8 @@
 /* The faults that inference met, as findings. */
 #include "check/checker.h"
 #include "check/pinned-batch.h"
-#include "ops/schema/schema.h"
+#include "infer/probe.h"
+#include "ops/schema/check.h"
 
 typedef struct
 {
@@ -140,6 +141,74 @@ report_frozen (Reporter *self, const GraftNode *node, const GraftValue *culprit,
                      before, after, graft_node_get_label (node));
 }
 
+static gboolean
+holds_without (const GraftShapes *shapes, const GraftNode *node, guint index, const GPtrArray *inputs)
+{
+  static const gint64 zero = 0;
+  g_autofree GraftAttr *attrs = g_memdup2 (node->attrs, node->n_attrs * sizeof *attrs);
+  g_autoptr (GPtrArray) outputs = NULL;
+  GraftNode changed = *node;
+
+  changed.attrs = attrs;
+  if (attrs[index].type == GRAFT_ATTR_INT)
+    attrs[index].ints = &zero;
+  else
+    attrs[index] = attrs[--changed.n_attrs];
+  outputs = graft_infer_probe (shapes, &changed, inputs, NULL);
+  return outputs != NULL;
+}
+
+/* Returns: (nullable): the attribute that makes @node fail whatever the sizes of its inputs are */
+static const GraftAttr *
+find_culpable_attr (const GraftShapes *shapes, const GraftNode *node)
+{
+  g_autoptr (GPtrArray) inputs = graft_infer_list_inputs (shapes, node);
+  g_autoptr (GPtrArray) outputs = NULL;
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      g_autoptr (GraftInfo) known = inputs->pdata[i];
+
+      inputs->pdata[i] = known == NULL                      ? NULL
+                         : known->kind == GRAFT_KIND_TENSOR ? graft_info_new (known->dtype, known->rank, NULL)
+                                                            : graft_info_ref (known);
+    }
+  if ((outputs = graft_infer_probe (shapes, node, inputs, NULL)) != NULL)
+    return NULL;
+  for (guint i = 0; i < node->n_attrs; i++)
+    if (holds_without (shapes, node, i, inputs))
+      return &node->attrs[i];
+  return NULL;
+}
+
+/* Returns: whether the fault is one of an attribute's value */
+static gboolean
+report_attribute (Reporter *self, const GraftNode *node, const GError *error)
+{
+  const GraftAttr *attr =
+      error->code == GRAFT_ERROR_SHAPE ? find_culpable_attr (self->checker->shapes, node) : NULL;
+  g_autofree char *advice =
+      attr != NULL ? g_strdup_printf (_ ("Correct the attribute “%s”, or give the input the axes that it was "
+                                         "written for."),
+                                      attr->name)
+                   : NULL;
+  GraftFinding *finding;
+
+  if (attr == NULL && error->code != GRAFT_ERROR_ATTRIBUTE)
+    return FALSE;
+  finding = graft_checker_add (self->checker, GRAFT_FINDING_BAD_ATTRIBUTE, node, NULL, advice, "%s",
+                               error->message);
+  if (attr == NULL
+      && (graft_schema_tolerates_node (node) || (graft_node_is (node, "Constant") && node->n_attrs > 1)))
+    {
+      finding->severity = GRAFT_SEVERITY_WARNING;
+      graft_finding_extend (finding,
+                            _ ("ONNX Runtime lets it pass, but Graft neither runs this node nor checks "
+                               "the shapes after it."));
+    }
+  return TRUE;
+}
+
 static void
 report_fault (Reporter *self, const GraftNode *node, const GraftFault *fault)
 {
@@ -153,7 +222,6 @@ report_fault (Reporter *self, const GraftNode *node, const GraftFault *fault)
       N_ ("Use an opset that has the operator, or replace the node.") },
     { GRAFT_ERROR_UNDEFINED, GRAFT_FINDING_CYCLE, N_ ("ONNX has no recursion; use a Loop.") },
     { GRAFT_ERROR_ARITY, GRAFT_FINDING_BAD_ARITY },
-    { GRAFT_ERROR_ATTRIBUTE, GRAFT_FINDING_BAD_ATTRIBUTE },
     { GRAFT_ERROR_TYPE, GRAFT_FINDING_TYPE_MISMATCH },
     { GRAFT_ERROR_SHAPE, GRAFT_FINDING_SHAPE_MISMATCH,
       N_ ("Change the input, weight or attribute that brings in the wrong size.") },
@@ -163,6 +231,8 @@ report_fault (Reporter *self, const GraftNode *node, const GraftFault *fault)
   const GraftValue *culprit = fault->input >= 0 ? graft_node_get_input (node, (guint) fault->input) : NULL;
   GraftFinding **slot;
 
+  if (report_attribute (self, node, fault->error))
+    return;
   for (gsize i = 0; i < G_N_ELEMENTS (plain); i++)
     if (fault->error->code == (int) plain[i].error)
       {

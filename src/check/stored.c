@@ -1,6 +1,8 @@
 /* Whether the data of each stored tensor is there, as far as can be told without reading it. */
 #include "check/stored.h"
 
+#include "check/as-written.h"
+
 GArray *
 graft_stored_list (const GPtrArray *graphs)
 {
@@ -50,6 +52,20 @@ graft_stored_report_unreadable (GraftChecker *self, const GraftStored *stored, c
                               error->message);
 }
 
+static void
+check_fields (GraftChecker *self, const GraftStored *stored)
+{
+  GraftFinding *finding;
+
+  if (!graft_weight_is_written_twice (stored->weight))
+    return;
+  finding = graft_stored_report (self, GRAFT_FINDING_BAD_TENSOR, stored,
+                                 _ ("Store it once; ONNX’s checker insists on it."),
+                                 _ ("The data is stored in two forms, of which runtimes read only one."));
+  finding->severity = GRAFT_SEVERITY_WARNING;
+  finding->flaw = GRAFT_FLAW_DATA_WRITTEN_TWICE;
+}
+
 typedef struct
 {
   GraftFinding *finding;
@@ -70,7 +86,9 @@ graft_check_stored_data (GraftChecker *self)
       const char *location = graft_weight_get_location (stored->weight);
       g_autoptr (GError) error = NULL;
 
-      if (graft_weight_check (stored->weight, &error) || error->code == GRAFT_ERROR_FILE_CHANGED)
+      if (graft_weight_check (stored->weight, &error))
+        check_fields (self, stored);
+      if (error == NULL || error->code == GRAFT_ERROR_FILE_CHANGED)
         continue;
       if (location == NULL || error->code != GRAFT_ERROR_MISSING_DATA)
         graft_stored_report_unreadable (self, stored, error);

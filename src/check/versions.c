@@ -5,8 +5,6 @@
 
 /* The first with opsets. */
 #define OLDEST_IR_VERSION 3
-/* Current exporters write it by default, whatever the model holds. */
-#define NEWEST_RELEASED_IR_VERSION 14
 
 typedef struct
 {
@@ -25,10 +23,11 @@ static gint64
 version_of_dtype (GraftDType dtype)
 {
   static const gint64 versions[GRAFT_N_DTYPES] = {
-    [GRAFT_DTYPE_BFLOAT16] = 4,    [GRAFT_DTYPE_FLOAT8_E4M3FN] = 9,   [GRAFT_DTYPE_FLOAT8_E4M3FNUZ] = 9,
-    [GRAFT_DTYPE_FLOAT8_E5M2] = 9, [GRAFT_DTYPE_FLOAT8_E5M2FNUZ] = 9, [GRAFT_DTYPE_UINT4] = 10,
-    [GRAFT_DTYPE_INT4] = 10,       [GRAFT_DTYPE_FLOAT4_E2M1] = 11,    [GRAFT_DTYPE_FLOAT8_E8M0] = 12,
-    [GRAFT_DTYPE_UINT2] = 13,      [GRAFT_DTYPE_INT2] = 13,
+    [GRAFT_DTYPE_BFLOAT16] = 4,     [GRAFT_DTYPE_FLOAT8_E4M3FN] = 9,   [GRAFT_DTYPE_FLOAT8_E4M3FNUZ] = 9,
+    [GRAFT_DTYPE_FLOAT8_E5M2] = 9,  [GRAFT_DTYPE_FLOAT8_E5M2FNUZ] = 9, [GRAFT_DTYPE_UINT4] = 10,
+    [GRAFT_DTYPE_INT4] = 10,        [GRAFT_DTYPE_FLOAT4_E2M1] = 11,    [GRAFT_DTYPE_FLOAT8_E8M0] = 12,
+    [GRAFT_DTYPE_UINT2] = 13,       [GRAFT_DTYPE_INT2] = 13,           [GRAFT_DTYPE_FLOAT6_E2M3] = 14,
+    [GRAFT_DTYPE_FLOAT6_E3M2] = 14,
   };
 
   return versions[dtype];
@@ -67,16 +66,11 @@ check_ir_version (GraftChecker *self)
   gint64 declared = self->model->ir_version, least;
   GraftFinding *finding;
 
-  if (declared > NEWEST_RELEASED_IR_VERSION)
+  if (declared > GRAFT_NEWEST_IR_VERSION)
     graft_checker_add (self, GRAFT_FINDING_IR_VERSION, NULL, NULL, advice,
                        _ ("The model declares IR version %lld. The newest known is %d, and runtimes refuse "
                           "versions newer than their own."),
-                       (long long) declared, NEWEST_RELEASED_IR_VERSION);
-  else if (declared > GRAFT_NEWEST_IR_VERSION)
-    graft_checker_add (self, GRAFT_FINDING_IR_VERSION, NULL, NULL, advice,
-                       _ ("The model declares IR version %lld, which older runtimes refuse."),
-                       (long long) declared)
-        ->severity = GRAFT_SEVERITY_WARNING;
+                       (long long) declared, GRAFT_NEWEST_IR_VERSION);
   else if (declared < (least = graft_model_get_least_ir_version (self->model, self->shapes, &feature)))
     {
       finding =
@@ -90,13 +84,18 @@ check_ir_version (GraftChecker *self)
 void
 graft_check_versions (GraftChecker *self)
 {
-  int opset = graft_graph_get_opset (self->model->graph, ""), newest = graft_schema_newest_opset ("");
-
   check_ir_version (self);
-  if (opset > newest)
-    graft_checker_add (self, GRAFT_FINDING_NOT_CHECKED, NULL, NULL,
-                       _ ("Update Graft, or export the model with an older opset."),
-                       _ ("The model imports opset %d. Graft knows opsets up to %d, and reads every operator "
-                          "as in that one."),
-                       opset, newest);
+  for (guint i = 0; i < self->model->opsets->len; i++)
+    {
+      const GraftOpset *opset = &g_array_index (self->model->opsets, GraftOpset, i);
+      int newest = graft_schema_newest_opset (graft_domain_get_plain (opset->domain));
+
+      if (newest > 0 && opset->version > newest)
+        graft_checker_add (
+            self, GRAFT_FINDING_NOT_CHECKED, NULL, NULL,
+            _ ("Update Graft, or export the model with an older opset."),
+            _ ("The model imports opset %lld of %s. Graft knows opsets up to %d, and reads every "
+               "operator as in that one."),
+            (long long) opset->version, graft_domain_get_shown (opset->domain), newest);
+    }
 }

@@ -23,10 +23,11 @@ static const FindingCase cases[] = {
     "“a” and “b” both write" },
   { "/check/inner-value-shadows",
     X "input c bool[]; a = Neg(x); y = If(c) then_branch={ a = Abs(x) name=inner; output a } else_branch={ "
-      "output a }; output y",
+      "e = Neg(a); output e }; output y",
     "duplicate-name@inner!" },
   { "/check/branch-may-use-the-result-name",
-    X "input c bool[]; y = If(c) then_branch={ y = Abs(x); output y } else_branch={ output x }; output y",
+    X "input c bool[]; y = If(c) then_branch={ y = Abs(x); output y } else_branch={ e = Neg(x); output e }; "
+      "output y",
     "" },
   { "/check/cycle", X "a = Add(x, b); b = Relu(a); output b", "cycle@a!", "a → b → a" },
   { "/check/reads-itself", "a = Relu(a); output a", "cycle@a!" },
@@ -72,10 +73,70 @@ static const FindingCase cases[] = {
     "1 NaN and 1 infinite" },
   { "/check/mask-may-be-infinite", X "init w float32[4]=0,0,-inf,0; y = Add(x, w); output y", "" },
   { "/check/old-ir", "ir 3;" X "init w float32[]=1; y = Add(x, w); output y", "ir-version@" },
-  { "/check/newest-ir", "ir 14;" X "y = Relu(x); output y", "ir-version@", "older runtimes" },
+  { "/check/newest-ir", "ir 14;" X "y = Relu(x); output y", "" },
   { "/check/future-ir", "ir 15;" X "y = Relu(x); output y", "ir-version@!" },
   { "/check/future-operator", "opset 99;" X "y = Novel(x); output y", "unknown-op@y not-checked@",
     "newer than Graft" },
+  { "/check/retired", "opset 11;" X "init s float32[2]=1,2; y = Upsample(x, s); output y",
+    "op-not-in-opset@y!", "from opset 10" },
+  { "/check/corrected-later",
+    "opset 18;" X "init s float32[2]=1,1; y = GroupNormalization(x, s, s) num_groups=2; output y",
+    "op-not-in-opset@y" },
+  { "/check/surplus-input", X "y = Relu(x, ''); output y", "bad-arity@y!", "at most 1" },
+  { "/check/unnamed-output", X "init k int64[1]=1; '', y = TopK(x, k) name=top; output y", "bad-arity@top!",
+    "“Values”" },
+  { "/check/scalar-for-list", X "init k int64[]=1; y, i = TopK(x, k); output y", "shape-mismatch@y!",
+    "needs a list" },
+  { "/check/list-for-scalar", "init k int64[1]=1; y = Range(k, k, k); output y",
+    "shape-mismatch@y! shape-mismatch@y! shape-mismatch@y!" },
+  { "/check/computed-range-bound", X "init k int64[]=1; n = Shape(x) end=1; y = Range(k, n, k); output y",
+    "" },
+  { "/check/negative-perm", X "y = Transpose(x) perm=[-1,0]; output y", "bad-attribute@y!" },
+  { "/check/repeated-perm", X "y = Transpose(x) perm=[0,0]; output y", "bad-attribute@y!" },
+  { "/check/axis-out-of-range", X "y = Concat(x, x) axis=2; output y", "bad-attribute@y!" },
+  { "/check/ranks-differ", X "init k float32[4]=zeros; y = Concat(x, k) axis=1; output y",
+    "shape-mismatch@y!" },
+  { "/check/split-twice-over",
+    "opset 18;" X "init s int64[2]=2,2; a, y = Split(x, s) axis=1 num_outputs=2; output y",
+    "bad-attribute@a!" },
+  { "/check/later-choice", "opset 18;" X "init p int64[4]=0,1,0,1; y = Pad(x, p) mode=wrap; output y",
+    "bad-attribute@y", "lets it pass" },
+  { "/check/no-such-choice", "opset 18;" X "init p int64[4]=0,1,0,1; y = Pad(x, p) mode=mirror; output y",
+    "bad-attribute@y!" },
+  { "/check/odd-flag", X "y = ReduceMax(x) axes=[1] keepdims=2; output y", "bad-attribute@y" },
+  { "/check/odd-flag-hides-nothing", X "y = ReduceMax(x) keepdims=2 other=1; output y", "bad-attribute@y!" },
+  { "/check/new-vendor-attribute", "opset com.microsoft 1;" X "y = com.microsoft:Gelu(x) novel=1; output y",
+    "not-checked@y", "later ONNX Runtime" },
+  { "/check/new-vendor-input", "opset com.microsoft 1;" X "y = com.microsoft:Gelu(x, x); output y",
+    "not-checked@y" },
+  { "/check/returns-outer",
+    X "input c bool[]; y = If(c) then_branch={ t = Neg(x); output t } else_branch={ output x }; output y",
+    "bad-graph@y!" },
+  { "/check/untyped-input", "input x; y = Relu(x); output y float32[2]", "missing-type@!" },
+  { "/check/shapeless-output", X "y = Relu(x); output y float32", "missing-type@y", "without a shape" },
+  { "/check/default-of-another-shape", "input w float32[1]; init w float32[3]=zeros; y = Relu(w); output y",
+    "stale-shape@!" },
+  { "/check/output-twice", X "y = Relu(x); output y; output y; output y", "duplicate-output@y" },
+  { "/check/weights-as-inputs",
+    X "input w float32[4,4]; input b float32[4]; init w float32[4,4]=zeros; init b float32[4]=zeros; m = "
+      "MatMul(x, w); y = Add(m, b); output y",
+    "weights-as-inputs@", "2 initializers" },
+  { "/check/default-is-no-weight", X "input t float32[]; init t float32[]=0.5; y = Greater(x, t); output y",
+    "" },
+  { "/check/training-norm",
+    X "init s float32[4]=ones; y, m, v = BatchNormalization(x, s, s, s, s) training_mode=1; output y",
+    "training-mode@y" },
+  { "/check/training-dropout", X "init on bool[]=true; y = Dropout(x, '', on); output y", "training-mode@y" },
+  { "/check/dropout-of-nothing", X "init on bool[]=true; init r float32[]=0; y = Dropout(x, r, on); output y",
+    "" },
+  { "/check/first-sample-only", X "init i int64[]=0; y = Gather(x, i); output y", "partial-batch@y" },
+  { "/check/first-two-samples", X "init a int64[1]=0; init b int64[1]=2; y = Slice(x, a, b); output y",
+    "partial-batch@y" },
+  { "/check/first-sample-for-its-shape",
+    X "init i int64[]=0; f = Gather(x, i); s = Shape(f); y = Expand(x, s); output y", "" },
+  { "/check/first-column", X "init i int64[]=0; y = Gather(x, i) axis=1; output y", "" },
+  { "/check/mixed-samples", X "y = Softmax(x) axis=0; output y", "mixed-samples@y" },
+  { "/check/points-may-be-mixed", "input x float32[points,3]; y = ReduceMax(x) axes=[0]; output y", "" },
   { "/check/future-opset", "opset 99;" X "y = Relu(x); output y", "not-checked@" },
 };
 
@@ -87,6 +148,7 @@ test_findings (gconstpointer data)
   g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
   g_autoptr (GPtrArray) findings = graft_check_graphs (model, shapes);
   g_autoptr (GString) got = g_string_new (NULL);
+  const GraftFinding *first = NULL;
 
   graft_check_frozen_batch (model, shapes, findings, NULL);
   g_ptr_array_extend_and_steal (findings, graft_check_weights (model, NULL, NULL, NULL));
@@ -95,13 +157,17 @@ test_findings (gconstpointer data)
       const GraftFinding *finding = findings->pdata[i];
       const GraftNode *node = graft_model_get_node (model, finding->node);
 
-      g_string_append_printf (got, "%s%s@%s%s", i > 0 ? " " : "", graft_finding_code_get_name (finding->code),
-                              node != NULL ? node->name : "",
+      /* Most cases leave their outputs without a type, for brevity. */
+      if (finding->code == GRAFT_FINDING_MISSING_TYPE && strstr (c->findings, "missing-type") == NULL)
+        continue;
+      first = first != NULL ? first : finding;
+      g_string_append_printf (got, "%s%s@%s%s", got->len > 0 ? " " : "",
+                              graft_finding_code_get_name (finding->code), node != NULL ? node->name : "",
                               finding->severity == GRAFT_SEVERITY_ERROR ? "!" : "");
     }
   g_assert_cmpstr (got->str, ==, c->findings);
-  if (c->words != NULL && strstr (((GraftFinding *) findings->pdata[0])->message, c->words) == NULL)
-    g_assert_cmpstr (((GraftFinding *) findings->pdata[0])->message, ==, c->words);
+  if (c->words != NULL && strstr (first->message, c->words) == NULL)
+    g_assert_cmpstr (first->message, ==, c->words);
 }
 
 static void
@@ -209,6 +275,19 @@ static const MessageCase messages[] = {
     "Could not find any implementation for node {ForeignNode[/head/Reshape...gate]}.", "a" },
   { "/message/nameless",
     "Non-zero status code returned while running Relu node. Name:'' Status Message: failed", "417" },
+  { "/message/first-of-several",
+    "Inference error(s): (op_type:Reshape, node name: /head/Reshape): [ShapeInferenceError] "
+    "x\n(op_type:Reshape, node name: /head/Reshape_1): y",
+    "a" },
+  { "/message/fused", "running FusedGemm node. Name:'fused /head/Reshape_1/MatMulAddFusion' Status", "b" },
+  { "/message/fused-plain-name", "running FusedMatMul node. Name:'gate/MatMulScaleFusion/' Status", "g" },
+  { "/message/named-after-a-value", "running Conv node. Name:'417_nchwc' Status Message: x", "417" },
+  { "/message/inserted-cast", "running Cast node. Name:'InsertedPrecisionFreeCast_417' Status", "417" },
+  { "/message/nameless-on-loading", "FAIL : Node () Op (Relu) [ShapeInferenceError] Incompatible dimensions",
+    "417" },
+  { "/message/nameless-in-checker", "Inference error(s): (op_type:Relu): [ShapeInferenceError] x", "417" },
+  { "/message/nameless-kernel", "Could not find an implementation for Relu(14) node with name ''", "417" },
+  { "/message/unregistered", "Fatal error: ai.onnx:Neg(-1) is not a registered function/op", "t" },
   { "/message/ordinary-words", "a gate with 417 errors, b", NULL },
 };
 
@@ -227,6 +306,18 @@ test_message (gconstpointer data)
   g_assert_cmpstr (node != NULL ? node->outputs[0]->name : NULL, ==, c->output);
 }
 
+static void
+test_nameless_among_several (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model (X "init w float32[5]=zeros; a = Add(x, x); y = Add(a, w); output y");
+
+  GRAFT_FOR_EACH_NODE (node, model->graph)
+    graft_node_set_name (node, "");
+  g_assert_true (graft_find_node_in_error (model, "Node () Op (Add) Incompatible dimensions", NULL)
+                 == model->graph->last_node);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -237,6 +328,7 @@ main (int argc, char **argv)
     g_test_add_data_func (traces[i].path, &traces[i], test_trace);
   for (gsize i = 0; i < G_N_ELEMENTS (messages); i++)
     g_test_add_data_func (messages[i].path, &messages[i], test_message);
+  g_test_add_func ("/message/nameless-among-several", test_nameless_among_several);
   g_test_add_func ("/check/nan-in-a-later-part", test_nan_in_a_later_part);
   g_test_add_func ("/trace/no-paths-among-very-many-inputs", test_no_paths_among_very_many_inputs);
   return g_test_run ();

@@ -20,7 +20,8 @@ static const FixCase cases[] = {
   { "/fix/node-names", X "a = Neg(x) name=n; y = Relu(a) name=n; output y float32[batch,4]", "Neg Relu",
     "float32[batch, 4]" },
   { "/fix/value-names",
-    X "input c bool[]; a = Neg(x); y = If(c) then_branch={ a = Abs(x); output a } else_branch={ output a }; "
+    X "input c bool[]; a = Neg(x); y = If(c) then_branch={ a = Abs(x); output a } else_branch={ e = Neg(a); "
+      "output e }; "
       "output y float32[batch,4]",
     "Neg If", "float32[batch, 4]" },
   { "/fix/stale", X "a = Neg(x); shape a float32[1,9]; y = Relu(a); output y float16[rows,9]", "Neg Relu",
