@@ -12,3 +12,5 @@ core_sources += files(
   'selection.c',
   'tensor-edit.c',
 )
+
+subdir('builder')

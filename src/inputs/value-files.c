@@ -1,6 +1,7 @@
 #include "inputs/value-files.h"
 
 #include "base/file/input-file.h"
+#include "base/file/place.h"
 #include "model/io.h"
 #include "run/session.h"
 #include "tensor/numpy/npy.h"

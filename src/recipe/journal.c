@@ -1,5 +1,6 @@
 #include "recipe/journal.h"
 
+#include "base/file/stamp.h"
 #include "line/words.h"
 #include "model/io.h"
 
@@ -126,12 +127,9 @@ take_lock (GraftJournal *journal)
 static char *
 dup_stamp (const char *path)
 {
-  GStatBuf status;
+  GraftFileStamp stamp = path != NULL ? graft_file_stamp (path) : (GraftFileStamp){ FALSE };
 
-  if (path == NULL || g_stat (path, &status) != 0)
-    return NULL;
-  return g_strdup_printf ("%lld:%lld.%09ld", (long long) status.st_size, (long long) status.st_mtim.tv_sec,
-                          status.st_mtim.tv_nsec);
+  return graft_file_stamp_to_string (&stamp);
 }
 
 static void

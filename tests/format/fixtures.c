@@ -135,6 +135,8 @@ test_put_file (const char *path, GBytes *bytes)
   g_file_set_contents_full (path, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes),
                             G_FILE_SET_CONTENTS_NONE, 0644, &error);
   g_assert_no_error (error);
+  /* GLib 2.74 leaves the end of a longer file. */
+  g_assert_no_errno (truncate (path, (off_t) g_bytes_get_size (bytes)));
   offer_as_seed (bytes);
   g_bytes_unref (bytes);
 }
@@ -205,9 +207,15 @@ test_load (const char *path)
 void
 test_save (const GraftModel *model, const char *path)
 {
+  test_save_with (model, path, (GraftSaveOptions){ FALSE });
+}
+
+void
+test_save_with (const GraftModel *model, const char *path, GraftSaveOptions options)
+{
   g_autoptr (GError) error = NULL;
 
-  graft_model_save (model, path, NULL, &error);
+  graft_model_save_with (model, path, &options, NULL, &error);
   g_assert_no_error (error);
 }
 

@@ -32,6 +32,7 @@ void test_assert_mentions (const GError *error, const char *text);
 /** Each asserts success. */
 GraftModel *test_load (const char *path);
 void test_save (const GraftModel *model, const char *path);
+void test_save_with (const GraftModel *model, const char *path, GraftSaveOptions options);
 /** @bytes: (transfer full) */
 GraftModel *test_load_bytes (GBytes *bytes);
 

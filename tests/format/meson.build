@@ -6,5 +6,7 @@ core_tests += {
   'weight': files('test-weight.c') + fixtures,
   'save': files('test-save.c') + fixtures,
   'external': files('test-external.c') + fixtures,
+  'ownership': files('test-ownership.c') + fixtures,
+  'table-text': files('test-table-text.c'),
   'numpy': files('test-numpy.c') + fixtures,
 }

@@ -57,7 +57,7 @@ static void
 test_refusal (gconstpointer data)
 {
   const RefusalCase *c = data;
-  g_autoptr (GraftModel) model = NULL;
+  g_autoptr (GraftModel) model = NULL, copy = NULL;
   g_autoptr (GError) error = NULL;
 
   put_data ("outside.bin");
@@ -70,7 +70,8 @@ test_refusal (gconstpointer data)
   g_assert_null (graft_weight_load (test_initializer (model, "w"), &error));
   test_assert_mentions (error, c->mention);
   test_save (model, "model/copy.onnx");
-  test_assert_folder ("model", "copy.onnx link.bin m.onnx pipe up w.bin");
+  copy = test_load ("model/copy.onnx");
+  g_assert_false (graft_weight_check (test_initializer (copy, "w"), NULL));
 }
 
 static void
@@ -87,7 +88,7 @@ test_cache_links (gconstpointer unused)
   model = test_load ("snapshot/m.onnx");
   test_assert_initializer (model, "w", DATA);
   test_save (model, "snapshot/copy.onnx");
-  assert_saved ("snapshot/copy.onnx", "w.2.bin");
+  assert_saved ("snapshot/copy.onnx", "copy.onnx.data");
 }
 
 static GraftModel *
@@ -131,13 +132,13 @@ test_locate (gconstpointer unused)
 
   put_data ("model/moved/renamed.bin");
   inside = copy_located (model, "model/moved/renamed.bin");
-  test_save (inside, "model/a.onnx");
+  test_save_with (inside, "model/a.onnx", (GraftSaveOptions){ .share_data = TRUE });
   assert_saved ("model/a.onnx", "moved/renamed.bin");
 
   put_data ("elsewhere.bin");
   outside = copy_located (model, "elsewhere.bin");
   test_save (outside, "model/b.onnx");
-  assert_saved ("model/b.onnx", "w.bin");
+  assert_saved ("model/b.onnx", "b.onnx.data");
 }
 
 static void
@@ -149,7 +150,7 @@ test_same_folder (gconstpointer unused)
   put_data ("w.bin");
   model = open_new ("m.onnx", "w.bin", "");
   test_save (model, "m.onnx");
-  test_save (model, "copy.onnx");
+  test_save_with (model, "copy.onnx", (GraftSaveOptions){ .share_data = TRUE });
   test_assert_folder (".", "copy.onnx m.onnx w.bin");
   g_assert_false (graft_model_save (model, "w.bin", NULL, &error));
   test_assert_mentions (error, "holds this model’s weights");
@@ -168,8 +169,8 @@ test_others_data_is_kept (gconstpointer unused)
   test_save (model, "out/m.onnx");
   test_save (model, "out/m.onnx");
   test_assert_file ("out/sub/w.bin", others);
-  test_assert_folder ("out/sub", "w.2.bin w.bin");
-  assert_saved ("out/m.onnx", "sub/w.2.bin");
+  test_assert_folder ("out", "m.onnx m.onnx.data sub");
+  assert_saved ("out/m.onnx", "m.onnx.data");
 }
 
 static void
@@ -213,8 +214,8 @@ test_small_share (gconstpointer unused)
   test_put_file ("in/w.bin", test_wire ("1*100000"));
   model = open_new ("in/m.onnx", "w.bin", "13{ 1\"offset\" 2\"5\" }");
   test_save (model, "m.onnx");
-  assert_saved ("m.onnx", "m.onnx.data");
-  test_assert_file ("m.onnx.data", want);
+  assert_saved ("m.onnx", "w.bin");
+  test_assert_file ("w.bin", want);
 }
 
 static void
@@ -252,6 +253,36 @@ test_many_files (gconstpointer unused)
   g_assert_null (graft_weight_load (test_initializer (model, "w39"), NULL));
 }
 
+static void
+test_backslashes (gconstpointer unused)
+{
+  g_autoptr (GraftModel) model = NULL;
+  g_autofree char *warning = NULL;
+
+  put_data ("sub/w.bin");
+  model = open_new ("m.onnx", "sub\\w.bin", "");
+  warning = graft_weight_dup_data_warning (test_initializer (model, "w"));
+  g_assert_nonnull (strstr (warning, "backslashes"));
+  test_save (model, "m.onnx");
+  assert_saved ("m.onnx", "sub/w.bin");
+}
+
+static void
+test_linked_data (gconstpointer is_hard)
+{
+  g_autoptr (GraftModel) model = NULL, saved = NULL;
+  g_autofree char *warning = NULL;
+
+  put_data ("blob");
+  g_assert_no_errno ((is_hard != NULL ? link : symlink) ("blob", "m.onnx.data"));
+  model = open_new ("m.onnx", "m.onnx.data", "");
+  warning = graft_weight_dup_data_warning (test_initializer (model, "w"));
+  g_assert_nonnull (strstr (warning, "link"));
+  test_save_with (model, "m.onnx", (GraftSaveOptions){ .saved = &saved });
+  assert_saved ("m.onnx", "m.onnx.2.data");
+  g_assert_null (graft_weight_dup_data_warning (test_initializer (saved, "w")));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -267,5 +298,8 @@ main (int argc, char **argv)
   test_add_in_folder ("/external/small-share", NULL, test_small_share);
   test_add_in_folder ("/external/overwritten-data", NULL, test_overwritten_data);
   test_add_in_folder ("/external/many-files", NULL, test_many_files);
+  test_add_in_folder ("/external/backslashes", NULL, test_backslashes);
+  test_add_in_folder ("/external/linked/symbolic", NULL, test_linked_data);
+  test_add_in_folder ("/external/linked/hard", "hard", test_linked_data);
   return g_test_run ();
 }

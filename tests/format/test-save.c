@@ -1,11 +1,12 @@
 #include "fixtures.h"
-#include "model/format/save.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utime.h>
 
 #define NOBODY 65534
 
@@ -40,19 +41,115 @@ test_over_open_file (gconstpointer unused)
   GStatBuf saved;
 
   g_assert_no_errno (g_chmod ("m.onnx", 0640));
-  test_save (edited, "m.onnx");
-  reopened = test_load ("m.onnx");
+  test_save_with (edited, "m.onnx", (GraftSaveOptions){ .saved = &reopened });
   g_assert_cmpstr (reopened->doc, ==, "edited");
   g_assert_true (graft_model_check_source (opened, NULL));
-  g_assert_false (graft_model_is_superseded (opened));
+  g_assert_false (graft_model_is_superseded (reopened));
 
-  test_save (opened, "./m.onnx");
+  test_save_with (opened, "./m.onnx", (GraftSaveOptions){ .former = reopened });
   test_assert_file ("m.onnx", original);
   test_assert_folder (".", "m.onnx");
-  g_assert_false (graft_model_is_superseded (edited));
   g_assert_true (graft_model_is_superseded (reopened));
   g_assert_no_errno (g_stat ("m.onnx", &saved));
   g_assert_cmpint (saved.st_mode & 0777, ==, 0640);
+}
+
+static void
+test_overlapping_edits (gconstpointer unused)
+{
+  g_autoptr (GraftModel) one = open_new ("m.onnx", LARGE), other = test_load ("m.onnx");
+  g_autoptr (GraftModel) first = copy_with_doc (one, "first"), second = copy_with_doc (other, "second");
+  g_autoptr (GraftModel) saved = NULL;
+  g_autoptr (GError) error = NULL;
+
+  test_save (first, "m.onnx");
+  g_assert_false (graft_model_save (second, "./m.onnx", NULL, &error));
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_FILE_CHANGED);
+  saved = test_load ("m.onnx");
+  g_assert_cmpstr (saved->doc, ==, "first");
+}
+
+static gpointer
+save_in_place (gpointer model)
+{
+  return GINT_TO_POINTER (graft_model_save (model, "m.onnx", NULL, NULL));
+}
+
+static void
+test_simultaneous_edits (gconstpointer unused)
+{
+  g_autoptr (GraftModel) opened = open_new ("m.onnx", LARGE);
+  g_autoptr (GraftModel) edited = copy_with_doc (opened, "edited");
+  GThread *threads[4];
+  int n_saved = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    threads[i] = g_thread_new ("save", save_in_place, edited);
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    n_saved += GPOINTER_TO_INT (g_thread_join (threads[i]));
+  g_assert_cmpint (n_saved, ==, 1);
+  test_assert_folder (".", "m.onnx");
+}
+
+static void
+test_new_date_is_no_change (gconstpointer unused)
+{
+  g_autoptr (GraftModel) model = open_new ("m.onnx", LARGE);
+  g_autoptr (GBytes) original = test_get_file ("m.onnx");
+  g_autoptr (GraftTensor) weight = NULL;
+  g_autofree guint8 *changed = g_memdup2 (g_bytes_get_data (original, NULL), g_bytes_get_size (original));
+
+  graft_model_remember_files (model, G_MAXUINT64, NULL);
+  g_assert_no_errno (g_utime ("m.onnx", &(struct utimbuf){ 1000, 1000 }));
+  weight = graft_weight_load (test_initializer (model, "w"), NULL);
+  g_assert_nonnull (weight);
+  g_assert_false (graft_model_is_superseded (model));
+
+  g_assert_no_errno (g_rename ("m.onnx", "aside.onnx"));
+  test_put_file ("m.onnx", g_bytes_ref (original));
+  g_assert_false (graft_model_is_superseded (model));
+
+  changed[g_bytes_get_size (original) - 1]++;
+  test_put_file ("aside.onnx", g_bytes_new (changed, g_bytes_get_size (original)));
+  g_assert_false (graft_model_check_source (model, NULL));
+  g_assert_no_errno (g_rename ("aside.onnx", "m.onnx"));
+  g_assert_true (graft_model_is_superseded (model));
+}
+
+static void
+test_follows_the_saved_file (gconstpointer unused)
+{
+  g_autoptr (GraftModel) opened = open_new ("m.onnx", LARGE), saved = NULL;
+  g_autoptr (GraftModel) edited = copy_with_doc (opened, "edited");
+  g_autoptr (GBytes) original = test_get_file ("m.onnx");
+
+  test_save_with (edited, "copy.onnx", (GraftSaveOptions){ .saved = &saved });
+  graft_model_follow_save (edited, saved);
+  test_put_file ("m.onnx", test_wire ("1:8 7{ }"));
+  g_assert_true (graft_model_check_source (edited, NULL));
+  test_save_with (opened, "copy.onnx", (GraftSaveOptions){ .former = saved });
+  test_assert_file ("copy.onnx", original);
+}
+
+static void
+test_stream_is_refused (gconstpointer unused)
+{
+  g_autoptr (GraftModel) model = open_new ("m.onnx", "1:8 7{ }");
+  int redirected = g_creat ("log", 0600);
+  g_autofree char *stream = g_strdup_printf ("/dev/fd/%d", redirected);
+  const char *const targets[] = { stream, "/dev/null", "/proc/self/fd/999" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (targets); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      g_assert_no_errno (symlink (targets[i], "out.onnx"));
+      g_assert_false (graft_model_save (model, "out.onnx", NULL, &error));
+      g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
+      g_assert_true (g_file_test ("out.onnx", G_FILE_TEST_IS_SYMLINK));
+      g_assert_no_errno (g_unlink ("out.onnx"));
+    }
+  g_assert_no_errno (close (redirected));
 }
 
 static void
@@ -121,7 +218,7 @@ protect_file (GraftJob *job)
 static void
 die_midway (double fraction, const char *activity, gpointer user_data)
 {
-  if (fraction > 0.5 && fraction < 0.75)
+  if (fraction > 0.9 && g_file_test ("out/m.onnx.data", G_FILE_TEST_EXISTS))
     raise (SIGKILL);
 }
 
@@ -193,15 +290,6 @@ test_fault (gconstpointer data)
 }
 
 static void
-save_within (const GraftModel *model, const char *path)
-{
-  g_autoptr (GError) error = NULL;
-
-  graft_model_save_within (model, path, 5000, NULL, &error);
-  g_assert_no_error (error);
-}
-
-static void
 test_too_large_for_one_file (gconstpointer unused)
 {
   g_autoptr (GraftModel) built = test_model ("init a float32[1001]=random:1; init small int64[2]=1,2\n"
@@ -211,8 +299,8 @@ test_too_large_for_one_file (gconstpointer unused)
   g_autoptr (GraftTensor) constant = NULL;
 
   test_put_file ("m.onnx.data", g_bytes_ref (others));
-  save_within (built, "m.onnx");
-  save_within (built, "m.onnx");
+  test_save_with (built, "m.onnx", (GraftSaveOptions){ .largest_file = 5000 });
+  test_save_with (built, "m.onnx", (GraftSaveOptions){ .largest_file = 5000 });
   test_assert_folder (".", "m.onnx m.onnx.2.data m.onnx.data");
   test_assert_file ("m.onnx.data", others);
 
@@ -249,6 +337,11 @@ main (int argc, char **argv)
   test_add_in_folder ("/save/foreign-rename", NULL, test_foreign_rename);
   test_add_in_folder ("/save/too-large-for-one-file", NULL, test_too_large_for_one_file);
   test_add_in_folder ("/save/link-is-replaced", NULL, test_link_is_replaced);
+  test_add_in_folder ("/save/stream-is-refused", NULL, test_stream_is_refused);
+  test_add_in_folder ("/save/overlapping-edits", NULL, test_overlapping_edits);
+  test_add_in_folder ("/save/simultaneous-edits", NULL, test_simultaneous_edits);
+  test_add_in_folder ("/save/new-date-is-no-change", NULL, test_new_date_is_no_change);
+  test_add_in_folder ("/save/follows-the-saved-file", NULL, test_follows_the_saved_file);
   TEST_ADD_ROWS (faults, test_fault);
   return g_test_run ();
 }

@@ -2,6 +2,10 @@
 #include "app/document/task.h"
 #include "model/io.h"
 
+/* How much of a model's files is read to know them by their contents: at once, and in the background. */
+#define REMEMBERED_AT_ONCE ((guint64) 1 << 20)
+#define REMEMBERED_LATER ((guint64) 4 << 30)
+
 const char *
 graft_document_get_path (GraftDocument *self)
 {
@@ -27,13 +31,8 @@ graft_document_check_file (GraftDocument *self)
   if (self->path == NULL || self->busy)
     return self->changed_on_disk;
 
-  GraftFileStamp now = graft_file_stamp (self->path);
-  const GraftModel *model = graft_document_get_model (self);
-  gboolean stale = !graft_model_check_source (model, NULL);
-  /* After Save As, the file that the model was read from matters only for its weights. */
-  gboolean superseded =
-      g_strcmp0 (graft_model_get_path (model), self->path) == 0 && graft_model_is_superseded (model);
-  gboolean changed = stale || (now.exists && (superseded || !graft_file_stamp_equal (&now, &self->stamp)));
+  gboolean stale = !graft_model_check_source (graft_document_get_model (self), NULL);
+  gboolean changed = graft_model_is_superseded (self->on_disk);
 
   if (changed != self->changed_on_disk || stale != self->stale)
     {
@@ -45,50 +44,102 @@ graft_document_check_file (GraftDocument *self)
 }
 
 static void
-on_file_event (GraftDocument *self)
+look_worker (GTask *task, gpointer source, gpointer on_disk, GCancellable *cancellable)
 {
-  graft_document_check_file (self);
+  g_task_return_boolean (task, graft_model_is_superseded (on_disk));
+}
+
+/* The files keep what the worker found out, so the check here is quick. */
+static void
+on_looked (GObject *source, GAsyncResult *result, gpointer data)
+{
+  GraftDocument *self = GRAFT_DOCUMENT (source);
+  gboolean again = self->n_looks_due > 1;
+
+  self->n_looks_due = 0;
+  if (again)
+    graft_document_check_file_soon (self);
+  else
+    graft_document_check_file (self);
 }
 
 void
-graft_document_set_file (GraftDocument *self, const char *path, const GraftFileStamp *stamp)
+graft_document_check_file_soon (GraftDocument *self)
 {
-  G_GNUC_UNUSED g_autofree char *previous = self->path;
+  if (self->path == NULL || self->n_looks_due++ > 0)
+    return;
 
-  self->path = g_strdup (path);
-  if (self->monitor != NULL)
-    {
-      g_signal_handlers_disconnect_by_data (self->monitor, self);
-      g_file_monitor_cancel (self->monitor);
-      g_clear_object (&self->monitor);
-    }
+  g_autoptr (GTask) task = g_task_new (self, NULL, on_looked, NULL);
+
+  g_task_set_task_data (task, graft_model_ref (self->on_disk), (GDestroyNotify) graft_model_unref);
+  graft_task_run_in_thread (task, look_worker);
+}
+
+void
+graft_document_prepare_file (const GraftModel *model, const GraftJob *job)
+{
+  graft_model_remember_files (model, REMEMBERED_AT_ONCE, job);
+}
+
+static void
+remember_worker (GTask *task, gpointer source, gpointer on_disk, GCancellable *cancellable)
+{
+  graft_model_remember_files (on_disk, REMEMBERED_LATER, &(GraftJob){ cancellable });
+  g_task_return_boolean (task, TRUE);
+}
+
+static gboolean
+start_remembering (gpointer task)
+{
+  g_task_run_in_thread (task, remember_worker);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+forget_file (GraftDocument *self)
+{
+  g_cancellable_cancel (self->remembering);
+  g_clear_object (&self->remembering);
+  g_clear_pointer (&self->on_disk, graft_model_unref);
+  g_clear_pointer (&self->path, g_free);
+  if (self->monitor == NULL)
+    return;
+  g_signal_handlers_disconnect_by_data (self->monitor, self);
+  g_file_monitor_cancel (self->monitor);
+  g_clear_object (&self->monitor);
+}
+
+void
+graft_document_set_file (GraftDocument *self, const char *path, const GraftModel *on_disk)
+{
+  forget_file (self);
   if (path == NULL)
     return;
 
   g_autoptr (GFile) file = g_file_new_for_path (path);
 
-  self->stamp = *stamp;
+  self->path = g_strdup (path);
+  self->on_disk = graft_model_ref (on_disk);
   self->changed_on_disk = FALSE;
   self->stale = FALSE;
   self->monitor = g_file_monitor_file (file, G_FILE_MONITOR_NONE, NULL, NULL);
   if (self->monitor != NULL)
-    g_signal_connect_swapped (self->monitor, "changed", G_CALLBACK (on_file_event), self);
-}
+    g_signal_connect_swapped (self->monitor, "changed", G_CALLBACK (graft_document_check_file_soon), self);
+  self->remembering = g_cancellable_new ();
 
-void
-graft_document_set_stamp (GraftDocument *self, const GraftFileStamp *stamp)
-{
-  self->stamp = *stamp;
-  graft_document_check_file (self);
+  GTask *task = g_task_new (NULL, self->remembering, NULL, NULL);
+
+  g_task_set_task_data (task, graft_model_ref (on_disk), (GDestroyNotify) graft_model_unref);
+  g_idle_add_full (G_PRIORITY_LOW, start_remembering, task, g_object_unref);
 }
 
 typedef struct
 {
   char *path;
   GraftJob job;
-  GraftModel *model; /* to save */
-  GStrv steps;       /* to reapply */
-  GraftFileStamp stamp;
+  GraftModel *model, *former, *saved; /* of a save */
+  GString *report;
+  GStrv steps; /* to reapply */
 } FileRequest;
 
 static void
@@ -97,6 +148,9 @@ file_request_free (gpointer data)
   FileRequest *request = data;
 
   g_clear_pointer (&request->model, graft_model_unref);
+  g_clear_pointer (&request->former, graft_model_unref);
+  g_clear_pointer (&request->saved, graft_model_unref);
+  g_string_free (request->report, TRUE);
   g_strfreev (request->steps);
   g_free (request->path);
   g_free (request);
@@ -108,6 +162,7 @@ add_file_request (GTask *task, const char *path, const GraftJob *job)
   FileRequest *request = g_new0 (FileRequest, 1);
 
   request->path = g_strdup (path);
+  request->report = g_string_new (NULL);
   if (job != NULL)
     request->job = *job;
   g_task_set_task_data (task, request, file_request_free);
@@ -118,14 +173,18 @@ static void
 save_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   FileRequest *request = data;
+  GraftSaveOptions options = { .former = request->former,
+                               .report = request->report,
+                               .saved = &request->saved };
   GError *error = NULL;
 
-  if (!graft_model_save (request->model, request->path, &request->job, &error))
+  if (!graft_model_save_with (request->model, request->path, &options, &request->job, &error))
     {
       g_task_return_error (task, error);
       return;
     }
-  request->stamp = graft_file_stamp (request->path);
+  graft_document_prepare_file (request->saved, NULL);
+  graft_model_follow_save (request->model, request->saved);
   g_task_return_pointer (task, request, NULL);
 }
 
@@ -137,23 +196,27 @@ graft_document_save_async (GraftDocument *self, const char *path, const GraftJob
 
   if (task == NULL)
     return;
-  add_file_request (task, path, job)->model = graft_model_ref (graft_document_get_model (self));
+
+  FileRequest *request = add_file_request (task, path, job);
+
+  request->model = graft_model_ref (graft_document_get_model (self));
+  request->former = self->on_disk != NULL ? graft_model_ref (self->on_disk) : NULL;
   graft_task_run_in_thread (task, save_worker);
 }
 
-gboolean
+char *
 graft_document_save_finish (GraftDocument *self, GAsyncResult *result, GError **error)
 {
   const FileRequest *request = graft_document_end_work (self, result, error);
 
   if (request != NULL)
     {
-      graft_document_set_file (self, request->path, &request->stamp);
+      graft_document_set_file (self, request->path, request->saved);
       graft_history_mark_saved (self->history, graft_history_get_version (self->history));
       g_signal_emit_by_name (self, "state-changed");
     }
   graft_document_check_file (self);
-  return request != NULL;
+  return request != NULL ? g_strdup (request->report->str) : NULL;
 }
 
 static void
@@ -162,14 +225,14 @@ reload_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancel
   FileRequest *request = data;
   GError *error = NULL;
   GraftHistory *history = NULL;
-
-  request->stamp = graft_file_stamp (request->path);
-
   g_autoptr (GraftModel) model = graft_model_load (request->path, &request->job, &error);
 
   if (model != NULL)
-    history =
-        graft_history_new_replayed (model, NULL, (const char *const *) request->steps, &request->job, &error);
+    {
+      graft_document_prepare_file (model, &request->job);
+      history = graft_history_new_replayed (model, NULL, (const char *const *) request->steps, &request->job,
+                                            &error);
+    }
   if (history == NULL)
     g_task_return_error (task, error);
   else
@@ -199,7 +262,7 @@ graft_document_reload_finish (GraftDocument *self, GAsyncResult *result, GError 
     {
       const FileRequest *request = g_task_get_task_data (G_TASK (result));
 
-      graft_document_set_file (self, request->path, &request->stamp);
+      graft_document_set_file (self, request->path, graft_history_get_first_model (history));
       graft_document_replace_history (self, history);
     }
   graft_document_check_file (self);

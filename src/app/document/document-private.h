@@ -22,8 +22,10 @@ struct _GraftDocument
   guint selected_input;
 
   char *path;
-  GraftFileStamp stamp; /* of the file as Graft last read or wrote it */
+  GraftModel *on_disk; /* with @path: what the file held when Graft last read or wrote it */
   GFileMonitor *monitor;
+  GCancellable *remembering;
+  guint n_looks_due;
   gboolean changed_on_disk;
   gboolean stale;
 };
@@ -38,4 +40,4 @@ gpointer graft_document_end_work (GraftDocument *self, GAsyncResult *result, GEr
 gboolean graft_document_prune_selection (GraftDocument *self);
 void graft_document_forget_selection (GraftDocument *self);
 
-void graft_document_set_file (GraftDocument *self, const char *path, const GraftFileStamp *stamp);
+void graft_document_set_file (GraftDocument *self, const char *path, const GraftModel *on_disk);

@@ -55,11 +55,7 @@ graft_document_new (const GraftModel *model, const GraftShapes *shapes, const ch
   self->history = graft_history_new (model, own);
   self->graph = model->graph->id;
   if (path != NULL)
-    {
-      GraftFileStamp stamp = graft_file_stamp (path);
-
-      graft_document_set_file (self, path, &stamp);
-    }
+    graft_document_set_file (self, path, model);
   else if (model->graph->n_nodes > 0)
     graft_history_mark_saved (self->history, 0);
   return self;

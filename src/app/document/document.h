@@ -19,7 +19,7 @@
 G_DECLARE_FINAL_TYPE (GraftDocument, graft_document, GRAFT, DOCUMENT, GObject)
 
 /**
- * @path: (nullable): %NULL for a model that has no file yet
+ * @path: (nullable): the file that @model was loaded from
  * @shapes: (nullable): of @model, if they have been inferred already
  */
 GraftDocument *graft_document_new (const GraftModel *model, const GraftShapes *shapes, const char *path);
@@ -43,7 +43,7 @@ char *graft_document_dup_name (GraftDocument *self);
 gboolean graft_document_is_modified (GraftDocument *self);
 /** Whether a worker is editing or saving; edits are refused meanwhile. */
 gboolean graft_document_is_busy (GraftDocument *self);
-/** Whether someone else has overwritten the file, so that its weights cannot be read. */
+/** Whether someone else has overwritten a file, so that the model's weights cannot be read. */
 gboolean graft_document_is_stale (GraftDocument *self);
 
 /* Editing. @recipe is one or more recipe lines, which become one step of the history or change nothing. */

@@ -2,6 +2,7 @@
 
 #include "app/editing/announce.h"
 #include "app/shell/errand.h"
+#include "base/file/output-file.h"
 
 #define RECIPE_SUFFIX ".graft"
 
@@ -12,7 +13,7 @@ export_to (GraftWorkspace *workspace, const char *path, gpointer data)
       graft_history_dup_recipe (graft_document_get_history (graft_workspace_get_document (workspace)));
   g_autoptr (GError) error = NULL;
 
-  if (g_file_set_contents (path, text, -1, &error))
+  if (graft_write_text_file (path, text, &error))
     graft_workspace_toast (workspace, _ ("Recipe exported"));
   else
     graft_workspace_show_error (workspace, _ ("The Recipe Was Not Exported"), error);

@@ -141,7 +141,8 @@ describe_loss (const GraftJournal *journal)
   g_string_printf (text, _ ("Graft stopped before your edits to “%s” were saved."), name);
   if (graft_journal_is_outdated (journal))
     g_string_append_printf (text, " %s",
-                            _ ("The file has changed since. They can be applied to it as it is now."));
+                            _ ("The file has changed since, and may have them already. Restoring applies "
+                               "them to it as it is now."));
   return g_string_free (text, FALSE);
 }
 
@@ -161,8 +162,11 @@ ask (GraftWorkspace *workspace, GraftJournal *journal)
   adw_message_dialog_set_response_label (dialog, "cancel", _ ("_Not Now"));
   adw_message_dialog_add_responses (dialog, "discard", _ ("_Discard"), "restore", _ ("_Restore"), NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  adw_message_dialog_set_response_appearance (dialog, "restore", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response (dialog, "restore");
+  /* A file that has changed may have been saved with these very edits. */
+  if (!graft_journal_is_outdated (journal))
+    adw_message_dialog_set_response_appearance (dialog, "restore", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response (dialog,
+                                           graft_journal_is_outdated (journal) ? "cancel" : "restore");
   g_signal_connect_object (dialog, "response", G_CALLBACK (on_response), workspace, 0);
   gtk_window_present (GTK_WINDOW (dialog));
 }

@@ -14,7 +14,6 @@ struct _GraftLoader
   GMutex lock;
   GCond finished;
   gboolean done; /* the rest is the thread's until then */
-  GraftFileStamp stamp;
   GraftModel *model;
   GraftShapes *shapes;
   GError *error;
@@ -65,10 +64,12 @@ load (gpointer data)
   GraftLoader *self = data;
   const GraftJob *job = graft_activity_get_job (self->activity);
 
-  self->stamp = graft_file_stamp (self->path);
   self->model = graft_model_load (self->path, job, &self->error);
   if (self->model != NULL)
-    self->shapes = graft_infer (self->model, NULL, job, &self->error);
+    {
+      graft_document_prepare_file (self->model, job);
+      self->shapes = graft_infer (self->model, NULL, job, &self->error);
+    }
 
   g_mutex_lock (&self->lock);
   self->done = TRUE;
@@ -124,9 +125,5 @@ graft_loader_finish (GraftLoader *self, GError **error)
       g_propagate_error (error, g_steal_pointer (&self->error));
       return NULL;
     }
-
-  GraftDocument *document = graft_document_new (self->model, self->shapes, self->path);
-
-  graft_document_set_stamp (document, &self->stamp);
-  return document;
+  return graft_document_new (self->model, self->shapes, self->path);
 }

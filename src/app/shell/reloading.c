@@ -45,35 +45,78 @@ on_response (GraftWorkspace *self, const char *response)
     g_action_group_activate_action (G_ACTION_GROUP (self), response, NULL);
 }
 
+static const char *
+get_label (const char *response, gboolean is_modified)
+{
+  if (g_str_equal (response, "discard"))
+    return is_modified ? _ ("Reload _Without Edits") : _ ("_Reload");
+  if (g_str_equal (response, "reapply"))
+    return _ ("Reload and Reapply _All Edits");
+  if (g_str_equal (response, "reapply-unsaved"))
+    return _ ("Reload and Reapply _Unsaved Edits");
+  return g_str_equal (response, "save-as") ? _ ("_Save As…") : _ ("_Export Recipe…");
+}
+
+/* The new file may be a fresh export, or may have been made from the one saved here. Nothing tells which,
+ * so Return never replays an edit that was saved. */
+static const char *
+choose_default (const GraftHistory *history)
+{
+  int position = (int) graft_history_get_position (history);
+  int saved = graft_history_get_saved_position (history);
+
+  if (saved == position || position == 0)
+    return "discard";
+  if (saved < 0 || saved > position)
+    return "export-recipe";
+  return saved == 0 ? "reapply" : "reapply-unsaved";
+}
+
+static char *
+describe_change (GraftDocument *document)
+{
+  const GraftHistory *history = graft_document_get_history (document);
+  const char *what = graft_document_is_stale (document) ? _ (
+                         "Another program has overwritten this model, so the version in this window can no "
+                         "longer be saved.")
+                                                        : _ ("Another program has replaced this model.");
+
+  if (graft_history_get_position (history) == 0)
+    return g_strdup (what);
+  return g_strjoin (
+      " ", what,
+      graft_history_get_saved_position (history) == 0
+          ? _ ("Your edits can be applied to the new version.")
+          : _ ("The new version may already have the edits that you saved. Reapply all edits only "
+               "if it is a fresh export, or they will be in it twice."),
+      NULL);
+}
+
 void
 graft_workspace_offer_reload (GraftWorkspace *self)
 {
   const GraftHistory *history = graft_document_get_history (self->document);
-  int position = (int) graft_history_get_position (history);
-  int saved = graft_history_get_saved_position (history);
-  gboolean stale = graft_document_is_stale (self->document);
-  AdwMessageDialog *dialog = graft_question_new (
-      GTK_WINDOW (self), _ ("The File Has Changed"),
-      stale ? _ (
-          "Another program has overwritten this model, so the version in this window can no longer be saved. "
-          "Your edits can be applied to the new version.")
-            : _ ("Another program has replaced this model. Your edits can be applied to the new version."));
+  gboolean has_edits = graft_history_get_position (history) > 0;
+  gboolean is_modified = graft_history_is_modified (history);
+  const char *usual = choose_default (history);
+  const char *const others[] = {
+    graft_document_is_stale (self->document) ? NULL : "save-as",
+    has_edits ? "export-recipe" : NULL,
+    "discard",
+    has_edits ? "reapply" : NULL,
+  };
+  g_autofree char *body = describe_change (self->document);
+  AdwMessageDialog *dialog = graft_question_new (GTK_WINDOW (self), _ ("The File Has Changed"), body);
 
-  adw_message_dialog_add_response (dialog, "discard",
-                                   position > 0 ? _ ("Reload _Without Edits") : _ ("_Reload"));
-  if (!stale)
-    adw_message_dialog_add_response (dialog, "save-as", _ ("_Save As…"));
-  if (position > 0)
-    {
-      adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-      adw_message_dialog_add_response (dialog, "export-recipe", _ ("_Export Recipe…"));
-      /* The new file may be a fresh export, or may have been made from the one saved here. */
-      if (saved > 0 && saved < position)
-        adw_message_dialog_add_response (dialog, "reapply-unsaved", _ ("Reload and Reapply _Unsaved Edits"));
-      adw_message_dialog_add_response (dialog, "reapply", _ ("_Reload and Reapply All Edits"));
-      adw_message_dialog_set_response_appearance (dialog, "reapply", ADW_RESPONSE_SUGGESTED);
-      adw_message_dialog_set_default_response (dialog, "reapply");
-    }
+  for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
+    if (others[i] != NULL && !g_str_equal (others[i], usual))
+      adw_message_dialog_add_response (dialog, others[i], get_label (others[i], is_modified));
+  /* In a column of buttons the last one is on top and has the focus, whichever is the default. */
+  adw_message_dialog_add_response (dialog, usual, get_label (usual, is_modified));
+  adw_message_dialog_set_default_response (dialog, usual);
+  adw_message_dialog_set_response_appearance (dialog, usual, ADW_RESPONSE_SUGGESTED);
+  if (is_modified && has_edits)
+    adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   g_signal_connect_object (dialog, "response", G_CALLBACK (on_response), self, G_CONNECT_SWAPPED);
   gtk_window_present (GTK_WINDOW (dialog));
 }
@@ -111,7 +154,7 @@ static void
 on_active_changed (GraftWorkspace *self)
 {
   if (gtk_window_is_active (GTK_WINDOW (self)))
-    graft_document_check_file (self->document);
+    graft_document_check_file_soon (self->document);
 }
 
 void

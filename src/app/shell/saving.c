@@ -59,7 +59,7 @@ show_failure (Save *save, const GError *error)
   if (save->workspace->closed || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
   if (g_error_matches (error, GRAFT_ERROR, GRAFT_ERROR_FILE_CHANGED)
-      && graft_document_get_path (save->workspace->document) != NULL)
+      && graft_document_is_changed_on_disk (save->workspace->document))
     {
       graft_workspace_offer_reload (save->workspace);
       return;
@@ -80,17 +80,22 @@ on_written (GObject *document, GAsyncResult *result, gpointer data)
   g_autoptr (Save) save = data;
   G_GNUC_UNUSED g_autoptr (GraftErrand) errand = g_steal_pointer (&save->errand);
   g_autoptr (GError) error = NULL;
+  g_autofree char *report = NULL;
 
   if (save->workspace->writing == save)
     save->workspace->writing = NULL;
-  if (!graft_document_save_finish (GRAFT_DOCUMENT (document), result, &error))
+  report = graft_document_save_finish (GRAFT_DOCUMENT (document), result, &error);
+  if (report == NULL)
     {
       show_failure (save, error);
       return;
     }
 
   g_autofree char *name = graft_document_dup_name (GRAFT_DOCUMENT (document));
-  g_autofree char *text = g_strdup_printf (_ ("Saved %s"), name);
+  /* Translators: the file's name, then a sentence that says where its weights are */
+  g_autofree char *text = *report == '\0' ? g_strdup_printf (_ ("Saved %s"), name)
+                                          : g_strdup_printf (_ ("Saved %s. %s"), name,
+                                                             g_strchomp (g_strdelimit (report, "\n", ' ')));
 
   graft_recent_add (save->path);
   graft_workspace_toast (save->workspace, text);

@@ -2,9 +2,8 @@
  * Safe to share between threads. */
 #pragma once
 
-#include "base/error.h"
-
-#include <sys/stat.h>
+#include "base/file/stamp.h"
+#include "base/job.h"
 
 typedef struct
 {
@@ -14,8 +13,12 @@ typedef struct
 
   /*< private >*/
   int fd;
-  struct stat stamp;
   GBytes *bytes;
+  GMutex mutex;            /* guards what follows */
+  GraftFileStamp stamp;    /* the last one under which it held what it first held */
+  GraftFileStamp twin;     /* of another file that was found to hold the same */
+  GraftFileStamp stranger; /* of the last one that was found not to */
+  GByteArray *digests;     /* nullable: one for each block */
 } GraftInputFile;
 
 /* Each returns a new reference. */
@@ -33,24 +36,34 @@ gboolean graft_input_file_read (const GraftInputFile *file, guint64 offset, gsiz
                                 GError **error);
 /** Fails with GRAFT_ERROR_FILE_CHANGED if reading would no longer give what it first held. */
 gboolean graft_input_file_check (const GraftInputFile *file, GError **error);
-/** Whether @path leads to this very file, as it was. */
+/** Whether @path leads to this very file, and it holds what it first held. */
 gboolean graft_input_file_is_at (const GraftInputFile *file, const char *path);
+/** The same, or to another file that is known to hold the same bytes. */
+gboolean graft_input_file_matches (const GraftInputFile *file, const char *path);
 
-/* A range of bytes, in a file or in memory. */
+/** Reads all of it, once. From then on a new modification time is no change unless the bytes differ. */
+void graft_input_file_remember (const GraftInputFile *file, const GraftJob *job);
+
+/** Has the kernel copy or clone up to @length bytes to @fd. Returns: how many; 0 calls for plain reading */
+gsize graft_input_file_send (const GraftInputFile *file, guint64 offset, gsize length, int fd);
+
+/** Makes up the @length bytes at @offset of what @source stands for. */
+typedef gboolean (*GraftProduceFunc) (gconstpointer source, guint64 offset, gsize length, gpointer data,
+                                      GError **error);
+
+/* A range of bytes, in a file, in memory, or made on demand. */
 typedef struct
 {
   GraftInputFile *file; /* %NULL if it is at @data */
   const guint8 *data;
   guint64 offset;
   guint64 length;
+  GraftProduceFunc produce; /* nullable: takes @data as its source */
 } GraftPayload;
 
 /** Copies @length bytes from @start within @payload. */
 gboolean graft_payload_read (const GraftPayload *payload, guint64 start, gsize length, gpointer data,
                              GError **error);
-
-/** Whether both exist and, with links followed, are the same file or folder. */
-gboolean graft_paths_are_one_file (const char *a, const char *b);
 
 /** Sets a G_IO_ERROR from errno. @format takes the file's name and the system's reason. */
 gboolean graft_fail_errno (GError **error, const char *format, const char *path);

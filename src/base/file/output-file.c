@@ -1,11 +1,18 @@
 #include "base/file/output-file.h"
 
+#include "base/file/place.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #define BUFFER_BYTES ((gsize) 1 << 20)
+#define SENT_BYTES ((gsize) 16 << 20)
+#define BLOCK_BYTES 4096
+#define MARK "user.graft.written-for"
 #define OWN_DESCRIPTORS "/proc/self/fd"
 
 struct _GraftOutputFile
@@ -63,6 +70,13 @@ graft_output_file_new (const char *path, guint64 expected_size, const GraftJob *
       graft_fail (error, GRAFT_ERROR_REFUSED, _ ("“%s” is not a regular file"), name);
       return NULL;
     }
+  if (graft_path_is_stream (path))
+    {
+      g_autofree char *name = g_filename_display_name (path);
+
+      graft_fail (error, GRAFT_ERROR_REFUSED, _ ("“%s” leads to a stream. Name a file instead."), name);
+      return NULL;
+    }
   if ((exists && access (path, W_OK) != 0) || !create (file))
     {
       fail_writing (file, error);
@@ -108,18 +122,16 @@ flush (GraftOutputFile *file, GError **error)
   return graft_job_check (file->job, error);
 }
 
-gboolean
-graft_output_file_write (const GraftPayload *bytes, gpointer output, GError **error)
+static gboolean
+write_buffered (GraftOutputFile *file, const GraftPayload *bytes, guint64 start, guint64 end, GError **error)
 {
-  GraftOutputFile *file = output;
-
-  for (guint64 done = 0; done < bytes->length;)
+  while (start < end)
     {
-      gsize count = MIN (bytes->length - done, BUFFER_BYTES - file->buffered);
+      gsize count = MIN (end - start, BUFFER_BYTES - file->buffered);
 
-      if (!graft_payload_read (bytes, done, count, file->buffer + file->buffered, error))
+      if (!graft_payload_read (bytes, start, count, file->buffer + file->buffered, error))
         return FALSE;
-      done += count;
+      start += count;
       file->buffered += count;
       if (file->buffered == BUFFER_BYTES && !flush (file, error))
         return FALSE;
@@ -127,10 +139,59 @@ graft_output_file_write (const GraftPayload *bytes, gpointer output, GError **er
   return TRUE;
 }
 
+/* Whole blocks of a file go through the kernel, which shares them where the file system can. */
+gboolean
+graft_output_file_write (const GraftPayload *bytes, gpointer output, GError **error)
+{
+  GraftOutputFile *file = output;
+  guint64 done = -bytes->offset % BLOCK_BYTES;
+
+  if (bytes->file == NULL || bytes->length < BUFFER_BYTES)
+    return write_buffered (file, bytes, 0, bytes->length, error);
+  if (!write_buffered (file, bytes, 0, done, error))
+    return FALSE;
+  for (gsize sent = 1; sent > 0 && bytes->length - done >= BLOCK_BYTES; done += sent)
+    {
+      gsize count = MIN (bytes->length - done, SENT_BYTES) / BLOCK_BYTES * BLOCK_BYTES;
+
+      if (!flush (file, error))
+        return FALSE;
+      sent = graft_input_file_send (bytes->file, bytes->offset + done, count, file->fd);
+      file->written += sent;
+    }
+  return write_buffered (file, bytes, done, bytes->length, error);
+}
+
 gboolean
 graft_output_file_finish (GraftOutputFile *file, GError **error)
 {
   return flush (file, error) && (fsync (file->fd) == 0 || errno == EINVAL || fail_writing (file, error));
+}
+
+static char *
+compose_mark (GraftFileStamp stamp, const char *owner)
+{
+  g_autofree char *version = graft_file_stamp_to_string (&stamp);
+
+  return g_strjoin (" ", owner, version, NULL);
+}
+
+void
+graft_output_file_mark (GraftOutputFile *file, const char *owner)
+{
+  g_autofree char *mark = compose_mark (graft_file_stamp_of_descriptor (file->fd), owner);
+
+  if (fsetxattr (file->fd, MARK, mark, strlen (mark), 0) != 0)
+    g_debug ("The file system of %s keeps no marks", file->path);
+}
+
+gboolean
+graft_path_is_marked (const char *path, const char *owner)
+{
+  g_autofree char *wanted = compose_mark (graft_file_stamp (path), owner);
+  g_autofree char *found = g_malloc0 (strlen (wanted) + 1);
+
+  return lgetxattr (path, MARK, found, strlen (wanted)) > 0 && g_str_equal (found, wanted);
 }
 
 static gboolean
@@ -175,4 +236,14 @@ graft_output_file_commit (GraftOutputFile *file, gboolean replace, GError **erro
   g_clear_pointer (&file->temporary, g_free);
   sync_folder (file);
   return TRUE;
+}
+
+gboolean
+graft_write_text_file (const char *path, const char *text, GError **error)
+{
+  const GraftPayload bytes = { .data = (const guint8 *) text, .length = strlen (text) };
+  g_autoptr (GraftOutputFile) file = graft_output_file_new (path, 0, NULL, error);
+
+  return file != NULL && graft_output_file_write (&bytes, file, error)
+         && graft_output_file_finish (file, error) && graft_output_file_commit (file, TRUE, error);
 }

@@ -1,6 +1,7 @@
 #include "model/format/data-path.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 gboolean
 graft_data_path_check (const char *location, GError **error)
@@ -36,6 +37,17 @@ graft_data_path_dup_relative (const char *folder, const char *path)
   return *rest == '/' ? g_strdup (rest + 1) : NULL;
 }
 
+gboolean
+graft_data_path_is_link (const char *folder, const char *location)
+{
+  g_autofree char *path = g_build_filename (folder, location, NULL);
+  g_autofree char *relative = graft_data_path_dup_relative (folder, path);
+  g_autofree char *spelled = g_canonicalize_filename (location, "/");
+  struct stat status;
+
+  return lstat (path, &status) == 0 && (status.st_nlink > 1 || g_strcmp0 (relative, spelled + 1) != 0);
+}
+
 static gboolean
 is_beside (const char *model_path, const char *path)
 {
@@ -58,9 +70,11 @@ static char *
 resolve (const char *model_path, const char *location)
 {
   g_autofree char *folder = g_path_get_dirname (model_path);
+  g_autofree char *slashed = g_strdelimit (g_strdup (location), "\\", '/');
   g_autofree char *path = g_build_filename (folder, location, NULL);
+  g_autofree char *as_on_windows = g_build_filename (folder, slashed, NULL);
 
-  return realpath (path, NULL);
+  return realpath (g_file_test (path, G_FILE_TEST_EXISTS) ? path : as_on_windows, NULL);
 }
 
 static GraftInputFile *

@@ -47,24 +47,27 @@ attach_payload (GraftDraft *draft, Onnx__Tensor *tensor, const GraftPayload *pay
   g_array_append_vals (draft->payloads, payload, 1);
 }
 
+/* @weight: made in memory, or a conversion */
 static void
-write_data (GraftDraft *draft, Onnx__Tensor *message, const GraftTensor *tensor)
+write_data (GraftDraft *draft, Onnx__Tensor *message, const GraftWeight *weight)
 {
+  const GraftTensor *tensor = weight->original == NULL ? weight->tensor : NULL;
   GraftPayload raw;
 
   clear_data (message);
   message->has_segment = FALSE;
-  message->n_dims = (gsize) tensor->rank;
-  message->dims = (gint64 *) tensor->shape;
-  GRAFT_SET_NUMBER (message, dtype, tensor->dtype);
-  if (tensor->dtype == GRAFT_DTYPE_STRING)
+  message->n_dims = (gsize) weight->info->rank;
+  message->dims = (gint64 *) graft_weight_get_shape (weight);
+  GRAFT_SET_NUMBER (message, dtype, weight->info->dtype);
+  if (tensor != NULL && tensor->dtype == GRAFT_DTYPE_STRING)
     {
       GRAFT_SET_LIST (draft->arena, message, strings, (gsize) tensor->count);
       for (gint64 i = 0; i < tensor->count; i++)
         message->strings[i] = graft_text_encode (draft->arena, ((char **) tensor->data)[i]);
       return;
     }
-  raw = graft_elements_write_raw (draft->arena, tensor);
+  raw = tensor != NULL ? graft_elements_write_raw (draft->arena, tensor)
+                       : graft_weight_get_converted_data (weight);
   message->has_raw = TRUE;
   message->raw = (ProtobufCBinaryData){ raw.length, (guint8 *) raw.data };
   if (raw.length > GRAFT_INLINE_BYTES)
@@ -72,6 +75,15 @@ write_data (GraftDraft *draft, Onnx__Tensor *message, const GraftTensor *tensor)
       message->raw.len = 0;
       attach_payload (draft, message, &raw);
     }
+}
+
+static const GraftWeight *
+hold_current (GraftDraft *draft, const GraftWeight *weight)
+{
+  GraftWeight *current = graft_weight_dup_current (weight);
+
+  g_ptr_array_add (draft->held, current);
+  return current;
 }
 
 static const GraftWeight *
@@ -92,12 +104,13 @@ graft_draft_add_dense (GraftDraft *draft, const GraftWeight *weight, const Onnx_
 {
   GraftDraftTensor added;
 
+  weight = hold_current (draft, weight);
   if (weight->sparse != NULL && (weight = make_dense (draft, weight)) == NULL)
     return GRAFT_MESSAGE (draft->arena, tensor, NULL);
   added.weight = weight;
   added.message = GRAFT_MESSAGE (draft->arena, tensor, weight->message != NULL ? weight->message : origin);
   if (weight->message == NULL)
-    write_data (draft, added.message, weight->tensor);
+    write_data (draft, added.message, weight);
   else if (weight->message->has_payload)
     attach_payload (draft, added.message,
                     &g_array_index (weight->source->payloads, GraftPayload, weight->message->payload));
@@ -108,8 +121,10 @@ graft_draft_add_dense (GraftDraft *draft, const GraftWeight *weight, const Onnx_
 Onnx__Sparse *
 graft_draft_add_sparse (GraftDraft *draft, const GraftWeight *weight)
 {
-  Onnx__Sparse *message = GRAFT_MESSAGE (draft->arena, sparse, weight->sparse);
+  Onnx__Sparse *message;
 
+  weight = hold_current (draft, weight);
+  message = GRAFT_MESSAGE (draft->arena, sparse, weight->sparse);
   if (weight->sparse == NULL && draft->error == NULL)
     graft_fail (&draft->error, GRAFT_ERROR_REFUSED, _ ("A sparse attribute has been given a dense tensor"));
   if (weight->values != NULL)
@@ -169,6 +184,9 @@ graft_draft_set_range (GraftDraft *draft, Onnx__Tensor *tensor, const char *loca
                        guint64 length)
 {
   clear_data (tensor);
+  /* Some readers take a length of 0 for the rest of the file. */
+  if (length == 0)
+    return;
   GRAFT_SET_NUMBER (tensor, is_external, 1);
   GRAFT_SET_LIST (draft->arena, tensor, external, 3);
   tensor->external[0] = new_pair (draft, "location", location);

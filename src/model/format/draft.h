@@ -18,7 +18,7 @@ typedef struct
   GraftArena *arena;
   GArray *payloads; /* of GraftPayload */
   GArray *tensors;  /* of GraftDraftTensor */
-  GPtrArray *held;  /* weights made on the way */
+  GPtrArray *held;  /* weights that the messages point into */
   GError *error;    /* the first thing that could not be written */
 } GraftDraft;
 

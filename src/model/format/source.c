@@ -3,9 +3,6 @@
 #include "model/format/data-path.h"
 #include "model/io.h"
 
-/* A model may have a file for each tensor, and a process only so many descriptors. */
-#define MOST_OPEN_DATA_FILES 32
-
 /* The spare byte ends every string. */
 static void *
 allocate (void *arena, size_t size)
@@ -26,12 +23,12 @@ graft_source_new (GraftInputFile *file, const ProtobufCMessageDescriptor *type, 
   g_autoptr (GBytes) lifted = NULL;
   ProtobufCAllocator allocator = { allocate, keep };
 
-  g_mutex_init (&source->mutex);
   source->file = graft_input_file_ref (file);
   source->arena = allocator.allocator_data = graft_arena_new ();
   source->payloads = g_array_new (FALSE, FALSE, sizeof (GraftPayload));
   source->data_files =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) graft_input_file_unref);
+  source->data_counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   lifted = graft_wire_lift (file, type, source->payloads, job, error);
   if (lifted == NULL)
     return NULL;
@@ -57,8 +54,7 @@ clear_source (gpointer data)
 {
   GraftSource *source = data;
 
-  g_clear_pointer (&source->last_saved, graft_input_file_unref);
-  g_mutex_clear (&source->mutex);
+  g_hash_table_unref (source->data_counts);
   g_hash_table_unref (source->data_files);
   g_array_unref (source->payloads);
   graft_arena_free (source->arena);
@@ -75,11 +71,13 @@ GraftInputFile *
 graft_source_open_data (GraftSource *source, const char *location)
 {
   GraftInputFile *file = g_hash_table_lookup (source->data_files, location);
+  guint count = GPOINTER_TO_UINT (g_hash_table_lookup (source->data_counts, location));
 
+  g_hash_table_insert (source->data_counts, g_strdup (location), GUINT_TO_POINTER (count + 1));
   if (file != NULL)
     return file;
   file = graft_data_path_open (source->file->path, location);
-  if (g_hash_table_size (source->data_files) >= MOST_OPEN_DATA_FILES)
+  if (g_hash_table_size (source->data_files) >= GRAFT_MOST_OPEN_DATA_FILES)
     graft_input_file_release (file);
   g_hash_table_insert (source->data_files, g_strdup (location), file);
   return file;
@@ -94,32 +92,39 @@ graft_model_get_path (const GraftModel *model)
 }
 
 gboolean
-graft_model_check_source (const GraftModel *model, GError **error)
-{
-  const GraftSource *source = graft_model_get_source (model);
-  GHashTableIter iter;
-  gpointer file;
-
-  if (source == NULL)
-    return TRUE;
-  g_hash_table_iter_init (&iter, source->data_files);
-  while (g_hash_table_iter_next (&iter, NULL, &file))
-    if (!graft_input_file_check (file, error))
-      return FALSE;
-  return graft_input_file_check (source->file, error);
-}
-
-gboolean
 graft_model_is_superseded (const GraftModel *model)
 {
-  GraftSource *source = graft_model_get_source (model);
+  const GraftSource *source = graft_model_get_source (model);
   const char *path = graft_model_get_path (model);
-  gboolean is_ours;
+  GHashTableIter iter;
+  GraftInputFile *file;
 
   if (path == NULL || !g_file_test (path, G_FILE_TEST_EXISTS))
     return FALSE;
-  g_mutex_lock (&source->mutex);
-  is_ours = graft_input_file_is_at (source->last_saved != NULL ? source->last_saved : source->file, path);
-  g_mutex_unlock (&source->mutex);
-  return !is_ours || !graft_model_check_source (model, NULL);
+  for (g_hash_table_iter_init (&iter, source->data_files);
+       g_hash_table_iter_next (&iter, NULL, (gpointer *) &file);)
+    if (file->problem == NULL && g_file_test (file->path, G_FILE_TEST_EXISTS)
+        && !graft_input_file_matches (file, file->path))
+      return TRUE;
+  return !graft_input_file_matches (source->file, path);
+}
+
+void
+graft_model_remember_files (const GraftModel *model, guint64 budget, const GraftJob *job)
+{
+  const GraftSource *source = graft_model_get_source (model);
+  g_autoptr (GList) files = NULL;
+
+  if (source == NULL)
+    return;
+  files = g_list_prepend (g_hash_table_get_values (source->data_files), source->file);
+  for (const GList *item = files; item != NULL; item = item->next)
+    {
+      const GraftInputFile *file = item->data;
+
+      if (file->size > budget)
+        continue;
+      budget -= file->size;
+      graft_input_file_remember (file, job);
+    }
 }

@@ -4,16 +4,18 @@
 #include "base/arena.h"
 #include "model/format/wire.h"
 
+/* A model may have a file for each tensor, and a process only so many descriptors. */
+#define GRAFT_MOST_OPEN_DATA_FILES 32
+
 typedef struct
 {
   GraftInputFile *file;
   GraftArena *arena; /* holds @message, whose bytes fields all end in a NUL */
   ProtobufCMessage *message;
-  GArray *payloads;       /* of GraftPayload */
-  GHashTable *data_files; /* location to GraftInputFile; filled while the model is read */
-
-  GMutex mutex;
-  GraftInputFile *last_saved; /* nullable, under @mutex: what Graft itself last put at the file's path */
+  GArray *payloads; /* of GraftPayload */
+  /* These are filled while the model is read. */
+  GHashTable *data_files;  /* location to GraftInputFile */
+  GHashTable *data_counts; /* location to how many tensors name it */
 } GraftSource;
 
 /** Returns: (transfer full): fails as graft_wire_lift() does */

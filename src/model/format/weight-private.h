@@ -1,8 +1,8 @@
 /* What the reader and the writer know of a weight. */
 #pragma once
 
+#include "model/converted.h"
 #include "model/format/source.h"
-#include "model/weight.h"
 
 struct _GraftWeight
 {
@@ -17,8 +17,23 @@ struct _GraftWeight
 
   const char *location;      /* nullable */
   GraftInputFile *data_file; /* if there is a location */
-  gboolean located;          /* the user chose @data_file */
+
+  GraftWeight *original; /* nullable: what this is a conversion of */
+  GraftConvertFunc convert;
+
+  GraftWeight *successor; /* nullable, under a lock: the same data in a file that was saved since */
 };
+
+/** Returns: (transfer full): the successor of @weight if it has one, and else @weight */
+GraftWeight *graft_weight_dup_current (const GraftWeight *weight);
+void graft_weight_set_successor (const GraftWeight *weight, const GraftWeight *successor);
+
+/** Returns: (nullable): the file that the data of a dense weight is read from, once it is wanted */
+GraftInputFile *graft_weight_get_file (const GraftWeight *weight);
+/** The sizes of its axes. */
+const gint64 *graft_weight_get_shape (const GraftWeight *weight);
+/** Returns: the raw data of a conversion, which borrows @weight */
+GraftPayload graft_weight_get_converted_data (const GraftWeight *weight);
 
 /** Each returns a new reference, or %NULL if the rank is past the limit. */
 GraftWeight *graft_weight_new_dense (GraftSource *source, const Onnx__Tensor *message, GError **error);

@@ -8,6 +8,8 @@
 /* Weights up to this size keep their data once read, since inference asks for them again and again. */
 #define LARGEST_KEPT_BYTES 16384
 
+G_LOCK_DEFINE_STATIC (successors);
+
 GraftWeight *
 graft_weight_new (const GraftTensor *tensor)
 {
@@ -110,7 +112,6 @@ graft_weight_dup_located (const GraftWeight *weight, const char *location, Graft
     .indices = locate_part (weight->indices, location, file),
     .location = weight->location,
     .data_file = weight->location != NULL ? graft_input_file_ref (file) : NULL,
-    .located = TRUE,
   };
   return copy;
 }
@@ -130,6 +131,8 @@ clear_weight (gpointer data)
   g_clear_pointer (&weight->tensor, graft_tensor_unref);
   g_clear_pointer (&weight->values, graft_weight_unref);
   g_clear_pointer (&weight->indices, graft_weight_unref);
+  g_clear_pointer (&weight->original, graft_weight_unref);
+  g_clear_pointer (&weight->successor, graft_weight_unref);
   g_clear_pointer (&weight->data_file, graft_input_file_unref);
   g_clear_pointer (&weight->source, graft_source_unref);
 }
@@ -138,6 +141,36 @@ void
 graft_weight_unref (GraftWeight *weight)
 {
   g_atomic_rc_box_release_full (weight, clear_weight);
+}
+
+GraftWeight *
+graft_weight_dup_current (const GraftWeight *weight)
+{
+  GraftWeight *current;
+
+  G_LOCK (successors);
+  current = graft_weight_ref (weight->successor != NULL ? weight->successor : weight);
+  G_UNLOCK (successors);
+  return current;
+}
+
+void
+graft_weight_set_successor (const GraftWeight *weight, const GraftWeight *successor)
+{
+  G_GNUC_UNUSED g_autoptr (GraftWeight) former = NULL;
+
+  G_LOCK (successors);
+  former = weight->successor;
+  ((GraftWeight *) weight)->successor = graft_weight_ref (successor);
+  G_UNLOCK (successors);
+}
+
+GraftInputFile *
+graft_weight_get_file (const GraftWeight *weight)
+{
+  if (weight->data_file != NULL)
+    return weight->data_file;
+  return weight->message != NULL && weight->message->has_payload ? weight->source->file : NULL;
 }
 
 GraftInfo *
@@ -155,17 +188,21 @@ graft_weight_is_sparse (const GraftWeight *weight)
 const char *
 graft_weight_get_location (const GraftWeight *weight)
 {
-  const GraftWeight *parts[] = { weight, weight->values, weight->indices };
+  g_autoptr (GraftWeight) current = graft_weight_dup_current (weight);
+  const GraftWeight *parts[] = { current, current->values, current->indices };
 
+  /* The next save frees a successor, and its strings with it. */
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
     if (parts[i] != NULL && parts[i]->location != NULL)
-      return parts[i]->location;
+      return current != weight ? g_intern_string (parts[i]->location) : parts[i]->location;
   return NULL;
 }
 
-static const gint64 *
-get_shape (const GraftWeight *weight)
+const gint64 *
+graft_weight_get_shape (const GraftWeight *weight)
 {
+  if (weight->original != NULL)
+    return graft_weight_get_shape (weight->original);
   if (weight->source == NULL)
     return weight->tensor->shape;
   return weight->sparse != NULL ? weight->sparse->dims : weight->message->dims;
@@ -176,7 +213,7 @@ count_elements (const GraftWeight *weight, gint64 *count, GError **error)
 {
   g_autoptr (GError) cause = NULL;
 
-  if (!graft_shape_count (weight->info->rank, get_shape (weight), count, &cause))
+  if (!graft_shape_count (weight->info->rank, graft_weight_get_shape (weight), count, &cause))
     return graft_fail (error, GRAFT_ERROR_BAD_TENSOR, "%s", cause->message);
   if (weight->info->dtype == GRAFT_DTYPE_UNKNOWN)
     return graft_fail (error, GRAFT_ERROR_BAD_TENSOR, _ ("A tensor's element type is not known"));
@@ -278,7 +315,8 @@ check_size (const GraftWeight *weight, const char *format, guint64 found, guint6
                      (unsigned long long) needed);
 }
 
-/* Checks a dense weight from a file. @raw stays empty if its elements are listed in the message. */
+/* Checks a dense weight from a file, or a conversion. @raw stays empty if its elements are listed in the
+ * message. */
 static gboolean
 find_data (const GraftWeight *weight, GraftPayload *raw, GError **error)
 {
@@ -288,7 +326,9 @@ find_data (const GraftWeight *weight, GraftPayload *raw, GError **error)
   *raw = (GraftPayload){ 0 };
   if (!count_elements (weight, &count, error))
     return FALSE;
-  if (weight->location != NULL && dtype != GRAFT_DTYPE_STRING)
+  if (weight->original != NULL)
+    *raw = graft_weight_get_converted_data (weight);
+  else if (weight->location != NULL && dtype != GRAFT_DTYPE_STRING)
     {
       if (!graft_weight_find_external (weight, raw, error))
         return FALSE;
@@ -324,11 +364,14 @@ check_sparse (const GraftWeight *weight, GError **error)
 gboolean
 graft_weight_check (const GraftWeight *weight, GError **error)
 {
+  g_autoptr (GraftWeight) current = graft_weight_dup_current (weight);
   GraftPayload raw;
 
-  if (weight->source == NULL)
+  if (current->original != NULL)
+    return graft_weight_check (current->original, error);
+  if (current->source == NULL)
     return TRUE;
-  return weight->sparse != NULL ? check_sparse (weight, error) : find_data (weight, &raw, error);
+  return current->sparse != NULL ? check_sparse (current, error) : find_data (current, &raw, error);
 }
 
 static GraftTensor *
@@ -339,7 +382,7 @@ load_dense (const GraftWeight *weight, GError **error)
 
   if (!find_data (weight, &raw, error))
     return NULL;
-  tensor = graft_tensor_new (weight->info->dtype, weight->info->rank, get_shape (weight), error);
+  tensor = graft_tensor_new (weight->info->dtype, weight->info->rank, graft_weight_get_shape (weight), error);
   if (tensor == NULL || (raw.length > 0 && !graft_elements_read_raw (tensor, &raw, error)))
     return NULL;
   if (raw.length == 0 && tensor->count > 0)
@@ -376,7 +419,7 @@ load_sparse (const GraftWeight *weight, GError **error)
   if (!check_sparse (weight, error) || (values = load_dense (weight->values, error)) == NULL
       || (weight->indices != NULL && (indices = load_dense (weight->indices, error)) == NULL))
     return NULL;
-  dense = graft_tensor_new_zeros (values->dtype, weight->info->rank, get_shape (weight), error);
+  dense = graft_tensor_new_zeros (values->dtype, weight->info->rank, graft_weight_get_shape (weight), error);
   for (gint64 i = 0; dense != NULL && i < values->count; i++)
     {
       gint64 place = find_sparse_place (dense, indices, i);
@@ -397,10 +440,12 @@ graft_weight_load (const GraftWeight *weight, GError **error)
 {
   GraftTensor **kept = &((GraftWeight *) weight)->tensor;
   GraftTensor *tensor = g_atomic_pointer_get (kept);
+  g_autoptr (GraftWeight) current = NULL;
 
   if (tensor != NULL)
     return graft_tensor_ref (tensor);
-  tensor = weight->sparse != NULL ? load_sparse (weight, error) : load_dense (weight, error);
+  current = graft_weight_dup_current (weight);
+  tensor = current->sparse != NULL ? load_sparse (current, error) : load_dense (current, error);
   if (tensor != NULL && graft_tensor_byte_size (tensor) <= LARGEST_KEPT_BYTES
       && g_atomic_pointer_compare_and_exchange (kept, NULL, tensor))
     graft_tensor_ref (tensor);
@@ -411,12 +456,13 @@ GraftTensor *
 graft_weight_load_part (const GraftWeight *weight, gint64 start, gint64 count, GError **error)
 {
   GraftDType dtype = weight->info->dtype;
+  g_autoptr (GraftWeight) current = graft_weight_dup_current (weight);
   g_autoptr (GraftTensor) tensor = NULL;
   GraftPayload raw = { 0 };
   gint64 total;
 
   if (!count_elements (weight, &total, error)
-      || (weight->message != NULL && !find_data (weight, &raw, error)))
+      || ((current->message != NULL || current->original != NULL) && !find_data (current, &raw, error)))
     return NULL;
   g_return_val_if_fail (start >= 0 && start % 8 == 0 && count >= 0 && count <= total - start, NULL);
   if (raw.length == 0)

@@ -1,6 +1,13 @@
 #include "window/shell/suites.h"
 
+#include <glib/gstdio.h>
+#include <utime.h>
+
 #define REEXPORTED "input x float32[1,4]; a = Tanh(x); y = Neg(a); output y float32[1,4]"
+/* The weight is large enough to stay on disk. */
+#define WEIGHTED(fill)                                                                                       \
+  "input x float32[1,400]; init w float32[400]=" fill "; a = Mul(x, w); y = Neg(a); output y float32[1,400]"
+#define NOTICE "Another program has changed this file."
 
 static void
 overwrite_in_place (const char *path, const char *text)
@@ -24,7 +31,7 @@ test_reload_and_reapply (gconstpointer in_place)
     overwrite_in_place (path, REEXPORTED "; init unused float32[1]=1");
   else
     g_free (write_model ("exported.onnx", REEXPORTED));
-  ui_find ("Another program has changed this file.");
+  ui_find (NOTICE);
 
   ui_key ("ctrl+s");
   ui_find ("The File Has Changed");
@@ -33,7 +40,7 @@ test_reload_and_reapply (gconstpointer in_place)
   ui_click ("Reload and Reapply All Edits");
   ui_find ("Reloaded, and 1 edit reapplied");
   g_assert_cmpstr (graft_document_get_graph (document)->first_node->op_type, ==, "Tanh");
-  g_assert_null (ui_lookup (NULL, "Another program has changed this file."));
+  g_assert_null (ui_lookup (NULL, NOTICE));
 
   ui_key ("ctrl+s");
   ui_find ("Saved exported.onnx");
@@ -97,7 +104,7 @@ test_export_recipe (void)
   UI_WAIT_UNTIL (g_file_get_contents (recipe_path, &recipe, NULL, NULL));
   g_assert_nonnull (strstr (recipe, "rename y scores\n"));
   g_assert_cmpstr (ui_model ()->graph->first_node->op_type, ==, "Relu");
-  ui_find ("Another program has changed this file.");
+  ui_find (NOTICE);
   ui_close (workspace);
 }
 
@@ -113,13 +120,110 @@ test_keep_old_version (void)
   ui_click ("Save As…");
   ui_choose_file (copy);
   ui_find ("Saved old version.onnx");
-  g_assert_null (ui_lookup (NULL, "Another program has changed this file."));
+  g_assert_null (ui_lookup (NULL, NOTICE));
   assert_saved_output (path, "y");
   assert_saved_output (copy, "scores");
 
   g_autoptr (GraftModel) saved = graft_model_load (copy, NULL, NULL);
 
   g_assert_cmpstr (saved->graph->first_node->op_type, ==, "Relu");
+  ui_close (workspace);
+}
+
+static GraftWorkspace *
+open_and_insert (const char *path)
+{
+  GraftWorkspace *workspace = ui_open (path);
+
+  g_assert_true (graft_workspace_apply (workspace, "insert a Abs"));
+  ui_wait_idle (workspace);
+  return workspace;
+}
+
+static void
+assert_saved_nodes (const char *path, guint n_nodes, const char *weight)
+{
+  g_autoptr (GraftModel) saved = graft_model_load (path, NULL, NULL);
+  g_autoptr (GraftWeight) stored = graft_value_dup_constant (test_value (saved, "w"));
+  g_autoptr (GraftTensor) data = graft_weight_load (stored, NULL);
+
+  g_assert_cmpuint (saved->graph->n_nodes, ==, n_nodes);
+  test_assert_tensor (data, weight);
+}
+
+static void
+save_unasked (GraftWorkspace *workspace)
+{
+  ui_key ("ctrl+s");
+  ui_wait_idle (workspace);
+  g_assert_null (ui_lookup (NULL, "The File Has Changed"));
+  g_assert_null (ui_lookup (NULL, NOTICE));
+  g_assert_false (graft_document_is_modified (graft_workspace_get_document (workspace)));
+}
+
+static void
+test_save_as_then_export (void)
+{
+  g_autofree char *path = write_model ("source.onnx", WEIGHTED ("ones"));
+  g_autofree char *copy = ui_path ("release.onnx");
+  GraftWorkspace *workspace = open_and_insert (path);
+
+  ui_key ("ctrl+shift+s");
+  ui_choose_file (copy);
+  ui_find ("Saved release.onnx");
+  overwrite_in_place (path, WEIGHTED ("zeros"));
+  save_unasked (workspace);
+  assert_saved_nodes (copy, 3, "float32[400]=ones");
+
+  ui_key ("ctrl+z");
+  save_unasked (workspace);
+  assert_saved_nodes (copy, 2, "float32[400]=ones");
+  ui_close (workspace);
+}
+
+static void
+test_touch (void)
+{
+  g_autofree char *path = write_model ("touched.onnx", WEIGHTED ("ones"));
+  GraftWorkspace *workspace = open_and_insert (path);
+
+  for (int i = 0; i < 2; i++)
+    {
+      g_assert_no_errno (g_utime (path, &(struct utimbuf){ 1000, 1000 }));
+      save_unasked (workspace);
+      assert_saved_nodes (path, 3, "float32[400]=ones");
+    }
+  ui_close (workspace);
+}
+
+/* Another window or program opens the saved file, edits it and saves it. */
+static void
+edit_elsewhere (const char *path, const char *line)
+{
+  g_autoptr (GraftModel) model = graft_model_load (path, NULL, NULL);
+  g_autoptr (GraftStep) step = graft_recipe_apply_text (line, model, NULL, NULL, NULL);
+
+  g_assert_true (graft_model_save (step->model, path, NULL, NULL));
+}
+
+static void
+test_return_replays_nothing_saved (gconstpointer unsaved)
+{
+  g_autofree char *path = write_model ("shared.onnx", WEIGHTED ("ones"));
+  GraftWorkspace *workspace = open_and_insert (path);
+
+  save_unasked (workspace);
+  if (unsaved != NULL)
+    g_assert_true (graft_workspace_apply (workspace, unsaved));
+  edit_elsewhere (path, "fill-tensor w zeros");
+  ui_find (NOTICE);
+  ui_key ("ctrl+s");
+  ui_find ("The File Has Changed");
+  ui_screenshot ("file-changed-after-save");
+  ui_key ("Return");
+  ui_find (unsaved != NULL ? "Reloaded, and 1 edit reapplied" : "Reloaded");
+  save_unasked (workspace);
+  assert_saved_nodes (path, unsaved != NULL ? 4 : 3, "float32[400]=zeros");
   ui_close (workspace);
 }
 
@@ -132,4 +236,8 @@ add_reloading_tests (void)
   g_test_add_func ("/reload/reapply-unsaved", test_reapply_unsaved);
   g_test_add_func ("/reload/export-recipe", test_export_recipe);
   g_test_add_func ("/reload/keep-old-version", test_keep_old_version);
+  g_test_add_func ("/reload/save-as-then-export", test_save_as_then_export);
+  g_test_add_func ("/reload/touch", test_touch);
+  g_test_add_data_func ("/reload/return/all-saved", NULL, test_return_replays_nothing_saved);
+  g_test_add_data_func ("/reload/return/some-unsaved", "insert y Relu", test_return_replays_nothing_saved);
 }
