@@ -76,17 +76,17 @@ fail_for_lack_of_schema (GraftOpContext *ctx, const char *domain)
 static void
 excuse_later_form (GraftOpContext *ctx)
 {
-  int superseded = ctx->schema->superseded, code = ctx->error->code;
+  int newest = graft_schema_newest_opset (ctx->schema->domain), code = ctx->error->code;
 
-  if (superseded == 0 || ctx->opset < superseded || ctx->error->domain != GRAFT_ERROR
+  if (ctx->opset <= newest || ctx->error->domain != GRAFT_ERROR
       || (code != GRAFT_ERROR_ARITY && code != GRAFT_ERROR_ATTRIBUTE && code != GRAFT_ERROR_TYPE
           && code != GRAFT_ERROR_SHAPE))
     return;
   g_clear_error (&ctx->error);
   graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED,
-                 _ ("%s changed in opset %d, and this node does not fit the earlier form that Graft knows. "
+                 _ ("Graft knows %s up to opset %d, and this node does not fit that form. "
                     "To run it, export the model with an earlier opset."),
-                 ctx->node->op_type, superseded);
+                 ctx->node->op_type, newest);
 }
 
 gboolean
@@ -170,7 +170,8 @@ apply_rule (GraftOpContext *ctx, gboolean running)
 
   graft_op_context_release (ctx);
   ctx->running = running;
-  holds = graft_schema_check_types (ctx->schema, ctx->node, ctx->inputs, &ctx->culprit, &ctx->error)
+  holds = (ctx->borrowed
+           || graft_schema_check_types (ctx->schema, ctx->node, ctx->inputs, &ctx->culprit, &ctx->error))
           && ((running && (ctx->op->flags & GRAFT_OP_KERNEL_ONLY)) || call (ctx, ctx->op->rule));
   if (!holds)
     {

@@ -31,7 +31,7 @@ static GraftDim
 product_macs (GraftOpContext *ctx)
 {
   int row_axis = graft_op_int (ctx, "transBatchA", 0) != 0 ? 0 : -2;
-  int summed_axis = graft_op_int (ctx, "transA", 0) != 0 ? row_axis : -1;
+  int summed_axis = graft_op_int (ctx, "transA", 0) != 0 && graft_op_input_rank (ctx, 0) > 1 ? row_axis : -1;
 
   return graft_dim_mul (graft_info_count (ctx->outputs[0]), graft_op_input_dim (ctx, 0, summed_axis));
 }
@@ -45,24 +45,39 @@ recurrent_macs (GraftOpContext *ctx)
                         graft_dim_add (graft_info_count (ctx->inputs[1]), graft_info_count (ctx->inputs[2])));
 }
 
-/* Scores and their weighted sum, and the projection where the operator makes its own. */
 static GraftDim
-attention_macs (GraftOpContext *ctx)
+projecting_attention_macs (GraftOpContext *ctx)
 {
-  GraftDim queries = graft_info_count (ctx->inputs[0]), results = graft_info_count (ctx->outputs[0]);
+  int past = graft_op_find_input (ctx->op, GRAFT_INPUT_CACHE);
+  GraftDim keys = graft_op_input_dim (ctx, 0, 1), width = graft_op_input_dim (ctx, 1, 1);
+  GraftDim tokens = graft_dim_mul (graft_op_input_dim (ctx, 0, 0), keys),
+           results = graft_info_count (ctx->outputs[0]);
+  GraftDim queries =
+      graft_dim_floor_div (graft_dim_sub (graft_dim_mul (tokens, width), results), graft_dim_int (2));
 
-  /* Earlier keys add a length that these inputs do not show. */
-  if (graft_op_input (ctx, graft_op_find_input (ctx->op, GRAFT_INPUT_CACHE)) != NULL)
-    return graft_dim_unknown ();
-  if (weights_of (ctx) >= 0)
-    return graft_dim_add (
-        graft_dim_mul (queries, graft_op_input_dim (ctx, 1, 1)),
-        graft_dim_mul (graft_dim_mul (results, graft_op_input_dim (ctx, 0, 1)), graft_dim_int (2)));
-  return graft_dim_mul (graft_dim_add (queries, results), graft_op_input_dim (ctx, 1, -2));
+  if (graft_op_input (ctx, past) != NULL)
+    keys = graft_dim_add (keys, graft_op_input_dim (ctx, past, 3));
+  return graft_dim_add (graft_dim_mul (graft_info_count (ctx->inputs[0]), width),
+                        graft_dim_mul (graft_dim_add (queries, results), keys));
 }
 
 const GraftOpCost graft_conv_cost = { conv_macs };
 const GraftOpCost graft_conv_transpose_cost = { conv_transpose_macs };
 const GraftOpCost graft_product_cost = { product_macs };
 const GraftOpCost graft_recurrent_cost = { recurrent_macs };
-const GraftOpCost graft_attention_cost = { attention_macs };
+const GraftOpCost graft_projecting_attention_cost = { projecting_attention_macs };
+
+GraftDim
+graft_count_stated_weights (GraftOpContext *ctx, guint index)
+{
+  if ((int) index != graft_op_find_input (ctx->op, GRAFT_INPUT_WEIGHTS))
+    return graft_dim_unknown ();
+  return graft_dim_mul (graft_dim_int (graft_op_int (ctx, "K", 0)),
+                        graft_dim_int (graft_op_int (ctx, "N", 0)));
+}
+
+GraftDim
+graft_count_unpacked (GraftOpContext *ctx, guint index)
+{
+  return index == 0 ? graft_info_count (ctx->outputs[0]) : graft_dim_unknown ();
+}

@@ -14,4 +14,12 @@ extern const GraftOpCost graft_conv_cost;
 extern const GraftOpCost graft_conv_transpose_cost;
 extern const GraftOpCost graft_product_cost;
 extern const GraftOpCost graft_recurrent_cost;
-extern const GraftOpCost graft_attention_cost;
+/* Attention that makes its own queries, keys and values, and has one cache for the last two. */
+extern const GraftOpCost graft_projecting_attention_cost;
+
+/* For GraftOp.count_packed. */
+
+/** The attributes K and N are the sizes of the input of role WEIGHTS. */
+GraftDim graft_count_stated_weights (GraftOpContext *ctx, guint index);
+/** The result is input 0, unpacked. */
+GraftDim graft_count_unpacked (GraftOpContext *ctx, guint index);

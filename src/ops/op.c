@@ -65,6 +65,8 @@ graft_op_wants_output (const GraftOpContext *ctx, guint index)
   const GraftParamSchema *param =
       index < ctx->n_outputs ? graft_schema_get_output (ctx->schema, index) : NULL;
 
+  if (ctx->borrowed)
+    return index < ctx->n_outputs;
   return graft_node_get_output (ctx->node, index) != NULL
          || (param != NULL && param->option == GRAFT_PARAM_SINGLE);
 }

@@ -46,7 +46,10 @@ typedef struct
   GraftOpFlags flags;
 
   GraftAxesClass axes;
-  const GraftOpCost *cost;       /* %NULL unless it is a layer that multiplies and accumulates */
+  const GraftOpCost *cost; /* %NULL unless it is a layer that multiplies and accumulates */
+  /* Nullable: how many numbers input @index stands for, where it packs several into an element; else unknown.
+   */
+  GraftDim (*count_packed) (GraftOpContext *ctx, guint index);
   const GraftInputTrait *inputs; /* set with GRAFT_INPUTS(); read with graft_op_get_input_trait() */
   guint n_inputs;
   guint n_repeated; /* how many of the last @inputs repeat over the rest of a list */
@@ -98,6 +101,8 @@ typedef struct
   gboolean (*is_nonnegative) (GraftOpContext *ctx, GraftDim dim);
   /* For kernels: what inference makes of a value of a body that did not run. Returns: (transfer none) */
   const GraftInfo *(*infer_value) (GraftOpContext *ctx, const GraftValue *value);
+  /* Nullable: hears of two sizes that have to be equal, in place of judging them. */
+  void (*equate) (GraftOpContext *ctx, GraftDim a, GraftDim b);
 } GraftOpDriver;
 
 /* State that a kernel keeps from one run of a node to the next, such as repacked weights. */
@@ -140,6 +145,7 @@ struct _GraftOpContext
 
   /*< private >*/
   gboolean running;
+  gboolean borrowed; /* by another operator; see ops/compose.h */
   double spent;
   GArray *resolved_attrs;
   GraftInfo **promised;

@@ -1,6 +1,7 @@
 #include "run/plan.h"
 
 #include "ops/nn/fusion.h"
+#include "run/order.h"
 
 static GraftPlanSlot *
 find_outer_slot (const GraftPlan *plan, const GraftValue *value)
@@ -97,7 +98,7 @@ list_entry_slots (GraftPlan *plan, GraftRole role)
 GraftPlan *
 graft_plan_new (const GraftGraph *graph, GraftPlan *parent, GArray *bound)
 {
-  g_autoptr (GPtrArray) nodes = graft_graph_list_sorted (graph, NULL);
+  g_autoptr (GPtrArray) nodes = graft_graph_list_for_running (graph);
   g_autoptr (GPtrArray) scratch = g_ptr_array_new ();
   GraftPlan *plan = g_new0 (GraftPlan, 1);
 

@@ -20,6 +20,8 @@ class Case:
     # Integer results may be off by so much, where the last bit of a float decides a rounding.
     slack: int = 0
     omitted_outputs: tuple[int, ...] = ()
+    # Only their shapes are compared.
+    unchecked_outputs: tuple[int, ...] = ()
 
 
 Maker = Callable[[Rng], Case]

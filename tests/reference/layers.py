@@ -8,10 +8,12 @@ import tempfile
 import zlib
 from pathlib import Path
 
+import decoder_cases
 import layer_cases
 import microsoft_cases
 import numpy as np
 import onnx
+import quantized_cases
 from layer_cases import Case
 from onnx import helper, numpy_helper
 from side_by_side import Arrays, Mismatch, call, compare, run_graft, run_reference
@@ -51,7 +53,8 @@ def check_case(cli: Path, case: Case, path: Path) -> None:
     onnx.save(build_model(case, data), path)
     want = run_reference(path, {"x0": data})
     tolerance = 1e-12 if data.dtype == np.float64 else 1e-4
-    compare(run_graft(cli, path, {"x0": data}), want, tolerance, case.slack)
+    checked = {name: value for name, value in want.items() if int(name[1:]) not in case.unchecked_outputs}
+    compare(run_graft(cli, path, {"x0": data}), checked, tolerance, case.slack)
     check_shapes(cli, path, data, want)
 
 
@@ -67,7 +70,8 @@ def main() -> int:
     parser.add_argument("--only", default="", help="the groups whose name contains this")
     arguments = parser.parse_args()
 
-    makers = [make for make in layer_cases.MAKERS + microsoft_cases.MAKERS if arguments.only in make.__name__]
+    modules = (layer_cases, microsoft_cases, quantized_cases, decoder_cases)
+    makers = [make for module in modules for make in module.MAKERS if arguments.only in make.__name__]
     failed = 0
     with tempfile.TemporaryDirectory() as folder:
         for make in makers:

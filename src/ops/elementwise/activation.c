@@ -1,6 +1,8 @@
 /* Activation functions, Clip and PRelu. */
+#include "ops/compose.h"
 #include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
+#include "ops/nn/expect.h"
 #include "ops/operands.h"
 
 FLOAT_KERNELS (relu, AT_LEAST (x, 0))
@@ -36,6 +38,20 @@ run_gelu (GraftOpContext *ctx)
   if (g_str_equal (graft_op_string (ctx, "approximate", "none"), "tanh"))
     return graft_map_apply_to_node (ctx, GRAFT_MAP_OP (FLOATS (gelu_tanh)));
   return graft_map_apply_to_node (ctx, GRAFT_MAP_OP (FLOATS (gelu)));
+}
+
+/* The first input, through the activation that the row names, times the second. */
+static const GraftInfo *
+gated_unit (GraftComposer *c)
+{
+  GraftDim dims[GRAFT_MAX_RANK];
+  int rank = graft_op_input_dims (c->ctx, 0, dims);
+
+  if (rank >= 0)
+    graft_expect_batched_shape (c->ctx, 1, 0, rank, dims);
+  return graft_compose (c, "Mul",
+                        graft_compose_with (c, c->data, GRAFT_OWN_ATTRS (c), graft_composer_input (c, 0)),
+                        graft_composer_input (c, 1));
 }
 
 static gboolean
@@ -131,6 +147,8 @@ static const GraftOp ops[] = {
     GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }, { GRAFT_INPUT_SETTING }, { GRAFT_INPUT_SETTING }) },
   { "PRelu", shape_prelu, graft_map_kernel, GRAFT_MAP_OP (FLOATS (prelu), INTEGERS (prelu)),
     .axes = GRAFT_AXES_BROADCAST },
+  { "SwiGLU", GRAFT_COMPOSED (gated_unit, "Swish"), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_BROADCAST },
+  { "GeGLU", GRAFT_COMPOSED (gated_unit, "Gelu"), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_BROADCAST },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_activation_ops, "", ops);

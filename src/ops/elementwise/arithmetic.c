@@ -28,6 +28,16 @@ floored_remainder (gint64 x, gint64 y)
   return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
 }
 
+static inline double
+floored_float_remainder (double x, double y)
+{
+  double rest = fmod (x, y);
+
+  if (rest == 0)
+    return copysign (0, y);
+  return (rest < 0) != (y < 0) ? rest + y : rest;
+}
+
 static inline guint64
 integer_power (gint64 base, gint64 exponent)
 {
@@ -52,6 +62,7 @@ FLOAT_KERNELS (div, x / y)
 DIVIDING_KERNEL (div_i64, gint64, y == -1 ? (gint64) (0 - (guint64) x) : x / y)
 DIVIDING_KERNEL (div_u64, guint64, x / y)
 LIBRARY_KERNELS (fmod, fmod (x, y))
+LIBRARY_KERNELS (mod, floored_float_remainder (x, y))
 DIVIDING_KERNEL (fmod_i64, gint64, truncated_remainder (x, y))
 DIVIDING_KERNEL (mod_i64, gint64, floored_remainder (x, y))
 DIVIDING_KERNEL (mod_u64, guint64, x % y)
@@ -101,7 +112,8 @@ run_pow (GraftOpContext *ctx)
 static gboolean
 shape_mod (GraftOpContext *ctx)
 {
-  if (graft_dtype_is_float (graft_map_shared_dtype (ctx, 0)) && graft_op_int (ctx, "fmod", 0) == 0)
+  if (ctx->opset < 28 && graft_dtype_is_float (graft_map_shared_dtype (ctx, 0))
+      && graft_op_int (ctx, "fmod", 0) == 0)
     return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE,
                           _ ("Mod takes floats only when its attribute “fmod” is 1. Set it."));
   return graft_map_set_broadcast_shape (ctx, graft_map_shared_dtype (ctx, 0));
@@ -110,9 +122,9 @@ shape_mod (GraftOpContext *ctx)
 static gboolean
 run_mod (GraftOpContext *ctx)
 {
-  GraftMapKernel signed_kernel = graft_op_int (ctx, "fmod", 0) != 0 ? fmod_i64 : mod_i64;
-
-  return graft_map_apply_to_node (ctx, GRAFT_MAP_OP (FLOATS (fmod), .i64 = signed_kernel, .u64 = mod_u64));
+  if (graft_op_int (ctx, "fmod", 0) != 0)
+    return graft_map_apply_to_node (ctx, GRAFT_MAP_OP (FLOATS (fmod), .i64 = fmod_i64, .u64 = mod_u64));
+  return graft_map_apply_to_node (ctx, GRAFT_MAP_OP (FLOATS (mod), INTEGERS (mod)));
 }
 
 /* Returns: (nullable): the output, once every input has been combined into it */

@@ -1,7 +1,9 @@
-/* CumSum and CumProd. */
+/* CumSum, CumProd and LogCumSumExp. */
 #include "ops/elementwise/families.h"
 #include "ops/elementwise/map.h"
 #include "ops/operands.h"
+
+#include <math.h>
 
 /* Walks @length rows of @width elements, @step elements apart, which is negative to go backwards. */
 typedef void (*Scan) (gconstpointer input, gpointer output, gint64 length, gint64 width, gint64 step,
@@ -23,20 +25,37 @@ typedef struct
       out[j] = exclusive ? start : in[j];                                                                    \
     for (gint64 row = 1; row < length; row++)                                                                \
       for (gint64 at = row * step; at < row * step + width; at++)                                            \
-        out[at] = out[at - step] operation in[exclusive ? at - step : at];                                   \
+        out[at] = operation (out[at - step], in[exclusive ? at - step : at]);                                \
   }
 
-DEFINE_SCAN (sum_f32, float, 0, +)
-DEFINE_SCAN (sum_f64, double, 0, +)
-DEFINE_SCAN (sum_integers, guint64, 0, +)
-DEFINE_SCAN (product_f32, float, 1, *)
-DEFINE_SCAN (product_f64, double, 1, *)
-DEFINE_SCAN (product_integers, guint64, 1, *)
+#define PLUS(a, b) ((a) + (b))
+#define TIMES(a, b) ((a) * (b))
+
+static double
+log_add_exp (double a, double b)
+{
+  return a == b ? a + G_LN2 : fmax (a, b) + log1p (exp (-fabs (a - b)));
+}
+
+DEFINE_SCAN (sum_f32, float, 0, PLUS)
+DEFINE_SCAN (sum_f64, double, 0, PLUS)
+DEFINE_SCAN (sum_integers, guint64, 0, PLUS)
+DEFINE_SCAN (product_f32, float, 1, TIMES)
+DEFINE_SCAN (product_f64, double, 1, TIMES)
+DEFINE_SCAN (product_integers, guint64, 1, TIMES)
+DEFINE_SCAN (log_sum_f32, float, -INFINITY, (float) log_add_exp)
+DEFINE_SCAN (log_sum_f64, double, -INFINITY, log_add_exp)
+
+static GraftDim
+get_axis (const GraftOpContext *ctx)
+{
+  return graft_op_single_dim (ctx, 1, graft_dim_int (graft_op_int (ctx, "axis", 0)));
+}
 
 static gboolean
 shape_cumulative (GraftOpContext *ctx)
 {
-  GraftDim axis = graft_op_single_dim (ctx, 1, graft_dim_unknown ());
+  GraftDim axis = get_axis (ctx);
   int rank = graft_op_input (ctx, 0)->rank;
   int resolved;
 
@@ -54,7 +73,7 @@ run_cumulative (GraftOpContext *ctx)
   Scan scan = dtype == GRAFT_DTYPE_FLOAT32   ? scans->f32
               : dtype == GRAFT_DTYPE_FLOAT64 ? scans->f64
                                              : scans->integers;
-  GraftAxisSplit split = graft_split_at_axis (given, graft_tensor_get_int (graft_op_tensor (ctx, 1), 0));
+  GraftAxisSplit split = graft_split_at_axis (given, get_axis (ctx).value);
   gboolean reverse = graft_op_int (ctx, "reverse", 0) != 0;
   gboolean exclusive = graft_op_int (ctx, "exclusive", 0) != 0;
   g_autoptr (GraftTensor) input = graft_op_dup_converted (ctx, 0, dtype);
@@ -79,6 +98,8 @@ static const GraftOp ops[] = {
     .axes = GRAFT_AXES_ALONG_AXIS, GRAFT_INPUTS ([1] = { GRAFT_INPUT_AXES }) },
   { "CumProd", shape_cumulative, run_cumulative, &(const Scans){ product_f32, product_f64, product_integers },
     .axes = GRAFT_AXES_ALONG_AXIS, GRAFT_INPUTS ([1] = { GRAFT_INPUT_AXES }) },
+  { "LogCumSumExp", shape_cumulative, run_cumulative, &(const Scans){ log_sum_f32, log_sum_f64 },
+    .axes = GRAFT_AXES_ALONG_AXIS },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_cumulative_ops, "", ops);

@@ -47,7 +47,8 @@ WRAPPING_KERNEL (and_bits, (x) & (y))
 WRAPPING_KERNEL (or_bits, x | y)
 WRAPPING_KERNEL (xor_bits, x ^ y)
 WRAPPING_KERNEL (shift_left, y < 64 ? x << y : 0)
-WRAPPING_KERNEL (shift_right, y < 64 ? x >> y : 0)
+DEFINE_KERNEL (shift_right_i64, gint64, gint64, x >> MIN ((guint64) y, 63))
+DEFINE_KERNEL (shift_right_u64, guint64, guint64, y < 64 ? x >> y : 0)
 FAST_WHERE_KERNEL (where_1, guint8)
 FAST_WHERE_KERNEL (where_2, guint16)
 FAST_WHERE_KERNEL (where_4, guint32)
@@ -60,7 +61,8 @@ run_bit_shift (GraftOpContext *ctx)
 {
   gboolean left = g_str_equal (graft_op_string (ctx, "direction", ""), "LEFT");
 
-  return graft_map_apply_to_node (ctx, GRAFT_MAP_OP (.i64 = left ? shift_left_i64 : shift_right_i64));
+  return graft_map_apply_to_node (ctx, left ? GRAFT_MAP_OP (WRAPPING (shift_left))
+                                            : GRAFT_MAP_OP (INTEGERS (shift_right)));
 }
 
 static gboolean

@@ -74,6 +74,8 @@ FAST_KERNEL (is_nan_f32, float, guint8, isnan (x) != 0)
 DEFINE_KERNEL (is_nan_f64, double, guint8, isnan (x) != 0)
 DEFINE_KERNEL (is_inf_f32, float, guint8, isinf (x) && (x < 0 ? alpha : beta) != 0)
 DEFINE_KERNEL (is_inf_f64, double, guint8, isinf (x) && (x < 0 ? alpha : beta) != 0)
+LIBRARY_KERNELS (expm1, expm1 (x))
+LIBRARY_KERNELS (log1p, log1p (x))
 
 static const GraftOp ops[] = {
   { "Abs", GRAFT_UNARY (FLOATS (abs), INTEGERS (abs)) },
@@ -104,6 +106,8 @@ static const GraftOp ops[] = {
   { "IsNaN", GRAFT_UNARY (FLOATS (is_nan), .gives_bool = TRUE) },
   { "IsInf", GRAFT_UNARY (FLOATS (is_inf), .gives_bool = TRUE,
                           .attrs = { { "detect_negative", 1 }, { "detect_positive", 1 } }) },
+  { "Expm1", GRAFT_UNARY (FLOATS (expm1)) },
+  { "Log1p", GRAFT_UNARY (FLOATS (log1p)), GRAFT_INPUTS ({ GRAFT_INPUT_POSITIVE }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_unary_ops, "", ops);

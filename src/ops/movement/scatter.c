@@ -10,16 +10,18 @@ typedef enum
   REDUCE_MUL,
   REDUCE_MIN,
   REDUCE_MAX,
+  REDUCE_MEAN,
 } Reduction;
 
 static Reduction
 read_reduction (const GraftOpContext *ctx)
 {
   static const char *const names[] = {
-    [REDUCE_ADD] = "add", [REDUCE_MUL] = "mul", [REDUCE_MIN] = "min", [REDUCE_MAX] = "max"
+    [REDUCE_ADD] = "add", [REDUCE_MUL] = "mul",   [REDUCE_MIN] = "min",
+    [REDUCE_MAX] = "max", [REDUCE_MEAN] = "mean",
   };
 
-  for (Reduction reduction = REDUCE_ADD; reduction <= REDUCE_MAX; reduction++)
+  for (Reduction reduction = REDUCE_ADD; reduction <= REDUCE_MEAN; reduction++)
     if (g_str_equal (graft_op_string (ctx, "reduction", ""), names[reduction]))
       return reduction;
   return REDUCE_NONE;
@@ -61,6 +63,55 @@ reduce_block (Reduction reduction, GraftTensor *to, gint64 start, const GraftTen
                                          graft_tensor_get_int (updates, k)));
 }
 
+typedef struct
+{
+  __extension__ __int128 whole;
+  long double real;
+  gint64 count;
+} Mean;
+
+static void
+add_to_mean (Mean *mean, const GraftTensor *tensor, gint64 index)
+{
+  if (graft_dtype_is_float (tensor->dtype))
+    mean->real += graft_tensor_get_double (tensor, index);
+  else if (tensor->dtype == GRAFT_DTYPE_UINT64)
+    mean->whole += ((const guint64 *) tensor->data)[index];
+  else
+    mean->whole += graft_tensor_get_int (tensor, index);
+  mean->count++;
+}
+
+/* Makes each block of @output that has updates the mean of itself and them. The sums are wide enough to be
+ * exact for integers, whose means are rounded down. */
+static gboolean
+average_blocks (GraftOpContext *ctx, GraftTensor *output, const GraftTensor *blocks,
+                const GraftTensor *updates)
+{
+  gint64 size = updates->count / MAX (blocks->count, 1);
+  g_autoptr (GraftTensor) memory =
+      graft_tensor_new_zeros (GRAFT_DTYPE_UINT8, 2, (gint64[]){ output->count, sizeof (Mean) }, &ctx->error);
+  Mean *means = memory != NULL ? memory->data : NULL;
+
+  if (means == NULL)
+    return FALSE;
+  for (gint64 i = 0; i < updates->count; i++)
+    add_to_mean (&means[((gint64 *) blocks->data)[i / size] * size + i % size], updates, i);
+  for (gint64 i = 0; i < output->count; i++)
+    if (means[i].count > 0)
+      {
+        Mean *mean = &means[i];
+
+        add_to_mean (mean, output, i);
+        if (graft_dtype_is_float (output->dtype))
+          graft_tensor_set_double (output, i, (double) (mean->real / mean->count));
+        else
+          graft_tensor_set_int (output, i,
+                                (gint64) (mean->whole / mean->count - (mean->whole % mean->count < 0)));
+      }
+  return TRUE;
+}
+
 /* Writes @updates, in order, over the @blocks (transfer full) (nullable) of a copy of input 0. */
 static gboolean
 write_blocks (GraftOpContext *ctx, GraftTensor *blocks, const GraftTensor *updates)
@@ -73,10 +124,12 @@ write_blocks (GraftOpContext *ctx, GraftTensor *blocks, const GraftTensor *updat
   if (output == NULL)
     return FALSE;
   if (reduction != REDUCE_NONE && !graft_dtype_is_float (data->dtype) && !graft_dtype_is_integer (data->dtype)
-      && data->dtype != GRAFT_DTYPE_BOOL)
+      && (data->dtype != GRAFT_DTYPE_BOOL || reduction == REDUCE_MEAN))
     return graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED, _ ("Graft cannot reduce elements of the type %s"),
                           graft_dtype_name (data->dtype));
   graft_tensor_copy_elements (output, 0, data, 0, data->count);
+  if (reduction == REDUCE_MEAN)
+    return average_blocks (ctx, output, owned, updates);
   for (gint64 i = 0, size = updates->count / MAX (owned->count, 1); i < owned->count; i++)
     if (reduction == REDUCE_NONE)
       graft_tensor_copy_elements (output, ((gint64 *) owned->data)[i] * size, updates, i * size, size);

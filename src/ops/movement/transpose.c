@@ -112,7 +112,8 @@ space_to_depth_kernel (GraftOpContext *ctx)
   gint64 block = graft_op_int (ctx, "blocksize", 1);
 
   return permute (ctx, 6, (gint64[]){ in[0], in[1], in[2] / block, block, in[3] / block, block },
-                  (int[]){ 0, 3, 5, 1, 2, 4 });
+                  g_str_equal (graft_op_string (ctx, "mode", "DCR"), "CRD") ? (int[]){ 0, 1, 3, 5, 2, 4 }
+                                                                            : (int[]){ 0, 3, 5, 1, 2, 4 });
 }
 
 static const GraftOp ops[] = {

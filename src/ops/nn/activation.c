@@ -1,6 +1,8 @@
 #include "ops/nn/activation.h"
 
+#include "ops/nn/expect.h"
 #include "ops/nn/simd/kernels.h"
+#include "ops/nn/workspace.h"
 
 #include <math.h>
 
@@ -18,6 +20,13 @@ enum
   SOFTSIGN,
   SOFTPLUS,
   CLIP,
+  HARD_SWISH,
+  SELU,
+  PARAMETRIC_SOFTPLUS,
+  QUICK_GELU,
+  GELU,
+  FAST_GELU,
+  ERF,
 };
 
 static const struct
@@ -38,6 +47,13 @@ static const struct
   [SOFTSIGN] = { "Softsign" },
   [SOFTPLUS] = { "Softplus" },
   [CLIP] = { "Clip", 2, -INFINITY, INFINITY },
+  [HARD_SWISH] = { "HardSwish" },
+  [SELU] = { "Selu", 2, 1.67326324F, 1.05070099F },
+  [PARAMETRIC_SOFTPLUS] = { "ParametricSoftplus", 2, 1, 1 },
+  [QUICK_GELU] = { "QuickGelu", 1, 1.702F },
+  [GELU] = { "Gelu" },
+  [FAST_GELU] = { "FastGelu" },
+  [ERF] = { "Erf" },
 };
 
 gboolean
@@ -50,14 +66,18 @@ graft_activation_find (GraftOpContext *ctx, const char *name, GraftActivation *a
         *n_parameters = kinds[kind].n_parameters;
         return TRUE;
       }
-  return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE, _ ("There is no activation called “%s”"), name);
+  return graft_op_fail (ctx, graft_unknown_choice_code (ctx), _ ("There is no activation called “%s”"), name);
 }
 
-static float
-activate (int kind, float alpha, float beta, float x)
+static double
+activate (int kind, double alpha, double beta, double x)
 {
   switch (kind)
     {
+    case SIGMOID:
+      return 1 / (1 + exp (-x));
+    case TANH:
+      return tanh (x);
     case RELU:
       return x < 0 ? 0 : x;
     case AFFINE:
@@ -67,27 +87,43 @@ activate (int kind, float alpha, float beta, float x)
     case THRESHOLDED_RELU:
       return x <= alpha ? 0 : x;
     case SCALED_TANH:
-      return alpha * tanhf (beta * x);
+      return alpha * tanh (beta * x);
     case HARD_SIGMOID:
       return CLAMP (alpha * x + beta, 0, 1);
     case ELU:
-      return x < 0 ? alpha * expm1f (x) : x;
+      return x < 0 ? alpha * expm1 (x) : x;
     case SOFTSIGN:
-      return x / (1 + fabsf (x));
+      return x / (1 + fabs (x));
     case SOFTPLUS:
-      return MAX (x, 0) + log1pf (expf (-fabsf (x)));
+      return MAX (x, 0) + log1p (exp (-fabs (x)));
+    case HARD_SWISH:
+      return x * CLAMP (x / 6 + 0.5, 0, 1);
+    case SELU:
+      return beta * activate (ELU, alpha, 0, x);
+    case PARAMETRIC_SOFTPLUS:
+      return alpha * activate (SOFTPLUS, 0, 0, beta * x);
+    case QUICK_GELU:
+      return x / (1 + exp (-alpha * x));
+    case GELU:
+      return 0.5 * x * erfc (-x * M_SQRT1_2);
+    case FAST_GELU:
+      return 0.5 * x * (1 + tanh (sqrt (M_2_PI) * (x + 0.044715 * x * x * x)));
+    case ERF:
+      return erf (x);
     default:
       return CLAMP (x, alpha, beta);
     }
 }
 
 void
-graft_activation_apply (const GraftActivation *activation, float *values, gint64 count)
+graft_activation_apply (const GraftActivation *activation, GraftDType dtype, gpointer values, gint64 count)
 {
-  if (activation->kind == SIGMOID || activation->kind == TANH)
+  if (dtype == GRAFT_DTYPE_FLOAT32 && (activation->kind == SIGMOID || activation->kind == TANH))
     graft_kernels_get ()->apply_curve (activation->kind == TANH ? GRAFT_CURVE_TANH : GRAFT_CURVE_SIGMOID, 0,
                                        values, count, values);
   else
     for (gint64 i = 0; i < count; i++)
-      values[i] = activate (activation->kind, activation->alpha, activation->beta, values[i]);
+      graft_real_set (dtype, values, i,
+                      activate (activation->kind, activation->alpha, activation->beta,
+                                graft_real_get (dtype, values, i)));
 }

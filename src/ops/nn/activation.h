@@ -12,4 +12,6 @@ typedef struct
 /** Finds @name in any case and gives it its default parameters. @n_parameters: (out): how many it takes */
 gboolean graft_activation_find (GraftOpContext *ctx, const char *name, GraftActivation *activation,
                                 int *n_parameters);
-void graft_activation_apply (const GraftActivation *activation, float *values, gint64 count);
+/** @dtype: float32 or float64 */
+void graft_activation_apply (const GraftActivation *activation, GraftDType dtype, gpointer values,
+                             gint64 count);

@@ -1,5 +1,7 @@
 #include "ops/nn/expect.h"
 
+#include "ops/nn/families.h"
+
 gboolean
 graft_dims_agree (GraftDim *dim, GraftDim other)
 {
@@ -20,6 +22,14 @@ fail_shape (GraftOpContext *ctx, guint index, const char *format, int rank, cons
 
   return graft_op_fail_input (ctx, index, GRAFT_ERROR_SHAPE, format, graft_op_input_name (ctx, index), has,
                               needs);
+}
+
+gboolean
+graft_expect_input (GraftOpContext *ctx, guint index)
+{
+  return graft_op_input (ctx, index) != NULL
+         || graft_op_fail (ctx, GRAFT_ERROR_ARITY, _ ("The input %s is needed here"),
+                           graft_op_input_name (ctx, index));
 }
 
 gboolean
@@ -119,8 +129,8 @@ graft_read_choice (GraftOpContext *ctx, const char *name, const char *const *cho
     if (g_ascii_strcasecmp (text, choices[*choice]) == 0)
       return TRUE;
   known = g_strjoinv (", ", (char **) choices);
-  return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute %s is “%s”, but must be one of: %s"),
-                        name, text, known);
+  return graft_op_fail (ctx, graft_unknown_choice_code (ctx),
+                        _ ("The attribute %s is “%s”, but must be one of: %s"), name, text, known);
 }
 
 gboolean
@@ -137,6 +147,19 @@ gboolean
 graft_refuse_feature (GraftOpContext *ctx, const char *feature)
 {
   return graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED,
-                        _ ("Graft cannot compute %s with “%s”; export the model without it"), ctx->op->name,
-                        feature);
+                        _ ("Graft cannot compute %s with “%s”; export the model without it"),
+                        ctx->node->op_type, feature);
+}
+
+gboolean
+graft_require_default (GraftOpContext *ctx, const char *name, gint64 value)
+{
+  return graft_op_int (ctx, name, value) == value || graft_refuse_feature (ctx, name);
+}
+
+GraftError
+graft_unknown_choice_code (const GraftOpContext *ctx)
+{
+  return g_str_equal (graft_node_get_domain (ctx->node), GRAFT_MICROSOFT_DOMAIN) ? GRAFT_ERROR_UNSUPPORTED
+                                                                                 : GRAFT_ERROR_ATTRIBUTE;
 }

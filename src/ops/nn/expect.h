@@ -12,6 +12,8 @@
 /** Makes @dim the more telling of two sizes that have to be equal. Returns: %FALSE if they cannot be */
 gboolean graft_dims_agree (GraftDim *dim, GraftDim other);
 
+/** Fails if input @index, which the schema leaves optional, is omitted. */
+gboolean graft_expect_input (GraftOpContext *ctx, guint index);
 /** Fails unless input @index can have that shape, and fills in @dims with what it adds. */
 gboolean graft_expect_shape (GraftOpContext *ctx, guint index, int rank, GraftDim *dims);
 /** The same where axis @batch_axis is the batch, which a constant should not pin. */
@@ -34,3 +36,7 @@ gboolean graft_read_choice (GraftOpContext *ctx, const char *name, const char *c
 gboolean graft_refuse_float64 (GraftOpContext *ctx, guint index);
 /** Fails for an option that Graft lacks; @feature names it as the operator does. */
 gboolean graft_refuse_feature (GraftOpContext *ctx, const char *feature);
+/** The same if the integer attribute @name is other than @value. */
+gboolean graft_require_default (GraftOpContext *ctx, const char *name, gint64 value);
+/** The error for a name that Graft does not know. ONNX Runtime adds names to its domain at any time. */
+GraftError graft_unknown_choice_code (const GraftOpContext *ctx);

@@ -1,4 +1,6 @@
 /* RNN, GRU and LSTM. */
+#include "ops/nn/recurrent.h"
+
 #include "ops/cost.h"
 #include "ops/nn/activation.h"
 #include "ops/nn/expect.h"
@@ -37,12 +39,14 @@ typedef struct
   const char *activations[MAX_ACTIVATIONS];
   /* Turns layer->gates, which hold the input's share, into layer->next. */
   void (*step) (Layer *layer);
+  gboolean quantizes; /* see graft_quantizing_lstm */
 } Cell;
 
 struct _Layer
 {
   GraftWorkspace *work;
   const Cell *cell;
+  GraftDType dtype;
   int direction;
   gint64 directions, steps, batch, size;
   gboolean batch_first;
@@ -52,38 +56,96 @@ struct _Layer
 
   /* Of the direction being run. */
   const GraftActivation *activations;
-  const float *state_weights, *state_bias, *peepholes;
+  gconstpointer state_weights, state_bias, peepholes;
 
   /* With a row for each sample. */
-  float *gates, *spare;
-  float *hidden, *next, *memory, *next_memory;
+  gpointer gates, spare;
+  gpointer hidden, next, memory, next_memory;
 };
 
+static inline double
+get (const Layer *layer, gconstpointer values, gint64 index)
+{
+  return graft_real_get (layer->dtype, values, index);
+}
+
+static inline void
+set (const Layer *layer, gpointer values, gint64 index, double value)
+{
+  graft_real_set (layer->dtype, values, index, value);
+}
+
+static inline gpointer
+at (const Layer *layer, gconstpointer values, gint64 index)
+{
+  return graft_element_at (layer->dtype, values, index);
+}
+
 static void
-activate (const Layer *layer, int which, float *values, gint64 count)
+copy (const Layer *layer, gpointer to, gconstpointer from, gint64 count)
+{
+  memcpy (to, from, count * graft_dtype_size (layer->dtype));
+}
+
+/* Returns: @values, or for a cell that quantises, @scratch with them rounded to 256 levels of their range */
+static gconstpointer
+quantize (const Layer *layer, gconstpointer values, gint64 count, float *scratch)
+{
+  const float *in = values;
+  float least = 0, most = 0, step, zero;
+
+  if (!layer->cell->quantizes || scratch == NULL)
+    return values;
+  for (gint64 i = 0; i < count; i++)
+    {
+      least = MIN (least, in[i]);
+      most = MAX (most, in[i]);
+    }
+  step = most > least ? (most - least) / G_MAXUINT8 : 1;
+  zero = rintf (-least / step);
+  for (gint64 i = 0; i < count; i++)
+    scratch[i] = CLAMP (rintf (in[i] / step), -zero, G_MAXUINT8 - zero) * step;
+  return scratch;
+}
+
+static void
+multiply (const Layer *layer, GraftProduct *product, gconstpointer bias)
+{
+  /* Only float32 products have an epilogue. */
+  gboolean fuses = layer->dtype == GRAFT_DTYPE_FLOAT32;
+
+  product->epilogue.column_bias = fuses ? bias : NULL;
+  if (!graft_multiply (layer->work, layer->dtype, product) || fuses || bias == NULL)
+    return;
+  for (gint64 row = 0; row < product->rows; row++)
+    for (gint64 i = 0; i < product->columns; i++)
+      ((double *) product->out)[row * product->out_step + i] += ((const double *) bias)[i];
+}
+
+static void
+activate (const Layer *layer, int which, gpointer values, gint64 count)
 {
   for (gint64 i = 0; layer->clip < INFINITY && i < count; i++)
-    values[i] = CLAMP (values[i], -layer->clip, layer->clip);
-  graft_activation_apply (&layer->activations[which], values, count);
+    set (layer, values, i, CLAMP (get (layer, values, i), -layer->clip, layer->clip));
+  graft_activation_apply (&layer->activations[which], layer->dtype, values, count);
 }
 
 /* The share of @state in @count gates from @first on: added to layer->gates, or else put in @out. */
 static void
-project_state (const Layer *layer, const float *state, gint64 first, gint64 count, float *out)
+project_state (const Layer *layer, gconstpointer state, gint64 first, gint64 count, gpointer out)
 {
   gint64 size = layer->size;
   GraftProduct product =
       graft_product (layer->batch, size, count * size, (GraftMatrix){ state, size, 1 },
-                     (GraftMatrix){ layer->state_weights + first * size * size, 1, size }, out);
+                     (GraftMatrix){ at (layer, layer->state_weights, first * size * size), 1, size }, out);
 
   if (out == NULL)
     {
-      product.out = layer->gates + first * size;
+      product.out = at (layer, layer->gates, first * size);
       product.out_step = layer->cell->gates * size;
       product.accumulates = TRUE;
     }
-  product.epilogue.column_bias = graft_element_at (GRAFT_DTYPE_FLOAT32, layer->state_bias, first * size);
-  graft_multiply (layer->work, GRAFT_DTYPE_FLOAT32, &product);
+  multiply (layer, &product, at (layer, layer->state_bias, first * size));
 }
 
 static void
@@ -91,7 +153,7 @@ step_rnn (Layer *layer)
 {
   project_state (layer, layer->hidden, 0, 1, NULL);
   activate (layer, 0, layer->gates, layer->batch * layer->size);
-  memcpy (layer->next, layer->gates, layer->batch * layer->size * sizeof (float));
+  copy (layer, layer->next, layer->gates, layer->batch * layer->size);
 }
 
 static void
@@ -105,35 +167,54 @@ step_gru (Layer *layer)
     project_state (layer, layer->hidden, 2, 1, layer->spare);
   for (gint64 row = 0; row < layer->batch * size; row += size)
     {
-      float *update = layer->gates + 3 * row, *reset = update + size, *candidate = reset + size;
+      gpointer update = at (layer, layer->gates, 3 * row), reset = at (layer, update, size),
+               candidate = at (layer, reset, size);
 
       activate (layer, 0, update, 2 * size);
       for (gint64 i = 0; i < size; i++)
         if (resets_late)
-          candidate[i] += reset[i] * layer->spare[row + i];
+          set (layer, candidate, i,
+               get (layer, candidate, i) + get (layer, reset, i) * get (layer, layer->spare, row + i));
         else
-          layer->spare[row + i] = reset[i] * layer->hidden[row + i];
+          set (layer, layer->spare, row + i, get (layer, reset, i) * get (layer, layer->hidden, row + i));
     }
   if (!resets_late)
     project_state (layer, layer->spare, 2, 1, NULL);
   for (gint64 row = 0; row < layer->batch * size; row += size)
     {
-      float *update = layer->gates + 3 * row, *candidate = update + 2 * size;
+      gpointer candidate = at (layer, layer->gates, 3 * row + 2 * size);
 
       activate (layer, 1, candidate, size);
       for (gint64 i = 0; i < size; i++)
-        layer->next[row + i] = (1 - update[i]) * candidate[i] + update[i] * layer->hidden[row + i];
+        {
+          double update = get (layer, layer->gates, 3 * row + i);
+
+          set (layer, layer->next, row + i,
+               (1 - update) * get (layer, candidate, i) + update * get (layer, layer->hidden, row + i));
+        }
     }
 }
 
-static void
-open_lstm_gate (const Layer *layer, float *gates, gint64 which, const float *memory)
+enum
+{
+  INPUT_GATE,
+  OUTPUT_GATE,
+  FORGET_GATE,
+  CANDIDATE,
+};
+
+/* Returns: that gate among the @gates of one sample */
+static gconstpointer
+open_lstm_gate (const Layer *layer, gpointer gates, gint64 which, gconstpointer memory)
 {
   gint64 first = which * layer->size;
+  gpointer gate = at (layer, gates, first);
 
   for (gint64 i = 0; layer->peepholes != NULL && i < layer->size; i++)
-    gates[first + i] += layer->peepholes[first + i] * memory[i];
-  activate (layer, 0, gates + first, layer->size);
+    set (layer, gate, i,
+         get (layer, gate, i) + get (layer, layer->peepholes, first + i) * get (layer, memory, i));
+  activate (layer, 0, gate, layer->size);
+  return gate;
 }
 
 static void
@@ -142,28 +223,35 @@ step_lstm (Layer *layer)
   gboolean coupled = graft_op_int (layer->work->ctx, "input_forget", 0) != 0;
   gint64 size = layer->size;
 
-  project_state (layer, layer->hidden, 0, 4, NULL);
+  project_state (layer, quantize (layer, layer->hidden, layer->batch * size, layer->spare), 0, 4, NULL);
   for (gint64 row = 0; row < layer->batch * size; row += size)
     {
-      float *input = layer->gates + 4 * row, *output = input + size, *forget = output + size,
-            *candidate = forget + size;
-      float *memory = layer->memory + row, *next_memory = layer->next_memory + row, *next = layer->next + row;
+      gpointer gates = at (layer, layer->gates, 4 * row), candidate = at (layer, gates, CANDIDATE * size);
+      gpointer memory = at (layer, layer->memory, row), next_memory = at (layer, layer->next_memory, row);
+      gpointer next = at (layer, layer->next, row);
+      gconstpointer input = open_lstm_gate (layer, gates, INPUT_GATE, memory);
+      gconstpointer forget = open_lstm_gate (layer, gates, FORGET_GATE, memory), output;
 
-      open_lstm_gate (layer, input, 0, memory);
-      open_lstm_gate (layer, input, 2, memory);
       activate (layer, 1, candidate, size);
       for (gint64 i = 0; i < size; i++)
-        next[i] = next_memory[i] = (coupled ? 1 - input[i] : forget[i]) * memory[i] + input[i] * candidate[i];
-      open_lstm_gate (layer, input, 1, next_memory);
-      graft_activation_apply (&layer->activations[2], next, size);
+        {
+          double kept = coupled ? 1 - get (layer, input, i) : get (layer, forget, i);
+
+          set (layer, next_memory, i,
+               kept * get (layer, memory, i) + get (layer, input, i) * get (layer, candidate, i));
+        }
+      output = open_lstm_gate (layer, gates, OUTPUT_GATE, next_memory);
+      copy (layer, next, next_memory, size);
+      graft_activation_apply (&layer->activations[2], layer->dtype, next, size);
       for (gint64 i = 0; i < size; i++)
-        next[i] *= output[i];
+        set (layer, next, i, get (layer, next, i) * get (layer, output, i));
     }
 }
 
 static const Cell rnn_cell = { 1, 1, { "Tanh" }, step_rnn };
 static const Cell gru_cell = { 3, 2, { "Sigmoid", "Tanh" }, step_gru };
 static const Cell lstm_cell = { 4, 3, { "Sigmoid", "Tanh", "Tanh" }, step_lstm };
+static const Cell quantizing_cell = { 4, 3, { "Sigmoid", "Tanh", "Tanh" }, step_lstm, TRUE };
 
 /* Each activation takes as many of the alphas and betas as it has parameters. */
 static gboolean
@@ -201,6 +289,7 @@ read_settings (GraftOpContext *ctx, Layer *layer)
   static const char *const directions[] = { "forward", "reverse", "bidirectional", NULL };
 
   *layer = (Layer){ .cell = ctx->op->data,
+                    .dtype = graft_real_dtype (ctx),
                     .batch_first = graft_op_int (ctx, "layout", 0) != 0,
                     .clip = graft_op_float (ctx, "clip", INFINITY) };
   if (!graft_read_choice (ctx, "direction", directions, &layer->direction))
@@ -255,9 +344,9 @@ recurrent_rule (GraftOpContext *ctx)
 /* The data of all directions; whatever the node lacks is %NULL. */
 typedef struct
 {
-  const float *sequence, *input_weights, *state_weights, *biases, *peepholes, *initial[2];
-  float *outputs, *final[2];
-  float *projected; /* the input's share of the gates, at every step */
+  gconstpointer sequence, input_weights, state_weights, biases, peepholes, initial[2];
+  gpointer outputs, final[2];
+  gpointer projected; /* the input's share of the gates, at every step */
 } Tensors;
 
 static gint64
@@ -289,26 +378,24 @@ start_direction (Layer *layer, const Tensors *tensors, gint64 direction)
          features = graft_op_tensor (layer->work->ctx, SEQUENCE)->shape[2];
   GraftProduct product = graft_product (
       layer->steps * layer->batch, features, width, (GraftMatrix){ tensors->sequence, features, 1 },
-      (GraftMatrix){ tensors->input_weights + direction * width * features, 1, features },
+      (GraftMatrix){ at (layer, tensors->input_weights, direction * width * features), 1, features },
       tensors->projected);
-  float *states[] = { layer->hidden, layer->memory };
+  gpointer states[] = { layer->hidden, layer->memory };
 
   layer->activations = layer->all_activations + direction * layer->cell->n_activations;
-  layer->state_weights = tensors->state_weights + direction * width * layer->size;
-  layer->state_bias = graft_element_at (GRAFT_DTYPE_FLOAT32, tensors->biases, (2 * direction + 1) * width);
-  layer->peepholes = graft_element_at (GRAFT_DTYPE_FLOAT32, tensors->peepholes, direction * 3 * layer->size);
-  product.epilogue.column_bias =
-      graft_element_at (GRAFT_DTYPE_FLOAT32, tensors->biases, 2 * direction * width);
-  graft_multiply (layer->work, GRAFT_DTYPE_FLOAT32, &product);
+  layer->state_weights = at (layer, tensors->state_weights, direction * width * layer->size);
+  layer->state_bias = at (layer, tensors->biases, (2 * direction + 1) * width);
+  layer->peepholes = at (layer, tensors->peepholes, direction * 3 * layer->size);
+  multiply (layer, &product, at (layer, tensors->biases, 2 * direction * width));
 
   /* A sequence of no steps ends in zeros, as in ONNX Runtime. */
   for (int which = 0; which < 2; which++)
     for (gint64 n = 0; n < layer->batch; n++)
       for (gint64 i = 0; i < layer->size; i++)
-        states[which][n * layer->size + i] =
-            tensors->initial[which] != NULL && length_of (layer, n) > 0
-                ? tensors->initial[which][state_offset (layer, direction, n) + i]
-                : 0;
+        set (layer, states[which], n * layer->size + i,
+             tensors->initial[which] != NULL && length_of (layer, n) > 0
+                 ? get (layer, tensors->initial[which], state_offset (layer, direction, n) + i)
+                 : 0);
 }
 
 static void
@@ -321,7 +408,7 @@ take_step (Layer *layer, const Tensors *tensors, gint64 direction, gint64 step)
       gint64 time = MAX (time_of (layer, direction, n, step), 0);
       gint64 row = layer->batch_first ? n * layer->steps + time : time * layer->batch + n;
 
-      memcpy (layer->gates + n * width, tensors->projected + row * width, width * sizeof (float));
+      copy (layer, at (layer, layer->gates, n * width), at (layer, tensors->projected, row * width), width);
     }
   layer->cell->step (layer);
   for (gint64 n = 0; n < layer->batch; n++)
@@ -332,34 +419,38 @@ take_step (Layer *layer, const Tensors *tensors, gint64 direction, gint64 step)
 
       if (time < 0)
         continue;
-      memcpy (layer->hidden + n * size, layer->next + n * size, size * sizeof (float));
-      memcpy (layer->memory + n * size, layer->next_memory + n * size, size * sizeof (float));
+      copy (layer, at (layer, layer->hidden, n * size), at (layer, layer->next, n * size), size);
+      copy (layer, at (layer, layer->memory, n * size), at (layer, layer->next_memory, n * size), size);
       if (tensors->outputs != NULL)
-        memcpy (tensors->outputs + row * size, layer->next + n * size, size * sizeof (float));
+        copy (layer, at (layer, tensors->outputs, row * size), at (layer, layer->next, n * size), size);
     }
 }
 
 static void
 run_direction (Layer *layer, const Tensors *tensors, gint64 direction)
 {
-  const float *states[] = { layer->hidden, layer->memory };
+  gconstpointer states[] = { layer->hidden, layer->memory };
 
   start_direction (layer, tensors, direction);
   for (gint64 step = 0; step < layer->steps && !graft_workspace_failed (layer->work); step++)
     take_step (layer, tensors, direction, step);
   for (int which = 0; which < 2; which++)
     for (gint64 n = 0; tensors->final[which] != NULL && n < layer->batch; n++)
-      memcpy (tensors->final[which] + state_offset (layer, direction, n), states[which] + n * layer->size,
-              layer->size * sizeof (float));
+      copy (layer, at (layer, tensors->final[which], state_offset (layer, direction, n)),
+            at (layer, states[which], n * layer->size), layer->size);
 }
 
 static gboolean
 read_tensors (GraftWorkspace *work, Layer *layer, Tensors *tensors)
 {
-  const GraftDType real = GRAFT_DTYPE_FLOAT32;
-  float **rows[] = { &layer->spare, &layer->hidden, &layer->next, &layer->memory, &layer->next_memory };
+  const GraftDType real = layer->dtype;
+  gint64 count = graft_op_tensor (work->ctx, SEQUENCE)->count;
+  gpointer *rows[] = { &layer->spare, &layer->hidden, &layer->next, &layer->memory, &layer->next_memory };
 
   tensors->sequence = graft_workspace_input (work, SEQUENCE, real);
+  if (layer->cell->quantizes)
+    tensors->sequence =
+        quantize (layer, tensors->sequence, count, graft_workspace_alloc (work, real, 1, count));
   tensors->input_weights = graft_workspace_input (work, INPUT_WEIGHTS, real);
   tensors->state_weights = graft_workspace_input (work, STATE_WEIGHTS, real);
   tensors->biases = graft_workspace_input (work, BIASES, real);
@@ -383,7 +474,7 @@ read_tensors (GraftWorkspace *work, Layer *layer, Tensors *tensors)
                                   _ ("A sequence length is %d, but must be from 0 to %lld"),
                                   layer->lengths[n], (long long) layer->steps);
   if (layer->lengths != NULL && tensors->outputs != NULL)
-    memset (tensors->outputs, 0, work->outputs[0]->count * sizeof (float));
+    memset (tensors->outputs, 0, work->outputs[0]->count * graft_dtype_size (real));
   return !graft_workspace_failed (work);
 }
 
@@ -395,7 +486,7 @@ recurrent_kernel (GraftOpContext *ctx)
   Tensors tensors;
   Layer layer;
 
-  if (!graft_refuse_float64 (ctx, SEQUENCE) || !read_settings (ctx, &layer))
+  if (!read_settings (ctx, &layer))
     return FALSE;
   layer.work = &work;
   layer.steps = shape[layer.batch_first ? 1 : 0];
@@ -407,6 +498,8 @@ recurrent_kernel (GraftOpContext *ctx)
     run_direction (&layer, &tensors, direction);
   return graft_workspace_finish (&work);
 }
+
+const GraftOp graft_quantizing_lstm = { "LSTM", recurrent_rule, recurrent_kernel, &quantizing_cell };
 
 static const GraftOp ops[] = {
   { "RNN", recurrent_rule, recurrent_kernel, &rnn_cell, .axes = GRAFT_AXES_RECURRENT,

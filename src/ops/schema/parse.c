@@ -154,8 +154,6 @@ graft_schema_parse_forms (const char *domain, const char *name, const char *text
         form->outputs = append_param (form->outputs, &form->n_outputs, words);
       else if (g_str_equal (words[0], "type"))
         read_type (form, words);
-      else if (g_str_equal (words[0], "superseded"))
-        form->superseded = (int) read_count (words[1]);
       else
         read_attribute (form, words);
     }

@@ -27,9 +27,9 @@ shape_window (GraftOpContext *ctx)
 static gboolean
 run_window (GraftOpContext *ctx)
 {
-  static const double rounded_hamming[] = { 0.54F, 0.46F, 0 };
+  const double stated[] = { graft_op_float (ctx, "alpha", 0.54F), graft_op_float (ctx, "beta", 0.46F), 0 };
   const double *terms =
-      ctx->opset >= 29 && g_str_equal (ctx->op->name, "HammingWindow") ? rounded_hamming : ctx->op->data;
+      ctx->opset >= 29 && g_str_equal (ctx->op->name, "HammingWindow") ? stated : ctx->op->data;
   gboolean periodic = graft_op_int (ctx, "periodic", 1) != 0;
   GraftTensor *output = graft_op_output (ctx, 0);
 

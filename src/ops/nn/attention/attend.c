@@ -1,5 +1,6 @@
 #include "ops/nn/attention/attend.h"
 
+#include "ops/nn/norm/moments.h"
 #include "ops/nn/product.h"
 
 #include <math.h>
@@ -8,26 +9,26 @@
 #define SCORE_BUDGET (1 << 18)
 
 GraftHeads
-graft_heads_apart (const float *data, gint64 heads, gint64 tokens, gint64 size)
+graft_heads_apart (GraftDType dtype, gconstpointer data, gint64 heads, gint64 tokens, gint64 size)
 {
-  return (GraftHeads){ (float *) data, heads * tokens * size, tokens * size, size };
+  return (GraftHeads){ dtype, (gpointer) data, heads * tokens * size, tokens * size, size };
 }
 
 GraftHeads
-graft_heads_joined (const float *data, gint64 tokens, gint64 width, gint64 size)
+graft_heads_joined (GraftDType dtype, gconstpointer data, gint64 tokens, gint64 width, gint64 size)
 {
-  return (GraftHeads){ (float *) data, tokens * width, size, width };
+  return (GraftHeads){ dtype, (gpointer) data, tokens * width, size, width };
 }
 
 GraftHeads
-graft_heads_read_scores (GraftWorkspace *work, guint index)
+graft_heads_read_scores (GraftWorkspace *work, guint index, GraftDType dtype)
 {
   const GraftTensor *tensor = graft_op_tensor (work->ctx, index);
   gint64 steps[4] = { 0 };
 
   if (tensor != NULL)
     graft_broadcast_strides (tensor->rank, tensor->shape, 4, steps);
-  return (GraftHeads){ (float *) graft_workspace_input (work, index, GRAFT_DTYPE_FLOAT32), steps[0], steps[1],
+  return (GraftHeads){ dtype, (gpointer) graft_workspace_input (work, index, dtype), steps[0], steps[1],
                        steps[2] };
 }
 
@@ -35,9 +36,9 @@ void
 graft_attention_limit (const GraftAttention *attention, const GraftScoreRow *row, gint64 first, gint64 end)
 {
   for (gint64 key = 0; key < MIN (first, attention->keys); key++)
-    row->scores[key] = -INFINITY;
+    graft_real_set (attention->dtype, row->scores, key, -INFINITY);
   for (gint64 key = MAX (end, 0); key < attention->keys; key++)
-    row->scores[key] = -INFINITY;
+    graft_real_set (attention->dtype, row->scores, key, -INFINITY);
 }
 
 gint64
@@ -50,21 +51,21 @@ graft_attention_cache_count (const GraftAttention *attention, gint64 size)
 }
 
 GraftHeads
-graft_attention_extend (const GraftAttention *attention, float *cache, gint64 size, const float *past,
+graft_attention_extend (const GraftAttention *attention, gpointer cache, gint64 size, gconstpointer past,
                         gint64 past_tokens, GraftHeads fresh)
 {
   gint64 heads = attention->key_heads;
-  float *to = cache;
+  GraftDType dtype = attention->dtype;
 
   if (cache == NULL || graft_attention_cache_count (attention, size) == 0)
-    return (GraftHeads){ cache };
+    return (GraftHeads){ dtype, cache };
   for (gint64 i = 0; i < attention->batch * heads; i++)
-    for (gint64 token = 0; token < attention->keys; token++, to += size)
-      memcpy (to,
-              token < past_tokens ? past + (i * past_tokens + token) * size
+    for (gint64 token = 0; token < attention->keys; token++)
+      memcpy (graft_element_at (dtype, cache, (i * attention->keys + token) * size),
+              token < past_tokens ? graft_element_at (dtype, past, (i * past_tokens + token) * size)
                                   : graft_heads_at (&fresh, i / heads, i % heads, token - past_tokens),
-              size * sizeof (float));
-  return graft_heads_apart (cache, heads, attention->keys, size);
+              size * graft_dtype_size (dtype));
+  return graft_heads_apart (dtype, cache, heads, attention->keys, size);
 }
 
 /* Consecutive heads, counted through the batch. */
@@ -72,10 +73,10 @@ typedef struct
 {
   const GraftAttention *attention;
   gint64 first;
-  float *scores;
+  gpointer scores;
 } Chunk;
 
-static float *
+static gpointer
 head_in (const Chunk *chunk, const GraftHeads *heads, gint64 index, gboolean shared)
 {
   const GraftAttention *a = chunk->attention;
@@ -92,7 +93,8 @@ select_scoring (GraftProduct *product, gint64 index, gconstpointer data)
 
   product->a.data = head_in (chunk, &chunk->attention->query, index, FALSE);
   product->b.data = head_in (chunk, &chunk->attention->key, index, TRUE);
-  product->out = chunk->scores + index * product->rows * product->columns;
+  product->out =
+      graft_element_at (chunk->attention->dtype, chunk->scores, index * product->rows * product->columns);
 }
 
 static void
@@ -100,7 +102,8 @@ select_mixing (GraftProduct *product, gint64 index, gconstpointer data)
 {
   const Chunk *chunk = data;
 
-  product->a.data = chunk->scores + index * product->rows * product->depth;
+  product->a.data =
+      graft_element_at (chunk->attention->dtype, chunk->scores, index * product->rows * product->depth);
   product->b.data = head_in (chunk, &chunk->attention->value, index, TRUE);
   product->out = head_in (chunk, &chunk->attention->out, index, FALSE);
 }
@@ -109,40 +112,44 @@ static void
 capture (const GraftAttention *a, const GraftScoreRow *row, GraftScoreStage stage)
 {
   if (a->captured != NULL && a->captured_stage == stage)
-    memcpy (a->captured + ((row->sample * a->heads + row->head) * a->queries + row->query) * a->keys,
-            row->scores, a->keys * sizeof (float));
+    memcpy (graft_element_at (a->dtype, a->captured,
+                              ((row->sample * a->heads + row->head) * a->queries + row->query) * a->keys),
+            row->scores, a->keys * graft_dtype_size (a->dtype));
 }
 
 static void
 cap_scores (const GraftAttention *a, const GraftScoreRow *row)
 {
   for (gint64 key = 0; a->soft_cap > 0 && key < a->keys; key++)
-    row->scores[key] = a->soft_cap * tanhf (row->scores[key] / a->soft_cap);
+    graft_real_set (a->dtype, row->scores, key,
+                    a->soft_cap * tanh (graft_real_get (a->dtype, row->scores, key) / a->soft_cap));
   capture (a, row, GRAFT_SCORES_CAPPED);
 }
 
 static void
 normalize_scores (const GraftAttention *a, const GraftScoreRow *row)
 {
-  const GraftKernels *kernels = graft_kernels_get ();
-  float *scores = row->scores, best_score;
   gint64 best = 0;
+  double best_score;
 
-  while (best < a->keys && scores[best] == -INFINITY)
+  while (best < a->keys && graft_real_get (a->dtype, row->scores, best) == -INFINITY)
     best++;
   if (best == a->keys)
     {
-      memset (scores, 0, a->keys * sizeof (float));
+      memset (row->scores, 0, a->keys * graft_dtype_size (a->dtype));
       return;
     }
   for (gint64 key = best; a->sinks != NULL && key < a->keys; key++)
-    best = scores[key] > scores[best] ? key : best;
-  best_score = scores[best];
-  kernels->softmax (scores, a->keys, FALSE, scores);
+    if (graft_real_get (a->dtype, row->scores, key) > graft_real_get (a->dtype, row->scores, best))
+      best = key;
+  best_score = graft_real_get (a->dtype, row->scores, best);
+  graft_reals_softmax (a->dtype, row->scores, a->keys, FALSE, row->scores);
   /* The best key's share tells the sum that the softmax divided by. */
   if (a->sinks != NULL)
-    kernels->rescale (scores, a->keys, 0, 1 / (1 + scores[best] * expf (a->sinks[row->head] - best_score)), 0,
-                      scores);
+    graft_reals_rescale (
+        a->dtype, row->scores, a->keys, 0,
+        1 / (1 + graft_real_get (a->dtype, row->scores, best) * exp (a->sinks[row->head] - best_score)), 0,
+        row->scores);
 }
 
 static void
@@ -154,14 +161,15 @@ weigh_rows (gint64 start, gint64 end, guint worker, gpointer data)
   for (gint64 i = start; i < end; i++)
     {
       gint64 head = chunk->first + i / a->queries;
-      GraftScoreRow row = { head / a->heads, head % a->heads, i % a->queries, chunk->scores + i * a->keys };
+      GraftScoreRow row = { head / a->heads, head % a->heads, i % a->queries,
+                            graft_element_at (a->dtype, chunk->scores, i * a->keys) };
       const float *bias =
           a->bias.data != NULL ? graft_heads_at (&a->bias, row.sample, row.head, row.query) : NULL;
 
       capture (a, &row, GRAFT_SCORES_SCALED);
       cap_scores (a, &row);
       for (gint64 key = 0; bias != NULL && key < a->keys; key++)
-        row.scores[key] += bias[key];
+        graft_score_add (a, &row, key, bias[key]);
       a->mask (a, &row);
       capture (a, &row, GRAFT_SCORES_MASKED);
       normalize_scores (a, &row);
@@ -176,7 +184,7 @@ graft_attend (GraftWorkspace *work, const GraftAttention *attention)
   gint64 heads =
       a->queries > 0 && (a->value_size > 0 || (a->captured != NULL && a->keys > 0)) ? a->batch * a->heads : 0;
   gint64 step = MIN (SCORE_BUDGET / MAX (a->queries, 1) / MAX (a->keys, 1) + 1, heads);
-  Chunk chunk = { a, 0, graft_workspace_alloc (work, GRAFT_DTYPE_FLOAT32, step * a->queries, a->keys) };
+  Chunk chunk = { a, 0, graft_workspace_alloc (work, a->dtype, step * a->queries, a->keys) };
   GraftProduct scoring =
       graft_product (a->queries, a->key_size, a->keys, (GraftMatrix){ NULL, a->query.token_step, 1 },
                      (GraftMatrix){ NULL, 1, a->key.token_step }, NULL);
@@ -189,9 +197,9 @@ graft_attend (GraftWorkspace *work, const GraftAttention *attention)
     {
       gint64 count = MIN (step, heads - chunk.first);
 
-      graft_multiply_batch (work, GRAFT_DTYPE_FLOAT32, &scoring, count, select_scoring, &chunk);
+      graft_multiply_batch (work, a->dtype, &scoring, count, select_scoring, &chunk);
       graft_workspace_for (work, count * a->queries, 4.0 * a->keys, weigh_rows, &chunk);
-      graft_multiply_batch (work, GRAFT_DTYPE_FLOAT32, &mixing, count, select_mixing, &chunk);
+      graft_multiply_batch (work, a->dtype, &mixing, count, select_mixing, &chunk);
     }
   return !graft_workspace_failed (work);
 }

@@ -1,4 +1,4 @@
-/* Scaled dot-product attention in float32, which every attention operator comes down to. */
+/* Scaled dot-product attention in float32 or float64, which every attention operator comes down to. */
 #pragma once
 
 #include "ops/nn/expect.h"
@@ -7,23 +7,26 @@
 /* A vector for each sample, head and token. */
 typedef struct
 {
-  float *data;
+  GraftDType dtype;
+  gpointer data;
   gint64 sample_step, head_step, token_step;
 } GraftHeads;
 
 /** Laid out as [batch, heads, tokens, size]. */
-GraftHeads graft_heads_apart (const float *data, gint64 heads, gint64 tokens, gint64 size);
+GraftHeads graft_heads_apart (GraftDType dtype, gconstpointer data, gint64 heads, gint64 tokens, gint64 size);
 /** Laid out as [batch, tokens, width], where a row starts with the heads side by side. */
-GraftHeads graft_heads_joined (const float *data, gint64 tokens, gint64 width, gint64 size);
+GraftHeads graft_heads_joined (GraftDType dtype, gconstpointer data, gint64 tokens, gint64 width,
+                               gint64 size);
 
-static inline float *
+static inline gpointer
 graft_heads_at (const GraftHeads *heads, gint64 sample, gint64 head, gint64 token)
 {
-  return heads->data + sample * heads->sample_step + head * heads->head_step + token * heads->token_step;
+  return graft_element_at (heads->dtype, heads->data,
+                           sample * heads->sample_step + head * heads->head_step + token * heads->token_step);
 }
 
 /** Reads an input that broadcasts to [batch, heads, queries, keys] in all but its last axis. */
-GraftHeads graft_heads_read_scores (GraftWorkspace *work, guint index);
+GraftHeads graft_heads_read_scores (GraftWorkspace *work, guint index, GraftDType dtype);
 
 typedef struct _GraftAttention GraftAttention;
 
@@ -31,7 +34,7 @@ typedef struct _GraftAttention GraftAttention;
 typedef struct
 {
   gint64 sample, head, query;
-  float *scores;
+  gpointer scores;
 } GraftScoreRow;
 
 /* In the order of the Attention operator's qk_matmul_output_mode. */
@@ -45,6 +48,7 @@ typedef enum
 
 struct _GraftAttention
 {
+  GraftDType dtype;
   gint64 batch, heads, key_heads;
   gint64 queries, keys;
   gint64 key_size, value_size;
@@ -57,9 +61,16 @@ struct _GraftAttention
   gconstpointer mask_data;
   const float *sinks; /* nullable: for each head, a score that takes its share and has no value */
 
-  float *captured; /* nullable: receives all scores at @captured_stage */
+  gpointer captured; /* nullable: receives all scores at @captured_stage */
   GraftScoreStage captured_stage;
 };
+
+static inline void
+graft_score_add (const GraftAttention *attention, const GraftScoreRow *row, gint64 key, double amount)
+{
+  graft_real_set (attention->dtype, row->scores, key,
+                  graft_real_get (attention->dtype, row->scores, key) + amount);
+}
 
 /** A query that may see no key gives zeros. */
 gboolean graft_attend (GraftWorkspace *work, const GraftAttention *attention);
@@ -74,8 +85,8 @@ void graft_attention_limit (const GraftAttention *attention, const GraftScoreRow
  *
  * @cache: (nullable): %NULL only once the workspace has failed
  */
-GraftHeads graft_attention_extend (const GraftAttention *attention, float *cache, gint64 size,
-                                   const float *past, gint64 past_tokens, GraftHeads fresh);
+GraftHeads graft_attention_extend (const GraftAttention *attention, gpointer cache, gint64 size,
+                                   gconstpointer past, gint64 past_tokens, GraftHeads fresh);
 
 /** The elements of such a cache; it saturates, so that an absurd one fails to be allocated. */
 gint64 graft_attention_cache_count (const GraftAttention *attention, gint64 size);

@@ -73,16 +73,16 @@ static void
 apply_mask (const GraftAttention *attention, const GraftScoreRow *row)
 {
   const Mask *mask = attention->mask_data;
-  const float *values =
+  gconstpointer values =
       mask->values.data != NULL ? graft_heads_at (&mask->values, row->sample, row->head, row->query) : NULL;
 
   for (gint64 key = 0; values != NULL && key < mask->width; key++)
     {
-      float value = values[key * mask->key_step];
+      double value = graft_real_get (attention->dtype, values, key * mask->key_step);
 
       if (mask->is_boolean)
         value = value != 0 ? 0 : -INFINITY;
-      row->scores[key] += value;
+      graft_score_add (attention, row, key, value);
     }
   hide_keys_out_of_reach (attention, row);
 }
@@ -97,7 +97,7 @@ read_mask (GraftWorkspace *work, const GraftAttentionDims *dims)
   gboolean broadcasts = width == 1 && ctx->opset < 24;
 
   return (Mask){
-    .values = graft_heads_read_scores (work, MASK),
+    .values = graft_heads_read_scores (work, MASK, graft_real_dtype (ctx)),
     .is_boolean = graft_op_input_dtype (ctx, MASK) == GRAFT_DTYPE_BOOL,
     .width = broadcasts ? dims->total.value : width,
     .key_step = !broadcasts,
@@ -117,7 +117,7 @@ attention_kernel (GraftOpContext *ctx)
   GraftAttention attention;
   Mask mask;
 
-  if (!read_dims (ctx, &dims) || !graft_refuse_float64 (ctx, 2))
+  if (!read_dims (ctx, &dims))
     return FALSE;
   attention = graft_attention_start (&work, &dims);
   mask = read_mask (&work, &dims);
@@ -126,15 +126,23 @@ attention_kernel (GraftOpContext *ctx)
   attention.value = graft_heads_read (&work, 2, &dims.value);
   attention.mask = apply_mask;
   attention.mask_data = &mask;
-  attention.captured = graft_workspace_output (&work, 3, GRAFT_DTYPE_FLOAT32);
+  attention.captured = graft_workspace_output (&work, 3, attention.dtype);
   attention.captured_stage = (GraftScoreStage) graft_op_int (ctx, "qk_matmul_output_mode", 0);
   graft_attention_use_cache (&work, &attention, PAST_KEY, mask.past);
   return graft_attend (&work, &attention) && graft_workspace_finish (&work);
 }
 
+static GraftDim
+count_macs (GraftOpContext *ctx)
+{
+  GraftAttentionDims dims;
+
+  return read_dims (ctx, &dims) ? graft_attention_count_macs (&dims) : graft_dim_unknown ();
+}
+
 static const GraftOp ops[] = {
   { "Attention", attention_rule, attention_kernel, .axes = GRAFT_AXES_ATTENTION,
-    .cost = &graft_attention_cost,
+    .cost = &(const GraftOpCost){ count_macs },
     GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }, { GRAFT_INPUT_PLAIN, .per_sample = TRUE },
                   { GRAFT_INPUT_MASK }, { GRAFT_INPUT_CACHE, .per_sample = TRUE },
                   { GRAFT_INPUT_CACHE, .per_sample = TRUE },

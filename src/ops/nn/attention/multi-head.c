@@ -47,7 +47,7 @@ apply_padding_mask (const GraftAttention *a, const GraftScoreRow *row)
     if (mask->rank > 1 ? mask->values[first_flag + key] <= 0
                        : key >= mask->values[row->sample]
                              || (mask->has_starts && key < mask->values[a->batch + row->sample]))
-      row->scores[key] += mask->penalty;
+      graft_score_add (a, row, key, mask->penalty);
   if (mask->causal)
     graft_attention_limit (a, row, 0, mask->past + row->query + 1);
 }
@@ -68,7 +68,7 @@ attend_with_padding (GraftWorkspace *work, GraftAttention *attention, guint mask
   };
   GraftAttention masked = *attention;
 
-  masked.bias = graft_heads_read_scores (work, bias_index);
+  masked.bias = graft_heads_read_scores (work, bias_index, GRAFT_DTYPE_FLOAT32);
   masked.mask = apply_padding_mask;
   masked.mask_data = &mask;
   return graft_attend (work, &masked) && graft_workspace_finish (work);
@@ -129,7 +129,7 @@ read_with_bias (GraftWorkspace *work, guint index, const GraftHeadDims *dims, gi
   sums = graft_workspace_alloc (work, GRAFT_DTYPE_FLOAT32, 1, tensor->count);
   for (gint64 row = 0; sums != NULL && row < tensor->count; row += tensor->shape[2])
     for (gint64 i = 0; i < tensor->shape[2]; i++)
-      sums[row + i] = heads.data[row + i] + bias[bias_start + i];
+      sums[row + i] = ((const float *) heads.data)[row + i] + bias[bias_start + i];
   heads.data = sums;
   return heads;
 }
@@ -250,9 +250,10 @@ project (GraftWorkspace *work, GraftAttention *a)
   product.epilogue.column_bias = graft_workspace_input (work, FUSED_BIAS, GRAFT_DTYPE_FLOAT32);
   if (!graft_multiply (work, GRAFT_DTYPE_FLOAT32, &product))
     return FALSE;
-  a->query = graft_heads_joined (out, a->queries, shape[1], a->key_size);
-  a->key = graft_heads_joined (out + a->heads * a->key_size, a->queries, shape[1], a->key_size);
-  a->value = graft_heads_joined (out + 2 * a->heads * a->key_size, a->queries, shape[1], a->value_size);
+  a->query = graft_heads_joined (a->dtype, out, a->queries, shape[1], a->key_size);
+  a->key = graft_heads_joined (a->dtype, out + a->heads * a->key_size, a->queries, shape[1], a->key_size);
+  a->value =
+      graft_heads_joined (a->dtype, out + 2 * a->heads * a->key_size, a->queries, shape[1], a->value_size);
   return TRUE;
 }
 
@@ -291,16 +292,24 @@ fused_attention_kernel (GraftOpContext *ctx)
   return attend_with_padding (&work, &attention, FUSED_MASK, FUSED_SCORE_BIAS, dims.past.value);
 }
 
+static GraftDim
+count_multi_head_macs (GraftOpContext *ctx)
+{
+  GraftAttentionDims dims;
+
+  return read_multi_head_dims (ctx, &dims) ? graft_attention_count_macs (&dims) : graft_dim_unknown ();
+}
+
 static const GraftOp ops[] = {
   { "MultiHeadAttention", multi_head_rule, multi_head_kernel, .axes = GRAFT_AXES_ATTENTION,
-    .cost = &graft_attention_cost,
+    .cost = &(const GraftOpCost){ count_multi_head_macs },
     GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }, { GRAFT_INPUT_PLAIN, .per_sample = TRUE },
                   { GRAFT_INPUT_BIAS }, { GRAFT_INPUT_MASK, .per_sample = TRUE },
                   { GRAFT_INPUT_MASK, .per_sample = TRUE }, { GRAFT_INPUT_CACHE, .per_sample = TRUE },
                   { GRAFT_INPUT_CACHE, .per_sample = TRUE }, { GRAFT_INPUT_SETTING },
                   { GRAFT_INPUT_INDEX, .table = 0, .axis = 0 }) },
   { "Attention", fused_attention_rule, fused_attention_kernel, .axes = GRAFT_AXES_ATTENTION,
-    .cost = &graft_attention_cost,
+    .cost = &graft_projecting_attention_cost,
     GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS },
                   { GRAFT_INPUT_MASK, .per_sample = TRUE }, { GRAFT_INPUT_CACHE },
                   { GRAFT_INPUT_MASK, .per_sample = TRUE }, { GRAFT_INPUT_SETTING }) },

@@ -64,8 +64,7 @@ graft_expect_cache (GraftOpContext *ctx, guint past_key, GraftAttentionDims *dim
 }
 
 gboolean
-graft_expect_attention (GraftOpContext *ctx, gint64 heads, gint64 key_heads, guint past_key,
-                        GraftAttentionDims *dims)
+graft_expect_operands (GraftOpContext *ctx, gint64 heads, gint64 key_heads, GraftAttentionDims *dims)
 {
   GraftDim any = graft_dim_unknown ();
 
@@ -77,7 +76,23 @@ graft_expect_attention (GraftOpContext *ctx, gint64 heads, gint64 key_heads, gui
   if (!graft_expect_heads (ctx, 1, &dims->key))
     return FALSE;
   dims->value = (GraftHeadDims){ dims->key.batch, dims->key.heads, dims->key.tokens, any };
-  return graft_expect_heads (ctx, 2, &dims->value) && graft_expect_cache (ctx, past_key, dims);
+  return graft_expect_heads (ctx, 2, &dims->value);
+}
+
+gboolean
+graft_expect_attention (GraftOpContext *ctx, gint64 heads, gint64 key_heads, guint past_key,
+                        GraftAttentionDims *dims)
+{
+  return graft_expect_operands (ctx, heads, key_heads, dims) && graft_expect_cache (ctx, past_key, dims);
+}
+
+GraftDim
+graft_attention_count_macs (const GraftAttentionDims *dims)
+{
+  const GraftDim factors[] = { dims->query.batch, dims->query.heads, dims->query.tokens, dims->total,
+                               graft_dim_add (dims->key.size, dims->value.size) };
+
+  return graft_dim_product (factors, G_N_ELEMENTS (factors));
 }
 
 gboolean
@@ -99,16 +114,17 @@ graft_set_attention_shapes (GraftOpContext *ctx, const GraftAttentionDims *dims,
 }
 
 static GraftHeads
-lay_out (const float *data, int rank, const GraftHeadDims *dims, gint64 size)
+lay_out (GraftDType dtype, gconstpointer data, int rank, const GraftHeadDims *dims, gint64 size)
 {
-  return rank == 4 ? graft_heads_apart (data, dims->heads.value, dims->tokens.value, size)
-                   : graft_heads_joined (data, dims->tokens.value, dims->heads.value * size, size);
+  return rank == 4 ? graft_heads_apart (dtype, data, dims->heads.value, dims->tokens.value, size)
+                   : graft_heads_joined (dtype, data, dims->tokens.value, dims->heads.value * size, size);
 }
 
 GraftAttention
 graft_attention_start (GraftWorkspace *work, const GraftAttentionDims *dims)
 {
   GraftAttention attention = {
+    .dtype = graft_real_dtype (work->ctx),
     .batch = dims->query.batch.value,
     .heads = dims->query.heads.value,
     .key_heads = dims->key.heads.value,
@@ -119,20 +135,21 @@ graft_attention_start (GraftWorkspace *work, const GraftAttentionDims *dims)
     .scale = graft_op_float (work->ctx, "scale", 0),
     .soft_cap = graft_op_float (work->ctx, "softcap", 0),
   };
-  const float *out;
+  gconstpointer out = graft_workspace_output (work, 0, attention.dtype);
 
-  graft_refuse_float64 (work->ctx, 0);
-  out = graft_workspace_output (work, 0, GRAFT_DTYPE_FLOAT32);
   if (out != NULL)
-    attention.out = lay_out (out, work->outputs[0]->rank, &dims->query, attention.value_size);
+    attention.out =
+        lay_out (attention.dtype, out, work->outputs[0]->rank, &dims->query, attention.value_size);
   return attention;
 }
 
 GraftHeads
 graft_heads_read (GraftWorkspace *work, guint index, const GraftHeadDims *dims)
 {
-  return lay_out (graft_workspace_input (work, index, GRAFT_DTYPE_FLOAT32),
-                  graft_op_input_rank (work->ctx, index), dims, dims->size.value);
+  GraftDType dtype = graft_real_dtype (work->ctx);
+
+  return lay_out (dtype, graft_workspace_input (work, index, dtype), graft_op_input_rank (work->ctx, index),
+                  dims, dims->size.value);
 }
 
 void
@@ -144,9 +161,9 @@ graft_attention_use_cache (GraftWorkspace *work, GraftAttention *attention, guin
       {
         GraftHeads *heads = i == 0 ? &attention->key : &attention->value;
         gint64 size = i == 0 ? attention->key_size : attention->value_size;
-        const float *past = graft_workspace_input (work, past_key + i, GRAFT_DTYPE_FLOAT32);
-        float *cache = graft_workspace_output_or_scratch (work, 1 + i, GRAFT_DTYPE_FLOAT32,
-                                                          graft_attention_cache_count (attention, size));
+        gconstpointer past = graft_workspace_input (work, past_key + i, attention->dtype);
+        gpointer cache = graft_workspace_output_or_scratch (work, 1 + i, attention->dtype,
+                                                            graft_attention_cache_count (attention, size));
 
         *heads = graft_attention_extend (attention, cache, size, past, past_tokens, *heads);
       }

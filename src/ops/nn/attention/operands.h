@@ -28,13 +28,18 @@ typedef struct
   GraftDim total; /* with the new keys */
 } GraftAttentionDims;
 
-/** @heads, @key_heads: 0 if unknown. @past_key: the input of the cached keys, which the values follow */
+/** Reads the queries, keys and values. @heads, @key_heads: 0 if unknown */
+gboolean graft_expect_operands (GraftOpContext *ctx, gint64 heads, gint64 key_heads,
+                                GraftAttentionDims *dims);
+/** The same with a cache. @past_key: the input of the cached keys, which the values follow */
 gboolean graft_expect_attention (GraftOpContext *ctx, gint64 heads, gint64 key_heads, guint past_key,
                                  GraftAttentionDims *dims);
 /** Checks the cache against the keys and values in @dims, and sets the rest. */
 gboolean graft_expect_cache (GraftOpContext *ctx, guint past_key, GraftAttentionDims *dims);
 /** Sets the shapes of the result and of outputs 1 to 3: the two caches and the scores. */
 gboolean graft_set_attention_shapes (GraftOpContext *ctx, const GraftAttentionDims *dims, int rank);
+/** The scores of every query against every key, and their weighted sums. */
+GraftDim graft_attention_count_macs (const GraftAttentionDims *dims);
 
 /** In a kernel: an attention of those sizes, with the scale that the node states and room for output 0. */
 GraftAttention graft_attention_start (GraftWorkspace *work, const GraftAttentionDims *dims);

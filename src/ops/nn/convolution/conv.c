@@ -82,7 +82,7 @@ fused_conv_kernel (GraftOpContext *ctx)
   conv.epilogue.addend = graft_workspace_input (&work, 3, conv.dtype);
   if (!graft_convolve (&work, &conv))
     return FALSE;
-  graft_activation_apply (&activation, conv.out, work.outputs[0]->count);
+  graft_activation_apply (&activation, conv.dtype, conv.out, work.outputs[0]->count);
   return graft_workspace_finish (&work);
 }
 

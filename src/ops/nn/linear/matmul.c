@@ -196,17 +196,25 @@ matmul_kernel (GraftOpContext *ctx)
   return graft_matmul_run (&work, &matmul) && graft_workspace_finish (&work);
 }
 
+/* From opset 29 on, the left factor may have any number of axes. */
 static gboolean
 gemm_rule (GraftOpContext *ctx)
 {
+  GraftDType dtype = graft_op_input_dtype (ctx, 0);
   Operand a = read_operand (ctx, 0), b = read_operand (ctx, 1);
-  GraftDim dims[] = { a.rank == 2 ? a.dims[0] : graft_dim_unknown (),
-                      b.rank == 2 ? b.dims[1] : graft_dim_unknown () };
+  GraftDim dims[GRAFT_MAX_RANK];
+  int rank = ctx->opset < 29 ? 2 : graft_op_input_rank (ctx, 0);
 
-  return graft_op_require_rank (ctx, 0, 2, 2) && graft_op_require_rank (ctx, 1, 2, 2)
-         && (a.rank < 0 || b.rank < 0 || check_depth (ctx, 1, a.dims[1], b.dims[0]))
-         && graft_expect_broadcast (ctx, 2, 2, dims)
-         && graft_op_set_shape (ctx, 0, graft_op_input_dtype (ctx, 0), 2, dims);
+  if (!graft_op_require_rank (ctx, 0, MAX (rank, 1), MAX (rank, 1)) || !graft_op_require_rank (ctx, 1, 2, 2)
+      || (a.rank >= 0 && b.rank >= 0 && !check_depth (ctx, 1, a.dims[a.rank - 1], b.dims[0])))
+    return FALSE;
+  for (int axis = 0; axis < rank; axis++)
+    {
+      const Operand *source = axis < rank - 1 ? &a : &b;
+
+      dims[axis] = source->rank >= 0 ? source->dims[source == &a ? axis : 1] : graft_dim_unknown ();
+    }
+  return graft_expect_broadcast (ctx, 2, rank, dims) && graft_op_set_shape (ctx, 0, dtype, rank, dims);
 }
 
 static gboolean
@@ -220,7 +228,7 @@ static void
 preload_bias (GraftWorkspace *work, GraftMatMul *matmul, float beta)
 {
   const GraftTensor *result = work->outputs[0];
-  gconstpointer bias = graft_workspace_broadcast (work, 2, matmul->dtype, 2, result->shape);
+  gconstpointer bias = graft_workspace_broadcast (work, 2, matmul->dtype, result->rank, result->shape);
 
   for (gint64 i = 0; bias != NULL && i < result->count; i++)
     if (matmul->dtype == GRAFT_DTYPE_INT64)

@@ -316,6 +316,7 @@ mean_variance_kernel (GraftOpContext *ctx)
   g_auto (GraftWorkspace) work = { ctx };
   const GraftTensor *input = graft_op_tensor (ctx, 0);
   GraftTensor reduced = *input;
+  double epsilon = graft_op_float (ctx, "epsilon", 1e-9F);
   const double *in = graft_workspace_input (&work, 0, GRAFT_DTYPE_FLOAT64);
   double *out = graft_workspace_output (&work, 0, GRAFT_DTYPE_FLOAT64), *means, *variances, share;
   gint64 *groups = graft_workspace_zeros (&work, GRAFT_DTYPE_INT64, 1, input->count), n_groups;
@@ -341,7 +342,7 @@ mean_variance_kernel (GraftOpContext *ctx)
     }
   if (graft_op_int (ctx, "normalize_variance", 1) != 0)
     for (gint64 i = 0; i < input->count; i++)
-      out[i] /= sqrt (variances[groups[i]]) + 1e-9;
+      out[i] /= sqrt (variances[groups[i]]) + epsilon;
   return graft_workspace_finish (&work);
 }
 

@@ -77,3 +77,22 @@ graft_normalize_rows (GraftWorkspace *work, const GraftRowNorm *norm, gint64 row
     rows = 0;
   return graft_workspace_for (work, rows, 2.0 * norm->length, normalize_rows, (gpointer) norm);
 }
+
+void
+graft_reals_softmax (GraftDType dtype, gconstpointer in, gint64 count, gboolean logarithm, gpointer out)
+{
+  const double *x = in;
+  double *y = out, largest = -INFINITY, total = 0;
+
+  if (dtype == GRAFT_DTYPE_FLOAT32)
+    {
+      graft_kernels_get ()->softmax (in, count, logarithm, out);
+      return;
+    }
+  for (gint64 i = 0; i < count; i++)
+    largest = fmax (largest, x[i]);
+  for (gint64 i = 0; i < count; i++)
+    total += exp (x[i] - largest);
+  for (gint64 i = 0; i < count; i++)
+    y[i] = logarithm ? x[i] - largest - log (total) : exp (x[i] - largest) / total;
+}

@@ -8,6 +8,8 @@ double graft_reals_sum_squares (GraftDType dtype, gconstpointer in, gint64 count
 /** (in - centre) * factor + offset */
 void graft_reals_rescale (GraftDType dtype, gconstpointer in, gint64 count, double centre, double factor,
                           double offset, gpointer out);
+/** @out may be @in. */
+void graft_reals_softmax (GraftDType dtype, gconstpointer in, gint64 count, gboolean logarithm, gpointer out);
 
 /* Layer normalisation of consecutive rows. */
 typedef struct

@@ -1,7 +1,6 @@
 /* Operators that rescale each line of a tensor along one axis. */
 #include "ops/nn/families.h"
-#include "ops/nn/simd/kernels.h"
-#include "ops/nn/workspace.h"
+#include "ops/nn/norm/moments.h"
 
 #include <math.h>
 
@@ -38,33 +37,15 @@ find_largest (const Lines *lines, gconstpointer in)
 }
 
 static void
-apply_softmax (const Lines *lines, gconstpointer in, gboolean logarithm, gpointer out)
-{
-  const double *x = in;
-  double *y = out, largest, total = 0;
-
-  if (lines->dtype == GRAFT_DTYPE_FLOAT32)
-    {
-      graft_kernels_get ()->softmax (in, lines->length, logarithm, out);
-      return;
-    }
-  largest = x[find_largest (lines, in)];
-  for (gint64 i = 0; i < lines->length; i++)
-    total += exp (x[i] - largest);
-  for (gint64 i = 0; i < lines->length; i++)
-    y[i] = logarithm ? x[i] - largest - log (total) : exp (x[i] - largest) / total;
-}
-
-static void
 softmax_line (const Lines *lines, gconstpointer in, gpointer out)
 {
-  apply_softmax (lines, in, FALSE, out);
+  graft_reals_softmax (lines->dtype, in, lines->length, FALSE, out);
 }
 
 static void
 log_softmax_line (const Lines *lines, gconstpointer in, gpointer out)
 {
-  apply_softmax (lines, in, TRUE, out);
+  graft_reals_softmax (lines->dtype, in, lines->length, TRUE, out);
 }
 
 static void
