@@ -1,13 +1,12 @@
 #include "app/feature-list.h"
 
-#include "app/batch/batch.h"
 #include "app/canvas/canvas.h"
 #include "app/editing/editing.h"
 #include "app/inspector/inspector.h"
 #include "app/navigation/navigation.h"
 #include "app/preview/preview.h"
 #include "app/problems/problems.h"
-#include "app/simplify/simplify.h"
+#include "app/transform/actions.h"
 
 static void
 attach_all (GraftWorkspace *workspace)
@@ -17,8 +16,7 @@ attach_all (GraftWorkspace *workspace)
   graft_inspector_attach (workspace);
   graft_navigation_attach (workspace);
   graft_problems_attach (workspace);
-  graft_batch_attach (workspace);
-  graft_simplify_attach (workspace);
+  graft_transform_attach (workspace);
   graft_editing_attach (workspace);
   graft_preview_attach (workspace);
 }

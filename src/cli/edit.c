@@ -1,6 +1,9 @@
 /* The commands that apply recipe lines and write a model. */
 #include "cli/command.h"
+#include "cli/input-options.h"
+#include "cli/step-json.h"
 #include "line/line.h"
+#include "proof/proof.h"
 #include "recipe/recipe.h"
 
 #define DEFAULT_OPSET 17
@@ -9,6 +12,9 @@
 /* GOption gives its callbacks no data of ours, and -e and --recipe must be kept in one order. */
 static GraftRecipe *recipe;
 static char *output_path;
+static GraftInputOptions input_options;
+static GraftEvidence evidence;
+static gboolean as_json, share_data;
 
 static gboolean
 add_line (const char *option, const char *value, gpointer data, GError **error)
@@ -39,14 +45,31 @@ list_lines (const char *option, const char *value, gpointer data, GError **error
 }
 
 #define OUTPUT_OPTION                                                                                        \
+  { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, N_ ("Write the model here"), "OUT" },             \
   {                                                                                                          \
-    "output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, N_ ("Write the model here"), "OUT"                \
+    "share-data", 0, 0, G_OPTION_ARG_NONE, &share_data,                                                      \
+        N_ ("Refer to the model’s data file instead of writing one")                                         \
   }
 #define UNVERIFIED_OPTION(flag)                                                                              \
   {                                                                                                          \
-    "unverified", 0, 0, G_OPTION_ARG_NONE, (flag),                                                           \
-        N_ ("Accept a result that cannot be checked by running it")                                          \
+    "unverified", 0, 0, G_OPTION_ARG_NONE, (flag), N_ ("Skip the proof")                                     \
   }
+#define PROOF_OPTIONS                                                                                        \
+  GRAFT_INPUT_OPTIONS (input_options), { "expect",                                                           \
+                                         0,                                                                  \
+                                         0,                                                                  \
+                                         G_OPTION_ARG_FILENAME,                                              \
+                                         &evidence.references,                                               \
+                                         N_ ("Also hold the result to these outputs"),                       \
+                                         N_ ("PATH") },                                                      \
+      { "tolerance",                                                                                         \
+        0,                                                                                                   \
+        0,                                                                                                   \
+        G_OPTION_ARG_DOUBLE,                                                                                 \
+        &evidence.tolerance,                                                                                 \
+        N_ ("How far floats may differ in the proof"),                                                       \
+        "X" },                                                                                               \
+      GRAFT_JSON_OPTION (&as_json)
 #define CALLBACK_OPTION(name, letter, callback, description, argument)                                       \
   {                                                                                                          \
     (name), (letter), G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, (callback), (description), (argument)   \
@@ -67,7 +90,11 @@ parse (const GraftCommand *self, const GOptionEntry *options, int n_operands, in
 
   if (output_path == NULL)
     graft_cli_fail_usage (self, _ ("Say where to write the model, with -o OUT"));
-  return output_path != NULL;
+  else if (!(evidence.tolerance >= 0 && evidence.tolerance < 1))
+    graft_cli_fail_usage (self, _ ("The tolerance is a share, above 0 and below 1"));
+  else
+    return TRUE;
+  return FALSE;
 }
 
 /* A faulty model is written all the same, so that it can be mended in steps, but never in silence. */
@@ -97,34 +124,74 @@ warn_of_faults (const GraftStep *step)
 }
 
 static GraftExit
-apply_and_save (const GraftModel *model)
+refuse (const GraftStep *step)
 {
-  const GraftJob *job = graft_cli_get_job ();
-  g_autoptr (GraftStep) step = NULL;
+  GraftExit status = graft_cli_fail (step->refusal);
+
+  if (g_error_matches (step->refusal, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED))
+    graft_cli_notice (_ (
+        "Give inputs that the model can run with --inputs or --dim, or skip the proof with --unverified.\n"));
+  if (as_json)
+    graft_step_print_json (step);
+  return status;
+}
+
+static GraftExit
+save (const GraftModel *model, const GraftStep *step)
+{
   g_autoptr (GError) error = NULL;
+  g_autoptr (GString) notes = g_string_new (NULL);
+  g_autofree char *text = NULL;
 
-  if (!graft_recipe_is_empty (recipe)
-      && (step = graft_recipe_apply (recipe, model, NULL, job, &error)) == NULL)
-    {
-      GraftExit status = graft_cli_fail (error);
-
-      if (g_error_matches (error, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED))
-        graft_cli_notice (_ ("Add --unverified to accept the result unchecked.\n"));
-      return status;
-    }
-
-  if (!graft_model_save (step != NULL ? step->model : model, output_path, job, &error))
+  if (!graft_model_save_with (model, output_path,
+                              &(GraftSaveOptions){ .share_data = share_data, .report = notes },
+                              graft_cli_get_job (), &error))
     {
       graft_cli_fail (error);
       return GRAFT_EXIT_UNMET;
     }
-
+  graft_cli_notice ("%s", notes->str);
+  if (as_json)
+    graft_step_print_json (step);
+  else if (step != NULL)
+    graft_cli_print ("%s", text = graft_step_dup_text (step));
   if (step != NULL)
-    {
-      graft_cli_print ("%s", step->report);
-      warn_of_faults (step);
-    }
+    warn_of_faults (step);
   return GRAFT_EXIT_DONE;
+}
+
+static gboolean
+check_symbols (const GraftModel *before, const GraftModel *after, GError **error)
+{
+  for (GStrv word = input_options.dims; word != NULL && *word != NULL; word++)
+    {
+      const GraftInputOptions one = { .dims = (char *[]){ *word, NULL } };
+      g_autoptr (GraftInputs) known = graft_input_options_read (&one, before, NULL);
+
+      if (known == NULL && (known = graft_input_options_read (&one, after, error)) == NULL)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static GraftExit
+apply_and_save (const GraftModel *model)
+{
+  g_autoptr (GraftInputs) inputs = NULL;
+  g_autoptr (GraftStep) step = NULL;
+  g_autoptr (GError) error = NULL;
+
+  /* A size may be for a symbol that only the result has. */
+  input_options.takes_any_symbol = TRUE;
+  evidence.inputs = inputs = graft_input_options_read (&input_options, model, &error);
+  if (inputs == NULL)
+    return graft_cli_fail (error);
+  if (graft_recipe_is_empty (recipe) && !graft_evidence_has_sample (&evidence))
+    return save (model, NULL);
+  step = graft_recipe_try (recipe, model, NULL, &evidence, graft_cli_get_job ());
+  if (step->refusal != NULL)
+    return refuse (step);
+  return check_symbols (model, step->model, &error) ? save (step->model, step) : graft_cli_fail (error);
 }
 
 static GraftExit
@@ -156,7 +223,7 @@ add_each (GStrvBuilder *words, const char *option, GStrv values)
 static GraftExit
 run_edit (const GraftCommand *self, int argc, char **argv)
 {
-  const GOptionEntry options[] = { OUTPUT_OPTION, RECIPE_OPTIONS, { NULL } };
+  const GOptionEntry options[] = { OUTPUT_OPTION, RECIPE_OPTIONS, PROOF_OPTIONS, { NULL } };
 
   return parse (self, options, 1, argc, argv) ? edit_file (argv[1]) : GRAFT_EXIT_USAGE;
 }
@@ -197,6 +264,7 @@ run_batch (const GraftCommand *self, int argc, char **argv)
     { "axis", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &axes, N_ ("Where an input has its batch"), "INPUT=N|none" },
     { "keep", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &kept, N_ ("Leave a node as it is"), "NODE" },
     UNVERIFIED_OPTION (&unverified),
+    PROOF_OPTIONS,
     { NULL },
   };
 
@@ -241,6 +309,7 @@ run_simplify (const GraftCommand *self, int argc, char **argv)
     OUTPUT_OPTION,
     CALLBACK_OPTION ("shape", 0, pin_shape, N_ ("Pin the shape of an input first"), "NAME=DIMS"),
     UNVERIFIED_OPTION (&unverified),
+    PROOF_OPTIONS,
     { NULL },
   };
 

@@ -73,7 +73,8 @@ add_source (GraftInputs *inputs, const GraftModel *model, const char *word, Graf
 }
 
 static gboolean
-add_symbol (GraftInputs *inputs, const GraftModel *model, const char *word, GError **error)
+add_symbol (GraftInputs *inputs, const GraftModel *model, const char *word, gboolean takes_any,
+            GError **error)
 {
   g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
   g_autoptr (GPtrArray) symbols = graft_model_list_input_symbols (model, shapes);
@@ -86,7 +87,7 @@ add_symbol (GraftInputs *inputs, const GraftModel *model, const char *word, GErr
                        _ ("--dim takes a symbol and a size, as in batch=4, not “%s”"), word);
   symbol = g_strndup (word, equals - word);
   graft_inputs_set_symbol (inputs, symbol, size);
-  if (g_ptr_array_find_with_equal_func (symbols, symbol, g_str_equal, NULL))
+  if (takes_any || g_ptr_array_find_with_equal_func (symbols, symbol, g_str_equal, NULL))
     return TRUE;
   if (symbols->len == 0)
     return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("No input has the symbol “%s”, or any other"), symbol);
@@ -110,7 +111,7 @@ graft_input_options_read (const GraftInputOptions *options, const GraftModel *mo
   for (GStrv word = options->fills; read && word != NULL && *word != NULL; word++)
     read = add_source (inputs, model, *word, (GraftSource){ GRAFT_SOURCE_CONSTANT }, error);
   for (GStrv word = options->dims; read && word != NULL && *word != NULL; word++)
-    read = add_symbol (inputs, model, *word, error);
+    read = add_symbol (inputs, model, *word, options->takes_any_symbol, error);
   return read ? g_steal_pointer (&inputs) : NULL;
 }
 

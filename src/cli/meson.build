@@ -12,4 +12,6 @@ cli_sources = files(
   'run.c',
   'run-report.c',
   'shapes.c',
+  'step-json.c',
 )
+subdir('run')

@@ -1,64 +1,11 @@
 #include "inputs/input-use.h"
 
-#define ANY_INPUT (-1)
-#define NO_TABLE (-1)
-#define AXIS_ATTRIBUTE (-100)
-#define SHORTEST_AXIS (-101)
+#include "ops/op.h"
+#include "tensor/convert.h"
 
-/* Input @input of @op_type is used so, against axis @axis of its input @table. */
-typedef struct
-{
-  const char *op_type;
-  guint input;
-  GraftUseKind kind;
-  int table, axis;
-} Reader;
-
-static const Reader readers[] = {
-  { "Gather", 1, GRAFT_USE_INDEX, 0, AXIS_ATTRIBUTE },
-  { "GatherElements", 1, GRAFT_USE_INDEX, 0, AXIS_ATTRIBUTE },
-  { "ScatterElements", 1, GRAFT_USE_INDEX, 0, AXIS_ATTRIBUTE },
-  { "Scatter", 1, GRAFT_USE_INDEX, 0, AXIS_ATTRIBUTE },
-  { "GatherND", 1, GRAFT_USE_INDEX, 0, SHORTEST_AXIS },
-  { "ScatterND", 1, GRAFT_USE_INDEX, 0, SHORTEST_AXIS },
-  { "ArrayFeatureExtractor", 1, GRAFT_USE_INDEX, 0, -1 },
-  { "EmbedLayerNormalization", 0, GRAFT_USE_INDEX, 2, 0 },
-  { "EmbedLayerNormalization", 1, GRAFT_USE_INDEX, 4, 0 },
-  { "EmbedLayerNormalization", 7, GRAFT_USE_MASK, NO_TABLE },
-  { "NegativeLogLikelihoodLoss", 1, GRAFT_USE_INDEX, 0, 1 },
-  { "SoftmaxCrossEntropyLoss", 1, GRAFT_USE_INDEX, 0, 1 },
-  { "RoiAlign", 2, GRAFT_USE_INDEX, 0, 0 },
-  { "LSTM", 4, GRAFT_USE_LENGTH, 0, 0 },
-  { "GRU", 4, GRAFT_USE_LENGTH, 0, 0 },
-  { "RNN", 4, GRAFT_USE_LENGTH, 0, 0 },
-  { "ReverseSequence", 1, GRAFT_USE_LENGTH, 0, SHORTEST_AXIS },
-  { "TopK", 1, GRAFT_USE_COUNT, 0, SHORTEST_AXIS },
-  { "Loop", 0, GRAFT_USE_COUNT, NO_TABLE },
-  { "Tile", 1, GRAFT_USE_COUNT, NO_TABLE },
-  { "Range", 1, GRAFT_USE_COUNT, NO_TABLE },
-  { "Range", 2, GRAFT_USE_COUNT, NO_TABLE },
-  { "ConstantOfShape", 0, GRAFT_USE_COUNT, NO_TABLE },
-  { "Reshape", 1, GRAFT_USE_RESHAPE, NO_TABLE },
-  { "Div", 1, GRAFT_USE_POSITIVE, NO_TABLE },
-  { "Mod", 1, GRAFT_USE_POSITIVE, NO_TABLE },
-  { "Sqrt", 0, GRAFT_USE_POSITIVE, NO_TABLE },
-  { "Log", 0, GRAFT_USE_POSITIVE, NO_TABLE },
-  { "Reciprocal", 0, GRAFT_USE_POSITIVE, NO_TABLE },
-  { "Resize", 2, GRAFT_USE_POSITIVE, NO_TABLE },
-  { "BatchNormalization", 4, GRAFT_USE_POSITIVE, NO_TABLE },
-};
-
-/* Operators that hand on the numbers of an input, or near enough. */
-static const struct
-{
-  const char *op_type;
-  int input;
-} carriers[] = {
-  { "Identity", 0 }, { "Cast", 0 },      { "Reshape", 0 }, { "Flatten", 0 },        { "Squeeze", 0 },
-  { "Slice", 0 },    { "Unsqueeze", 0 }, { "Split", 0 },   { "Transpose", 0 },      { "Expand", 0 },
-  { "Tile", 0 },     { "Gather", 0 },    { "Pad", 0 },     { "Clip", 0 },           { "Where", 1 },
-  { "Where", 2 },    { "Min", 0 },       { "Max", 0 },     { "Concat", ANY_INPUT },
-};
+#define MAX_SETTING_ELEMENTS (2 * GRAFT_MAX_RANK)
+#define WIDE_BAND_RATE 16000
+#define NARROW_BAND_RATE 8000
 
 /* Words of a name, as exporters spell them. */
 static const struct
@@ -68,7 +15,7 @@ static const struct
   gboolean for_floats;
 } words[] = {
   { "mask", GRAFT_USE_MASK, TRUE },           { "masks", GRAFT_USE_MASK, TRUE },
-  { "sr", GRAFT_USE_SAMPLE_RATE, TRUE },      { "rate", GRAFT_USE_SAMPLE_RATE, FALSE },
+  { "sr", GRAFT_USE_CHOICE, TRUE },           { "rate", GRAFT_USE_CHOICE, FALSE },
   { "len", GRAFT_USE_LENGTH, FALSE },         { "lens", GRAFT_USE_LENGTH, FALSE },
   { "length", GRAFT_USE_LENGTH, FALSE },      { "lengths", GRAFT_USE_LENGTH, FALSE },
   { "position", GRAFT_USE_POSITIONS, FALSE }, { "positions", GRAFT_USE_POSITIONS, FALSE },
@@ -76,33 +23,210 @@ static const struct
   { "speed", GRAFT_USE_POSITIVE, TRUE },      { "temperature", GRAFT_USE_POSITIVE, TRUE },
 };
 
-static gint64
-table_size (const GraftNode *node, const Reader *reader, const GraftShapes *shapes)
+/* An input, or what it has become, as one node reads it. */
+typedef struct
 {
-  const GraftValue *value = reader->table != NO_TABLE ? graft_node_get_input (node, reader->table) : NULL;
-  const GraftInfo *table = value != NULL ? graft_shapes_get (shapes, value) : graft_info_unknown ();
-  gint64 wanted = reader->axis == AXIS_ATTRIBUTE ? graft_node_get_int (node, "axis", 0) : reader->axis;
+  const GraftNode *node;
+  guint index;
+  const GraftOp *op;
+  GraftInputTrait trait;
+  const GraftShapes *shapes;
+  gint64 count; /* of the elements that it reads; 0 if unknown */
+} Reading;
+
+static const GraftInfo *
+get_operand (const Reading *reading, int index)
+{
+  return graft_shapes_get (reading->shapes, index >= 0 ? graft_node_get_input (reading->node, index) : NULL);
+}
+
+static gint64
+get_axis_attribute (const GraftNode *node)
+{
+  return graft_node_get_int (node, "axis", graft_node_get_int (node, "gather_axis", 0));
+}
+
+/* Returns: 0 if unknown */
+static gint64
+get_size (const GraftInfo *table, gint64 wanted)
+{
   gint64 size = 0;
 
   for (int axis = 0; axis < table->rank; axis++)
-    if ((wanted == SHORTEST_AXIS || wanted == axis || wanted == axis - table->rank)
+    if ((wanted == GRAFT_AXIS_SHORTEST || wanted == axis || wanted == axis - table->rank)
         && table->dims[axis].value > 0 && (size == 0 || table->dims[axis].value < size))
       size = table->dims[axis].value;
   return size;
 }
 
 static void
-note_reader (GraftInputUse *use, const GraftUse *reading, const GraftShapes *shapes)
+note_bounded (GraftInputUse *use, const Reading *reading, GraftUseKind kind)
 {
-  for (const Reader *reader = readers; reader < readers + G_N_ELEMENTS (readers); reader++)
-    if (reader->input == reading->index && g_str_equal (reader->op_type, reading->node->op_type))
-      {
-        gint64 size = table_size (reading->node, reader, shapes);
+  int axis = reading->trait.axis;
+  gint64 size = get_size (get_operand (reading, (int) reading->trait.table),
+                          axis == GRAFT_AXIS_OF_ATTRIBUTE ? get_axis_attribute (reading->node) : axis);
 
-        use->kind = MAX (use->kind, reader->kind);
-        if (size > 0 && (use->limit == 0 || size < use->limit))
-          use->limit = size;
-      }
+  if (use->kind == GRAFT_USE_OFFSETS)
+    use->limit = 0;
+  use->kind = MAX (use->kind, kind);
+  if (size > 0 && (use->limit == 0 || size < use->limit))
+    use->limit = size;
+}
+
+static void
+add_number (GraftInputUse *use, double number)
+{
+  if (use->n_numbers < G_N_ELEMENTS (use->numbers))
+    use->numbers[use->n_numbers++] = number;
+}
+
+static void
+list_parts (GraftInputUse *use, const Reading *reading)
+{
+  gint64 size = get_size (get_operand (reading, 0), get_axis_attribute (reading->node));
+  gint64 count = MAX (reading->count, 1);
+
+  add_number (use, (double) (size - size / count * (count - 1)));
+  add_number (use, (double) (gint64) (size / count));
+}
+
+/* A Squeeze takes only axes of size 1. For the others, the last axes leave the batch alone. */
+static void
+list_axes (GraftInputUse *use, const Reading *reading)
+{
+  const GraftInfo *data = get_operand (reading, 0);
+
+  for (int axis = data->rank; axis-- > 0 && graft_node_is (reading->node, "Squeeze");)
+    if (graft_dim_is (data->dims[axis], 1))
+      add_number (use, axis);
+  for (gint64 i = 0; i < MAX (reading->count, 1) && !graft_node_is (reading->node, "Squeeze"); i++)
+    add_number (use, (double) (-1 - i));
+}
+
+static void
+list_target (GraftInputUse *use, const Reading *reading)
+{
+  const GraftInfo *data = get_operand (reading, 0);
+
+  for (gint64 i = 0; i + 1 < reading->count; i++)
+    add_number (use, i + 1 < data->rank ? (double) MAX (data->dims[i].value, 1) : 1);
+  add_number (use, -1);
+}
+
+/* Those of input 0, counted from the end, suit an Expand as well as a Resize. */
+static void
+list_sizes (GraftInputUse *use, const Reading *reading)
+{
+  const GraftInfo *data = get_operand (reading, reading->index > 0 ? 0 : -1);
+
+  for (gint64 axis = data->rank - reading->count; axis < data->rank; axis++)
+    add_number (use, axis >= 0 ? (double) MAX (data->dims[axis].value, 1) : 2);
+}
+
+static gint64
+count_tokens (const Reading *reading)
+{
+  return get_size (get_operand (reading, 0), 1)
+         + get_size (get_operand (reading, graft_op_find_input (reading->op, GRAFT_INPUT_CACHE)), 2);
+}
+
+static void
+note_list (GraftInputUse *use, const Reading *reading)
+{
+  if (use->kind >= GRAFT_USE_LIST)
+    return;
+  use->kind = GRAFT_USE_LIST;
+  if (reading->trait.role == GRAFT_INPUT_PARTS)
+    list_parts (use, reading);
+  else if (reading->trait.role == GRAFT_INPUT_AXES)
+    list_axes (use, reading);
+  else if (reading->trait.role == GRAFT_INPUT_TARGET_SHAPE)
+    list_target (use, reading);
+  else if (reading->trait.role == GRAFT_INPUT_SIZES)
+    list_sizes (use, reading);
+  else
+    add_number (use, (double) (count_tokens (reading) - (reading->trait.role == GRAFT_INPUT_LAST_TOKEN)));
+}
+
+/* The first bounds of a node are starts or margins, and the next ones ends. */
+static void
+note_offsets (GraftInputUse *use, const Reading *reading)
+{
+  if (use->kind >= GRAFT_USE_OFFSETS)
+    return;
+  use->kind = GRAFT_USE_OFFSETS;
+  use->limit = graft_op_find_input (reading->op, GRAFT_INPUT_OFFSETS) == (int) reading->index ? 1 : 3;
+}
+
+/* A lone number that is compared with a constant takes turns on both sides of it. */
+static void
+note_comparison (GraftInputUse *use, const Reading *reading)
+{
+  const GraftValue *other = graft_node_get_input (reading->node, 1 - MIN (reading->index, 1));
+  const GraftTensor *bound = graft_shapes_get (reading->shapes, other)->tensor;
+  double number;
+
+  if (reading->node->n_inputs != 2 || reading->count != 1 || bound == NULL || bound->count != 1
+      || !graft_value_is_stored (other) || bound->dtype == GRAFT_DTYPE_BOOL
+      || bound->dtype == GRAFT_DTYPE_STRING
+      || graft_shapes_get (reading->shapes, graft_node_get_output (reading->node, 0))->dtype
+             != GRAFT_DTYPE_BOOL
+      || (use->kind != GRAFT_USE_PLAIN && use->kind != GRAFT_USE_CHOICE))
+    return;
+  number = graft_tensor_get_double (bound, 0);
+  for (guint i = 0; i < use->n_numbers; i++)
+    if (use->numbers[i] == number)
+      return;
+  use->kind = GRAFT_USE_CHOICE;
+  add_number (use, number + 1);
+  add_number (use, number);
+  if (!graft_node_is (reading->node, "Equal"))
+    add_number (use, number - 1);
+}
+
+static void
+note_reading (GraftInputUse *use, const Reading *reading)
+{
+  switch (reading->trait.role)
+    {
+    case GRAFT_INPUT_POSITIVE:
+    case GRAFT_INPUT_SCALE:
+      use->kind = MAX (use->kind, GRAFT_USE_POSITIVE);
+      break;
+    case GRAFT_INPUT_MASK:
+      /* One that is added to scores is any numbers. */
+      if (!graft_dtype_is_float (get_operand (reading, (int) reading->index)->dtype))
+        use->kind = MAX (use->kind, GRAFT_USE_MASK);
+      break;
+    case GRAFT_INPUT_COUNT:
+      use->kind = MAX (use->kind, GRAFT_USE_COUNT);
+      break;
+    case GRAFT_INPUT_INDEX:
+      note_bounded (use, reading, GRAFT_USE_INDEX);
+      break;
+    case GRAFT_INPUT_POSITIONS:
+      note_bounded (use, reading, GRAFT_USE_POSITIONS);
+      break;
+    case GRAFT_INPUT_LENGTH:
+      note_bounded (use, reading, GRAFT_USE_LENGTH);
+      break;
+    case GRAFT_INPUT_PICKS:
+      note_bounded (use, reading, GRAFT_USE_COUNT);
+      break;
+    case GRAFT_INPUT_OFFSETS:
+      note_offsets (use, reading);
+      break;
+    case GRAFT_INPUT_PARTS:
+    case GRAFT_INPUT_AXES:
+    case GRAFT_INPUT_TARGET_SHAPE:
+    case GRAFT_INPUT_SIZES:
+    case GRAFT_INPUT_TOTAL_LENGTH:
+    case GRAFT_INPUT_LAST_TOKEN:
+      note_list (use, reading);
+      break;
+    default:
+      note_comparison (use, reading);
+    }
 }
 
 static void
@@ -113,18 +237,16 @@ enqueue (GPtrArray *queue, GHashTable *seen, GraftValue *value)
 }
 
 static void
-follow (GPtrArray *queue, GHashTable *seen, const GraftUse *reading)
+follow (GPtrArray *queue, GHashTable *seen, const Reading *reading)
 {
   const GraftNode *node = reading->node;
   const GraftFunction *function = graft_model_find_function (node->graph->model, node);
 
   if (function != NULL && reading->index < graft_graph_count (function->body, GRAFT_ROLE_INPUT))
     enqueue (queue, seen, graft_graph_get_entry (function->body, GRAFT_ROLE_INPUT, reading->index)->value);
-  for (gsize i = 0; i < G_N_ELEMENTS (carriers); i++)
-    if (graft_node_is (node, carriers[i].op_type)
-        && (carriers[i].input == ANY_INPUT || carriers[i].input == (int) reading->index))
-      for (guint output = 0; output < node->n_outputs; output++)
-        enqueue (queue, seen, node->outputs[output]);
+  if (reading->trait.role == GRAFT_INPUT_MOVED || reading->trait.role == GRAFT_INPUT_KEPT)
+    for (guint output = 0; output < node->n_outputs; output++)
+      enqueue (queue, seen, node->outputs[output]);
 }
 
 static GraftUseKind
@@ -145,19 +267,52 @@ graft_input_find_use (const GraftValue *input, const GraftShapes *shapes)
 {
   g_autoptr (GPtrArray) queue = g_ptr_array_new ();
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
-  gboolean is_float = graft_dtype_is_float (graft_shapes_get (shapes, input)->dtype);
-  GraftInputUse use = { kind_from_name (input->name, is_float) };
+  const GraftInfo *type = graft_shapes_get (shapes, input);
+  GraftInputUse use = { kind_from_name (input->name, graft_dtype_is_float (type->dtype)) };
+  gboolean is_single = graft_dim_is (graft_info_count (type), 1);
+
+  if (type->dtype == GRAFT_DTYPE_BOOL && is_single && use.kind != GRAFT_USE_MASK)
+    return (GraftInputUse){ GRAFT_USE_CHOICE, .numbers = { 0, 1 }, 2 };
+  if (use.kind == GRAFT_USE_CHOICE)
+    use = (GraftInputUse){ GRAFT_USE_CHOICE, .numbers = { WIDE_BAND_RATE, NARROW_BAND_RATE }, 2 };
 
   enqueue (queue, seen, (GraftValue *) input);
   for (guint next = 0; next < queue->len; next++)
     {
       const GraftValue *value = queue->pdata[next];
+      gint64 count = graft_info_count (graft_shapes_get (shapes, value)).value;
 
       for (guint i = 0; i < value->n_uses; i++)
         {
-          note_reader (&use, &value->uses[i], shapes);
-          follow (queue, seen, &value->uses[i]);
+          const GraftOp *op = graft_op_for_node (value->uses[i].node);
+          Reading reading = { value->uses[i].node,
+                              value->uses[i].index,
+                              op,
+                              *graft_op_get_input_trait (op, value->uses[i].index),
+                              shapes,
+                              count };
+
+          /* One element of a larger input does not make all of it a setting. */
+          if (count != graft_info_count (type).value && reading.trait.role == GRAFT_INPUT_PLAIN)
+            reading.count = 0;
+          note_reading (&use, &reading);
+          follow (queue, seen, &reading);
         }
     }
   return use;
+}
+
+gboolean
+graft_input_may_be_setting (const GraftInfo *type)
+{
+  GraftDim count = graft_info_count (type);
+
+  return type->kind == GRAFT_KIND_TENSOR && type->rank <= 1 && type->dtype != GRAFT_DTYPE_STRING
+         && graft_dim_is_int (count) && count.value <= MAX_SETTING_ELEMENTS;
+}
+
+gboolean
+graft_input_use_is_setting (const GraftInputUse *use)
+{
+  return use->kind == GRAFT_USE_OFFSETS || use->kind == GRAFT_USE_COUNT || use->kind >= GRAFT_USE_LIST;
 }

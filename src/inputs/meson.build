@@ -3,7 +3,10 @@ core_sources += files(
   'image.c',
   'input-use.c',
   'inputs.c',
+  'sample-data.c',
   'sample-shapes.c',
   'sample.c',
+  'size-guess.c',
+  'size-solver.c',
   'value-files.c',
 )

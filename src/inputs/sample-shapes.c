@@ -1,373 +1,220 @@
 #include "inputs/sample-shapes.h"
 
-#include "run/feeds.h"
+#include "inputs/size-guess.h"
+#include "inputs/size-solver.h"
 #include "run/session.h"
 
-#include <string.h>
+#define MAX_EDGE_GROUPS 24
+/* The share of the solver's tries that one edge may take. */
+#define EDGE_SHARE 8
+/* Images often work only at multiples of this. */
+#define USUAL_STRIDE 32
+#define MAX_CONDITION_DEPTH 5
+#define MAX_THRESHOLD 65536
 
-#define MAX_GUESSED_BATCH 4096
-
-/* One try at the open sizes. */
-typedef struct
+/* Fewer faults may only mean an earlier one, so anything short of none is no better than the first guess. */
+static GraftSizing *
+solve (GraftSizeSolver *solver)
 {
-  gint64 batch, sequence, spatial;
-  gboolean distinct; /* symbols of one kind differ, which shows up code that confuses them */
-  int rank;          /* for an input that declares none */
-} Guess;
-
-/* Tried in order, until inference finds no fault. */
-static const Guess first_guesses[][2] = {
-  { { 1, 16, 224, FALSE, 2 }, { 1, 8, 64, FALSE, 4 } },
-  { { 2, 11, 96, TRUE, 2 }, { 2, 12, 128, FALSE, 4 } },
-  { { 3, 5, 64, TRUE, 2 }, { 3, 6, 96, FALSE, 4 } },
-};
-static const Guess later_guesses[] = {
-  { 0, 4, 32, FALSE, 3 },   { 0, 1, 256, FALSE, 1 },    { 0, 512, 224, FALSE, 2 },
-  { 0, 64, 512, FALSE, 4 }, { 0, 3200, 640, FALSE, 2 }, { 0, 16000, 384, FALSE, 3 },
-  { 1, 16, 64, FALSE, 2 },  { 1, 1, 224, FALSE, 4 },    { 1, 512, 256, FALSE, 3 },
-};
-
-typedef struct
-{
-  const Guess *guess;
-  GHashTable *sizes; /* keys of open dimensions to a gint64 */
-  guint n_sequences, n_spatials;
-  gint64 past, present;
-  gboolean guessed;
-} Sizer;
-
-static gboolean
-is_open (GraftDim dim)
-{
-  return !graft_dim_is_int (dim) || dim.value < 0;
-}
-
-/* Unnamed sizes in the same place are taken to be the same size. */
-static char *
-dup_key (const GraftInfo *type, int axis)
-{
-  const char *symbol = graft_dim_get_symbol (type->dims[axis]);
-
-  if (symbol != NULL && !graft_dim_is_nameless (type->dims[axis]))
-    return g_strdup (symbol);
-  return g_strdup_printf ("?%d/%d", axis, axis == 0 ? 0 : type->rank);
-}
-
-static void
-settle (Sizer *sizer, const char *key, gint64 size)
-{
-  if (!g_hash_table_contains (sizer->sizes, key))
-    g_hash_table_insert (sizer->sizes, g_strdup (key), g_memdup2 (&size, sizeof size));
-}
-
-static gint64
-weight_size (const GraftNode *node, int axis)
-{
-  const GraftValue *value = graft_node_get_input (node, 1);
-  g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
-  const GraftInfo *type = weight != NULL ? graft_weight_get_info (weight) : NULL;
-
-  if (type == NULL || type->rank < 2)
-    return 0;
-  return type->dims[axis < 0 ? type->rank + axis : axis].value;
-}
-
-/* Returns: the size that a reader's weights demand, or 0 */
-static gint64
-size_pinned_by_readers (const GraftValue *input, int axis, int rank)
-{
-  for (guint i = 0; i < input->n_uses; i++)
-    {
-      const GraftNode *node = input->uses[i].node;
-      gint64 groups = graft_node_get_int (node, "group", 1);
-
-      if (input->uses[i].index != 0)
-        continue;
-      if (graft_node_is (node, "Conv") && axis == 1 && groups > 0 && groups < G_MAXINT16)
-        return CLAMP (weight_size (node, 1), 0, G_MAXINT32) * groups;
-      if (axis != rank - 1)
-        continue;
-      if (graft_node_is (node, "MatMul"))
-        return weight_size (node, -2);
-      if (graft_node_is (node, "Gemm") && graft_node_get_int (node, "transA", 0) == 0)
-        return weight_size (node, graft_node_get_int (node, "transB", 0) != 0);
-      if (graft_node_is (node, "LSTM") || graft_node_is (node, "GRU") || graft_node_is (node, "RNN"))
-        return weight_size (node, -1);
-    }
-  return 0;
-}
-
-static gint64
-guess_size (Sizer *sizer, const GraftValue *input, const GraftInfo *type, int axis, const char *key)
-{
-  g_autofree char *name = g_ascii_strdown (key, -1);
-  const Guess *guess = sizer->guess;
-  gint64 size = size_pinned_by_readers (input, axis, type->rank);
-  gboolean is_sequence = strstr (name, "seq") != NULL || strstr (name, "len") != NULL;
-
-  if (size > 0)
-    return size;
-  sizer->guessed = TRUE;
-  if (strstr (name, "batch") != NULL || (axis == 0 && !is_sequence))
-    return guess->batch;
-  if (strstr (name, "chan") != NULL
-      || (type->rank == 4 && axis == 1 && !is_sequence && is_open (type->dims[3])))
-    return 3;
-  if (!is_sequence && (type->rank >= 4 || strstr (name, "height") != NULL || strstr (name, "width") != NULL))
-    return (type->rank > 4 ? MIN (guess->spatial, 32) : guess->spatial)
-           + (guess->distinct ? 32 * (sizer->n_spatials++ % 2) : 0);
-
-  size = guess->sequence + (guess->distinct ? 2 * (sizer->n_sequences++ % 4) : 0);
-  if (strstr (name, "past") != NULL && sizer->past == 0)
-    sizer->past = size;
-  else if (sizer->present == 0)
-    sizer->present = size;
-  return size;
-}
-
-static GraftDim
-look_up_size (GraftDim symbol, gpointer sizes)
-{
-  const gint64 *size = g_hash_table_lookup (sizes, graft_dim_get_symbol (symbol));
-
-  return size != NULL ? graft_dim_int (*size) : symbol;
-}
-
-/* Exporters name a size by its formula, such as `past + 1`. */
-static gboolean
-is_derived (const char *key)
-{
-  return g_str_has_prefix (key, "total")
-         || (key[0] != '?' && graft_dim_get_symbol (graft_dim_parse (key)) == NULL);
-}
-
-static gint64
-derive_size (const Sizer *sizer, const char *key)
-{
-  GraftDim size = graft_dim_substitute (graft_dim_parse (key), look_up_size, sizer->sizes);
-
-  if (graft_dim_is_int (size))
-    return size.value;
-  return g_str_has_prefix (key, "total") ? sizer->past + sizer->present : 0;
-}
-
-static void
-settle_input (Sizer *sizer, const GraftValue *input, gboolean derived)
-{
-  const GraftInfo *type = graft_feed_get_declared_type (input);
-
-  while (type->item != NULL)
-    type = type->item;
-  for (int axis = 0; axis < type->rank; axis++)
-    {
-      g_autofree char *key = is_open (type->dims[axis]) ? dup_key (type, axis) : NULL;
-      gint64 size;
-
-      if (key == NULL || g_hash_table_contains (sizer->sizes, key) || is_derived (key) != derived)
-        continue;
-      size = derived ? derive_size (sizer, key) : 0;
-      settle (sizer, key, size > 0 ? size : guess_size (sizer, input, type, axis, key));
-    }
-}
-
-static void
-settle_from_data (Sizer *sizer, const GraftInfo *type, const GraftInfo *data)
-{
-  for (int axis = 0; data != NULL && data->rank == type->rank && axis < type->rank; axis++)
-    if (is_open (type->dims[axis]) && graft_dim_is_int (data->dims[axis]))
-      {
-        g_autofree char *key = dup_key (type, axis);
-
-        settle (sizer, key, data->dims[axis].value);
-      }
-}
-
-static GraftInfo *
-make_type (Sizer *sizer, const GraftValue *input, const GraftInfo *type)
-{
-  gint64 shape[GRAFT_MAX_RANK];
-  int rank = type->rank;
-
-  if (type->item != NULL)
-    {
-      g_autoptr (GraftInfo) item = make_type (sizer, input, type->item);
-
-      return graft_info_new_container (type->kind, item, NULL);
-    }
-  if (type->kind != GRAFT_KIND_TENSOR)
-    return graft_info_ref (type);
-
-  for (int axis = 0; axis < type->rank; axis++)
-    {
-      g_autofree char *key = is_open (type->dims[axis]) ? dup_key (type, axis) : NULL;
-
-      shape[axis] =
-          key != NULL ? *(gint64 *) g_hash_table_lookup (sizer->sizes, key) : type->dims[axis].value;
-    }
-  if (rank < 0)
-    {
-      rank = sizer->guess->rank;
-      sizer->guessed = TRUE;
-      for (int axis = 0; axis < rank; axis++)
-        if ((shape[axis] = size_pinned_by_readers (input, axis, rank)) <= 0)
-          shape[axis] = axis == 0 ? sizer->guess->batch : MIN (sizer->guess->sequence, 64);
-    }
-  return graft_info_new_fixed (type->dtype, rank, shape);
-}
-
-typedef struct
-{
-  const GraftModel *model;
-  const GraftSampleOptions *options;
-  GHashTable *feeds;
-  GPtrArray *inputs;
-  GraftShapes
-      *requested; /* nullable: with the given symbols, which include those made up for nameless sizes */
-
-  /* The best so far. */
+  g_autoptr (GraftSizing) first = NULL;
   GHashTable *types;
-  GraftShapes *shapes;
-} Search;
 
-static void
-impose_sizes (GraftInfo *type, const GraftInfo *requested)
-{
-  for (int axis = 0; type->rank == requested->rank && axis < type->rank; axis++)
-    if (graft_dim_is_int (requested->dims[axis]))
-      type->dims[axis] = requested->dims[axis];
-}
-
-static GHashTable *
-make_types (const Search *search, const Guess *guess, gboolean *guessed)
-{
-  g_autoptr (GHashTable) sizes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  GraftValue *const *inputs = (GraftValue *const *) search->inputs->pdata;
-  GHashTable *types = graft_feeds_new ();
-  Sizer sizer = { guess, sizes };
-  GHashTableIter iter;
-  gpointer symbol, size;
-
-  for (guint i = 0; i < search->inputs->len; i++)
-    settle_from_data (&sizer, graft_feed_get_declared_type (inputs[i]),
-                      g_hash_table_lookup (search->feeds, inputs[i]->name));
-  for (guint i = 0; search->requested != NULL && i < search->inputs->len; i++)
-    settle_from_data (&sizer, graft_feed_get_declared_type (inputs[i]),
-                      graft_shapes_get (search->requested, inputs[i]));
-  if (search->options->symbols != NULL)
-    for (g_hash_table_iter_init (&iter, search->options->symbols);
-         g_hash_table_iter_next (&iter, &symbol, &size);)
-      settle (&sizer, symbol, *(gint64 *) size);
-  for (guint i = 0; i < search->inputs->len; i++)
-    settle_input (&sizer, inputs[i], FALSE);
-  for (guint i = 0; i < search->inputs->len; i++)
-    settle_input (&sizer, inputs[i], TRUE);
-
-  for (guint i = 0; i < search->inputs->len; i++)
+  for (guint i = 0;
+       (types = graft_sample_guess_shapes (solver->model, solver->options, solver->feeds, i)) != NULL; i++)
     {
-      const GraftInfo *data = g_hash_table_lookup (search->feeds, inputs[i]->name);
-      GraftInfo *type = data != NULL
-                            ? graft_info_dup_type (data)
-                            : make_type (&sizer, inputs[i], graft_feed_get_declared_type (inputs[i]));
+      g_autoptr (GraftSizing) sizing = graft_sizing_new (solver, types);
 
-      if (data == NULL && search->requested != NULL)
-        impose_sizes (type, graft_shapes_get (search->requested, inputs[i]));
-      g_hash_table_insert (types, g_strdup (inputs[i]->name), type);
+      if (i == 0 && sizing->faulty != NULL)
+        first = graft_sizing_new (solver, g_hash_table_ref (types));
+      if (graft_size_solver_mend (solver, &sizing, NULL))
+        return g_steal_pointer (&sizing);
     }
-  *guessed = sizer.guessed;
-  return types;
-}
-
-static gboolean
-is_size_fault (const GraftFault *fault)
-{
-  return fault->error->code == GRAFT_ERROR_SHAPE || fault->error->code == GRAFT_ERROR_FROZEN_DIM
-         || fault->error->code == GRAFT_ERROR_RUNTIME;
-}
-
-/* Returns: whether the search is over */
-static gboolean
-try_guess (Search *search, const Guess *guess)
-{
-  gboolean guessed;
-  g_autoptr (GHashTable) types = make_types (search, guess, &guessed);
-  g_autoptr (GraftShapes) shapes = graft_infer (search->model, &(GraftInferOptions){ types }, NULL, NULL);
-  const GArray *faults = graft_shapes_get_faults (shapes);
-  guint n_faults = 0;
-
-  for (guint i = 0; i < faults->len; i++)
-    n_faults += is_size_fault (&g_array_index (faults, GraftFault, i));
-
-  /* Fewer faults may only mean an earlier one, so anything short of none is no better than the first try. */
-  if (search->types == NULL || n_faults == 0)
-    {
-      g_clear_pointer (&search->types, g_hash_table_unref);
-      g_clear_pointer (&search->shapes, graft_shapes_unref);
-      search->types = g_steal_pointer (&types);
-      search->shapes = g_steal_pointer (&shapes);
-    }
-  return n_faults == 0 || !guessed;
-}
-
-/* A batch that is declared open may be frozen by a constant of the node that failed. */
-static gint64
-find_frozen_batch (const Search *search)
-{
-  const GArray *faults = graft_shapes_get_faults (search->shapes);
-
-  for (guint i = 0; i < faults->len; i++)
-    {
-      const GraftNode *node =
-          graft_model_get_node (search->model, g_array_index (faults, GraftFault, i).node);
-
-      for (guint index = 1; node != NULL && index < node->n_inputs; index++)
-        {
-          const GraftValue *value = node->inputs[index];
-          const GraftInfo *info = value != NULL ? graft_shapes_get (search->shapes, value) : NULL;
-          GraftDim size;
-
-          if (info == NULL || info->rank < 1)
-            continue;
-          size = info->rank == 1 ? graft_info_get_element (info, 0) : info->dims[0];
-          if (graft_dim_is_int (size) && size.value > 1 && size.value <= MAX_GUESSED_BATCH)
-            return size.value;
-        }
-    }
-  return 0;
-}
-
-static void
-search_sizes (Search *search)
-{
-  const Guess *first = first_guesses[search->options->variant % G_N_ELEMENTS (first_guesses)];
-  Guess frozen = first[0];
-
-  if (try_guess (search, &first[0]) || try_guess (search, &first[1]))
-    return;
-  frozen.batch = find_frozen_batch (search);
-  for (gsize i = 0; i < G_N_ELEMENTS (later_guesses); i++)
-    {
-      Guess guess = later_guesses[i];
-
-      if (guess.batch == 0)
-        guess.batch = first->batch;
-      if (try_guess (search, &guess))
-        return;
-    }
-  if (frozen.batch > 0)
-    try_guess (search, &frozen);
+  return g_steal_pointer (&first);
 }
 
 GHashTable *
 graft_sample_choose_shapes (const GraftModel *model, const GraftSampleOptions *options, GHashTable *feeds,
                             GraftShapes **shapes)
 {
-  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
-  gboolean has_symbols = options->symbols != NULL && g_hash_table_size (options->symbols) > 0;
-  g_autoptr (GraftShapes) requested =
-      has_symbols ? graft_infer (model, &(GraftInferOptions){ NULL, options->symbols }, NULL, NULL) : NULL;
-  Search search = { model, options, feeds, inputs, requested };
+  g_auto (GraftSizeSolver) solver = { NULL };
+  g_autoptr (GraftSizing) sizing = NULL;
 
-  search_sizes (&search);
-  *shapes = search.shapes;
-  return search.types;
+  graft_size_solver_init (&solver, model, options, feeds);
+  sizing = options->types != NULL ? graft_sizing_new (&solver, g_hash_table_ref (options->types))
+                                  : solve (&solver);
+  *shapes = graft_shapes_ref (sizing->shapes);
+  return g_hash_table_ref (sizing->types);
+}
+
+typedef struct
+{
+  GraftSizeSolver solver;
+  GraftSizing *usual;
+  const GraftAxisGroup *groups;
+  guint n_groups;
+  GPtrArray *found;
+} Edges;
+
+static gboolean
+same_sizes (gconstpointer a, gconstpointer b)
+{
+  GHashTableIter iter;
+  gpointer name, type;
+
+  for (g_hash_table_iter_init (&iter, (GHashTable *) a); g_hash_table_iter_next (&iter, &name, &type);)
+    if (!graft_info_same_type (type, g_hash_table_lookup ((GHashTable *) b, name)))
+      return FALSE;
+  return TRUE;
+}
+
+static void
+add_edge (Edges *edges, const GraftSizing *sizing)
+{
+  if (!same_sizes (sizing->types, edges->usual->types)
+      && !g_ptr_array_find_with_equal_func (edges->found, sizing->types, same_sizes, NULL))
+    g_ptr_array_add (edges->found, g_hash_table_ref (sizing->types));
+}
+
+/* Returns: (transfer full) (nullable): @from with @group at @size, and whatever else that forces */
+static GraftSizing *
+try_size (Edges *edges, const GraftSizing *from, const GraftAxisGroup *group, gint64 size)
+{
+  g_autoptr (GraftSizing) sizing = graft_sizing_new_changed (&edges->solver, from, group, size);
+
+  graft_size_solver_refill (&edges->solver, EDGE_SHARE);
+  return graft_size_solver_mend (&edges->solver, &sizing, group) ? g_steal_pointer (&sizing) : NULL;
+}
+
+static void
+collect_thresholds (const GraftShapes *shapes, const GraftValue *value, int depth, GArray *thresholds)
+{
+  const GraftInfo *info = graft_shapes_get (shapes, value);
+
+  if (value != NULL && graft_value_is_stored (value) && graft_dim_is (graft_info_count (info), 1))
+    {
+      GraftDim number = graft_info_get_element (info, 0);
+
+      if (graft_dim_is_int (number) && number.value > 1 && number.value < MAX_THRESHOLD)
+        g_array_append_vals (thresholds, (gint64[]){ number.value, number.value + 1, number.value - 1 }, 3);
+    }
+  else if (value != NULL && value->producer != NULL && info->tensor != NULL && depth < MAX_CONDITION_DEPTH)
+    for (guint i = 0; i < MIN (value->producer->n_inputs, 2); i++)
+      collect_thresholds (shapes, value->producer->inputs[i], depth + 1, thresholds);
+}
+
+/* A condition that inference knows comes from sizes or settings. */
+static void
+add_other_branch (Edges *edges, const GraftValue *condition)
+{
+  const GraftTensor *usual = graft_shapes_get (edges->usual->shapes, condition)->tensor;
+  g_autoptr (GArray) thresholds = g_array_new (FALSE, FALSE, sizeof (gint64));
+
+  if (usual != NULL)
+    collect_thresholds (edges->usual->shapes, condition, 0, thresholds);
+  for (guint i = 0; i < thresholds->len; i++)
+    for (guint g = 0; g < edges->n_groups && !edges->groups[g].is_part && edges->solver.tries_left > 0; g++)
+      {
+        g_autoptr (GraftSizing) sizing = graft_sizing_new_changed (
+            &edges->solver, edges->usual, &edges->groups[g], g_array_index (thresholds, gint64, i));
+        const GraftTensor *now = graft_shapes_get (sizing->shapes, condition)->tensor;
+
+        if (sizing->faulty == NULL && now != NULL && !graft_tensor_equal (now, usual))
+          {
+            add_edge (edges, sizing);
+            return;
+          }
+      }
+}
+
+static void
+add_other_branches (Edges *edges)
+{
+  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (edges->solver.model);
+
+  graft_size_solver_refill (&edges->solver, 2);
+  for (guint i = 0; i < graphs->len; i++)
+    GRAFT_FOR_EACH_NODE (node, (GraftGraph *) graphs->pdata[i])
+      if (graft_node_is (node, "If"))
+        add_other_branch (edges, graft_node_get_input (node, 0));
+}
+
+static gboolean
+has_unequal_namesakes (const Edges *edges, const GraftSizing *sizing, const GraftAxisGroup *part)
+{
+  GraftInputAxis first = g_array_index (part->axes, GraftInputAxis, 0);
+  g_autofree char *key =
+      graft_sample_dup_axis_key (graft_value_find_entry (first.input, GRAFT_ROLE_INPUT)->type, first.axis);
+
+  for (guint g = 0; g < edges->n_groups; g++)
+    {
+      GraftInputAxis other = g_array_index (edges->groups[g].axes, GraftInputAxis, 0);
+      g_autofree char *name = graft_sample_dup_axis_key (
+          graft_value_find_entry (other.input, GRAFT_ROLE_INPUT)->type, other.axis);
+
+      if (g_str_equal (name, key)
+          && graft_sizing_get (sizing, &edges->groups[g]) != graft_sizing_get (sizing, part))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+add_unequal (Edges *edges, const GraftAxisGroup *part)
+{
+  gint64 size = graft_sizing_get (edges->usual, part);
+  g_autoptr (GraftSizing) sizing =
+      try_size (edges, edges->usual, part, size + (size % USUAL_STRIDE == 0 ? USUAL_STRIDE : 2));
+
+  if (sizing != NULL && has_unequal_namesakes (edges, sizing, part))
+    add_edge (edges, sizing);
+}
+
+static void
+add_ones (Edges *edges)
+{
+  g_autoptr (GraftSizing) ones = NULL;
+
+  for (guint g = edges->n_groups; g-- > 0;)
+    if (!edges->groups[g].is_part)
+      {
+        GraftSizing *smaller = try_size (edges, ones != NULL ? ones : edges->usual, &edges->groups[g], 1);
+
+        if (smaller == NULL)
+          continue;
+        g_clear_pointer (&ones, graft_sizing_free);
+        ones = smaller;
+      }
+  if (ones != NULL)
+    add_edge (edges, ones);
+}
+
+GPtrArray *
+graft_sample_list_edge_shapes (const GraftModel *model, const GraftSampleOptions *options,
+                               const GraftJob *job)
+{
+  g_autoptr (GHashTable) no_feeds = graft_feeds_new ();
+  Edges edges = { .found = g_ptr_array_new_with_free_func ((GDestroyNotify) g_hash_table_unref) };
+
+  graft_size_solver_init (&edges.solver, model, options, no_feeds);
+  edges.groups = (GraftAxisGroup *) edges.solver.groups->data;
+  edges.n_groups = MIN (edges.solver.groups->len, MAX_EDGE_GROUPS);
+  edges.usual = edges.n_groups > 0 ? solve (&edges.solver) : NULL;
+  if (edges.usual != NULL && edges.usual->faulty == NULL)
+    {
+      add_ones (&edges);
+      add_other_branches (&edges);
+      for (guint g = edges.n_groups; g-- > 0 && graft_job_check (job, NULL);)
+        if (edges.groups[g].is_part)
+          add_unequal (&edges, &edges.groups[g]);
+        else
+          {
+            g_autoptr (GraftSizing) empty = try_size (&edges, edges.usual, &edges.groups[g], 0);
+
+            if (empty != NULL)
+              add_edge (&edges, empty);
+          }
+    }
+  g_clear_pointer (&edges.usual, graft_sizing_free);
+  graft_size_solver_clear (&edges.solver);
+  return edges.found;
 }

@@ -1,4 +1,5 @@
 /* Matches the words of a line against the usage of its verb. */
+#include "line/address.h"
 #include "line/request.h"
 #include "line/words.h"
 
@@ -85,6 +86,18 @@ check_operands (GraftRequest *request, GError **error)
   return TRUE;
 }
 
+static gboolean
+select_graph (GraftRequest *request, GError **error)
+{
+  const char *word;
+
+  request->graph = request->model->graph;
+  for (guint i = 0; request->graph != NULL && (word = graft_request_get_option (request, "--in", i)) != NULL;
+       i++)
+    request->graph = graft_address_find_graph (request->graph, word, error);
+  return request->graph != NULL;
+}
+
 gboolean
 graft_request_parse (GraftRequest *request, const GraftVerb *verb, const char *const *words, GError **error)
 {
@@ -99,7 +112,7 @@ graft_request_parse (GraftRequest *request, const GraftVerb *verb, const char *c
       else if ((taken = parse_option (request, words + i, error)) == 0)
         return FALSE;
     }
-  return check_operands (request, error);
+  return check_operands (request, error) && select_graph (request, error);
 }
 
 void

@@ -125,6 +125,17 @@ graft_request_get_option (const GraftRequest *request, const char *name, guint n
   return index >= 0 ? request->options->pdata[index + 1] : NULL;
 }
 
+void
+graft_request_add_option (GraftRequest *request, const char *name, const char *value)
+{
+  for (guint i = 0; i < request->options->len; i += 2)
+    if (g_str_equal (request->options->pdata[i], name)
+        && g_strcmp0 (request->options->pdata[i + 1], value) == 0)
+      return;
+  g_ptr_array_add (request->options, g_strdup (name));
+  g_ptr_array_add (request->options, g_strdup (value));
+}
+
 gboolean
 graft_request_get_readers (const GraftRequest *request, GraftReaders *readers, GError **error)
 {

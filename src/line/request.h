@@ -10,7 +10,6 @@ typedef enum
   GRAFT_VERB_TAKES_REST = 1 << 0,  /* its last operand may have spaces without quotes */
   GRAFT_VERB_WHOLE_MODEL = 1 << 1, /* it takes no --in */
   GRAFT_VERB_NO_SHAPES = 1 << 2,   /* no inferred shape can change */
-  GRAFT_VERB_TRANSFORM = 1 << 3,   /* it takes long, and sees to the declared shapes itself */
 } GraftVerbFlags;
 
 typedef struct
@@ -41,7 +40,7 @@ struct _GraftRequest
   gboolean added_tensor;
 };
 
-/** Sorts the @words that follow @verb into operands and options. */
+/** Sorts the @words that follow @verb into operands and options, and selects the graph. */
 gboolean graft_request_parse (GraftRequest *request, const GraftVerb *verb, const char *const *words,
                               GError **error);
 void graft_request_clear (GraftRequest *request);
@@ -70,6 +69,8 @@ char *graft_request_dup_path (const GraftRequest *request, const char *word);
 gboolean graft_request_has_option (const GraftRequest *request, const char *name);
 /** Returns: (nullable): the value given to the option the @nth time, from 0 */
 const char *graft_request_get_option (const GraftRequest *request, const char *name, guint nth);
+/** Adds to the line as it is recorded, unless it has that option. @value: (nullable): an escaped word */
+void graft_request_add_option (GraftRequest *request, const char *name, const char *value);
 /** Reads `--reader NODE[,INPUT]` and `--output-only`. */
 gboolean graft_request_get_readers (const GraftRequest *request, GraftReaders *readers, GError **error);
 

@@ -1,3 +1,8 @@
 core_sources += files(
+  'each-sample.c',
   'proof.c',
+  'prover.c',
+  'samples.c',
+  'trial.c',
+  'verdict.c',
 )

@@ -1,30 +1,94 @@
-/* Proves a transform by running the model before and after it on the same made-up data. */
+/* Proves a change by running the model before and after it, on samples that look for trouble and on the
+ * user's own. Every claim is judged by compare/agreement.h. */
 #pragma once
 
-#include "base/job.h"
-#include "compare/agreement.h"
-#include "model/model.h"
+#include "batch/plan.h"
+#include "inputs/inputs.h"
+#include "proof/verdict.h"
 
+typedef enum
+{
+  /* Every output is as before. Sizes that only the new model fixes are used for both. */
+  GRAFT_CLAIM_SAME_OUTPUTS,
+  /* Each sample of a batch gives what the old model gives for it alone. */
+  GRAFT_CLAIM_SAME_FOR_EACH_SAMPLE,
+  /* The outputs are as before at the old size, and the new model runs at other sizes. */
+  GRAFT_CLAIM_SAME_AT_OLD_SIZE,
+  /* Each output is off by no more than a share of its length. Its element type may change. */
+  GRAFT_CLAIM_WITHIN_ERROR,
+  /* The outputs are what a function gives for the new model's inputs. */
+  GRAFT_CLAIM_SAME_AS_FUNCTION,
+  /* A repair: the old model is no standard, so only the user's references are compared. */
+  GRAFT_CLAIM_NONE,
+  /* No node or weight changed. */
+  GRAFT_CLAIM_UNCHANGED,
+} GraftClaimKind;
+
+/** Adds to @outputs, by name, what a model should give for @feeds. A failure skips the sample. */
+typedef gboolean (*GraftExpectFunc) (GHashTable *feeds, GHashTable *outputs, gpointer user_data,
+                                     const GraftJob *job, GError **error);
+
+/* All is borrowed. */
 typedef struct
 {
-  guint n_samples;
-  guint n_random;   /* random operators, which were made to draw the same numbers in both models */
-  double max_error; /* the largest absolute difference */
-} GraftVerification;
+  GraftClaimKind kind;
+  const GraftModel *original; /* nullable: what the old model means, to be run in its place */
+  double tolerance;           /* 0 for the one that suits the narrowest floats of either model */
+
+  /* GRAFT_CLAIM_SAME_FOR_EACH_SAMPLE */
+  const GraftBatchPlan *plan;
+  gint64 fixed_batch;    /* above 0 if the new model takes only that many samples */
+  gboolean outputs_only; /* inner values need not be where the plan has them */
+
+  /* GRAFT_CLAIM_SAME_AT_OLD_SIZE */
+  const GraftModel *general; /* nullable: the new model with open sizes, if it is fixed at others */
+  const GPtrArray *sizes;    /* nullable: tables from symbols to a `gint64 *`, at which it must run */
+
+  /* GRAFT_CLAIM_WITHIN_ERROR */
+  double allowed_error;
+
+  /* GRAFT_CLAIM_SAME_AS_FUNCTION */
+  GraftExpectFunc expect;
+  gpointer expect_data;
+  const char *expect_title; /* translated, such as "the two models run in turn" */
+} GraftClaim;
+
+/* What the user brings to a proof. All is borrowed. */
+typedef struct _GraftEvidence
+{
+  const GraftInputs *inputs; /* nullable: data or sizes for one more sample */
+  const char *references;    /* nullable: a file of the outputs for it, which may hold the inputs too */
+  double tolerance;          /* 0 leaves it to the claim */
+  gboolean is_optional;      /* a sample that does not fit is left out, as for a step that others follow */
+} GraftEvidence;
+
+/** @evidence: (nullable) */
+gboolean graft_evidence_has_sample (const GraftEvidence *evidence);
 
 /**
- * Runs both models on several samples, at more than one size of the symbols, and compares each output of
- * @before with the output of that name in @after. Inputs are made for @before, at the sizes that @after pins.
- * Floats may differ by graft_model_suggest_tolerance() of their largest magnitude; integers must be equal.
+ * Reads the user's sample for @model, and makes up the inputs that it lacks.
  *
- * Fails with GRAFT_ERROR_REFUSED if they differ or only @after fails to run, naming the first value that
- * differs; with GRAFT_ERROR_UNVERIFIED if @before cannot be run, is too large, gives only NaN, or
- * draws random numbers inside a body.
- *
- * @result: (out) (optional)
+ * Returns: (transfer full): for GraftRunRequest.feeds
  */
-gboolean graft_verify (const GraftModel *before, const GraftModel *after, GraftVerification *result,
-                       const GraftJob *job, GError **error);
+GHashTable *graft_evidence_load_feeds (const GraftEvidence *evidence, const GraftModel *model,
+                                       GError **error);
 
-/** Returns: (transfer full): a sentence that says what was compared and how close it came */
-char *graft_verification_to_string (const GraftVerification *result);
+/**
+ * The ordinary samples of a proof within an error, for a transform that measures the model first.
+ *
+ * Returns: (transfer full): tables of feeds, with the user's last
+ */
+GPtrArray *graft_proof_list_samples (const GraftModel *model, const GraftEvidence *evidence, GError **error);
+
+/**
+ * Holds few weights in memory at a time.
+ *
+ * @evidence: (nullable)
+ * Returns: (transfer full): %NULL if cancelled, or if the user's data cannot be used
+ */
+GraftVerdict *graft_prove (const GraftModel *before, const GraftModel *after, const GraftClaim *claim,
+                           const GraftEvidence *evidence, const GraftJob *job, GError **error);
+
+/** Runs @model as a proof does, and adds its outputs to @outputs. Feeds that it has no input for are left. */
+gboolean graft_proof_run_model (const GraftModel *model, GHashTable *feeds, GHashTable *outputs,
+                                const GraftJob *job, GError **error);

@@ -1,7 +1,6 @@
 #include "recipe/recipe.h"
 
 #include "infer/probe.h"
-#include "line/address.h"
 #include "line/words.h"
 #include "ops/schema/schema.h"
 #include "recipe/verbs.h"
@@ -120,6 +119,20 @@ graft_recipe_is_empty (const GraftRecipe *recipe)
   return recipe->lines->len == 0;
 }
 
+char *
+graft_step_dup_text (const GraftStep *step)
+{
+  g_autoptr (GString) text = g_string_new (step->notes);
+
+  for (guint i = 0; i < step->reports->len; i++)
+    {
+      g_autofree char *report = graft_report_to_string (step->reports->pdata[i]);
+
+      g_string_append (text, report);
+    }
+  return g_utf8_make_valid (text->str, -1);
+}
+
 void
 graft_step_free (GraftStep *step)
 {
@@ -127,20 +140,10 @@ graft_step_free (GraftStep *step)
   g_clear_pointer (&step->shapes, graft_shapes_unref);
   g_free (step->description);
   g_free (step->lines);
-  g_free (step->report);
+  g_free (step->notes);
+  g_clear_pointer (&step->reports, g_ptr_array_unref);
+  g_clear_error (&step->refusal);
   g_free (step);
-}
-
-static gboolean
-select_graph (GraftRequest *request, GError **error)
-{
-  const char *word;
-
-  request->graph = request->model->graph;
-  for (guint i = 0; request->graph != NULL && (word = graft_request_get_option (request, "--in", i)) != NULL;
-       i++)
-    request->graph = graft_address_find_graph (request->graph, word, error);
-  return request->graph != NULL;
 }
 
 static gboolean
@@ -161,8 +164,7 @@ settle (GraftStep *step, const GraftRequest *request, GError **error)
   if (step->shapes == NULL)
     return FALSE;
 
-  if (!(flags & GRAFT_VERB_TRANSFORM))
-    graft_build_follow_shapes (step->model, before, step->shapes);
+  graft_build_follow_shapes (step->model, before, step->shapes);
   return TRUE;
 }
 
@@ -170,20 +172,22 @@ typedef struct
 {
   GraftStep *step;
   GString *lines;
-  GString *report;
+  GString *notes;
+  const GraftEvidence *evidence;
+  const Line *last_transform;
   guint n_edits; /* lines other than those that only add a tensor for a later one */
 } Progress;
 
 /* New weights and the node that reads them are one edit to the person who asked for the node. */
 static void
-note_description (Progress *progress, GraftRequest *request)
+note_description (Progress *progress, const char *description, gboolean is_edit)
 {
   if (progress->n_edits == 0)
     {
       g_free (progress->step->description);
-      progress->step->description = g_steal_pointer (&request->description);
+      progress->step->description = g_strdup (description);
     }
-  progress->n_edits += !request->added_tensor;
+  progress->n_edits += is_edit;
 }
 
 /* Each line gets a copy of its own, so that lines give the same model together as one by one. */
@@ -210,32 +214,84 @@ check_encoding (const Line *line, GStrv words, GError **error)
 }
 
 static gboolean
-apply_line (Progress *progress, const Line *line, const GraftJob *job, GError **error)
+apply_verb (Progress *progress, const char *const *words, const char *folder, const GraftJob *job,
+            GError **error)
 {
   GraftStep *step = progress->step;
-  g_auto (GStrv) words = graft_words_split (line->text, error);
-  g_autofree char *folder = line->path != NULL ? g_path_get_dirname (line->path) : NULL;
   g_auto (GraftRequest) request = { .folder = folder,
                                     .job = job,
                                     .model = start_copy (step),
                                     .shapes = step->shapes,
-                                    .report = progress->report };
-  const GraftVerb *verb;
+                                    .report = progress->notes };
+  const GraftVerb *verb = graft_verb_find (words[0], error);
 
-  if (words == NULL || !check_encoding (line, words, error)
-      || (verb = graft_verb_find (words[0], error)) == NULL
-      || !graft_request_parse (&request, verb, (const char *const *) words + 1, error)
-      || !select_graph (&request, error) || !request.verb->apply (&request, error)
-      || !settle (step, &request, error))
+  if (verb == NULL || !graft_request_parse (&request, verb, words + 1, error)
+      || !verb->apply (&request, error) || !settle (step, &request, error))
     return FALSE;
 
   graft_model_freeze (step->model);
   graft_request_write (&request, progress->lines);
-  note_description (progress, &request);
-  step->costly |= (request.verb->flags & GRAFT_VERB_TRANSFORM) != 0;
+  note_description (progress, request.description, !request.added_tensor);
   if (request.added_node != 0)
     step->node = request.added_node;
   return TRUE;
+}
+
+/* A lack of consent sets @error, but the recipe goes on. */
+static gboolean
+apply_transform (Progress *progress, const GraftTransform *transform, const char *const *words,
+                 const GraftTransformOptions *options, GError **error)
+{
+  GraftStep *step = progress->step;
+  GraftModel *model;
+  GraftShapes *shapes;
+  GraftReport *report = graft_transform_run (transform, words + 1, step->model, options, &model, &shapes);
+
+  g_ptr_array_add (step->reports, report);
+  if (report->refusal != NULL)
+    g_propagate_error (error, g_error_copy (report->refusal));
+  if (model == NULL)
+    return FALSE;
+
+  graft_model_unref (step->model);
+  graft_shapes_unref (step->shapes);
+  step->model = model;
+  step->shapes = shapes;
+  step->costly = TRUE;
+  g_string_append (progress->lines, report->line);
+  note_description (progress, report->description, TRUE);
+  return TRUE;
+}
+
+static gboolean
+apply_line (Progress *progress, const Line *line, const GraftJob *job, GError **error)
+{
+  g_auto (GStrv) words = graft_words_split (line->text, error);
+  g_autofree char *folder = line->path != NULL ? g_path_get_dirname (line->path) : NULL;
+  GraftEvidence evidence = progress->evidence != NULL ? *progress->evidence : (GraftEvidence){ NULL };
+  const GraftTransform *transform = words != NULL ? graft_transform_find (words[0]) : NULL;
+
+  if (words == NULL || !check_encoding (line, words, error))
+    return FALSE;
+  if (transform == NULL)
+    return apply_verb (progress, (const char *const *) words, folder, job, error);
+  if (line != progress->last_transform)
+    evidence = (GraftEvidence){ evidence.inputs, NULL, evidence.tolerance, .is_optional = TRUE };
+  return apply_transform (progress, transform, (const char *const *) words,
+                          &(GraftTransformOptions){ progress->step->shapes, folder, &evidence, job }, error);
+}
+
+static const Line *
+find_last_transform (const GraftRecipe *recipe)
+{
+  for (guint i = recipe->lines->len; i-- > 0;)
+    {
+      g_auto (GStrv) words = graft_words_split (g_array_index (recipe->lines, Line, i).text, NULL);
+
+      if (words != NULL && graft_transform_find (words[0]) != NULL)
+        return &g_array_index (recipe->lines, Line, i);
+    }
+  return NULL;
 }
 
 static void
@@ -270,39 +326,68 @@ describe_all (const char *first, guint n_edits)
       n_edits - 1);
 }
 
+/* Returns: whether every line was applied */
+static gboolean
+apply_lines (Progress *progress, const GraftRecipe *recipe, const GraftJob *job)
+{
+  GraftStep *step = progress->step;
+  gboolean applied = TRUE;
+
+  if (graft_evidence_has_sample (progress->evidence) && progress->last_transform == NULL)
+    return graft_fail (
+        &step->refusal, GRAFT_ERROR_REFUSED,
+        _ ("Inputs and references are for the proof of a transform, and no line here is one."));
+  for (guint i = 0; i < recipe->lines->len && applied; i++)
+    {
+      const Line *line = &g_array_index (recipe->lines, Line, i);
+      g_autoptr (GError) error = NULL;
+
+      if (recipe->lines->len > 1)
+        graft_job_report (job, (double) i / recipe->lines->len, _ ("Applying edits"));
+      applied = graft_job_check (job, &error) && apply_line (progress, line, job, &error);
+      if (error != NULL && (!applied || step->refusal == NULL))
+        {
+          locate_error (recipe, line, &error);
+          g_clear_error (&step->refusal);
+          step->refusal = g_steal_pointer (&error);
+        }
+    }
+  return applied;
+}
+
+GraftStep *
+graft_recipe_try (const GraftRecipe *recipe, const GraftModel *model, const GraftShapes *shapes,
+                  const GraftEvidence *evidence, const GraftJob *job)
+{
+  GraftStep *step = g_new0 (GraftStep, 1);
+  g_autoptr (GString) notes = g_string_new (NULL);
+  g_autofree char *first = NULL;
+  Progress progress = { step, g_string_new (NULL), notes, evidence,
+                        evidence != NULL ? find_last_transform (recipe) : NULL };
+
+  step->reports = g_ptr_array_new_with_free_func ((GDestroyNotify) graft_report_unref);
+  step->shapes = shapes != NULL ? graft_shapes_ref (shapes) : graft_infer (model, NULL, job, &step->refusal);
+  step->model = graft_model_ref (model);
+  if (step->shapes == NULL || !apply_lines (&progress, recipe, job))
+    g_clear_pointer (&step->model, graft_model_unref);
+
+  first = step->description;
+  step->description = describe_all (first, progress.n_edits);
+  step->lines = g_string_free (progress.lines, FALSE);
+  step->notes = g_utf8_make_valid (notes->str, -1);
+  return step;
+}
+
 GraftStep *
 graft_recipe_apply (const GraftRecipe *recipe, const GraftModel *model, const GraftShapes *shapes,
                     const GraftJob *job, GError **error)
 {
-  g_autoptr (GraftStep) step = g_new0 (GraftStep, 1);
-  g_autoptr (GString) lines = g_string_new (NULL);
-  g_autoptr (GString) report = g_string_new (NULL);
-  g_autofree char *first = NULL;
-  Progress progress = { step, lines, report };
+  g_autoptr (GraftStep) step = graft_recipe_try (recipe, model, shapes, NULL, job);
 
-  step->shapes = shapes != NULL ? graft_shapes_ref (shapes) : graft_infer (model, NULL, job, error);
-  if (step->shapes == NULL)
-    return NULL;
-
-  step->model = graft_model_ref (model);
-  for (guint i = 0; i < recipe->lines->len; i++)
-    {
-      const Line *line = &g_array_index (recipe->lines, Line, i);
-
-      if (recipe->lines->len > 1)
-        graft_job_report (job, (double) i / recipe->lines->len, _ ("Applying edits"));
-      if (!graft_job_check (job, error) || !apply_line (&progress, line, job, error))
-        {
-          locate_error (recipe, line, error);
-          return NULL;
-        }
-    }
-
-  first = step->description;
-  step->description = describe_all (first, progress.n_edits);
-  step->lines = g_string_free (g_steal_pointer (&lines), FALSE);
-  step->report = g_utf8_make_valid (report->str, -1);
-  return g_steal_pointer (&step);
+  if (step->refusal == NULL)
+    return g_steal_pointer (&step);
+  g_propagate_error (error, g_steal_pointer (&step->refusal));
+  return NULL;
 }
 
 GraftStep *

@@ -3,6 +3,7 @@
 
 #include "infer/infer.h"
 
+typedef struct _GraftEvidence GraftEvidence;
 typedef struct _GraftRecipe GraftRecipe;
 
 /* What applying a recipe gave. It owns its fields and never changes. */
@@ -10,11 +11,13 @@ typedef struct
 {
   GraftModel *model; /* frozen */
   GraftShapes *shapes;
-  char *description; /* in plain words, valid UTF-8 */
-  char *lines;       /* what was applied, each ending in a newline, with imported tensors written out */
-  char *report;      /* what transforms have to say, in whole lines; often empty */
-  GraftId node;      /* the node that was added last, or 0 */
-  gboolean costly;   /* it ran a transform, so applying it again takes long */
+  char *description;  /* in plain words, valid UTF-8 */
+  char *lines;        /* what was applied, each ending in a newline, with imported tensors written out */
+  char *notes;        /* what the other lines have to say, in whole lines; often empty */
+  GPtrArray *reports; /* a GraftReport for each transform */
+  GError *refusal;    /* only from graft_recipe_try() */
+  GraftId node;       /* the node that was added last, or 0 */
+  gboolean costly;    /* it ran a transform, so applying it again takes long */
 } GraftStep;
 
 GraftRecipe *graft_recipe_new (void);
@@ -39,13 +42,24 @@ gboolean graft_recipe_is_empty (const GraftRecipe *recipe);
  */
 GraftStep *graft_recipe_apply (const GraftRecipe *recipe, const GraftModel *model, const GraftShapes *shapes,
                                const GraftJob *job, GError **error);
-/** The same for lines that the user has not seen. */
+/**
+ * The same for a caller that shows the reports whatever they say. With a refusal the step has no model,
+ * unless that is GRAFT_ERROR_UNVERIFIED: then it is whole, and committing it gives consent.
+ *
+ * @evidence: (nullable): for every transform's proof; its references are for the last one
+ * Returns: (transfer full): never %NULL
+ */
+GraftStep *graft_recipe_try (const GraftRecipe *recipe, const GraftModel *model, const GraftShapes *shapes,
+                             const GraftEvidence *evidence, const GraftJob *job);
+/** The same as graft_recipe_apply() for lines that the user has not seen. */
 GraftStep *graft_recipe_apply_text (const char *text, const GraftModel *model, const GraftShapes *shapes,
                                     const GraftJob *job, GError **error);
 
 /** Returns: (transfer full): how each line is written, one to a line */
 char *graft_recipe_dup_usage (void);
 
+/** Returns: (transfer full): its notes and reports, in whole lines of valid UTF-8 */
+char *graft_step_dup_text (const GraftStep *step);
 void graft_step_free (GraftStep *step);
 
 /** Returns: (transfer full): a frozen model without nodes, in the oldest IR version from 8 that has @opset */

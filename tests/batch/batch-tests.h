@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/model-text.h"
+#include "support/transform.h"
 #include "transform/batch/dynamic-batch.h"
 
 /**

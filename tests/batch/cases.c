@@ -192,13 +192,13 @@ test_case (gconstpointer data)
   g_autofree char *text = g_strconcat (c->model, "; output y", NULL);
   g_autoptr (GraftModel) original = test_model (text);
   g_autoptr (GraftModel) model = graft_model_copy (original);
-  g_autoptr (GraftBatchReport) report = NULL;
+  g_autoptr (GraftReport) report = NULL;
   g_autoptr (GraftShapes) shapes = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *shape = NULL;
   g_autofree char *ops = NULL;
 
-  graft_make_batch_dynamic (model, &(GraftBatchOptions){ "batch" }, &report, NULL, &error);
+  test_apply_transform (&graft_dynamic_batch, "batch", &model, &report, &error);
   if (c->want == NULL)
     {
       g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
@@ -207,8 +207,7 @@ test_case (gconstpointer data)
       return;
     }
   g_assert_no_error (error);
-  g_assert_true (report->verified);
-  g_assert_cmpint (report->frozen_size, ==, c->frozen_size);
+  g_assert_cmpint (report->verdict->kind, ==, GRAFT_VERDICT_VERIFIED);
   shapes = graft_infer (model, NULL, NULL, NULL);
   shape = graft_info_shape_to_string (graft_shapes_get (shapes, test_value (model, "y")));
   g_assert_cmpstr (shape, ==, c->want);
@@ -220,7 +219,7 @@ test_case (gconstpointer data)
 
   graft_model_unref (model);
   model = graft_model_copy (original);
-  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .size = 5 }, NULL, NULL, &error);
+  test_apply_transform (&graft_static_batch, "5", &model, NULL, &error);
   g_assert_no_error (error);
   assert_samples_agree (original, c->frozen_size, model, 5);
 }

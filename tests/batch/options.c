@@ -29,10 +29,10 @@ static void
 test_mends_in_place (void)
 {
   g_autoptr (GraftModel) model = test_model (detector);
-  g_autoptr (GraftBatchReport) report = NULL;
-  const GraftBatchBlocker *first;
+  g_autoptr (GraftReport) report = NULL;
+  const GraftNodeChange *first;
 
-  g_assert_true (graft_make_batch_dynamic (model, &(GraftBatchOptions){ "n" }, &report, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_dynamic_batch, "n", &model, &report, NULL));
   assert_constant (model, "t", "int64[3]=0,2,2");
   assert_constant (model, "g", "float32[1,2,2]=1,2,3,4");
   g_assert_cmpuint (graft_graph_count (model->graph, GRAFT_ROLE_INITIALIZER), ==, 2);
@@ -40,8 +40,8 @@ test_mends_in_place (void)
   assert_declared (model, "a", "[n, 2, 2]");
   assert_declared (model, "y", "[n, 2, 2]");
 
-  g_assert_cmpuint (report->blockers->len, ==, 3);
-  first = &g_array_index (report->blockers, GraftBatchBlocker, 0);
+  g_assert_cmpuint (report->changes->len, ==, 3);
+  first = report->changes->pdata[0];
   g_assert_cmpstr (first->label, ==, "a");
   g_assert_cmpstr (first->before, ==, "shape = [2, 2, 2]");
   g_assert_cmpstr (first->after, ==, "shape = [0, 2, 2]");
@@ -52,7 +52,7 @@ test_static (void)
 {
   g_autoptr (GraftModel) model = test_model (detector);
 
-  g_assert_true (graft_make_batch_dynamic (model, &(GraftBatchOptions){ .size = 6 }, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_static_batch, "6", &model, NULL, NULL));
   assert_constant (model, "t", "int64[3]=6,2,2");
   assert_declared (model, "x", "[6, 4]");
   assert_declared (model, "y", "[6, 2, 2]");
@@ -65,7 +65,7 @@ test_static_from_dynamic (void)
       test_model ("input x float32[n,3]; y = Softmax(x) axis=0; output y float32[n,3]");
   g_autoptr (GError) error = NULL;
 
-  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .size = 4 }, NULL, NULL, &error);
+  test_apply_transform (&graft_static_batch, "4", &model, NULL, &error);
   g_assert_no_error (error);
   g_assert_cmpuint (model->graph->n_nodes, ==, 1);
   g_assert_cmpint (graft_node_get_int (test_node (model, "y"), "axis", -1), ==, 0);
@@ -77,13 +77,13 @@ test_size_that_a_dynamic_model_cannot_take (void)
 {
   g_autoptr (GraftModel) model =
       test_model ("opset 17; input x float32[n,2]; y, z = Split(x) axis=0; output y; output z");
-  g_autoptr (GraftBatchReport) report = NULL;
+  g_autoptr (GraftReport) report = NULL;
   g_autoptr (GError) error = NULL;
 
-  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .size = 3 }, &report, NULL, &error);
+  test_apply_transform (&graft_static_batch, "3", &model, &report, &error);
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
   g_assert_nonnull (strstr (error->message, "“y” would not work at a batch of 3"));
-  g_assert_false (report->verified);
+  g_assert_cmpint (report->verdict->kind, >=, GRAFT_VERDICT_NOT_RUN);
 }
 
 static void
@@ -91,15 +91,13 @@ test_dead_node_fails_the_proof (void)
 {
   g_autoptr (GraftModel) model =
       test_model ("input x float32[1,4]; init t int64[2]=1,4; dead = Reshape(x, t); y = Relu(x); output y");
-  g_autoptr (GPtrArray) kept = g_ptr_array_new ();
-  g_autoptr (GraftBatchReport) report = NULL;
+  g_autoptr (GraftReport) report = NULL;
   g_autoptr (GError) error = NULL;
 
-  g_ptr_array_add (kept, test_node (model, "dead"));
-  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .size = 3, .kept = kept }, &report, NULL, &error);
+  test_apply_transform (&graft_static_batch, "3 --keep dead", &model, &report, &error);
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
   g_assert_cmpuint (report->culprit, ==, test_node (model, "dead")->id);
-  g_assert_false (report->verified);
+  g_assert_cmpint (report->verdict->kind, >=, GRAFT_VERDICT_NOT_RUN);
 }
 
 static void
@@ -107,15 +105,13 @@ test_kept_node_fails_the_proof (void)
 {
   g_autoptr (GraftModel) model =
       test_model ("input x float32[1,4]; init t int64[2]=1,-1; a = Reshape(x, t); y = Softmax(a); output y");
-  g_autoptr (GPtrArray) kept = g_ptr_array_new ();
-  g_autoptr (GraftBatchReport) report = NULL;
+  g_autoptr (GraftReport) report = NULL;
   g_autoptr (GError) error = NULL;
 
-  g_ptr_array_add (kept, test_node (model, "a"));
-  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .kept = kept }, &report, NULL, &error);
+  test_apply_transform (&graft_dynamic_batch, "--keep a", &model, &report, &error);
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
   g_assert_cmpuint (report->culprit, ==, test_node (model, "a")->id);
-  g_assert_true (g_array_index (report->blockers, GraftBatchBlocker, 0).kept);
+  g_assert_true (((GraftNodeChange *) report->changes->pdata[0])->skipped);
 }
 
 static void
@@ -124,11 +120,8 @@ test_given_axes (void)
   g_autoptr (GraftModel) model =
       test_model ("input x float32[5,2,3]; input k float32[2,3]; a = Softmax(x) axis=0;"
                   "s = ReduceSum(k); y = Mul(a, s); output y float32[5,2,3]");
-  g_autoptr (GHashTable) axes = g_hash_table_new (g_str_hash, g_str_equal);
 
-  g_hash_table_insert (axes, "x", GINT_TO_POINTER (1));
-  g_hash_table_insert (axes, "k", GINT_TO_POINTER (GRAFT_BATCH_NO_AXIS));
-  g_assert_true (graft_make_batch_dynamic (model, &(GraftBatchOptions){ .axes = axes }, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_dynamic_batch, "--axis x=1 --axis k=none", &model, NULL, NULL));
   assert_declared (model, "x", "[5, batch, 3]");
   assert_declared (model, "k", "[2, 3]");
   assert_declared (model, "y", "[5, batch, 3]");
@@ -144,7 +137,7 @@ test_guessed_axes (void)
       "y = Clip(last, '', top); output y");
   g_autoptr (GError) error = NULL;
 
-  graft_make_batch_dynamic (model, &(GraftBatchOptions){ NULL }, NULL, NULL, &error);
+  test_apply_transform (&graft_dynamic_batch, "", &model, NULL, &error);
   g_assert_no_error (error);
   assert_declared (model, "h", "[1, batch, 5]");
   assert_declared (model, "top", "[1]");
@@ -158,16 +151,15 @@ test_unverified_needs_consent (void)
                   "init t int64[3]=1,2,3; y = Reshape(a, t); output y float32[1,2,3]");
   g_autoptr (GraftModel) refused = graft_model_copy (original);
   g_autoptr (GraftModel) allowed = graft_model_copy (original);
-  g_autoptr (GraftBatchReport) report = NULL;
+  g_autoptr (GraftReport) report = NULL;
   g_autoptr (GError) error = NULL;
 
-  graft_make_batch_dynamic (refused, &(GraftBatchOptions){ NULL }, NULL, NULL, &error);
+  test_apply_transform (&graft_dynamic_batch, "", &refused, NULL, &error);
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED);
   g_assert_nonnull (strstr (error->message, "not verified"));
 
-  g_assert_true (graft_make_batch_dynamic (allowed, &(GraftBatchOptions){ .allow_unverified = TRUE }, &report,
-                                           NULL, NULL));
-  g_assert_false (report->verified);
+  g_assert_true (test_apply_transform (&graft_dynamic_batch, "--unverified", &allowed, &report, NULL));
+  g_assert_cmpint (report->verdict->kind, >=, GRAFT_VERDICT_NOT_RUN);
   assert_constant (allowed, "t", "int64[3]=0,2,3");
   assert_declared (allowed, "y", "[batch, 2, 3]");
 }
@@ -180,7 +172,7 @@ test_past_unknown_shapes (void)
                   "init t int64[2]=1,-1; y = Reshape(c, t); output y float32[1,6]");
   g_autoptr (GError) error = NULL;
 
-  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .allow_unverified = TRUE }, NULL, NULL, &error);
+  test_apply_transform (&graft_dynamic_batch, "--unverified", &model, NULL, &error);
   g_assert_no_error (error);
   assert_declared (model, "y", "[batch, 6]");
 }
@@ -192,7 +184,7 @@ test_stored_name_past_unknown_shapes (void)
                                              "= Softmax(a); output y float32[batch,6]");
   g_autoptr (GError) error = NULL;
 
-  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .allow_unverified = TRUE }, NULL, NULL, &error);
+  test_apply_transform (&graft_dynamic_batch, "--unverified", &model, NULL, &error);
   g_assert_no_error (error);
   g_assert_cmpuint (model->graph->n_nodes, ==, 2);
   assert_declared (model, "y", "[batch, 6]");
@@ -204,7 +196,7 @@ test_broken_wiring (void)
   g_autoptr (GraftModel) model = test_model ("input x float32[1,6]; y = Add(x, lost); output y");
   g_autoptr (GError) error = NULL;
 
-  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .allow_unverified = TRUE }, NULL, NULL, &error);
+  test_apply_transform (&graft_dynamic_batch, "--unverified", &model, NULL, &error);
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
   g_assert_nonnull (strstr (error->message, "lost"));
 }
@@ -217,8 +209,9 @@ test_cancelled (void)
   g_autoptr (GError) error = NULL;
 
   g_cancellable_cancel (cancellable);
-  graft_make_batch_dynamic (model, &(GraftBatchOptions){ .allow_unverified = TRUE }, NULL,
-                            &(GraftJob){ cancellable }, &error);
+  test_apply_transform_with (&graft_dynamic_batch, "--unverified",
+                             &(GraftTransformOptions){ .job = &(GraftJob){ cancellable } }, &model, NULL,
+                             &error);
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
@@ -231,8 +224,7 @@ test_cycle_in_a_body (void)
   g_autoptr (GError) error = NULL;
 
   graft_node_set_input (test_node (model, "a"), 1, test_value (model, "b"));
-  g_assert_false (
-      graft_make_batch_dynamic (model, &(GraftBatchOptions){ .allow_unverified = TRUE }, NULL, NULL, &error));
+  g_assert_false (test_apply_transform (&graft_dynamic_batch, "--unverified", &model, NULL, &error));
   g_assert_nonnull (strstr (error->message, "depends on its own result"));
 }
 

@@ -257,7 +257,7 @@ test_random_graphs (gconstpointer data)
       g_autoptr (GraftModel) model = graft_model_copy (original);
       g_autoptr (GError) error = NULL;
 
-      if (graft_make_batch_dynamic (model, &(GraftBatchOptions){ NULL }, NULL, NULL, &error))
+      if (test_apply_transform (&graft_dynamic_batch, "", &model, NULL, &error))
         {
           n_freed++;
           assert_samples_agree (original, frozen_size, model, 1);

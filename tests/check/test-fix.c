@@ -1,6 +1,7 @@
 #include "edit/tensor-edit.h"
 #include "run/session.h"
 #include "support/model-text.h"
+#include "support/transform.h"
 #include "tensor/convert.h"
 #include "transform/fix/fix.h"
 
@@ -85,9 +86,9 @@ assert_ops (const GraftModel *model, const char *want)
 }
 
 static void
-fix_all (GraftModel *model)
+fix_all (GraftModel **model)
 {
-  g_assert_true (graft_fix (model, &(GraftFixOptions){ 0 }, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_fix, "", model, NULL, NULL));
 }
 
 static void
@@ -102,7 +103,7 @@ test_fix (gconstpointer data)
   const GraftEntry *output;
 
   g_assert_cmpuint (before->len, >, 0);
-  graft_fix (model, &(GraftFixOptions){ 0 }, NULL, NULL, &error);
+  test_apply_transform (&graft_fix, "", &model, NULL, &error);
   g_assert_no_error (error);
   after = check (model);
   g_assert_cmpstr (after->len > 0 ? ((GraftFinding *) after->pdata[0])->message : NULL, ==, NULL);
@@ -118,8 +119,7 @@ test_one_place (void)
 {
   g_autoptr (GraftModel) model = test_model ("ir 99;" X "a = Neg(x); b = Abs(x); output x");
 
-  g_assert_true (
-      graft_fix (model, &(GraftFixOptions){ "dead-node", test_node (model, "a")->id }, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_fix, "dead-node --node a", &model, NULL, NULL));
   assert_ops (model, "Abs");
   g_assert_cmpint (model->ir_version, ==, 99);
 }
@@ -147,7 +147,7 @@ test_small_epsilon_survives (void)
                   "s = Shape(x); wide = Expand(m, s); y = Div(x, wide); output y float16[2,2]");
   g_autoptr (GraftTensor) y = NULL;
 
-  fix_all (model);
+  fix_all (&model);
   y = run (model, "float16[2,2]=0,0,0,3");
   test_assert_tensor (y, "float16[2,2]=0,0,0,1");
 }
@@ -178,7 +178,7 @@ test_renamed_value_is_not_removed (void)
   g_autoptr (GraftModel) model =
       test_model (X "a = Neg(x) name=left; a = Abs(x) name=right; y = Add(a, a); output y");
 
-  g_assert_true (graft_fix (model, &(GraftFixOptions){ 0 }, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_fix, "", &model, NULL, NULL));
   assert_ops (model, "Neg Abs Add");
 }
 
@@ -187,7 +187,7 @@ test_future_opset_keeps_its_ir_version (void)
 {
   g_autoptr (GraftModel) model = test_model ("ir 14; opset 99;" X "y = Relu(x); output y");
 
-  g_assert_true (graft_fix (model, &(GraftFixOptions){ 0 }, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_fix, "", &model, NULL, NULL));
   g_assert_cmpint (model->ir_version, ==, 14);
 }
 
@@ -201,7 +201,7 @@ test_many_namesakes_count_up (void)
   for (int i = 0; i < 300; i++)
     g_string_append_printf (text, "v%d = Neg(x) name=n; output v%d;", i, i);
   model = test_model (text->str);
-  g_assert_true (graft_fix (model, &(GraftFixOptions){ "duplicate-name" }, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_fix, "duplicate-name", &model, NULL, NULL));
   for (const GraftNode *node = model->graph->first_node->next; node != NULL; node = node->next)
     {
       g_autofree char *want = g_strdup_printf ("n_%u", ++count);
@@ -218,10 +218,10 @@ test_refusals (void)
       test_model ("input x float32[1,n]; init s int64[2]=2,3; y = Reshape(x, s); output y");
   g_autoptr (GError) error = NULL;
 
-  g_assert_false (graft_fix (model, &(GraftFixOptions){ "frozen-dim" }, NULL, NULL, &error));
+  g_assert_false (test_apply_transform (&graft_fix, "frozen-dim", &model, NULL, &error));
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
   g_clear_error (&error);
-  g_assert_false (graft_fix (model, &(GraftFixOptions){ "frozen" }, NULL, NULL, &error));
+  g_assert_false (test_apply_transform (&graft_fix, "frozen", &model, NULL, &error));
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_SYNTAX);
 }
 

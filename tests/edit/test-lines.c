@@ -332,7 +332,7 @@ test_report (gconstpointer data)
   g_autoptr (GraftStep) step = graft_recipe_apply_text (c->recipe, model, NULL, NULL, &error);
 
   g_assert_no_error (error);
-  g_assert_cmpstr (step->report, ==, c->want);
+  g_assert_cmpstr (step->notes, ==, c->want);
 }
 
 static void

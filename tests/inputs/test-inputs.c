@@ -30,7 +30,7 @@ static const SampleCase sample_cases[] = {
     "float32[1, 5, 224, 224]" },
   { "/sample/long-enough",
     "input x float32[b,1,samples]; init w float32[1,1,400]=ones; y = Conv(x, w); output y", NULL,
-    "float32[1, 1, 512]" },
+    "float32[1, 1, 400]" },
   { "/sample/frozen-batch", "input x float32[batch,3]; init s int64[2]=20,3; y = Reshape(x, s); output y",
     NULL, "float32[20, 3]" },
   { "/sample/total-length",

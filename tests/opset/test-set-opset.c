@@ -1,4 +1,5 @@
 #include "support/model-text.h"
+#include "support/transform.h"
 #include "transform/opset/set-opset.h"
 
 typedef struct
@@ -99,11 +100,12 @@ test_raised (gconstpointer data)
   g_autoptr (GraftModel) model = build (c->model);
   g_autoptr (GError) error = NULL;
   g_autofree char *ops = NULL;
-  GraftSetOpsetReport report;
+  g_autofree char *words = g_strdup_printf ("%d", c->opset);
+  g_autoptr (GraftReport) report = NULL;
 
-  graft_set_opset (model, &(GraftSetOpsetOptions){ c->opset }, &report, NULL, &error);
+  test_apply_transform (&graft_set_opset, words, &model, &report, &error);
   g_assert_no_error (error);
-  g_assert_true (report.verified);
+  g_assert_cmpint (report->verdict->kind, ==, GRAFT_VERDICT_VERIFIED);
   g_assert_cmpint (graft_graph_get_opset (model->graph, ""), ==, c->opset);
   ops = test_list_ops (model->graph);
   g_assert_cmpstr (ops, ==, c->want);
@@ -115,8 +117,9 @@ test_refused (gconstpointer data)
   const OpsetCase *c = data;
   g_autoptr (GraftModel) model = build (c->model);
   g_autoptr (GError) error = NULL;
+  g_autofree char *words = g_strdup_printf ("%d --unverified", c->opset);
 
-  g_assert_false (graft_set_opset (model, &(GraftSetOpsetOptions){ c->opset, TRUE }, NULL, NULL, &error));
+  g_assert_false (test_apply_transform (&graft_set_opset, words, &model, NULL, &error));
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
   g_assert_nonnull (strstr (error->message, c->want));
 }
@@ -128,13 +131,13 @@ test_needs_consent (void)
       build ("opset 11; opset custom 1; " X "c = custom:Op(x); y = Squeeze(c) axes=[0]");
   g_autoptr (GraftModel) copy = graft_model_copy (model);
   g_autoptr (GError) error = NULL;
-  GraftSetOpsetReport report;
+  g_autoptr (GraftReport) report = NULL;
 
-  g_assert_false (graft_set_opset (copy, &(GraftSetOpsetOptions){ 13 }, NULL, NULL, &error));
+  g_assert_false (test_apply_transform (&graft_set_opset, "13", &copy, NULL, &error));
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED);
-  g_assert_true (graft_set_opset (model, &(GraftSetOpsetOptions){ 13, TRUE }, &report, NULL, NULL));
-  g_assert_false (report.verified);
-  g_assert_cmpuint (report.n_rewritten, ==, 1);
+  g_assert_true (test_apply_transform (&graft_set_opset, "13 --unverified", &model, &report, NULL));
+  g_assert_cmpint (report->verdict->kind, ==, GRAFT_VERDICT_NOT_RUN);
+  g_assert_cmpuint (report->changes->len, ==, 1);
 }
 
 static void
@@ -143,7 +146,7 @@ test_ir_version (void)
   g_autoptr (GraftModel) model =
       build ("ir 3; opset 7; " X "input w float32[1]; init w float32[1]=2; y = Mul(x, w)");
 
-  g_assert_true (graft_set_opset (model, &(GraftSetOpsetOptions){ 21 }, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_set_opset, "21", &model, NULL, NULL));
   g_assert_cmpint (model->ir_version, ==, 10);
   g_assert_cmpuint (graft_graph_count (model->graph, GRAFT_ROLE_INPUT), ==, 1);
 }

@@ -1,5 +1,6 @@
 /* Each row also passes the verification, which runs it before and after at several sizes. */
 #include "support/model-text.h"
+#include "support/transform.h"
 #include "transform/simplify/simplify.h"
 
 #define X "input x float32[batch,4];"
@@ -182,16 +183,16 @@ test_case (gconstpointer data)
   const Case *c = data;
   g_autofree char *text = g_strconcat (c->model, "; output y", NULL);
   g_autoptr (GraftModel) model = test_model (text);
-  g_autoptr (GraftSimplifyReport) again = NULL;
+  g_autoptr (GraftReport) again = NULL;
   g_autoptr (GError) error = NULL;
 
-  graft_simplify (model, NULL, NULL, NULL, &error);
+  test_apply_transform (&graft_simplify, "", &model, NULL, &error);
   g_assert_no_error (error);
   assert_ops (model->graph, c->want);
   g_assert_cmpstr (graft_graph_get_entry (model->graph, GRAFT_ROLE_OUTPUT, 0)->value->name, ==, "y");
 
-  g_assert_true (graft_simplify (model, NULL, &again, NULL, NULL));
-  g_assert_false (again->changed);
+  g_assert_true (test_apply_transform (&graft_simplify, "", &model, &again, NULL));
+  g_assert_cmpint (again->verdict->kind, ==, GRAFT_VERDICT_UNCHANGED);
 }
 
 static void
@@ -199,12 +200,12 @@ test_report_and_shapes (void)
 {
   g_autoptr (GraftModel) model = test_model (X "input unused int64[2]; i = Identity(x); r = Relu(i); y = "
                                                "Flatten(r) axis=0; z = Identity(y); output y; output z");
-  g_autoptr (GraftSimplifyReport) report = NULL;
+  g_autoptr (GraftReport) report = NULL;
   g_autofree char *text = NULL;
 
-  g_assert_true (graft_simplify (model, NULL, &report, NULL, NULL));
-  g_assert_true (report->verified);
-  text = graft_simplify_report_to_string (report);
+  g_assert_true (test_apply_transform (&graft_simplify, "", &model, &report, NULL));
+  g_assert_cmpint (report->verdict->kind, ==, GRAFT_VERDICT_VERIFIED);
+  text = graft_report_to_string (report);
   g_assert_true (g_str_has_prefix (
       text, " Before   After\n      2       1  Identity\n      4       3  All operators\nVerified."));
   assert_declared (model, "unused", GRAFT_ROLE_INPUT, "int64[2]");
@@ -219,7 +220,7 @@ test_inner_graph (void)
       test_model (X "input c bool[]; y = If(c) then_branch={ i = Identity(x); t = Relu(i); output t } "
                     "else_branch={ e = Identity(x); output e }; output y");
 
-  g_assert_true (graft_simplify (model, NULL, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_simplify, "", &model, NULL, NULL));
   assert_ops (test_node (model, "t")->graph, "Relu");
   assert_ops (test_node (model, "e")->graph, "Identity");
 }
@@ -231,7 +232,7 @@ test_frozen_size (void)
   g_autoptr (GraftModel) model = test_model ("input x float32[batch,1,2,2]; init s int64[4]=2,1,4,4; r = "
                                              "Resize(x, '', '', s); y = Shape(r) end=1; output y");
 
-  g_assert_true (graft_simplify (model, NULL, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_simplify, "", &model, NULL, NULL));
   g_assert_false (graft_node_get_input (test_value (model, "y")->producer, 0) == test_value (model, "x"));
 }
 
@@ -245,7 +246,7 @@ test_shadowed_name (void)
                                              "perm=[0,2,1]; o = Add(u, x); output c; output o }; output y");
   const GraftNode *reader;
 
-  g_assert_true (graft_simplify (model, NULL, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_simplify, "", &model, NULL, NULL));
   reader = test_node (model, "u");
   g_assert_true (reader->inputs[0]->graph == model->graph);
   g_assert_cmpstr (reader->inputs[0]->name, ==, "x");
@@ -260,7 +261,7 @@ test_later_namesake (void)
                                                "name=inner; output k } else_branch={ p = Abs(x); output p };"
                                                "k = Constant() value=float32[]=1; y = Max(a, k); output y");
 
-  g_assert_true (graft_simplify (model, NULL, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_simplify, "", &model, NULL, NULL));
   g_assert_null (graft_graph_find_local (model->graph, test_node (model, "inner")->outputs[0]->name));
 }
 
@@ -274,12 +275,12 @@ test_defaults (void)
                     "float32[]=3; init target int64[2]=-1,2; init limit float32[]=5;"
                     "e = Exp(folded); m = Max(x, e, folded, twin, merged); r = "
                     "Reshape(m, target); y = Min(r, limit); output y");
-  g_autoptr (GraftSimplifyReport) report = NULL;
+  g_autoptr (GraftReport) report = NULL;
 
-  g_assert_true (graft_simplify (model, NULL, &report, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_simplify, "", &model, &report, NULL));
   g_assert_cmpuint (graft_graph_count (model->graph, GRAFT_ROLE_INPUT), ==, 2);
   assert_declared (model, "limit", GRAFT_ROLE_INPUT, "float32[]");
-  g_assert_nonnull (strstr (report->verdict, "4 inputs with defaults"));
+  g_assert_nonnull (strstr (report->notes->pdata[0], "4 inputs with defaults"));
 }
 
 /* Simplifies a call of the first of @count functions. In @body and @last, `NEXT` is the next function. */
@@ -298,7 +299,7 @@ assert_call_stays (guint count, const char *body, const char *last)
       g_string_replace (text, "NEXT", next, 0);
     }
   model = test_model (text->str);
-  g_assert_true (graft_simplify (model, NULL, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_simplify, "", &model, NULL, NULL));
   assert_ops (model->graph, "F0");
   g_assert_cmpuint (model->functions->len, ==, count);
 }
@@ -321,7 +322,7 @@ test_long_body_stays_a_loop (void)
   for (guint i = 0; i < 1100; i++)
     g_string_append_printf (text, "v%u = Sin(v%u);", i + 1, i);
   model = test_model (g_string_append (text, "output d; output v1100 }; y = Add(x, p); output y")->str);
-  g_assert_true (graft_simplify (model, NULL, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_simplify, "", &model, NULL, NULL));
   assert_ops (model->graph, "Shape Cast Loop Add");
 }
 
@@ -334,8 +335,7 @@ test_other_version_of_a_custom_domain (void)
 
   g_array_prepend_vals (((GraftFunction *) model->functions->pdata[0])->opsets, &(GraftOpset){ "vendor", 2 },
                         1);
-  g_assert_true (
-      graft_simplify (model, &(GraftSimplifyOptions){ .allow_unverified = TRUE }, NULL, NULL, NULL));
+  g_assert_true (test_apply_transform (&graft_simplify, "--unverified", &model, NULL, NULL));
   assert_ops (model->graph, "F");
 }
 
@@ -345,7 +345,8 @@ assert_refused (const char *text, const GraftJob *job, GQuark domain, int code)
   g_autoptr (GraftModel) model = test_model (text);
   g_autoptr (GError) error = NULL;
 
-  g_assert_false (graft_simplify (model, NULL, NULL, job, &error));
+  g_assert_false (test_apply_transform_with (&graft_simplify, "", &(GraftTransformOptions){ .job = job },
+                                             &model, NULL, &error));
   g_assert_error (error, domain, code);
 }
 
@@ -355,16 +356,15 @@ test_refusals (void)
   const char *foreign = "opset 17; opset vendor 1;" X "i = Identity(x); y = vendor:Magic(i); output y";
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (GraftModel) model = test_model (foreign);
-  g_autoptr (GraftSimplifyReport) report = NULL;
+  g_autoptr (GraftReport) report = NULL;
 
   g_cancellable_cancel (cancellable);
   assert_refused (X "y = Relu(x); output y", &(GraftJob){ cancellable }, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   assert_refused (X "a = Add(x, y); y = Relu(a); output y", NULL, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
   assert_refused (foreign, NULL, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED);
 
-  g_assert_true (
-      graft_simplify (model, &(GraftSimplifyOptions){ .allow_unverified = TRUE }, &report, NULL, NULL));
-  g_assert_false (report->verified);
+  g_assert_true (test_apply_transform (&graft_simplify, "--unverified", &model, &report, NULL));
+  g_assert_cmpint (report->verdict->kind, ==, GRAFT_VERDICT_NOT_RUN);
   assert_ops (model->graph, "Magic");
 }
 

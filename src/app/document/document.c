@@ -158,9 +158,8 @@ announce_model (GraftDocument *self, gboolean reloaded)
   g_signal_emit_by_name (self, "state-changed");
 }
 
-/* @step: (transfer full) */
-static void
-commit_step (GraftDocument *self, GraftStep *step)
+void
+graft_document_commit (GraftDocument *self, GraftStep *step)
 {
   /* The caller may still be looking at a node of the version that is being left. */
   G_GNUC_UNUSED g_autoptr (GraftModel) previous = graft_model_ref (graft_document_get_model (self));
@@ -191,7 +190,7 @@ graft_document_apply (GraftDocument *self, const char *recipe, GError **error)
 
   if (step == NULL)
     return FALSE;
-  commit_step (self, step);
+  graft_document_commit (self, step);
   return TRUE;
 }
 
@@ -296,7 +295,7 @@ graft_document_apply_finish (GraftDocument *self, GAsyncResult *result, GError *
 
   if (step == NULL)
     return FALSE;
-  commit_step (self, step);
+  graft_document_commit (self, step);
   return TRUE;
 }
 

@@ -56,6 +56,8 @@ void graft_document_apply_async (GraftDocument *self, const char *recipe, const 
 void graft_document_apply_recipe_async (GraftDocument *self, GraftRecipe *recipe, const GraftJob *job,
                                         GAsyncReadyCallback callback, gpointer user_data);
 gboolean graft_document_apply_finish (GraftDocument *self, GAsyncResult *result, GError **error);
+/** For a step that was tried on the current model, while the document is not busy. @step: (transfer full) */
+void graft_document_commit (GraftDocument *self, GraftStep *step);
 /** Returns: (nullable): what the edit just applied gave, such as its report; %NULL after an undo or redo */
 const GraftStep *graft_document_get_last_step (GraftDocument *self);
 /** Starts afresh from @history, as after a reload or a recovery. @history: (transfer full) */

@@ -6,7 +6,7 @@ void
 graft_editing_announce (GraftWorkspace *workspace)
 {
   const GraftStep *step = graft_document_get_last_step (graft_workspace_get_document (workspace));
-  g_autofree char *report = g_strstrip (g_strdup (step->report));
+  g_autofree char *report = g_strstrip (graft_step_dup_text (step));
   GtkWidget *dialog;
 
   /* A worker's edit may arrive after the window has closed. */
@@ -33,7 +33,9 @@ graft_editing_announce (GraftWorkspace *workspace)
 void
 graft_editing_announce_report (GraftWorkspace *workspace)
 {
-  if (*graft_document_get_last_step (graft_workspace_get_document (workspace))->report != '\0')
+  const GraftStep *step = graft_document_get_last_step (graft_workspace_get_document (workspace));
+
+  if (*step->notes != '\0' || step->reports->len > 0)
     graft_editing_announce (workspace);
 }
 

@@ -17,5 +17,6 @@ app_sources += files(
   'settings.c',
   'shortcuts.c',
   'sidebar.c',
+  'transforming.c',
   'workspace.c',
 )

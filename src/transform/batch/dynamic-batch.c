@@ -1,20 +1,27 @@
 #include "transform/batch/dynamic-batch.h"
 
 #include "edit/build.h"
+#include "line/address.h"
+#include "line/words.h"
 #include "transform/batch/declare.h"
 #include "transform/batch/mend.h"
 #include "transform/batch/report.h"
-#include "transform/batch/verify.h"
 #include "transform/inline/inline.h"
 
 #define MAX_FIXED_SIZE 1000000
 
+#define NO_AXIS (-1)
+
 typedef struct
 {
+  GraftRewrite *rewrite;
   GraftModel *model;
-  const GraftBatchOptions *options;
-  GraftBatchReport *report;
+  GraftReport *report;
   const GraftJob *job;
+  const char *symbol; /* nullable: keeps the model's own name for the batch, else `batch` */
+  gint64 size;        /* above 0 fixes the batch at that size, instead of freeing it */
+  GHashTable *axes;   /* input names to GINT_TO_POINTER (axis), or NO_AXIS; the rest are guessed */
+  GPtrArray *kept;    /* the nodes that must not be changed */
 } Request;
 
 static void
@@ -29,11 +36,11 @@ sort_graphs (GraftModel *model)
 static GraftBatchPlan *
 start_plan (const Request *request, GError **error)
 {
-  GraftBatchPlan *plan = graft_batch_plan_new (request->model, request->options->symbol,
-                                               request->options->axes, request->job, error);
+  GraftBatchPlan *plan =
+      graft_batch_plan_new (request->model, request->symbol, request->axes, request->job, error);
 
   if (plan != NULL)
-    graft_batch_report_set_inputs (request->report, plan);
+    graft_batch_report_add_inputs (request->report, plan);
   return plan;
 }
 
@@ -83,19 +90,19 @@ make_plan (const Request *request, GError **refusal, GError **error)
   if (n_inlined == 0)
     return g_steal_pointer (&plan);
   g_clear_error (refusal);
-  request->report->n_inlined += n_inlined;
+  graft_report_add_note (request->report, _ ("Function calls and constant branches opened up: %u"),
+                         n_inlined);
   return make_plan (request, refusal, error);
 }
 
 static gboolean
-follow_shapes (const Request *request, const GraftBatchPlan *plan, GError **fault, GError **error)
+follow_shapes (const Request *request, const GraftBatchPlan *plan, GError **error)
 {
   g_autoptr (GraftShapes) after = graft_infer (request->model, NULL, request->job, error);
   const GraftFault *first = after != NULL ? graft_batch_find_fault (after, TRUE) : NULL;
-  const GraftNode *stunted =
-      after != NULL && first == NULL && request->options->size == 0 && !plan->is_guesswork
-          ? graft_batch_plan_find_departure (plan, after)
-          : NULL;
+  const GraftNode *stunted = after != NULL && first == NULL && request->size == 0 && !plan->is_guesswork
+                                 ? graft_batch_plan_find_departure (plan, after)
+                                 : NULL;
 
   if (after == NULL)
     return FALSE;
@@ -110,59 +117,28 @@ follow_shapes (const Request *request, const GraftBatchPlan *plan, GError **faul
   if (first != NULL)
     {
       request->report->culprit = first->node;
-      graft_fail (fault, GRAFT_ERROR_REFUSED,
-                  _ ("“%s” would still not work at every batch size, so nothing was changed: %s"),
-                  graft_node_get_label (graft_model_get_node (request->model, first->node)),
-                  first->error->message);
+      return graft_fail (error, GRAFT_ERROR_REFUSED,
+                         _ ("“%s” would still not work at every batch size, so nothing was changed: %s"),
+                         graft_node_get_label (graft_model_get_node (request->model, first->node)),
+                         first->error->message);
     }
   return TRUE;
 }
 
-/* @fault: (nullable): what inference holds against the result. A failed run explains it better, but a good
- * one does not excuse it: a run leaves out dead nodes and the branches not taken. */
+/* An export with a dynamic batch needs no mends, though a plan would restate its shape arithmetic. Whether
+ * it can do without them is left to the proof. */
 static gboolean
-prove (const Request *request, const GraftBatchProof *proof, const GError *fault, GError **error)
-{
-  g_autoptr (GError) failure = NULL;
-  GraftId faulty_node = request->report->culprit;
-
-  if (!graft_batch_verify (proof, request->report, request->job, &failure)
-      && !g_error_matches (failure, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED))
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return FALSE;
-    }
-  if (fault != NULL)
-    {
-      request->report->verified = FALSE;
-      request->report->culprit = faulty_node;
-      g_propagate_error (error, g_error_copy (fault));
-      return FALSE;
-    }
-  if (failure == NULL)
-    return TRUE;
-  request->report->unverified_reason = g_strdup (failure->message);
-  return request->options->allow_unverified
-         || graft_fail (error, GRAFT_ERROR_UNVERIFIED,
-                        _ ("The result is not verified: %s. Add --unverified to accept it all the same."),
-                        failure->message);
-}
-
-/* An export with a dynamic batch needs no mends, though a plan would restate its shape arithmetic. */
-static gboolean
-is_dynamic_already (const Request *request, const GraftBatchPlan *plan, const GraftModel *original)
+may_be_dynamic_already (const Request *request, const GraftBatchPlan *plan)
 {
   if (!seems_dynamic (plan) || graft_batch_plan_find_departure (plan, plan->claimed) != NULL)
     return FALSE;
-  return plan->mends->len == 0
-         || graft_batch_verify (&(GraftBatchProof){ plan, original, 0, TRUE }, request->report, request->job,
-                                NULL);
+  return plan->mends->len == 0 || (request->rewrite->attempt == 0 && request->rewrite->can_count_on_proof);
 }
 
 /* Returns: (nullable): the first node that works along the batch. At a frozen size of 1 that is made to
  * work on each sample; in a model that runs at any size, it is what the author meant. */
 static const GraftNode *
-find_mixing_node (const GraftBatchPlan *plan)
+find_mixing_node (const GraftBatchPlan *plan, gboolean moves_too)
 {
   for (guint i = 0; i < plan->mends->len; i++)
     {
@@ -170,7 +146,7 @@ find_mixing_node (const GraftBatchPlan *plan)
 
       if (mend->kind == GRAFT_MEND_AXES && !graft_node_is (mend->node, "Squeeze"))
         return mend->node;
-      if (mend->kind == GRAFT_MEND_MOVE && mend->node != NULL)
+      if (mend->kind == GRAFT_MEND_MOVE && mend->node != NULL && moves_too)
         return mend->node;
     }
   return NULL;
@@ -183,7 +159,7 @@ declare_size_alone (const Request *request, const GraftBatchPlan *plan, GError *
   const GraftFault *fault;
 
   for (guint i = 0; i < plan->inputs->len; i++)
-    graft_batch_declare_value (plan, plan->inputs->pdata[i], request->options->size);
+    graft_batch_declare_value (plan, plan->inputs->pdata[i], request->size);
   after = graft_infer (request->model, NULL, request->job, error);
   if (after == NULL)
     return FALSE;
@@ -195,48 +171,53 @@ declare_size_alone (const Request *request, const GraftBatchPlan *plan, GError *
       return graft_fail (error, GRAFT_ERROR_REFUSED,
                          _ ("“%s” would not work at a batch of %lld, so nothing was changed: %s"),
                          graft_node_get_label (graft_model_get_node (request->model, fault->node)),
-                         (long long) request->options->size, fault->error->message);
+                         (long long) request->size, fault->error->message);
     }
   graft_build_follow_shapes (request->model, plan->claimed, after);
-  request->report->only_declared = request->report->verified = TRUE;
+  request->rewrite->claim.kind = GRAFT_CLAIM_UNCHANGED;
+  graft_report_add_note (request->report,
+                         _ ("The batch is dynamic already, so only the declared sizes change."));
   return TRUE;
 }
 
 static gboolean
-mend_and_prove (const Request *request, GraftBatchPlan *plan, const GraftModel *original,
-                gboolean needs_mends, GError **error)
+mend (const Request *request, GraftBatchPlan *plan, gboolean needs_mends, GError **error)
 {
-  gint64 size = request->options->size;
-  g_autoptr (GError) fault = NULL;
+  GraftRewrite *rewrite = request->rewrite;
 
-  request->report->verified = FALSE;
+  rewrite->claim.original = graft_rewrite_keep (rewrite, graft_batch_plan_dup_frozen_model (plan),
+                                                (GDestroyNotify) graft_model_unref);
+  rewrite->claim.plan = plan;
+  rewrite->claim.fixed_batch = request->size;
+  rewrite->claim.outputs_only = !needs_mends;
+  rewrite->can_retry = !needs_mends && plan->mends->len > 0;
   request->report->culprit = 0;
-  if (needs_mends && !graft_batch_apply_mends (plan, request->options, request->report, error))
+  if (needs_mends && !graft_batch_apply_mends (rewrite, plan, request->size, request->kept, error))
     return FALSE;
   for (GraftId id = 0; id < plan->n_values; id++)
     if (graft_model_get_value (plan->model, id) != NULL)
-      graft_batch_declare_value (plan, graft_model_get_value (plan->model, id), size);
+      graft_batch_declare_value (plan, graft_model_get_value (plan->model, id), request->size);
   sort_graphs (request->model);
-  return follow_shapes (request, plan, &fault, error)
-         && prove (request, &(GraftBatchProof){ plan, original, size, !needs_mends }, fault, error);
+  return follow_shapes (request, plan, error);
 }
 
 static gboolean
 free_batch (const Request *request, GError **error)
 {
   g_autoptr (GError) refusal = NULL;
-  g_autoptr (GraftBatchPlan) plan = make_plan (request, &refusal, error);
-  g_autoptr (GraftModel) original = plan != NULL ? graft_batch_plan_dup_frozen_model (plan) : NULL;
+  GraftBatchPlan *plan = graft_rewrite_keep (request->rewrite, make_plan (request, &refusal, error),
+                                             (GDestroyNotify) graft_batch_plan_free);
   const GraftNode *mixing;
   gboolean needs_mends;
 
   if (plan == NULL)
     return FALSE;
-  needs_mends = refusal != NULL || !is_dynamic_already (request, plan, original);
-  mixing = needs_mends && seems_dynamic (plan) ? find_mixing_node (plan) : NULL;
+  needs_mends = refusal != NULL || !may_be_dynamic_already (request, plan);
+  /* Samples may happen to hide a maximum over the batch, so its axes count for more than a run. */
+  mixing = seems_dynamic (plan) ? find_mixing_node (plan, needs_mends) : NULL;
   if (refusal == NULL && mixing == NULL)
-    return mend_and_prove (request, plan, original, needs_mends, error);
-  if (request->options->size > 0 && seems_dynamic (plan))
+    return mend (request, plan, needs_mends, error);
+  if (request->size > 0 && seems_dynamic (plan))
     return declare_size_alone (request, plan, error);
   if (refusal != NULL)
     {
@@ -251,18 +232,90 @@ free_batch (const Request *request, GError **error)
       graft_node_get_label (mixing), mixing->op_type);
 }
 
-gboolean
-graft_make_batch_dynamic (GraftModel *model, const GraftBatchOptions *options, GraftBatchReport **report,
-                          const GraftJob *job, GError **error)
+static gboolean
+read_batch_axes (const GraftRequest *request, GHashTable *axes, GError **error)
 {
-  g_autoptr (GraftBatchReport) own_report = graft_batch_report_new ();
-  gboolean done;
+  const char *word;
 
-  sort_graphs (model);
-  done = options->size <= MAX_FIXED_SIZE
-             ? free_batch (&(Request){ model, options, own_report, job }, error)
-             : graft_fail (error, GRAFT_ERROR_LIMIT, _ ("A fixed batch can be at most %d"), MAX_FIXED_SIZE);
-  if (report != NULL)
-    *report = g_steal_pointer (&own_report);
-  return done;
+  for (guint i = 0; (word = graft_request_get_option (request, "--axis", i)) != NULL; i++)
+    {
+      const char *equals = graft_word_find (word, '=');
+      g_autofree char *name = g_strndup (word, equals != NULL ? equals - word : 0);
+      gint64 axis = NO_AXIS;
+      const GraftValue *input;
+
+      if (equals == NULL
+          || (!g_str_equal (equals + 1, "none")
+              && !g_ascii_string_to_signed (equals + 1, 10, 0, GRAFT_MAX_RANK, &axis, NULL)))
+        return graft_fail (error, GRAFT_ERROR_SYNTAX,
+                           _ ("--axis takes INPUT=NUMBER or INPUT=none, not “%s”."), word);
+
+      input = graft_address_find_value (request->graph, name, error);
+      if (input == NULL)
+        return FALSE;
+      g_hash_table_insert (axes, (gpointer) input->name, GINT_TO_POINTER (axis));
+    }
+  return TRUE;
 }
+
+static gboolean
+read_kept_nodes (const GraftRequest *request, GPtrArray *nodes, GError **error)
+{
+  const char *word;
+
+  for (guint i = 0; (word = graft_request_get_option (request, "--keep", i)) != NULL; i++)
+    {
+      GraftNode *node = graft_address_find_node (request->graph, word, error);
+
+      if (node == NULL)
+        return FALSE;
+      g_ptr_array_add (nodes, node);
+    }
+  return TRUE;
+}
+
+static gboolean
+change_batch (GraftRewrite *rewrite, const char *symbol, gint64 size, GError **error)
+{
+  g_autoptr (GHashTable) axes = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) kept = g_ptr_array_new ();
+
+  return read_batch_axes (rewrite->request, axes, error) && read_kept_nodes (rewrite->request, kept, error)
+         && free_batch (
+             &(Request){ rewrite, rewrite->model, rewrite->report, rewrite->job, symbol, size, axes, kept },
+             error);
+}
+
+static gboolean
+dynamic_batch (GraftRewrite *rewrite, GError **error)
+{
+  g_autofree char *symbol = graft_request_dup_name (rewrite->request, 0);
+
+  if (symbol != NULL && (*symbol == '\0' || strchr (G_CSET_DIGITS "-?", *symbol) != NULL))
+    return graft_fail (error, GRAFT_ERROR_SYNTAX,
+                       _ ("“%s” is not a name for the batch. For a fixed size, use static-batch."), symbol);
+
+  graft_request_describe (rewrite->request, _ ("Make the batch dynamic"));
+  return change_batch (rewrite, symbol != NULL ? symbol : rewrite->is_inner ? NULL : "batch", 0, error);
+}
+
+static gboolean
+static_batch (GraftRewrite *rewrite, GError **error)
+{
+  gint64 size;
+
+  if (!graft_request_get_int (rewrite->request, 0, 1, G_MAXINT, &size, error))
+    return FALSE;
+  if (size > MAX_FIXED_SIZE)
+    return graft_fail (error, GRAFT_ERROR_LIMIT, _ ("A fixed batch can be at most %d"), MAX_FIXED_SIZE);
+
+  graft_request_describe (rewrite->request, _ ("Fix the batch at %d"), (int) size);
+  return change_batch (rewrite, NULL, size, error);
+}
+
+#define OPTIONS " [--axis INPUT=N|none]... [--keep NODE]..."
+
+const GraftTransform graft_dynamic_batch = { "dynamic-batch", "[SYMBOL]" OPTIONS, dynamic_batch,
+                                             GRAFT_CLAIM_SAME_FOR_EACH_SAMPLE };
+const GraftTransform graft_static_batch = { "static-batch", "N" OPTIONS, static_batch,
+                                            GRAFT_CLAIM_SAME_FOR_EACH_SAMPLE };

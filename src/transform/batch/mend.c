@@ -292,18 +292,18 @@ go_to (GraftBuilder *builder, const GraftMend *mend)
 }
 
 gboolean
-graft_batch_apply_mends (GraftBatchPlan *plan, const GraftBatchOptions *options, GraftBatchReport *report,
-                         GError **error)
+graft_batch_apply_mends (GraftRewrite *rewrite, GraftBatchPlan *plan, gint64 size,
+                         const GPtrArray *kept_nodes, GError **error)
 {
   g_auto (GraftBuilder) builder = { NULL };
 
-  graft_builder_init (&builder, plan, options->size);
+  graft_builder_init (&builder, plan, size);
   for (guint i = 0; i < plan->mends->len; i++)
     {
       const GraftMend *mend = &g_array_index (plan->mends, GraftMend, i);
       GraftNode *blamed = get_blamed_node (mend);
-      gboolean kept = options->kept != NULL && g_ptr_array_find ((GPtrArray *) options->kept, blamed, NULL);
-      GraftBatchBlocker *blocker = graft_batch_report_begin_mend (report, plan, mend, blamed, kept);
+      gboolean kept = g_ptr_array_find ((GPtrArray *) kept_nodes, blamed, NULL);
+      GraftNodeChange *blocker = graft_batch_report_begin_mend (rewrite->report, plan, mend, blamed, kept);
 
       go_to (&builder, mend);
       g_string_truncate (builder.added, 0);
@@ -312,7 +312,7 @@ graft_batch_apply_mends (GraftBatchPlan *plan, const GraftBatchOptions *options,
       graft_batch_report_end_mend (blocker, &builder, mend);
       if (builder.stuck)
         {
-          report->culprit = blocker->node;
+          rewrite->report->culprit = blocker->node;
           return graft_fail (
               error, GRAFT_ERROR_REFUSED,
               _ ("“%s” needs a size that cannot be computed there. Give the inputs' other dimensions "

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "batch/plan.h"
-#include "transform/batch/dynamic-batch.h"
+#include "transform/transform.h"
 
-/** Mends every node but those to be kept, and lists each in @report. */
-gboolean graft_batch_apply_mends (GraftBatchPlan *plan, const GraftBatchOptions *options,
-                                  GraftBatchReport *report, GError **error);
+/** Mends every node but the @kept ones, and lists each in the report. @size: above 0 fixes the batch */
+gboolean graft_batch_apply_mends (GraftRewrite *rewrite, GraftBatchPlan *plan, gint64 size,
+                                  const GPtrArray *kept, GError **error);

@@ -5,5 +5,4 @@ core_sources += files(
   'mend.c',
   'relocate.c',
   'report.c',
-  'verify.c',
 )

@@ -2,66 +2,39 @@
 
 #include <string.h>
 
+#include "line/line.h"
 #include "ops/schema/schema.h"
 #include "tensor/convert.h"
 
 #define MAX_SHOWN_ELEMENTS 8
 
 static void
-clear_input (gpointer input)
+add_input (GraftReport *report, const GraftBatchPlan *plan, const GraftValue *value)
 {
-  g_free (((GraftBatchInput *) input)->name);
-}
+  GraftPlace place = graft_batch_plan_get_place (plan, value);
+  const GraftInfo *type = graft_value_find_entry (value, GRAFT_ROLE_INPUT)->type;
+  g_autofree char *word = graft_line_value_word (value);
+  g_autofree char *title = g_strdup_printf (_ ("The batch of “%s”"), value->name);
+  g_autofree char *none = g_strconcat (word, "=none", NULL);
+  GraftChoice *choice = graft_report_add_choice (report, word, title, 0);
 
-static void
-clear_blocker (gpointer data)
-{
-  GraftBatchBlocker *blocker = data;
-
-  g_free (blocker->label);
-  g_free (blocker->op_type);
-  g_free (blocker->reason);
-  g_free (blocker->before);
-  g_free (blocker->after);
-}
-
-GraftBatchReport *
-graft_batch_report_new (void)
-{
-  GraftBatchReport *report = g_new0 (GraftBatchReport, 1);
-
-  report->inputs = g_array_new (FALSE, TRUE, sizeof (GraftBatchInput));
-  report->blockers = g_array_new (FALSE, TRUE, sizeof (GraftBatchBlocker));
-  report->verified_sizes = g_array_new (FALSE, TRUE, sizeof (gint64));
-  g_array_set_clear_func (report->inputs, clear_input);
-  g_array_set_clear_func (report->blockers, clear_blocker);
-  return report;
-}
-
-void
-graft_batch_report_free (GraftBatchReport *report)
-{
-  g_array_unref (report->inputs);
-  g_array_unref (report->blockers);
-  g_array_unref (report->verified_sizes);
-  g_free (report->unverified_reason);
-  g_free (report);
-}
-
-void
-graft_batch_report_set_inputs (GraftBatchReport *report, const GraftBatchPlan *plan)
-{
-  report->frozen_size = plan->frozen_size;
-  g_array_set_size (report->inputs, 0);
-  for (guint i = 0; i < plan->inputs->len; i++)
+  graft_choice_add_answer (choice, _ ("none"), "--axis", none, place.kind == GRAFT_PLACE_NONE);
+  for (int axis = 0; axis < MAX (type->rank, place.kind != GRAFT_PLACE_NONE ? place.axis + 1 : 0); axis++)
     {
-      const GraftValue *value = plan->inputs->pdata[i];
-      GraftPlace place = graft_batch_plan_get_place (plan, value);
-      GraftBatchInput input = { g_strdup (value->name),
-                                place.kind != GRAFT_PLACE_NONE ? place.axis : GRAFT_BATCH_NO_AXIS };
+      g_autofree char *label = g_strdup_printf (_ ("axis %d"), axis);
+      g_autofree char *option = g_strdup_printf ("%s=%d", word, axis);
 
-      g_array_append_val (report->inputs, input);
+      graft_choice_add_answer (choice, label, "--axis", option,
+                               place.kind != GRAFT_PLACE_NONE && place.axis == axis);
     }
+}
+
+void
+graft_batch_report_add_inputs (GraftReport *report, const GraftBatchPlan *plan)
+{
+  g_ptr_array_set_size (report->choices, 0);
+  for (guint i = 0; i < plan->inputs->len; i++)
+    add_input (report, plan, plan->inputs->pdata[i]);
 }
 
 static char *
@@ -167,26 +140,20 @@ describe_before (const GraftBatchPlan *plan, const GraftMend *mend)
   return describe_info (get_input_name (mend, mend->input), graft_shapes_get (plan->freed, mend->value));
 }
 
-GraftBatchBlocker *
-graft_batch_report_begin_mend (GraftBatchReport *report, const GraftBatchPlan *plan, const GraftMend *mend,
+GraftNodeChange *
+graft_batch_report_begin_mend (GraftReport *report, const GraftBatchPlan *plan, const GraftMend *mend,
                                const GraftNode *node, gboolean kept)
 {
-  GArray *blockers = report->blockers;
+  GPtrArray *changes = report->changes;
   g_autofree char *before = describe_before (plan, mend);
-  GraftBatchBlocker *blocker;
+  g_autofree char *word =
+      node != NULL && node->graph == plan->model->graph ? graft_line_node_word (node) : NULL;
+  GraftNodeChange *blocker = changes->len > 0 ? changes->pdata[changes->len - 1] : NULL;
 
-  if (blockers->len == 0 || node == NULL
-      || g_array_index (blockers, GraftBatchBlocker, blockers->len - 1).node != node->id)
-    g_array_append_vals (
-        blockers,
-        &(GraftBatchBlocker){
-            .node = node != NULL ? node->id : 0,
-            .label = g_strdup (node != NULL ? graft_node_get_label (node) : mend->value->name),
-            .op_type = g_strdup (node != NULL ? node->op_type : _ ("Output")),
-            .kept = kept,
-        },
-        1);
-  blocker = &g_array_index (blockers, GraftBatchBlocker, blockers->len - 1);
+  if (blocker == NULL || node == NULL || blocker->node != node->id)
+    blocker = graft_report_add_change (report, node, "%s", get_reason (plan, mend));
+  if (word != NULL)
+    graft_node_change_set_skip (blocker, "--keep", word, kept);
   append_part (&blocker->reason, " ", get_reason (plan, mend));
   append_part (&blocker->before, "; ", before);
   return blocker;
@@ -225,61 +192,11 @@ describe_after (const GraftBuilder *builder, const GraftMend *mend)
 }
 
 void
-graft_batch_report_end_mend (GraftBatchBlocker *blocker, const GraftBuilder *builder, const GraftMend *mend)
+graft_batch_report_end_mend (GraftNodeChange *blocker, const GraftBuilder *builder, const GraftMend *mend)
 {
-  g_autofree char *after = blocker->kept ? g_strdup (_ ("left as it is")) : describe_after (builder, mend);
+  g_autofree char *after = blocker->skipped ? g_strdup (_ ("left as it is")) : describe_after (builder, mend);
   g_autofree char *with_nodes =
       builder->added->len > 0 ? g_strdup_printf (_ ("%s (adds %s)"), after, builder->added->str) : NULL;
 
   append_part (&blocker->after, "; ", with_nodes != NULL ? with_nodes : after);
-}
-
-char *
-graft_batch_report_dup_verdict (const GraftBatchReport *report)
-{
-  g_autoptr (GString) sizes = g_string_new (NULL);
-
-  if (report->only_declared)
-    return g_strdup (
-        _ ("The batch is dynamic already, so only the declared sizes change. The model was not run."));
-  if (!report->verified)
-    return g_strdup_printf (_ ("Not verified: %s"), report->unverified_reason != NULL
-                                                        ? report->unverified_reason
-                                                        : _ ("the model was not run"));
-  for (guint i = 0; i < report->verified_sizes->len; i++)
-    g_string_append_printf (sizes, "%s%" G_GINT64_FORMAT, i > 0 ? ", " : "",
-                            g_array_index (report->verified_sizes, gint64, i));
-  return g_strdup_printf (
-      _ ("Verified at batch %s: each sample gives what the original gives for it alone, with a "
-         "largest error of %.2g."),
-      sizes->str, report->max_error);
-}
-
-char *
-graft_batch_report_to_string (const GraftBatchReport *report)
-{
-  GString *text = g_string_new (NULL);
-  g_autofree char *verdict = graft_batch_report_dup_verdict (report);
-
-  for (guint i = 0; i < report->inputs->len; i++)
-    {
-      const GraftBatchInput *input = &g_array_index (report->inputs, GraftBatchInput, i);
-
-      if (input->axis == GRAFT_BATCH_NO_AXIS)
-        g_string_append_printf (text, _ ("Input “%s” has no batch.\n"), input->name);
-      else
-        g_string_append_printf (text, _ ("Input “%s” has the batch on axis %d.\n"), input->name, input->axis);
-    }
-  if (report->n_inlined > 0)
-    g_string_append_printf (text, _ ("Function calls and constant branches opened up: %u\n"),
-                            report->n_inlined);
-  for (guint i = 0; i < report->blockers->len; i++)
-    {
-      const GraftBatchBlocker *blocker = &g_array_index (report->blockers, GraftBatchBlocker, i);
-
-      g_string_append_printf (text, "%s (%s): %s\n    %s  →  %s\n", blocker->label, blocker->op_type,
-                              blocker->reason, blocker->before, blocker->after);
-    }
-  g_string_append_printf (text, "%s\n", verdict);
-  return g_string_free (text, FALSE);
 }

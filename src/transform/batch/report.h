@@ -2,19 +2,18 @@
 #pragma once
 
 #include "transform/batch/builder.h"
-#include "transform/batch/dynamic-batch.h"
+#include "transform/report.h"
 
-GraftBatchReport *graft_batch_report_new (void);
-void graft_batch_report_set_inputs (GraftBatchReport *report, const GraftBatchPlan *plan);
+/** Offers the other axes of each input. */
+void graft_batch_report_add_inputs (GraftReport *report, const GraftBatchPlan *plan);
 
 /**
- * Notes why @mend is needed and what is there before it. The mends of one @node (nullable) make one blocker.
+ * Notes why @mend is needed and what is there before it. The mends of one @node (nullable) make one change.
  *
- * Returns: (transfer none): valid until the next call
+ * Returns: (transfer none)
  */
-GraftBatchBlocker *graft_batch_report_begin_mend (GraftBatchReport *report, const GraftBatchPlan *plan,
-                                                  const GraftMend *mend, const GraftNode *node,
-                                                  gboolean kept);
+GraftNodeChange *graft_batch_report_begin_mend (GraftReport *report, const GraftBatchPlan *plan,
+                                                const GraftMend *mend, const GraftNode *node, gboolean kept);
 /** Notes what is there afterwards. */
-void graft_batch_report_end_mend (GraftBatchBlocker *blocker, const GraftBuilder *builder,
+void graft_batch_report_end_mend (GraftNodeChange *blocker, const GraftBuilder *builder,
                                   const GraftMend *mend);

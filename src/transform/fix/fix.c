@@ -1,14 +1,22 @@
 /* Fixes are made in rounds, one code at a time, with a fresh check between them: a fault hides what lies
  * past it, and a fix may outdate other findings. */
+#include "line/address.h"
 #include "transform/fix/remedy.h"
+
+/* Which findings to fix. */
+typedef struct
+{
+  const char *code; /* nullable: only those of that code */
+  GraftId node;     /* or 0: only those at that node */
+  GraftId value;    /* or 0: only those at that value */
+} FixOptions;
 
 typedef struct
 {
-  GraftModel *model;
-  const GraftFixOptions *options;
+  GraftRewrite *rewrite;
+  const FixOptions *options;
   GraftFindingCode code; /* if the options name one */
   const GraftJob *job;
-  GString *report;
   GHashTable *tried; /* findings, as text */
   guint n_fixed;
   gboolean rewired; /* a value was renamed, so what is now unused may be what a reader needs */
@@ -18,12 +26,16 @@ typedef struct
 gboolean
 graft_fix_note (GraftFixSite *site, const char *format, ...)
 {
+  const GraftNode *node = site->node != NULL    ? site->node
+                          : site->value != NULL ? site->value->producer
+                                                : NULL;
+  g_autofree char *text = NULL;
   va_list args;
 
   va_start (args, format);
-  g_string_append_vprintf (site->report, format, args);
+  text = g_strdup_vprintf (format, args);
   va_end (args);
-  g_string_append_c (site->report, '\n');
+  graft_report_add_change (site->rewrite->report, node, "%s", text);
   return TRUE;
 }
 
@@ -68,7 +80,7 @@ graft_fix_describe (const GraftModel *model, const GraftShapes *shapes, const Gr
 }
 
 static gboolean
-has_place (const GraftFixOptions *options)
+has_place (const FixOptions *options)
 {
   return options->node != 0 || options->value != 0;
 }
@@ -76,7 +88,7 @@ has_place (const GraftFixOptions *options)
 static gboolean
 is_wanted (const Fixer *self, const GraftFinding *finding)
 {
-  const GraftFixOptions *options = self->options;
+  const FixOptions *options = self->options;
 
   return (options->code != NULL ? finding->code == self->code
                                 : !(self->rewired && finding->code == GRAFT_FINDING_DEAD_NODE))
@@ -94,45 +106,26 @@ is_first_try (Fixer *self, const GraftFinding *finding, const GraftRemedy *remed
                                                          own ? finding->value : 0));
 }
 
-/* A slow fix that fails leaves its model half changed, so where others are to go on it is tried on a copy. */
-static gboolean
-would_succeed (const Fixer *self, const GraftRemedy *remedy, const GraftFixSite *site,
-               const GraftFinding *finding, GError **error)
-{
-  g_autoptr (GraftModel) copy = graft_model_copy (self->model);
-  g_autoptr (GString) unused = g_string_new (NULL);
-  GraftFixSite trial = locate (copy, site->shapes, finding);
-
-  trial.job = site->job;
-  trial.allow_unverified = site->allow_unverified;
-  trial.report = unused;
-  return remedy->apply (&trial, error);
-}
-
 /* Returns: %FALSE if the whole request fails */
 static gboolean
 apply (Fixer *self, const GraftRemedy *remedy, GraftFixSite *site, const GraftFinding *finding,
        GError **error)
 {
-  gboolean slow = remedy->kind == GRAFT_FIX_SLOW,
-           optional = self->options->code == NULL && !has_place (self->options);
+  gboolean optional = self->options->code == NULL && !has_place (self->options);
   g_autoptr (GError) refusal = NULL;
 
   site->job = self->job;
-  site->allow_unverified = self->options->allow_unverified;
-  site->report = self->report;
-  if (!(slow && optional) || would_succeed (self, remedy, site, finding, &refusal))
+  site->rewrite = self->rewrite;
+  if (remedy->apply (site, remedy->kind == GRAFT_FIX_SLOW && !optional ? error : &refusal))
     {
-      if (remedy->apply (site, slow ? error : &refusal))
-        {
-          self->n_fixed++;
-          self->rewired |= finding->code == GRAFT_FINDING_DUPLICATE_NAME && finding->value != 0;
-          return TRUE;
-        }
-      if (slow)
-        return FALSE;
+      self->n_fixed++;
+      self->rewired |= finding->code == GRAFT_FINDING_DUPLICATE_NAME && finding->value != 0;
+      return TRUE;
     }
-  graft_fix_note (site, _ ("Skipped %s: %s"), graft_finding_code_get_name (finding->code), refusal->message);
+  if (refusal == NULL)
+    return FALSE;
+  graft_report_add_note (self->rewrite->report, _ ("Skipped %s: %s"),
+                         graft_finding_code_get_name (finding->code), refusal->message);
   if (self->refusal == NULL)
     self->refusal = g_steal_pointer (&refusal);
   return graft_job_check (self->job, error);
@@ -147,7 +140,7 @@ run_round (Fixer *self, const GraftShapes *shapes, const GPtrArray *findings, gb
     for (guint i = 0; i < findings->len; i++)
       {
         const GraftFinding *finding = findings->pdata[i];
-        GraftFixSite site = locate (self->model, shapes, finding);
+        GraftFixSite site = locate (self->rewrite->model, shapes, finding);
         const GraftRemedy *remedy =
             finding->code == code && is_wanted (self, finding) ? find_remedy (&site, finding) : NULL;
 
@@ -181,11 +174,11 @@ conclude (Fixer *self, const GPtrArray *findings, GError **error)
   if (self->n_fixed == 0 && has_place (self->options))
     return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("There is no such finding there."));
   if (self->n_fixed == 0)
-    g_string_append_printf (self->report, "%s\n", _ ("There was nothing that could be fixed."));
+    graft_report_add_note (self->rewrite->report, _ ("There was nothing that could be fixed."));
   if (n_errors > 0)
-    g_string_append_printf (
-        self->report, g_dngettext (GETTEXT_PACKAGE, "%u error remains.\n", "%u errors remain.\n", n_errors),
-        n_errors);
+    graft_report_add_note (self->rewrite->report,
+                           g_dngettext (GETTEXT_PACKAGE, "%u error remains.", "%u errors remain.", n_errors),
+                           n_errors);
   return TRUE;
 }
 
@@ -194,13 +187,14 @@ run_rounds (Fixer *self, GError **error)
 {
   for (;;)
     {
-      g_autoptr (GraftShapes) shapes = graft_infer (self->model, NULL, self->job, error);
-      g_autoptr (GPtrArray) findings = shapes != NULL ? graft_check_graphs (self->model, shapes) : NULL;
+      g_autoptr (GraftShapes) shapes = graft_infer (self->rewrite->model, NULL, self->job, error);
+      g_autoptr (GPtrArray) findings =
+          shapes != NULL ? graft_check_graphs (self->rewrite->model, shapes) : NULL;
       gboolean tried;
 
       if (findings == NULL)
         return FALSE;
-      graft_check_frozen_batch (self->model, shapes, findings, self->job);
+      graft_check_frozen_batch (self->rewrite->model, shapes, findings, self->job);
       if (!run_round (self, shapes, findings, &tried, error))
         return FALSE;
       if (!tried)
@@ -208,16 +202,38 @@ run_rounds (Fixer *self, GError **error)
     }
 }
 
-gboolean
-graft_fix (GraftModel *model, const GraftFixOptions *options, GString *report, const GraftJob *job,
-           GError **error)
+static gboolean
+fix (GraftRewrite *rewrite, GError **error)
 {
+  GraftRequest *request = rewrite->request;
+  const char *node_word = graft_request_get_option (request, "--node", 0);
+  const char *value_word = graft_request_get_option (request, "--value", 0);
+  FixOptions options = { graft_request_get (request, 0) };
   g_autoptr (GHashTable) tried = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GString) unread = g_string_new (NULL);
-  Fixer self = { model, options, .job = job, .report = report != NULL ? report : unread, .tried = tried };
-  gboolean done = (options->code == NULL || graft_finding_code_parse (options->code, &self.code, error))
-                  && run_rounds (&self, error);
+  Fixer self = { rewrite, &options, .job = rewrite->job, .tried = tried };
+  gboolean done;
+  const GraftNode *node = NULL;
+  const GraftValue *value = NULL;
 
+  if ((node_word != NULL && (node = graft_address_find_node (request->graph, node_word, error)) == NULL)
+      || (value_word != NULL
+          && (value = graft_address_find_value (request->graph, value_word, error)) == NULL))
+    return FALSE;
+
+  options.node = node != NULL ? node->id : 0;
+  options.value = value != NULL ? value->id : 0;
+  if (options.code == NULL)
+    graft_request_describe (request, _ ("Fix the problems"));
+  else if (node == NULL && value == NULL)
+    graft_request_describe (request, _ ("Fix every %s problem"), options.code);
+  else
+    graft_request_describe (request, _ ("Fix the %s problem at “%s”"), options.code,
+                            node != NULL ? graft_node_get_label (node) : value->name);
+  done = (options.code == NULL || graft_finding_code_parse (options.code, &self.code, error))
+         && run_rounds (&self, error);
   g_clear_error (&self.refusal);
   return done;
 }
+
+const GraftTransform graft_fix = { "fix", "[CODE] [--node NODE] [--value VALUE] [--in GRAPH]...", fix,
+                                   GRAFT_CLAIM_NONE };

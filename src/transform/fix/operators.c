@@ -104,16 +104,10 @@ is_too_new (const GraftFixSite *site)
 static gboolean
 raise_opset (GraftFixSite *site, GError **error)
 {
-  GraftSetOpsetOptions options = { MAX (find_needed_opset (site->model),
-                                        graft_graph_get_opset (site->model->graph, "")),
-                                   site->allow_unverified };
-  GraftSetOpsetReport report = { 0 };
+  g_autofree char *opset = g_strdup_printf (
+      "%d", MAX (find_needed_opset (site->model), graft_graph_get_opset (site->model->graph, "")));
 
-  return graft_set_opset (site->model, &options, &report, site->job, error)
-         && graft_fix_note (site,
-                            report.verified ? _ ("Converted to opset %d, and verified it by running.")
-                                            : _ ("Converted to opset %d, without verifying it."),
-                            options.opset);
+  return graft_rewrite_run (site->rewrite, &graft_set_opset, (const char *[]){ opset, NULL }, error);
 }
 
 const GraftRemedy graft_operator_remedies[] = {

@@ -15,8 +15,7 @@ typedef struct
   gboolean holds_batch;
 
   const GraftJob *job;
-  gboolean allow_unverified;
-  GString *report;
+  GraftRewrite *rewrite; /* a slow fix calls graft_rewrite_run(), after which this site is outdated */
 } GraftFixSite;
 
 typedef struct
@@ -31,5 +30,5 @@ typedef struct
 /* Each ends with a row without a label. */
 extern const GraftRemedy graft_structure_remedies[], graft_shape_remedies[], graft_operator_remedies[];
 
-/** Adds a line to the report. Returns: %TRUE */
+/** Lists a change at the site in the report. Returns: %TRUE */
 gboolean graft_fix_note (GraftFixSite *site, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -125,15 +125,7 @@ pins_batch (const GraftFixSite *site)
 static gboolean
 free_batch (GraftFixSite *site, GError **error)
 {
-  g_autoptr (GraftBatchReport) report = NULL;
-  g_autofree char *text = NULL;
-
-  if (!graft_make_batch_dynamic (site->model,
-                                 &(GraftBatchOptions){ .allow_unverified = site->allow_unverified }, &report,
-                                 site->job, error))
-    return FALSE;
-  text = graft_batch_report_to_string (report);
-  return graft_fix_note (site, "%s", g_strchomp (text));
+  return graft_rewrite_run (site->rewrite, &graft_dynamic_batch, NULL, error);
 }
 
 const GraftRemedy graft_shape_remedies[] = {

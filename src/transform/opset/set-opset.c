@@ -2,7 +2,6 @@
 
 #include "edit/build.h"
 #include "ops/schema/schema.h"
-#include "proof/proof.h"
 #include "transform/opset/rewrites.h"
 
 #define OLDEST_OPSET 7
@@ -198,39 +197,30 @@ raise_nodes (const GArray *pending, int to, const GraftShapes *shapes, guint *n_
 }
 
 static gboolean
-verify (const GraftModel *before, const GraftModel *after, const GraftSetOpsetOptions *options,
-        gboolean *verified, const GraftJob *job, GError **error)
-{
-  g_autoptr (GError) cause = NULL;
-
-  *verified = graft_verify (before, after, NULL, job, &cause);
-  if (*verified
-      || (options->allow_unverified && g_error_matches (cause, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED)))
-    return TRUE;
-  g_propagate_error (error, g_steal_pointer (&cause));
-  return FALSE;
-}
-
-gboolean
-graft_set_opset (GraftModel *model, const GraftSetOpsetOptions *options, GraftSetOpsetReport *report,
-                 const GraftJob *job, GError **error)
+set_opset (GraftRewrite *rewrite, GError **error)
 {
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (Pending));
-  g_autoptr (GraftModel) reference = NULL;
   g_autoptr (GraftShapes) shapes = NULL;
-  GraftSetOpsetReport result = { 0 };
+  guint n_rewritten = 0;
+  gint64 opset;
 
-  if (!list_pending (model, options->opset, pending, error))
+  if (!graft_request_get_int (rewrite->request, 0, 1, G_MAXINT, &opset, error)
+      || !list_pending (rewrite->model, opset, pending, error))
     return FALSE;
-  reference = make_reference (model, pending);
-  shapes = graft_infer (reference, NULL, job, error);
+  graft_request_describe (rewrite->request, _ ("Convert to opset %d"), (int) opset);
+  rewrite->claim.original = graft_rewrite_keep (rewrite, make_reference (rewrite->model, pending),
+                                                (GDestroyNotify) graft_model_unref);
+  shapes = graft_infer (rewrite->claim.original, NULL, rewrite->job, error);
   if (shapes == NULL)
     return FALSE;
-  raise_versions (model, options->opset);
-  if (!raise_nodes (pending, options->opset, shapes, &result.n_rewritten, error)
-      || !verify (reference, model, options, &result.verified, job, error))
+  raise_versions (rewrite->model, opset);
+  if (!raise_nodes (pending, opset, shapes, &n_rewritten, error))
     return FALSE;
-  if (report != NULL)
-    *report = result;
+  graft_report_add_note (rewrite->report,
+                         g_dngettext (GETTEXT_PACKAGE, "Converted to opset %d, rewriting %u node.",
+                                      "Converted to opset %d, rewriting %u nodes.", n_rewritten),
+                         (int) opset, n_rewritten);
   return TRUE;
 }
+
+const GraftTransform graft_set_opset = { "set-opset", "N", set_opset, GRAFT_CLAIM_SAME_OUTPUTS };

@@ -11,7 +11,6 @@ core_sources += files(
   'layers.c',
   'names.c',
   'no-ops.c',
-  'report.c',
   'reshapes.c',
   'rewriter.c',
   'rounds.c',

@@ -2,7 +2,6 @@
 
 #include "edit/build.h"
 #include "ops/op.h"
-#include "proof/proof.h"
 #include "transform/inline/inline.h"
 #include "transform/simplify/defaults.h"
 #include "transform/simplify/names.h"
@@ -85,130 +84,52 @@ store_shapes (GraftModel *model, const GraftJob *job, GError **error)
   return shapes != NULL;
 }
 
-/* How far the work has come. */
-typedef struct
-{
-  const GraftModel *before;
-  gboolean allow_unverified;
-  gboolean changed;
-  gboolean verified;
-  char *verdict;
-} Outcome;
-
 static gboolean
-verify (Outcome *outcome, const GraftModel *after, const GraftJob *job, GError **error)
+fix_defaults (GraftRewrite *rewrite, gboolean *changed, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
-  GraftVerification result;
-
-  if (!outcome->changed)
-    outcome->verdict = g_strdup (_ ("There was nothing to fold or fuse."));
-  else if ((outcome->verified = graft_verify (outcome->before, after, &result, job, &failure)))
-    {
-      g_autofree char *figures = graft_verification_to_string (&result);
-
-      outcome->verdict = g_strdup_printf (_ ("Verified. %s"), figures);
-    }
-  else if (outcome->allow_unverified && g_error_matches (failure, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED))
-    outcome->verdict = g_strdup_printf (_ ("Not verified. %s"), failure->message);
-  else
-    g_propagate_error (error, g_steal_pointer (&failure));
-  return outcome->verdict != NULL;
-}
-
-/* Tries the fusions on a copy, so that they can be left out. @fused: (out): whether any applied */
-static gboolean
-try_fusions (const GraftModel *model, Outcome *outcome, gboolean *fused, const GraftJob *job, GError **error)
-{
-  g_autoptr (GraftModel) trial = graft_model_copy (model);
-
-  if (!graft_simplify_in_rounds (trial, GRAFT_RULES_ALL, fused, job, error))
-    return FALSE;
-  outcome->changed |= *fused;
-  return verify (outcome, trial, job, error);
-}
-
-/* A sort or a threshold can turn a difference in the last bit into another answer. */
-static gboolean
-fuse_if_harmless (GraftModel *model, Outcome *outcome, const GraftJob *job, GError **error)
-{
-  g_autoptr (GError) failure = NULL;
-  g_autofree char *verdict = NULL;
-  gboolean changed = outcome->changed;
-  gboolean fused = FALSE;
-
-  if (try_fusions (model, outcome, &fused, job, &failure))
-    return !fused || graft_simplify_in_rounds (model, GRAFT_RULES_ALL, &fused, job, error);
-  if (!fused || !g_error_matches (failure, GRAFT_ERROR, GRAFT_ERROR_REFUSED))
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return FALSE;
-    }
-
-  outcome->changed = changed;
-  if (changed && !verify (outcome, model, job, error))
-    return FALSE;
-  verdict = outcome->verdict;
-  outcome->verdict = g_strconcat (_ ("Layers were not fused, because that changed the outputs."),
-                                  changed ? " " : NULL, verdict, NULL);
-  return TRUE;
-}
-
-static gboolean
-fix_defaults (GraftModel *model, Outcome *outcome, const GraftJob *job, GError **error)
-{
-  g_autofree char *verdict = NULL, *notice = NULL;
   guint count;
 
-  if (!graft_simplify_fix_defaults (outcome->before, model, &count, job, error))
+  if (!graft_simplify_fix_defaults (rewrite->before, rewrite->model, &count, rewrite->job, error))
     return FALSE;
-  if (count == 0)
-    return TRUE;
-
-  verdict = outcome->verdict;
-  notice = g_strdup_printf (
-      g_dngettext (GETTEXT_PACKAGE,
-                   "%u input with a default was taken as constant, and is no longer an input.",
-                   "%u inputs with defaults were taken as constant, and are no longer inputs.", count),
-      count);
-  outcome->verdict = g_strconcat (verdict, " ", notice, NULL);
-  outcome->changed = TRUE;
+  if (count > 0)
+    graft_report_add_note (
+        rewrite->report,
+        g_dngettext (GETTEXT_PACKAGE,
+                     "%u input with a default was taken as constant, and is no longer an input.",
+                     "%u inputs with defaults were taken as constant, and are no longer inputs.", count),
+        count);
+  *changed |= count > 0;
   return TRUE;
 }
 
 static gboolean
-rewrite (GraftModel *model, Outcome *outcome, const GraftJob *job, GError **error)
+simplify (GraftRewrite *rewrite, GError **error)
 {
+  GraftModel *model = rewrite->model;
+  gboolean changed;
+
+  graft_request_describe (rewrite->request, _ ("Simplify the model"));
+  /* A sort or a threshold can turn a difference in the last bit into another answer. */
+  if (rewrite->attempt > 0)
+    {
+      graft_request_add_option (rewrite->request, "--exact", NULL);
+      graft_report_add_note (rewrite->report, _ ("Layers were not fused, because that changed the outputs."));
+    }
   if (!sort_graphs (model, error))
     return FALSE;
   graft_simplify_rename_shadows (model);
-  outcome->changed = graft_inline_functions (model) > 0;
+  changed = graft_inline_functions (model) > 0;
   drop_stored_shapes (model);
-  if (!graft_simplify_in_rounds (model, GRAFT_RULES_EXACT, &outcome->changed, job, error))
+  if (!graft_simplify_in_rounds (model, GRAFT_RULES_EXACT, &changed, rewrite->job, error)
+      || (!graft_request_has_option (rewrite->request, "--exact")
+          && !graft_simplify_in_rounds (model, GRAFT_RULES_ALL, &rewrite->can_retry, rewrite->job, error))
+      || !fix_defaults (rewrite, &changed, error))
     return FALSE;
-  if (!fuse_if_harmless (model, outcome, job, error) || !fix_defaults (model, outcome, job, error))
-    return FALSE;
+
+  if (!changed && !rewrite->can_retry)
+    rewrite->claim.kind = GRAFT_CLAIM_UNCHANGED;
   turn_constants_into_initializers (model);
-  return store_shapes (model, job, error);
+  return store_shapes (model, rewrite->job, error);
 }
 
-gboolean
-graft_simplify (GraftModel *model, const GraftSimplifyOptions *options, GraftSimplifyReport **report,
-                const GraftJob *job, GError **error)
-{
-  g_autoptr (GraftModel) before = graft_model_copy (model);
-  Outcome outcome = { before, options != NULL && options->allow_unverified };
-  gboolean done;
-
-  graft_model_freeze (before);
-  done = rewrite (model, &outcome, job, error);
-  if (done && report != NULL)
-    {
-      *report = graft_simplify_report_new (before, model);
-      (*report)->changed = outcome.changed;
-      (*report)->verified = outcome.verified;
-      (*report)->verdict = g_steal_pointer (&outcome.verdict);
-    }
-  g_free (outcome.verdict);
-  return done;
-}
+const GraftTransform graft_simplify = { "simplify", "[--exact]", simplify, GRAFT_CLAIM_SAME_OUTPUTS };

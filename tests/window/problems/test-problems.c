@@ -76,6 +76,9 @@ test_fix_all (void)
   ui_find ("2 errors, 1 warning");
   ui_screenshot ("problems-several");
   ui_click ("Fix All");
+  ui_find ("4 Changes");
+  ui_screenshot ("fix-all");
+  ui_click ("Apply");
   ui_find ("No Problems Found");
   g_assert_cmpint (ui_model ()->ir_version, ==, 8);
   g_assert_cmpuint (ui_model ()->graph->n_nodes, ==, 3);
@@ -104,25 +107,12 @@ test_consent (void)
 
   ui_click ("Operator not in this opset");
   ui_click ("Raise Opset");
-  ui_find ("Fix Without Verifying?");
+  ui_find ("Not verified");
   g_assert_cmpint (graft_graph_get_opset (ui_model ()->graph, ""), ==, 11);
-  ui_click ("Fix Anyway");
+  ui_click ("Apply Unverified");
   UI_WAIT_UNTIL (graft_graph_get_opset (ui_model ()->graph, "") == 14);
   ui_wait_idle (workspace);
   ui_close (workspace);
-}
-
-static void
-test_no_consent_after_closing (void)
-{
-  GraftWorkspace *workspace = ui_open_text (UNVERIFIABLE);
-
-  ui_click ("Operator not in this opset");
-  g_signal_emit_by_name (gtk_widget_get_ancestor (ui_find ("Raise Opset"), GTK_TYPE_BUTTON), "clicked");
-  /* The worker ends, but the main loop does not hear of it yet. */
-  g_usleep (G_USEC_PER_SEC / 2);
-  ui_close (workspace);
-  g_assert_null (ui_get_top_window ());
 }
 
 static void
@@ -173,7 +163,6 @@ main (int argc, char **argv)
   g_test_add_func ("/problems/fix-all", test_fix_all);
   g_test_add_func ("/problems/weights-are-read-after-edits", test_weights_are_read_after_edits);
   g_test_add_func ("/problems/consent", test_consent);
-  g_test_add_func ("/problems/no-consent-after-closing", test_no_consent_after_closing);
   g_test_add_func ("/problems/locate-data", test_locate_data);
   g_test_add_func ("/problems/long-list", test_long_list);
   return ui_run ();

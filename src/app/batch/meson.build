@@ -1,1 +1,0 @@
-app_sources += files('blocker-row.c', 'dialog.c', 'trial.c')

@@ -1,0 +1,78 @@
+#include "app/transform/actions.h"
+
+#include "app/transform/panel.h"
+
+#define PANEL_KEY "transform-panel"
+
+/* In the order of the Tools menu. */
+static const GraftTransformForm *const forms[] = {
+  &graft_batch_form,
+  &graft_simplify_form,
+  &graft_opset_form,
+};
+
+static GraftTransformPanel *
+get_panel (GraftWorkspace *workspace)
+{
+  GraftTransformPanel *panel = g_object_get_data (G_OBJECT (workspace), PANEL_KEY);
+
+  if (panel == NULL)
+    {
+      panel = graft_transform_panel_new (workspace);
+      g_object_set_data (G_OBJECT (workspace), PANEL_KEY, panel);
+    }
+  return panel;
+}
+
+static void
+open_form (GraftWorkspace *workspace, const char *name, GVariant *values)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (forms); i++)
+    if (g_str_equal (forms[i]->action, name))
+      graft_transform_panel_open (get_panel (workspace), forms[i], values);
+}
+
+static void
+form_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  open_form (workspace, g_action_get_name (G_ACTION (action)), NULL);
+}
+
+static void
+open_transform_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  g_autoptr (GVariant) values = NULL;
+  const char *name;
+
+  g_variant_get (parameter, "(&s@aay)", &name, &values);
+  open_form (workspace, name, values);
+}
+
+static void
+preview_lines_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  const char *title, *lines;
+
+  g_variant_get (parameter, "(&s^&ay)", &title, &lines);
+  graft_transform_panel_open_lines (get_panel (workspace), title, lines);
+}
+
+void
+graft_transform_attach (GraftWorkspace *workspace)
+{
+  static const GActionEntry actions[] = { { "open-transform", open_transform_action, "(saay)" },
+                                          { "preview-lines", preview_lines_action, "(say)" } };
+
+  g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
+  for (gsize i = 0; i < G_N_ELEMENTS (forms); i++)
+    {
+      g_autofree char *action = g_strconcat ("win.", forms[i]->action, NULL);
+
+      g_action_map_add_action_entries (G_ACTION_MAP (workspace),
+                                       &(GActionEntry){ forms[i]->action, form_action }, 1, workspace);
+      graft_workspace_add_menu_item (workspace, GRAFT_MENU_TRANSFORM, _ (forms[i]->menu_label), action);
+      if (forms[i]->keys != NULL)
+        graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_EDIT, _ (forms[i]->title), forms[i]->keys,
+                                      action);
+    }
+}

@@ -1,0 +1,140 @@
+/* Which made-up samples a proof tries, and in what order. */
+#include "inputs/sample-shapes.h"
+#include "proof/prover.h"
+
+#define N_ORDINARY 3
+#define MAX_EDGES 10
+#define MAX_BRANCH_TRIES 4
+/* Each run of a model this large reads it from disk again. */
+#define LARGE_MODEL_BYTES ((guint64) 2 << 30)
+#define MAX_EDGES_OF_LARGE_MODEL 3
+
+/* Returns: (transfer full): the symbols of @before that are plain sizes in @after */
+static GHashTable *
+list_pinned_symbols (const GraftModel *before, const GraftModel *after)
+{
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (before);
+  GHashTable *symbols = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const GraftEntry *entry = graft_value_find_entry (inputs->pdata[i], GRAFT_ROLE_INPUT);
+      const GraftValue *twin = graft_graph_find_local (after->graph, entry->value->name);
+      const GraftEntry *changed = twin != NULL ? graft_value_find_entry (twin, GRAFT_ROLE_INPUT) : NULL;
+
+      for (int axis = 0; changed != NULL && axis < MIN (entry->type->rank, changed->type->rank); axis++)
+        {
+          const char *symbol = graft_dim_get_symbol (entry->type->dims[axis]);
+
+          if (symbol != NULL && changed->type->dims[axis].value > 0)
+            g_hash_table_insert (symbols, (gpointer) symbol, &changed->type->dims[axis].value);
+        }
+    }
+  return symbols;
+}
+
+static guint64
+count_weight_bytes (const GraftGraph *graph)
+{
+  guint64 bytes = 0;
+
+  for (guint i = 0; i < graft_graph_count (graph, GRAFT_ROLE_INITIALIZER); i++)
+    bytes += graft_weight_get_byte_size (graft_graph_get_entry (graph, GRAFT_ROLE_INITIALIZER, i)->weight);
+  return bytes;
+}
+
+static const GraftModel *
+get_sampled_model (const GraftProver *prover)
+{
+  return prover->claim->kind == GRAFT_CLAIM_SAME_AS_FUNCTION ? prover->after : prover->before;
+}
+
+/* A model may reject uneven masks, and loud numbers may give it nothing but NaN. */
+static GraftTrialResult
+try_options (GraftProver *prover, GraftSampleOptions options)
+{
+  g_autoptr (GHashTable) feeds = graft_feeds_new ();
+  g_autoptr (GError) reason = NULL;
+  GraftTrialResult result = graft_sample_inputs (get_sampled_model (prover), &options, feeds, &reason)
+                                ? graft_prover_try (prover, feeds, options.uneven)
+                                : graft_prover_give_up_sample (prover, reason);
+
+  if (result != GRAFT_TRIAL_SILENT || !(options.vary_masks || options.uneven))
+    return result;
+  options.vary_masks = options.uneven = FALSE;
+  return try_options (prover, options);
+}
+
+static gboolean
+try_edges (GraftProver *prover, GraftSampleOptions options)
+{
+  const GraftModel *model = get_sampled_model (prover);
+  guint limit = count_weight_bytes (model->graph) > LARGE_MODEL_BYTES ? MAX_EDGES_OF_LARGE_MODEL : MAX_EDGES;
+  g_autoptr (GPtrArray) edges = graft_sample_list_edge_shapes (model, &options, &prover->quiet);
+
+  for (guint i = 0; i < MIN (edges->len, limit); i++)
+    {
+      graft_job_report (prover->job, 0.6 + 0.4 * i / MIN (edges->len, limit), _ ("Trying unusual sizes"));
+      options.types = edges->pdata[i];
+      options.series++;
+      if (try_options (prover, options) == GRAFT_TRIAL_ENDS)
+        return FALSE;
+    }
+  if (edges->len > limit)
+    graft_verdict_add_unreached (prover->verdict,
+                                 g_dngettext (GETTEXT_PACKAGE, "%u more empty or unequal size was not tried.",
+                                              "%u more empty or unequal sizes were not tried.",
+                                              edges->len - limit),
+                                 edges->len - limit);
+  return TRUE;
+}
+
+GPtrArray *
+graft_proof_list_samples (const GraftModel *model, const GraftEvidence *evidence, GError **error)
+{
+  g_autoptr (GPtrArray) samples = g_ptr_array_new_with_free_func ((GDestroyNotify) g_hash_table_unref);
+  GHashTable *given;
+
+  for (guint i = 0; i < N_ORDINARY; i++)
+    {
+      g_autoptr (GHashTable) feeds = graft_feeds_new ();
+
+      if (graft_sample_inputs (model, &(GraftSampleOptions){ i, .vary_masks = i > 0, .variant = i }, feeds,
+                               NULL))
+        g_ptr_array_add (samples, g_steal_pointer (&feeds));
+    }
+  if (!graft_evidence_has_sample (evidence))
+    return g_steal_pointer (&samples);
+  given = graft_evidence_load_feeds (evidence, model, evidence->is_optional ? NULL : error);
+  if (given != NULL)
+    g_ptr_array_add (samples, given);
+  return given != NULL || evidence->is_optional ? g_steal_pointer (&samples) : NULL;
+}
+
+void
+graft_prover_try_samples (GraftProver *prover)
+{
+  const GraftModel *model = get_sampled_model (prover);
+  g_autoptr (GHashTable) symbols = list_pinned_symbols (model, prover->after);
+  /* An error that is allowed on ordinary data says nothing of data a hundred times as loud. */
+  gboolean may_be_uneven = prover->claim->kind != GRAFT_CLAIM_WITHIN_ERROR && graft_sample_has_floats (model);
+
+  for (guint i = 0; i < N_ORDINARY; i++)
+    {
+      const GraftSampleOptions options = { i, symbols, .vary_masks = i > 0, .variant = i,
+                                           .uneven = i == 1 && may_be_uneven };
+
+      graft_job_report (prover->job, 0.6 * i / N_ORDINARY, _ ("Comparing the results before and after"));
+      if (try_options (prover, options) == GRAFT_TRIAL_ENDS)
+        return;
+    }
+  if (prover->n_agreed == 0 && g_error_matches (prover->obstacle, GRAFT_ERROR, GRAFT_ERROR_LIMIT))
+    return;
+  if (!try_edges (prover, (GraftSampleOptions){ 0, symbols, .variant = 2 }))
+    return;
+  for (guint i = 0; i < MAX_BRANCH_TRIES && prover->n_agreed > 0 && model == prover->before
+                    && graft_sample_has_settings (model) && graft_prover_find_unreached (prover, FALSE);
+       i++)
+    if (try_options (prover, (GraftSampleOptions){ N_ORDINARY + i, symbols }) == GRAFT_TRIAL_ENDS)
+      return;
+}

@@ -1,1 +1,0 @@
-window_tests += {'batch': files('test-batch.c')}

@@ -1,1 +1,0 @@
-window_tests += {'simplify': files('test-simplify.c')}

@@ -1,0 +1,1 @@
+window_tests += {'transform': files('batch.c', 'simplify.c', 'test-transform.c')}

@@ -1,0 +1,4 @@
+#pragma once
+
+void add_batch_tests (void);
+void add_simplify_tests (void);

@@ -1,0 +1,11 @@
+#include "window/harness.h"
+#include "window/transform/suites.h"
+
+int
+main (int argc, char **argv)
+{
+  ui_init (&argc, &argv);
+  add_batch_tests ();
+  add_simplify_tests ();
+  return ui_run ();
+}
