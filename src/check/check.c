@@ -32,6 +32,8 @@ static const struct
                                        GRAFT_SEVERITY_WARNING },
   [GRAFT_FINDING_WEIGHTS_AS_INPUTS] = { "weights-as-inputs", N_ ("Weights listed as inputs"),
                                         GRAFT_SEVERITY_WARNING },
+  [GRAFT_FINDING_DATA_LOCATION] = { "data-location", N_ ("Data file that others refuse"),
+                                    GRAFT_SEVERITY_WARNING },
   [GRAFT_FINDING_NON_FINITE] = { "non-finite", N_ ("NaN or infinity"), GRAFT_SEVERITY_WARNING },
   [GRAFT_FINDING_NO_OUTPUT] = { "no-output", N_ ("No outputs"), GRAFT_SEVERITY_WARNING },
   [GRAFT_FINDING_DEAD_NODE] = { "dead-node", N_ ("Unused"), GRAFT_SEVERITY_WARNING },

@@ -20,3 +20,4 @@ core_sources += files(
   'versions.c',
   'weights.c',
 )
+subdir('frozen')

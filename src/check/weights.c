@@ -1,5 +1,6 @@
 /* Reads every stored tensor, to see whether it is whole and finite. */
 #include "check/stored.h"
+#include "model/io.h"
 #include "ops/schema/schema.h"
 #include "tensor/stats.h"
 
@@ -155,6 +156,25 @@ check_weight (GraftChecker *self, const GraftStored *stored, GHashTable *reading
   return TRUE;
 }
 
+/* These are about the file that was opened, and not about what an edit saves. */
+static void
+check_locations (GraftChecker *self, const GArray *list)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < list->len; i++)
+    {
+      const GraftStored *stored = &g_array_index (list, GraftStored, i);
+      const char *location = graft_weight_get_location (stored->weight);
+      g_autofree char *warning = location != NULL && g_hash_table_add (seen, (gpointer) location)
+                                     ? graft_weight_dup_data_warning (stored->weight)
+                                     : NULL;
+
+      if (warning != NULL)
+        graft_stored_report (self, GRAFT_FINDING_DATA_LOCATION, stored, NULL, warning);
+    }
+}
+
 /* The memo would otherwise keep every weight of every earlier version alive. */
 static void
 forget_others (GraftWeightMemo *memo, const GArray *list)
@@ -179,6 +199,7 @@ graft_check_weights (const GraftModel *model, GraftWeightMemo *memo, const Graft
   GraftChecker checker = { model, NULL, graphs, findings };
 
   forget_others (held, list);
+  check_locations (&checker, list);
   for (guint i = 0; i < list->len; i++)
     {
       graft_job_report (job, (double) i / list->len, _ ("Reading weights"));
