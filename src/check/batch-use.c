@@ -1,4 +1,6 @@
 /* Models that take a batch of any size, but leave samples out or let one affect another. */
+#include "check/batch-use.h"
+
 #include "batch/signature.h"
 #include "check/checker.h"
 #include "ops/op.h"
@@ -205,4 +207,16 @@ graft_check_batch_use (GraftChecker *self)
   sorted = graft_graph_list_sorted (self->model->graph, NULL);
   mark_flow (&survey, self->model->graph, sorted);
   report_first_of_each (&survey, sorted);
+}
+
+gboolean
+graft_model_reads_part_of_batch (const GraftModel *model, const GraftShapes *shapes)
+{
+  g_autoptr (GPtrArray) findings = graft_findings_new ();
+
+  graft_check_batch_use (&(GraftChecker){ model, shapes, NULL, findings });
+  for (guint i = 0; i < findings->len; i++)
+    if (((GraftFinding *) findings->pdata[i])->code == GRAFT_FINDING_PARTIAL_BATCH)
+      return TRUE;
+  return FALSE;
 }

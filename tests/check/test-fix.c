@@ -49,6 +49,51 @@ static const FixCase cases[] = {
     "float32[batch, 4]" },
   { "/fix/fraction-is-kept", "input x int64[2]; init k float32[]=0.5; y = Mul(x, k); output y float32[2]",
     "Cast Mul", "float32[2]" },
+  { "/fix/surplus-slots", X "y, '' = Relu(x, ''); output y float32[batch,4]", "Relu", "float32[batch, 4]" },
+  { "/fix/unnamed-output", X "init k int64[1]=1; '', y = TopK(x, k); output y int64[batch,1]", "TopK",
+    "int64[batch, 1]" },
+  { "/fix/scalar-to-list", X "init k int64[]=2; y, i = TopK(x, k); output y float32[batch,2]", "TopK",
+    "float32[batch, 2]" },
+  { "/fix/computed-scalar-to-list", X "n = Size(x); y = Reshape(x, n); output y float32[all]",
+    "Size Reshape Reshape", "float32[all]" },
+  { "/fix/lists-to-scalars", "init k int64[1]=1; init n int64[1]=4; y = Range(k, n, k); output y int64[3]",
+    "Range", "int64[3]" },
+  { "/fix/negative-perm", X "y = Transpose(x) perm=[-1,0]; output y float32[4,batch]", "Transpose",
+    "float32[4, batch]" },
+  { "/fix/split-twice-over",
+    "opset 18;" X "init s int64[2]=1,3; a, y = Split(x, s) axis=1 num_outputs=2; output y float32[batch,3]",
+    "Split", "float32[batch, 3]" },
+  { "/fix/spelling", X "init s float32[2]=1,2; y = Resize(x, '', s) mode=Bilinear; output y float32[batch,8]",
+    "Resize", "float32[batch, 8]" },
+  { "/fix/returns-outer",
+    X
+    "input c bool[]; y = If(c) then_branch={ output x } else_branch={ output x }; output y float32[batch,4]",
+    "If", "float32[batch, 4]" },
+  { "/fix/upsample", "opset 11;" X "init s float32[2]=1,2; y = Upsample(x, s); output y float32[batch,8]",
+    "Resize", "float32[batch, 8]" },
+  { "/fix/scatter",
+    X "init i int64[1,1]=0; init u float32[1,1]=1; y = Scatter(x, i, u); output y float32[batch,4]",
+    "ScatterElements", "float32[batch, 4]" },
+  { "/fix/corrected-later",
+    "opset 18;" X
+    "init s float32[2]=1,2; y = GroupNormalization(x, s, s) num_groups=2; output y float32[batch,4]",
+    NULL, "float32[batch, 4]" },
+  { "/fix/erfc", X "y = Erfc(x); output y float32[batch,4]", "Erf Sub", "float32[batch, 4]" },
+  { "/fix/missing-type", X "y = Relu(x); output y", "Relu", "float32[batch, 4]" },
+  { "/fix/output-twice", X "y = Relu(x); output y float32[batch,4]; output y float32[batch,4]",
+    "Relu Identity", "float32[batch, 4]" },
+  { "/fix/initializer-twice",
+    X "init w float32[]=1; init w float32[]=1; y = Add(x, w); output y float32[batch,4]", "Add",
+    "float32[batch, 4]" },
+  { "/fix/weights-as-inputs",
+    X "input w float32[4,2]; init w float32[4,2]=random; y = MatMul(x, w); output y float32[batch,2]",
+    "MatMul", "float32[batch, 2]" },
+  { "/fix/norm-of-one-sample",
+    "input x float32[1,2,3]; init s float32[2]=1,2; y, m, v = BatchNormalization(x, s, s, s, s) "
+    "training_mode=1; output y float32[1,2,3]",
+    "InstanceNormalization", "float32[1, 2, 3]" },
+  { "/fix/first-sample-only", X "init i int64[1]=0; a = Gather(x, i); y = Relu(a); output y float32[1,4]",
+    NULL, "float32[batch, 4]" },
   { "/fix/attribute-to-input", "opset 18;" X "y = ReduceMean(x) axes=[1]; output y float32[batch,4]",
     "ReduceMean", "float32[batch, 1]" },
   { "/fix/input-to-attribute",
@@ -107,7 +152,8 @@ test_fix (gconstpointer data)
   g_assert_no_error (error);
   after = check (model);
   g_assert_cmpstr (after->len > 0 ? ((GraftFinding *) after->pdata[0])->message : NULL, ==, NULL);
-  assert_ops (model, c->ops);
+  if (c->ops != NULL)
+    assert_ops (model, c->ops);
   output = graft_graph_get_entry (model->graph, GRAFT_ROLE_OUTPUT, 0);
   type = graft_info_to_string (output->type);
   g_assert_cmpstr (output->value->name, ==, "y");
@@ -150,6 +196,33 @@ test_small_epsilon_survives (void)
   fix_all (&model);
   y = run (model, "float16[2,2]=0,0,0,3");
   test_assert_tensor (y, "float16[2,2]=0,0,0,1");
+}
+
+static void
+test_training_mode_is_kept_unless_asked (void)
+{
+  g_autoptr (GraftModel) model = test_model ("input x float32[2,1]; init s float32[1]=1; init m "
+                                             "float32[1]=2; init v float32[1]=4; init on bool[]=true;"
+                                             "a, b, c = BatchNormalization(x, s, s, m, v) training_mode=1 "
+                                             "epsilon=0.0; y = Dropout(a, '', on); output y float32[2,1]");
+  g_autoptr (GraftTensor) y = NULL;
+
+  fix_all (&model);
+  g_assert_cmpint (graft_node_get_int (test_node (model, "a"), "training_mode", 0), ==, 1);
+  g_assert_true (test_apply_transform (&graft_fix, "training-mode", &model, NULL, NULL));
+  y = run (model, "float32[2,1]=4,8");
+  test_assert_tensor (y, "float32[2,1]=2,4");
+}
+
+static void
+test_hopeless_fix_is_not_offered (void)
+{
+  g_autoptr (GraftModel) model = test_model ("opset 11;" X "input a int64[1]; y = Unsqueeze(x, a); output y");
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GPtrArray) findings = check (model);
+
+  g_assert_cmpint (((GraftFinding *) findings->pdata[0])->code, ==, GRAFT_FINDING_BAD_ARITY);
+  g_assert_cmpint (graft_fix_describe (model, shapes, findings->pdata[0], NULL), ==, GRAFT_FIX_NONE);
 }
 
 static void
@@ -233,6 +306,8 @@ main (int argc, char **argv)
     g_test_add_data_func (cases[i].path, &cases[i], test_fix);
   g_test_add_func ("/fix/one-place", test_one_place);
   g_test_add_func ("/fix/small-epsilon-survives", test_small_epsilon_survives);
+  g_test_add_func ("/fix/training-mode-is-kept-unless-asked", test_training_mode_is_kept_unless_asked);
+  g_test_add_func ("/fix/hopeless-fix-is-not-offered", test_hopeless_fix_is_not_offered);
   g_test_add_func ("/fix/fraction-is-no-index", test_fraction_is_no_index);
   g_test_add_func ("/fix/underflow-is-counted", test_underflow_is_counted);
   g_test_add_func ("/fix/renamed-value-is-not-removed", test_renamed_value_is_not_removed);

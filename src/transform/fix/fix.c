@@ -32,6 +32,8 @@ graft_fix_note (GraftFixSite *site, const char *format, ...)
   g_autofree char *text = NULL;
   va_list args;
 
+  if (site->rewrite == NULL)
+    return TRUE;
   va_start (args, format);
   text = g_strdup_vprintf (format, args);
   va_end (args);
@@ -47,14 +49,15 @@ locate (const GraftModel *model, const GraftShapes *shapes, const GraftFinding *
                          graft_model_get_graph (model, finding->graph),
                          graft_model_get_node (model, finding->node),
                          graft_model_get_value (model, finding->value),
-                         finding->holds_batch };
+                         finding };
 }
 
 static const GraftRemedy *
 find_remedy (const GraftFixSite *site, const GraftFinding *finding)
 {
   static const GraftRemedy *const tables[] = { graft_structure_remedies, graft_shape_remedies,
-                                               graft_operator_remedies };
+                                               graft_operator_remedies,  graft_form_remedies,
+                                               graft_interface_remedies, graft_training_remedies };
 
   /* An earlier fix of the round may have taken it away. */
   if (site->graph == NULL || (finding->node != 0 && site->node == NULL)
@@ -62,9 +65,19 @@ find_remedy (const GraftFixSite *site, const GraftFinding *finding)
     return NULL;
   for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
     for (const GraftRemedy *remedy = tables[i]; remedy->label != NULL; remedy++)
-      if (remedy->code == finding->code && (remedy->suits == NULL || remedy->suits (site)))
+      if (remedy->code == finding->code && remedy->flaw == finding->flaw
+          && (remedy->suits == NULL || remedy->suits (site)))
         return remedy;
   return NULL;
+}
+
+static gboolean
+would_succeed (const GraftRemedy *remedy, const GraftFixSite *site)
+{
+  g_autoptr (GraftModel) copy = graft_model_copy (site->model);
+  GraftFixSite trial = locate (copy, site->shapes, site->finding);
+
+  return remedy->apply (&trial, NULL);
 }
 
 GraftFixKind
@@ -74,6 +87,8 @@ graft_fix_describe (const GraftModel *model, const GraftShapes *shapes, const Gr
   GraftFixSite site = locate (model, shapes, finding);
   const GraftRemedy *remedy = find_remedy (&site, finding);
 
+  if (remedy != NULL && remedy->may_refuse && !would_succeed (remedy, &site))
+    remedy = NULL;
   if (label != NULL)
     *label = remedy != NULL ? _ (remedy->label) : NULL;
   return remedy != NULL ? remedy->kind : GRAFT_FIX_NONE;
@@ -102,8 +117,8 @@ is_first_try (Fixer *self, const GraftFinding *finding, const GraftRemedy *remed
 {
   gboolean own = remedy->kind != GRAFT_FIX_SLOW;
 
-  return g_hash_table_add (self->tried, g_strdup_printf ("%d %u %u", finding->code, own ? finding->node : 0,
-                                                         own ? finding->value : 0));
+  return g_hash_table_add (self->tried, g_strdup_printf ("%d %d %u %u", finding->code, finding->flaw,
+                                                         own ? finding->node : 0, own ? finding->value : 0));
 }
 
 /* Returns: %FALSE if the whole request fails */
@@ -146,6 +161,12 @@ run_round (Fixer *self, const GraftShapes *shapes, const GPtrArray *findings, gb
 
         if (remedy == NULL || !is_first_try (self, finding, remedy))
           continue;
+        if (remedy->changes_results && self->options->code == NULL)
+          {
+            graft_report_add_note (self->rewrite->report, _ ("Skipped %s, whose fix changes the results: %s"),
+                                   graft_finding_code_get_name (code), finding->message);
+            continue;
+          }
         *tried = TRUE;
         if (!graft_job_check (self->job, error) || !apply (self, remedy, &site, finding, error))
           return FALSE;

@@ -1,7 +1,9 @@
 /* Fixes of single nodes: their imports, forms and types. */
+#include "edit/builder.h"
 #include "edit/builder/settings.h"
 #include "ops/schema/schema.h"
 #include "transform/fix/casts.h"
+#include "transform/opset/rewrites.h"
 #include "transform/opset/set-opset.h"
 #include "transform/pooling/adaptive-pool.h"
 
@@ -78,20 +80,102 @@ replace_pool (GraftFixSite *site, GError **error)
          && graft_fix_note (site, _ ("Replaced the adaptive pooling “%s” with standard operators."), label);
 }
 
-/* The first opset that has every operator of the model. */
+/* Functions that TensorFlow has and ONNX lacks, which its converter leaves as they are. Each is
+ * `outer (1, inner (x))`. */
+static const struct
+{
+  const char *op_type, *outer, *inner;
+} formulas[] = { { "Erfc", "Sub", "Erf" }, { "Rsqrt", "Div", "Sqrt" } };
+
+static int
+find_formula (const GraftNode *node)
+{
+  for (gsize i = 0; node->n_inputs == 1 && node->n_outputs == 1 && i < G_N_ELEMENTS (formulas); i++)
+    if (graft_node_is (node, formulas[i].op_type) && node->inputs[0] != NULL && node->outputs[0] != NULL
+        && graft_schema_find ("", formulas[i].inner, graft_graph_get_opset (node->graph, "")) != NULL)
+      return (int) i;
+  return -1;
+}
+
+static gboolean
+has_formula (const GraftFixSite *site)
+{
+  return find_formula (site->node) >= 0;
+}
+
+static gboolean
+write_formula (GraftFixSite *site, GError **error)
+{
+  g_autoptr (GraftBuilder) b = graft_builder_new (site->model, NULL);
+  GraftValue *x = site->node->inputs[0], *inner;
+  GraftDType dtype = graft_shapes_get (site->shapes, x)->dtype;
+  const char *label = graft_node_get_label (site->node);
+  int i = find_formula (site->node);
+
+  graft_builder_at (b, site->node);
+  inner = GRAFT_OP (b, formulas[i].inner, x);
+  graft_builder_replace (
+      b, site->node->outputs[0],
+      GRAFT_OP (b, formulas[i].outer,
+                dtype != GRAFT_DTYPE_UNKNOWN ? graft_add_scalar (b, dtype, 1) : graft_add_like (b, x, 1),
+                inner));
+  return graft_builder_done (b, error)
+         && graft_fix_note (site, _ ("Replaced the %s “%s” with %s and %s."), formulas[i].op_type, label,
+                            formulas[i].inner, formulas[i].outer);
+}
+
+static gboolean
+has_successor (const GraftFixSite *site)
+{
+  return graft_node_is (site->node, "Upsample") || graft_node_is (site->node, "Scatter");
+}
+
+static gboolean
+use_successor (GraftFixSite *site, GError **error)
+{
+  const GraftSchema *retired = graft_schema_for_node (site->node);
+  gboolean changed;
+
+  return graft_node_raise (site->node, retired->since - 1, graft_graph_get_opset (site->graph, ""),
+                           site->shapes, &changed, error)
+         && graft_fix_note (site, _ ("Turned the %s “%s” into the equal %s."), retired->name,
+                            graft_node_get_label (site->node), site->node->op_type);
+}
+
+/* Returns: the first opset from @opset on in which the operator of @node is in force, or 0 */
+static int
+find_opset_with (const GraftNode *node, int opset)
+{
+  for (; *graft_node_get_domain (node) == '\0' && opset <= graft_schema_newest_opset (""); opset++)
+    {
+      const GraftSchema *schema = graft_schema_find ("", node->op_type, opset);
+
+      if (schema != NULL && !schema->deprecated)
+        return opset;
+    }
+  return 0;
+}
+
+/* The first opset that has every operator of the model, and that no function is past. */
 static int
 find_needed_opset (const GraftModel *model)
 {
-  int needed = 0;
+  int needed = graft_graph_get_opset (model->graph, "");
 
   for (GraftId id = 1; id < graft_model_node_id_limit (model); id++)
     {
       const GraftNode *node = graft_model_get_node (model, id);
 
-      if (node != NULL && *graft_node_get_domain (node) == '\0' && graft_schema_for_node (node) == NULL)
-        needed = MAX (needed, graft_schema_first_opset ("", node->op_type));
+      if (node != NULL)
+        needed = MAX (needed, find_opset_with (node, graft_graph_get_opset (node->graph, "")));
     }
   return needed;
+}
+
+static gboolean
+is_corrected_later (const GraftFixSite *site)
+{
+  return find_opset_with (site->node, graft_graph_get_opset (site->graph, "")) > 0;
 }
 
 static gboolean
@@ -104,21 +188,31 @@ is_too_new (const GraftFixSite *site)
 static gboolean
 raise_opset (GraftFixSite *site, GError **error)
 {
-  g_autofree char *opset = g_strdup_printf (
-      "%d", MAX (find_needed_opset (site->model), graft_graph_get_opset (site->model->graph, "")));
+  g_autofree char *opset = g_strdup_printf ("%d", find_needed_opset (site->model));
 
   return graft_rewrite_run (site->rewrite, &graft_set_opset, (const char *[]){ opset, NULL }, error);
 }
 
 const GraftRemedy graft_operator_remedies[] = {
   { GRAFT_FINDING_MISSING_OPSET, N_ ("Import Domain"), GRAFT_FIX_QUICK, knows_import, import_domain },
-  { GRAFT_FINDING_BAD_ATTRIBUTE, N_ ("Move Setting"), GRAFT_FIX_QUICK, has_misplaced_setting, move_settings },
-  { GRAFT_FINDING_BAD_ARITY, N_ ("Move Setting"), GRAFT_FIX_QUICK, has_misplaced_setting, move_settings },
+  { GRAFT_FINDING_BAD_ATTRIBUTE, N_ ("Move Setting"), GRAFT_FIX_QUICK, has_misplaced_setting, move_settings,
+    .may_refuse = TRUE },
+  { GRAFT_FINDING_BAD_ARITY, N_ ("Move Setting"), GRAFT_FIX_QUICK, has_misplaced_setting, move_settings,
+    .may_refuse = TRUE },
   { GRAFT_FINDING_TYPE_MISMATCH, N_ ("Cast Constant"), GRAFT_FIX_QUICK, graft_fix_can_cast_constant,
     graft_fix_cast_constant },
   { GRAFT_FINDING_TYPE_MISMATCH, N_ ("Insert Cast"), GRAFT_FIX_QUICK, graft_fix_can_insert_casts,
     graft_fix_insert_casts },
-  { GRAFT_FINDING_UNKNOWN_OP, N_ ("Use Standard Pooling"), GRAFT_FIX_QUICK, is_adaptive_pool, replace_pool },
+  { GRAFT_FINDING_UNKNOWN_OP, N_ ("Use Standard Pooling"), GRAFT_FIX_QUICK, is_adaptive_pool, replace_pool,
+    .may_refuse = TRUE },
+  { GRAFT_FINDING_UNKNOWN_OP, N_ ("Use Standard Operators"), GRAFT_FIX_QUICK, has_formula, write_formula,
+    .may_refuse = TRUE },
   { GRAFT_FINDING_OP_NOT_IN_OPSET, N_ ("Raise Opset"), GRAFT_FIX_SLOW, is_too_new, raise_opset },
+  { GRAFT_FINDING_OP_NOT_IN_OPSET, N_ ("Use Its Successor"), GRAFT_FIX_QUICK, has_successor, use_successor,
+    GRAFT_FLAW_RETIRED_OPERATOR, .may_refuse = TRUE },
+  { GRAFT_FINDING_OP_NOT_IN_OPSET, N_ ("Raise Opset"), GRAFT_FIX_SLOW, is_corrected_later, raise_opset,
+    GRAFT_FLAW_RETIRED_OPERATOR },
+  { GRAFT_FINDING_OP_NOT_IN_OPSET, N_ ("Raise Opset"), GRAFT_FIX_SLOW, NULL, raise_opset,
+    GRAFT_FLAW_FUNCTION_OPSET },
   { 0 },
 };

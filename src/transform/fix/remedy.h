@@ -12,10 +12,11 @@ typedef struct
   GraftGraph *graph;
   GraftNode *node;   /* nullable */
   GraftValue *value; /* nullable */
-  gboolean holds_batch;
+  const GraftFinding *finding;
 
   const GraftJob *job;
-  GraftRewrite *rewrite; /* a slow fix calls graft_rewrite_run(), after which this site is outdated */
+  GraftRewrite *
+      rewrite; /* %NULL in a trial; a slow fix calls graft_rewrite_run(), after which this site is outdated */
 } GraftFixSite;
 
 typedef struct
@@ -25,10 +26,14 @@ typedef struct
   GraftFixKind kind;
   gboolean (*suits) (const GraftFixSite *site); /* nullable: always */
   gboolean (*apply) (GraftFixSite *site, GError **error);
+  GraftFlaw flaw;
+  gboolean may_refuse;      /* it is tried on a copy before it is offered */
+  gboolean changes_results; /* of a model that runs, so it must be asked for by its code */
 } GraftRemedy;
 
 /* Each ends with a row without a label. */
-extern const GraftRemedy graft_structure_remedies[], graft_shape_remedies[], graft_operator_remedies[];
+extern const GraftRemedy graft_structure_remedies[], graft_shape_remedies[], graft_operator_remedies[],
+    graft_form_remedies[], graft_interface_remedies[], graft_training_remedies[];
 
 /** Lists a change at the site in the report. Returns: %TRUE */
 gboolean graft_fix_note (GraftFixSite *site, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -1,6 +1,6 @@
 /* Fixes of declared and frozen sizes. */
+#include "batch/plan.h"
 #include "check/declarations.h"
-#include "check/pinned-batch.h"
 #include "transform/batch/dynamic-batch.h"
 #include "transform/fix/remedy.h"
 
@@ -117,9 +117,18 @@ name_negative_sizes (GraftFixSite *site, GError **error)
 }
 
 static gboolean
-pins_batch (const GraftFixSite *site)
+holds_batch (const GraftFixSite *site)
 {
-  return site->holds_batch || graft_node_pins_batch (site->shapes, site->node);
+  return site->finding->holds_batch;
+}
+
+static gboolean
+can_follow_batch (const GraftFixSite *site)
+{
+  g_autoptr (GraftBatchPlan) plan = graft_batch_plan_new (site->model, NULL, NULL, NULL, NULL);
+  GraftId culprit;
+
+  return plan != NULL && graft_batch_plan_track (plan, &culprit, NULL, NULL);
 }
 
 static gboolean
@@ -131,6 +140,7 @@ free_batch (GraftFixSite *site, GError **error)
 const GraftRemedy graft_shape_remedies[] = {
   { GRAFT_FINDING_STALE_SHAPE, N_ ("Refresh Shape"), GRAFT_FIX_QUICK, NULL, refresh_stale },
   { GRAFT_FINDING_NEGATIVE_DIM, N_ ("Name the Size"), GRAFT_FIX_QUICK, NULL, name_negative_sizes },
-  { GRAFT_FINDING_FROZEN_DIM, N_ ("Free the Batch"), GRAFT_FIX_SLOW, pins_batch, free_batch },
+  { GRAFT_FINDING_FROZEN_DIM, N_ ("Free the Batch"), GRAFT_FIX_SLOW, holds_batch, free_batch },
+  { GRAFT_FINDING_PARTIAL_BATCH, N_ ("Free the Batch"), GRAFT_FIX_SLOW, can_follow_batch, free_batch },
   { 0 },
 };
