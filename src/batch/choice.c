@@ -75,6 +75,11 @@ graft_choice_fits (const GraftTracker *tracker, const GraftSignature *signature,
       && !graft_dim_is_multiple (signature->block_offset,
                                  graft_dim_mul (choice->inner, graft_dim_int (frozen_size (tracker)))))
     return FALSE;
+  /* Such indices step evenly only through whole samples, one after another. */
+  if (signature->has_flat_indices
+      && !graft_dim_matches (graft_dim_mul (choice->inner, graft_dim_int (frozen_size (tracker))),
+                             label_size (signature, choice->label)))
+    return FALSE;
   for (guint i = 0; i < node->n_inputs; i++)
     {
       const GraftValue *value = node->inputs[i];
@@ -179,9 +184,8 @@ graft_choice_list (const GraftTracker *tracker, const GraftSignature *signature)
 gboolean
 graft_batch_is_reshape (const GraftNode *node)
 {
-  return (graft_node_is (node, "Reshape") || graft_node_is (node, "Flatten")
-          || graft_node_is (node, "Squeeze") || graft_node_is (node, "Unsqueeze"))
-         && graft_node_get_input (node, 0) != NULL && graft_node_get_output (node, 0) != NULL;
+  return graft_batch_get_axes_class (node) == GRAFT_AXES_RESHAPE && graft_node_get_input (node, 0) != NULL
+         && graft_node_get_output (node, 0) != NULL;
 }
 
 /* Returns: a bit for each axis of a tensor of @rank that a Squeeze or Unsqueeze names, or 0 if it names none

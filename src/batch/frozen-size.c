@@ -101,7 +101,7 @@ guess_frozen_size (GraftBatchPlan *plan, const GraftJob *job, GError **error)
 
       if (concrete == NULL)
         return FALSE;
-      if (graft_batch_find_fault (concrete, FALSE) != NULL)
+      if (graft_batch_find_fault (concrete, NULL) != NULL)
         continue;
       runnable = runnable > 0 ? runnable : size;
       if (agrees_with (plan, symbolic, concrete, size))

@@ -206,6 +206,8 @@ pass_choices (GraftTracker *tracker, const GraftSignature *signature, GArray *ch
                                      graft_choice_get_place (choice, &signature->outputs[i]));
             tracker->plan->counting[node->outputs[i]->id] = (guint8) counting;
           }
+      if (signature->has_flat_indices)
+        graft_tracker_pass_flat_indices (tracker, (GraftNode *) node);
       return TRUE;
     }
   return refuse_choices (tracker, signature, stuck);

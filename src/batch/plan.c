@@ -80,9 +80,20 @@ graft_batch_plan_dup_frozen_model (const GraftBatchPlan *plan)
   return copy;
 }
 
+static gboolean
+is_blamed (const GraftShapes *shapes, GraftId node)
+{
+  const GArray *faults = graft_shapes_get_faults (shapes);
+
+  for (guint i = 0; i < faults->len; i++)
+    if (g_array_index (faults, GraftFault, i).node == node)
+      return TRUE;
+  return FALSE;
+}
+
 /* An operator that Graft does not know stops only the verification. */
 const GraftFault *
-graft_batch_find_fault (const GraftShapes *shapes, gboolean frozen_too)
+graft_batch_find_fault (const GraftShapes *shapes, const GraftShapes *frozen)
 {
   const GArray *faults = graft_shapes_get_faults (shapes);
 
@@ -92,7 +103,8 @@ graft_batch_find_fault (const GraftShapes *shapes, gboolean frozen_too)
       int code = fault->error->code;
 
       if (code != GRAFT_ERROR_UNKNOWN_OP && code != GRAFT_ERROR_UNSUPPORTED
-          && code != GRAFT_ERROR_MISSING_DATA && (frozen_too || code != GRAFT_ERROR_FROZEN_DIM))
+          && code != GRAFT_ERROR_MISSING_DATA
+          && (code != GRAFT_ERROR_FROZEN_DIM || (frozen != NULL && !is_blamed (frozen, fault->node))))
         return fault;
     }
   return NULL;
@@ -121,7 +133,7 @@ check_symbol_is_free (const GraftBatchPlan *plan, GError **error)
 static gboolean
 check_soundness (const GraftBatchPlan *plan, GError **error)
 {
-  const GraftFault *fault = graft_batch_find_fault (plan->frozen, FALSE);
+  const GraftFault *fault = graft_batch_find_fault (plan->frozen, NULL);
 
   return fault == NULL
          || graft_fail (error, GRAFT_ERROR_REFUSED,
@@ -161,6 +173,8 @@ clear_mend (gpointer data)
 
   g_clear_pointer (&mend->sizes, g_array_unref);
   g_clear_pointer (&mend->wrap, g_array_unref);
+  g_clear_pointer (&mend->nodes, g_ptr_array_unref);
+  g_clear_pointer (&mend->crossing, g_ptr_array_unref);
   g_clear_pointer (&mend->sample, graft_tensor_unref);
   g_clear_pointer (&mend->step, graft_tensor_unref);
 }

@@ -13,6 +13,8 @@ typedef enum
   GRAFT_MEND_OFFSET,  /* indices, which hold the batch at @to, must step by @sizes from sample to sample */
   GRAFT_MEND_AXES,    /* the node's axes must become @sizes */
   GRAFT_MEND_RESHAPE, /* the node must become a Reshape to @sizes */
+  GRAFT_MEND_REBASE,  /* like GRAFT_MEND_OFFSET, for the node's output @input */
+  GRAFT_MEND_LOOP,    /* @nodes must run once for each sample */
 } GraftMendKind;
 
 typedef struct
@@ -36,6 +38,10 @@ typedef struct
 
   /* GRAFT_MEND_AXES */
   GraftExtraRule axes_rule;
+
+  /* GRAFT_MEND_LOOP. Results that are read after the loop hold the batch on an extra axis. */
+  GPtrArray *nodes;
+  GPtrArray *crossing; /* the values that they read, and that hold the batch or follow its size */
 } GraftMend;
 
 typedef struct
@@ -89,7 +95,11 @@ GraftDim graft_batch_plan_bind (const GraftBatchPlan *plan, GraftDim dim, gint64
  */
 const GraftNode *graft_batch_plan_find_departure (const GraftBatchPlan *plan, const GraftShapes *shapes);
 
-/** Returns: (nullable): the first fault that is more than an obstacle to running the model */
-const GraftFault *graft_batch_find_fault (const GraftShapes *shapes, gboolean frozen_too);
+/**
+ * @frozen: (nullable): a pinned size counts unless these shapes have it too, which shows it not to be the
+ *   batch; with %NULL none counts
+ * Returns: (nullable): the first fault that is more than an obstacle to running the model
+ */
+const GraftFault *graft_batch_find_fault (const GraftShapes *shapes, const GraftShapes *frozen);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftBatchPlan, graft_batch_plan_free)

@@ -1,6 +1,8 @@
 /* The rules of operators that compute. */
 #include "batch/signature-rules.h"
 
+#include "ops/nn/linear/equation.h"
+
 #include <string.h>
 
 /* Labels beyond those of any axis. */
@@ -13,7 +15,8 @@ graft_rule_elementwise (GraftRuleContext *rule)
   int rank = graft_rule_label_outputs (rule)->frozen.rank;
 
   for (guint i = 0; i < rule->node->n_inputs; i++)
-    graft_rule_broadcast_input (rule, i, rank);
+    if (!graft_batch_is_quantization_setting (rule->node, i))
+      graft_rule_broadcast_input (rule, i, rank);
   rule->signature->extra = GRAFT_EXTRA_FREE;
   return TRUE;
 }
@@ -23,7 +26,7 @@ graft_rule_first_input (GraftRuleContext *rule)
 {
   graft_rule_label_outputs (rule);
   graft_rule_label_input (rule, 0, GRAFT_OPERAND_DATA);
-  if (graft_node_is (rule->node, "CastLike"))
+  if (graft_op_get_input_trait (rule->op, 1)->role == GRAFT_INPUT_TYPE_ONLY)
     graft_rule_label_input (rule, 1, GRAFT_OPERAND_IGNORED);
   rule->signature->extra = GRAFT_EXTRA_FREE;
   return TRUE;
@@ -66,26 +69,29 @@ put_batch_on (GraftOperand *operand, int axis, GraftOperandRole role)
   operand->labels[axis] = 0;
 }
 
-static void
-lead_with_batch (GraftRuleContext *rule, guint inputs)
-{
-  for (guint i = 0; i < MIN (rule->node->n_inputs, 32); i++)
-    if (inputs & (1u << i))
-      put_batch_on (&rule->signature->inputs[i], 0, GRAFT_OPERAND_DATA);
-  for (guint i = 0; i < rule->node->n_outputs; i++)
-    put_batch_on (&rule->signature->outputs[i], 0, GRAFT_OPERAND_DATA);
-}
-
 gboolean
 graft_rule_leading_axis (GraftRuleContext *rule)
 {
   const GraftNode *node = rule->node;
 
-  lead_with_batch (rule, (guint) rule->parameter);
-  /* These positions count through the whole batch. */
-  if (graft_node_is (node, "MaxPool") && graft_node_get_output (node, 1) != NULL)
-    rule->signature->outputs[1].role = GRAFT_OPERAND_SETTING;
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (i == 0 || graft_op_get_input_trait (rule->op, i)->per_sample)
+      put_batch_on (&rule->signature->inputs[i], 0, GRAFT_OPERAND_DATA);
+  for (guint i = 0; i < node->n_outputs; i++)
+    put_batch_on (&rule->signature->outputs[i], 0, GRAFT_OPERAND_DATA);
+  rule->signature->has_flat_indices =
+      graft_node_is (node, "MaxPool") && graft_node_get_output (node, 1) != NULL;
   return TRUE;
+}
+
+/* A list of the result's sizes starts with the batch. */
+gboolean
+graft_rule_sized_by_list (GraftRuleContext *rule)
+{
+  graft_rule_leading_axis (rule);
+  rule->signature->has_flat_indices = rule->op->axes == GRAFT_AXES_UNPOOL;
+  return graft_rule_add_axis (rule, 0, first_rank (rule)) >= 0 && graft_node_get_input (rule->node, 1) != NULL
+         && graft_node_get_output (rule->node, 0) != NULL;
 }
 
 /* TensorFlow's layer norm arrives as one of these, with the batch folded into the channels. */
@@ -111,31 +117,38 @@ graft_rule_attention (GraftRuleContext *rule)
   const GraftNode *node = rule->node;
   GraftOperand *inputs = rule->signature->inputs;
 
-  if (graft_node_is (node, "Attention"))
+  graft_rule_leading_axis (rule);
+  for (guint i = 1; i < node->n_inputs; i++)
     {
-      lead_with_batch (rule, 0x77);
-      if (graft_rule_broadcast_input (rule, 3, 4) != NULL)
-        memset (inputs[3].labels + 1, GRAFT_AXIS_WORKED, 3);
+      const GraftInputTrait *trait = graft_op_get_input_trait (rule->op, i);
+
+      if (trait->role == GRAFT_INPUT_MASK && !trait->per_sample
+          && graft_rule_broadcast_input (rule, i, 4) != NULL)
+        memset (inputs[i].labels + 1, GRAFT_AXIS_WORKED, 3);
+      /* One position stands for where all samples start. */
+      if (trait->role == GRAFT_INPUT_POSITIONS && inputs[i].frozen.rank != 2)
+        inputs[i] = (GraftOperand){ GRAFT_OPERAND_SETTING, 0, inputs[i].frozen, { GRAFT_AXIS_WORKED } };
+      /* Without positions, the tables of angles have a row for each token of each sample. */
+      if (graft_node_is (node, "RotaryEmbedding") && graft_node_get_input (node, 3) == NULL)
+        put_batch_on (&inputs[i], 0, GRAFT_OPERAND_DATA);
     }
-  else if (graft_node_is (node, "RotaryEmbedding"))
-    lead_with_batch (rule, graft_node_get_input (node, 3) != NULL ? 0x9 : 0x7);
-  else if (g_str_equal (node->op_type, "RotaryEmbedding"))
-    lead_with_batch (rule, inputs[1].frozen.rank == 2 ? 0x3 : 0x1);
-  else if (g_str_equal (node->op_type, "Attention"))
-    {
-      lead_with_batch (rule, 0x29);
-      return graft_node_get_input (node, 4) == NULL && graft_node_get_output (node, 1) == NULL;
-    }
-  else
-    lead_with_batch (rule, g_str_equal (node->op_type, "MultiHeadAttention") ? 0xf7 : 0x3f);
+  /* A cache that holds keys and values together has the batch on its second axis. */
+  for (guint i = 1; i < node->n_inputs + node->n_outputs; i++)
+    if (inputs[i].frozen.rank == 5)
+      {
+        inputs[i].labels[0] = GRAFT_AXIS_WORKED;
+        put_batch_on (&inputs[i], 1, GRAFT_OPERAND_DATA);
+      }
   return TRUE;
 }
 
 gboolean
 graft_rule_last_axes (GraftRuleContext *rule)
 {
+  int count = rule->op->axes == GRAFT_AXES_BUT_LAST ? 1 : 2;
+
   graft_rule_first_input (rule);
-  for (int axis = MAX (first_rank (rule) - rule->parameter, 0); axis < first_rank (rule); axis++)
+  for (int axis = MAX (first_rank (rule) - count, 0); axis < first_rank (rule); axis++)
     graft_rule_work_along (rule, axis);
   return TRUE;
 }
@@ -145,8 +158,8 @@ graft_rule_along_axis (GraftRuleContext *rule)
 {
   const GraftNode *node = rule->node;
   gboolean is_dft = graft_node_is (node, "DFT");
-  GraftDim axis[2 * GRAFT_MAX_RANK] = { graft_dim_int (is_dft && rule->opset >= 20 ? -2 : rule->parameter) };
-  guint axis_input = is_dft ? 2 : g_str_has_prefix (node->op_type, "Cum") ? 1 : G_MAXUINT;
+  GraftDim axis[2 * GRAFT_MAX_RANK] = { graft_dim_int (!is_dft ? -1 : rule->opset >= 20 ? -2 : 1) };
+  guint axis_input = (guint) graft_op_find_input (rule->op, GRAFT_INPUT_AXES);
 
   graft_rule_first_input (rule);
   if (graft_batch_read_list (node, rule->shapes, "axis", axis_input, axis) < 0 || !graft_dim_is_int (axis[0])
@@ -163,10 +176,12 @@ graft_rule_along_axis (GraftRuleContext *rule)
 gboolean
 graft_rule_softmax (GraftRuleContext *rule)
 {
-  gboolean flattens = rule->opset < 13;
+  gboolean is_standard = *graft_node_get_domain (rule->node) == '\0';
+  gboolean flattens = graft_node_get_int (rule->node, "opset", is_standard ? rule->opset : 13) < 13;
 
   graft_rule_first_input (rule);
-  return work_along_axis (rule, graft_node_get_int (rule->node, "axis", flattens ? 1 : -1), flattens);
+  return work_along_axis (rule, graft_node_get_int (rule->node, "axis", flattens && is_standard ? 1 : -1),
+                          flattens);
 }
 
 gboolean
@@ -181,7 +196,7 @@ gboolean
 graft_rule_reduce (GraftRuleContext *rule)
 {
   const GraftNode *node = rule->node;
-  gboolean is_arg = g_str_has_prefix (node->op_type, "Arg");
+  gboolean is_arg = graft_schema_find_attr (graft_schema_for_node (node), "axis") != NULL;
   GraftDim axes[2 * GRAFT_MAX_RANK] = { graft_dim_int (0) };
   int count = graft_batch_read_list (node, rule->shapes, is_arg ? "axis" : "axes", 1, axes);
   GraftOperand *input = rule->signature->inputs, *output = rule->signature->outputs;
@@ -221,17 +236,27 @@ label_matrix (GraftOperand *operand, gboolean summed_last, int free_label)
   operand->labels[rank - 1] = (gint8) (summed_last ? GRAFT_AXIS_WORKED : free_label);
 }
 
+/* Returns: 0 if the node lacks it */
+static guint
+find_second_factor (const GraftRuleContext *rule)
+{
+  guint index = (guint) graft_op_find_input (rule->op, GRAFT_INPUT_WEIGHTS);
+
+  return graft_node_get_input (rule->node, index) != NULL ? index : 0;
+}
+
 gboolean
 graft_rule_matmul (GraftRuleContext *rule)
 {
   const GraftNode *node = rule->node;
-  GraftOperand *a = &rule->signature->inputs[0], *b = &rule->signature->inputs[rule->parameter];
+  guint second = find_second_factor (rule);
+  GraftOperand *a = &rule->signature->inputs[0], *b = &rule->signature->inputs[second];
   GraftOperand *output = graft_rule_label_outputs (rule);
   gboolean has_rows = a->frozen.rank > 1, has_columns = b->frozen.rank > 1;
   int rank = MAX (a->frozen.rank, b->frozen.rank);
 
-  if (a->frozen.rank < 1 || b->frozen.rank < 1 || graft_node_get_int (node, "transBatchA", 0) != 0
-      || graft_node_get_int (node, "transBatchB", 0) != 0)
+  if (second == 0 || a->frozen.rank < 1 || b->frozen.rank < 1
+      || graft_node_get_int (node, "transBatchA", 0) != 0 || graft_node_get_int (node, "transBatchB", 0) != 0)
     return FALSE;
   a->role = b->role = GRAFT_OPERAND_DATA;
   if (has_rows)
@@ -242,7 +267,7 @@ graft_rule_matmul (GraftRuleContext *rule)
     }
   if (has_columns)
     {
-      label_matrix (graft_rule_broadcast_input (rule, (guint) rule->parameter, rank),
+      label_matrix (graft_rule_broadcast_input (rule, second, rank),
                     graft_node_get_int (node, "transB", 0) != 0, LABEL_COLUMNS);
       output->labels[rank - 2 + has_rows] = LABEL_COLUMNS;
     }
@@ -258,66 +283,47 @@ gboolean
 graft_rule_gemm (GraftRuleContext *rule)
 {
   GraftOperand *a = graft_rule_label_input (rule, 0, GRAFT_OPERAND_DATA);
-  GraftOperand *b = graft_rule_label_input (rule, 1, GRAFT_OPERAND_DATA);
+  GraftOperand *b = graft_rule_label_input (rule, find_second_factor (rule), GRAFT_OPERAND_DATA);
 
-  if (b == NULL || a->frozen.rank != 2 || b->frozen.rank != 2)
+  if (b == a || a->frozen.rank != 2 || b->frozen.rank != 2)
     return FALSE;
   graft_rule_label_outputs (rule);
-  graft_rule_broadcast_input (rule, 2, 2);
+  graft_rule_broadcast_input (rule, (guint) graft_op_find_input (rule->op, GRAFT_INPUT_BIAS), 2);
   label_matrix (a, graft_node_get_int (rule->node, "transA", 0) == 0, 0);
   label_matrix (b, graft_node_get_int (rule->node, "transB", 0) != 0, 1);
   return TRUE;
 }
 
-/* Letters are their own labels; the axes of an ellipsis count back from its end. */
+/* The batch can lie on a letter that the result has, unless an operand takes a diagonal along it. */
 static void
-label_term (GraftOperand *operand, const char *term)
+label_term (GraftOperand *operand, const GraftTerm *term, guint64 kept)
 {
-  const char *dots = strstr (term, "...");
-  int spanned = operand->frozen.rank - ((int) strlen (term) - (dots != NULL ? 3 : 0)), axis = 0;
-
   operand->role = GRAFT_OPERAND_BROADCAST;
-  for (const char *c = term; *c != '\0' && axis < operand->frozen.rank; c += c == dots ? 3 : 1)
-    if (c == dots)
-      while (spanned > 0)
-        operand->labels[axis++] = (gint8) --spanned;
-    else
-      operand->labels[axis++] = (gint8) (strchr (term, *c) == strrchr (term, *c) ? *c : GRAFT_AXIS_WORKED);
-}
-
-static char *
-dup_implicit_result (const char *inputs)
-{
-  GString *result = g_string_new (strstr (inputs, "...") != NULL ? "..." : "");
-
-  for (int c = 'A'; c <= 'z'; c++)
-    if (strchr (inputs, c) != NULL && strchr (inputs, c) == strrchr (inputs, c))
-      g_string_append_c (result, (char) c);
-  return g_string_free (result, FALSE);
+  for (int axis = 0; axis < MIN (term->rank, operand->frozen.rank); axis++)
+    if (kept >> term->labels[axis] & 1)
+      operand->labels[axis] = (gint8) term->labels[axis];
 }
 
 gboolean
 graft_rule_einsum (GraftRuleContext *rule)
 {
-  g_autoptr (GString) equation = g_string_new (graft_node_get_string (rule->node, "equation", ""));
-  g_auto (GStrv) sides = NULL;
-  g_auto (GStrv) terms = NULL;
-  g_autofree char *result = NULL;
+  GraftOperand *inputs = rule->signature->inputs;
+  g_autofree int *ranks = g_new (int, rule->node->n_inputs);
+  g_auto (GraftEquation) equation = { NULL };
+  guint64 kept;
 
-  g_string_replace (equation, " ", "", 0);
-  sides = g_strsplit (equation->str, "->", 2);
-  if (sides[0] == NULL || !g_str_is_ascii (equation->str))
+  for (guint i = 0; i < rule->node->n_inputs; i++)
+    ranks[i] = inputs[i].frozen.rank;
+  if (!graft_equation_read_node (rule->node, ranks, &equation))
     return FALSE;
-  terms = g_strsplit (sides[0], ",", -1);
-  result = sides[1] != NULL ? g_strdup (sides[1]) : dup_implicit_result (sides[0]);
-  if (g_strv_length (terms) != rule->node->n_inputs)
-    return FALSE;
-  for (guint i = 0; terms[i] != NULL; i++)
-    label_term (&rule->signature->inputs[i], terms[i]);
-  label_term (rule->signature->outputs, result);
-  for (int label = 0; label <= 'z'; label++)
-    if (graft_operand_find (rule->signature->outputs, label) < 0)
-      graft_rule_work_along (rule, label);
+  kept = graft_term_get_labels (&equation.output);
+  for (guint i = 0; i < rule->node->n_inputs; i++)
+    for (int axis = 1; axis < equation.inputs[i].rank; axis++)
+      if (memchr (equation.inputs[i].labels, equation.inputs[i].labels[axis], (gsize) axis) != NULL)
+        kept &= ~(G_GUINT64_CONSTANT (1) << equation.inputs[i].labels[axis]);
+  for (guint i = 0; i < rule->node->n_inputs; i++)
+    label_term (&inputs[i], &equation.inputs[i], kept);
+  label_term (rule->signature->outputs, &equation.output, kept);
   return TRUE;
 }
 
@@ -326,10 +332,14 @@ graft_rule_recurrent (GraftRuleContext *rule)
 {
   gboolean batch_first = graft_node_get_int (rule->node, "layout", 0) != 0;
 
-  /* The sequence, its lengths and the initial states. */
-  for (guint i = 0; i < MIN (rule->node->n_inputs, 7); i++)
-    if (i == 0 || i >= 4)
-      put_batch_on (&rule->signature->inputs[i], batch_first || i == 4 ? 0 : 1, GRAFT_OPERAND_DATA);
+  for (guint i = 0; i < rule->node->n_inputs; i++)
+    {
+      GraftInputRole role = graft_op_get_input_trait (rule->op, i)->role;
+
+      if (i == 0 || role == GRAFT_INPUT_LENGTH || role == GRAFT_INPUT_CACHE)
+        put_batch_on (&rule->signature->inputs[i], batch_first || role == GRAFT_INPUT_LENGTH ? 0 : 1,
+                      GRAFT_OPERAND_DATA);
+    }
   for (guint i = 0; i < rule->node->n_outputs; i++)
     put_batch_on (&rule->signature->outputs[i], batch_first ? 0 : i == 0 ? 2 : 1, GRAFT_OPERAND_DATA);
   return TRUE;

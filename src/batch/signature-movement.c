@@ -29,22 +29,27 @@ graft_rule_transpose (GraftRuleContext *rule)
   return TRUE;
 }
 
-gboolean
-graft_rule_split (GraftRuleContext *rule)
+static gboolean
+cut_along_axis (GraftRuleContext *rule, int rank)
 {
-  int rank = label_data (rule);
-
   rule->signature->blockwise = graft_rule_add_axis (rule, graft_node_get_int (rule->node, "axis", 0), rank);
   rule->signature->extra = GRAFT_EXTRA_AXIS;
   return rule->signature->blockwise >= 0;
 }
 
 gboolean
+graft_rule_split (GraftRuleContext *rule)
+{
+  return cut_along_axis (rule, label_data (rule));
+}
+
+gboolean
 graft_rule_concat (GraftRuleContext *rule)
 {
-  for (guint i = 1; i < rule->node->n_inputs; i++)
-    graft_rule_label_input (rule, i, GRAFT_OPERAND_DATA);
-  return graft_rule_split (rule);
+  for (guint i = 0; i < rule->node->n_inputs; i++)
+    if (!graft_batch_is_quantization_setting (rule->node, i))
+      graft_rule_label_input (rule, i, GRAFT_OPERAND_DATA);
+  return cut_along_axis (rule, graft_rule_label_outputs (rule)->frozen.rank);
 }
 
 static gboolean
@@ -106,7 +111,7 @@ graft_rule_expand (GraftRuleContext *rule)
 {
   int rank = graft_rule_label_outputs (rule)->frozen.rank;
 
-  if (graft_node_is (rule->node, "Expand"))
+  if (graft_op_moves_data (rule->op))
     graft_rule_broadcast_input (rule, 0, rank);
   rule->signature->extra = GRAFT_EXTRA_FREE;
   return TRUE;
@@ -213,7 +218,9 @@ gboolean
 graft_rule_gather (GraftRuleContext *rule)
 {
   GraftOperand *data = rule->signature->inputs, *output = rule->signature->outputs;
-  int axis = graft_rule_add_axis (rule, graft_node_get_int (rule->node, "axis", 0), data->frozen.rank),
+  gboolean is_plain = rule->op->axes == GRAFT_AXES_GATHER;
+  int axis = graft_rule_add_axis (rule, graft_node_get_int (rule->node, is_plain ? "axis" : "gather_axis", 0),
+                                  data->frozen.rank),
       length = 0;
   const GraftOperand *indices = label_indexed (rule, axis, 1);
 
@@ -222,7 +229,32 @@ graft_rule_gather (GraftRuleContext *rule)
   append_labels (output, &length, data->labels, axis);
   append_labels (output, &length, indices->labels, indices->frozen.rank);
   append_labels (output, &length, data->labels + axis + 1, data->frozen.rank - axis - 1);
-  rule->signature->extra = GRAFT_EXTRA_AXIS;
+  if (is_plain)
+    rule->signature->extra = GRAFT_EXTRA_AXIS;
+  else
+    data->role = GRAFT_OPERAND_SETTING;
+  return TRUE;
+}
+
+/* The indices are flattened, so the batch can come with them only if they are a list in all but shape. */
+gboolean
+graft_rule_features (GraftRuleContext *rule)
+{
+  GraftOperand *output = rule->signature->outputs;
+  int rank = rule->signature->inputs->frozen.rank;
+  GraftOperand *indices = label_indexed (rule, rank - 1, 1);
+
+  if (indices == NULL || output->frozen.rank < 1)
+    return FALSE;
+  /* A list of features gives one row. */
+  output->labels[0] = rank == 1 ? GRAFT_AXIS_WORKED : 0;
+  output->labels[output->frozen.rank - 1] = GRAFT_AXIS_WORKED;
+  for (int axis = 0; axis < indices->frozen.rank; axis++)
+    if (output->labels[output->frozen.rank - 1] == GRAFT_AXIS_WORKED
+        && graft_dim_matches (indices->frozen.dims[axis], graft_dims_product (&indices->frozen, 0)))
+      output->labels[output->frozen.rank - 1] = indices->labels[axis];
+    else
+      indices->labels[axis] = GRAFT_AXIS_WORKED;
   return TRUE;
 }
 
@@ -290,7 +322,8 @@ gboolean
 graft_rule_items (GraftRuleContext *rule)
 {
   graft_rule_label_outputs (rule);
-  for (guint i = 0; i < MIN (rule->node->n_inputs, (guint) rule->parameter); i++)
+  for (guint i = 0;
+       i < rule->node->n_inputs && graft_op_get_input_trait (rule->op, i)->role == GRAFT_INPUT_KEPT; i++)
     {
       const GraftInfo *info =
           rule->node->inputs[i] != NULL ? graft_shapes_get (rule->shapes, rule->node->inputs[i]) : NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batch/signature.h"
+#include "ops/op.h"
 
 typedef struct
 {
@@ -9,7 +10,7 @@ typedef struct
   const GraftNode *node;
   const GraftShapes *shapes;
   int opset;
-  int parameter; /* from the operator's row */
+  const GraftOp *op;
 } GraftRuleContext;
 
 /** Returns: %FALSE if the node's settings or shapes are not known well enough */
@@ -33,6 +34,7 @@ gboolean graft_rule_first_input (GraftRuleContext *rule);
 gboolean graft_rule_quantize (GraftRuleContext *rule);
 gboolean graft_rule_leading_axis (GraftRuleContext *rule);
 gboolean graft_rule_per_channel (GraftRuleContext *rule);
+gboolean graft_rule_sized_by_list (GraftRuleContext *rule);
 gboolean graft_rule_last_axes (GraftRuleContext *rule);
 gboolean graft_rule_along_axis (GraftRuleContext *rule);
 gboolean graft_rule_softmax (GraftRuleContext *rule);
@@ -56,6 +58,7 @@ gboolean graft_rule_resize (GraftRuleContext *rule);
 gboolean graft_rule_one_hot (GraftRuleContext *rule);
 gboolean graft_rule_reverse_sequence (GraftRuleContext *rule);
 gboolean graft_rule_gather (GraftRuleContext *rule);
+gboolean graft_rule_features (GraftRuleContext *rule);
 gboolean graft_rule_gather_nd (GraftRuleContext *rule);
 gboolean graft_rule_index_elements (GraftRuleContext *rule);
 gboolean graft_rule_scatter_nd (GraftRuleContext *rule);

@@ -3,72 +3,44 @@
 
 #include <string.h>
 
-#include "ops/schema/schema.h"
-
-/* A bit for each input that has the batch on its first axis. */
-#define INPUTS(bits) (bits)
-
-static const struct
-{
-  const char *op_types; /* each between spaces */
-  GraftSignatureRule rule;
-  int parameter;
-} classes[] = {
-  { " Add Sub Mul Div Pow Mod Max Min Sum Mean And Or Xor Equal Less LessOrEqual Greater GreaterOrEqual"
-    " Where BitShift BitwiseAnd BitwiseOr BitwiseXor PRelu StringConcat BiasGelu FastGelu ",
-    graft_rule_elementwise },
-  { " Abs Acos Acosh Asin Asinh Atan Atanh BitCast BitwiseNot Cast CastLike Ceil Celu Clip Cos Cosh"
-    " Dropout Elu Erf Exp Floor Gelu HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu Log Mish Neg"
-    " Not QuickGelu Reciprocal RegexFullMatch Relu Round Selu Shrink Sigmoid Sign Sin Sinh Softplus"
-    " Softsign Sqrt Swish Tan Tanh ThresholdedRelu Bernoulli RandomNormalLike RandomUniformLike"
-    " Binarizer CategoryMapper LabelEncoder ",
-    graft_rule_first_input },
-  { " QuantizeLinear DequantizeLinear ", graft_rule_quantize },
-  { " Conv ConvTranspose ConvInteger QLinearConv Col2Im AveragePool MaxPool LpPool GlobalAveragePool"
-    " GlobalMaxPool GlobalLpPool GroupNormalization LRN DepthToSpace SpaceToDepth STFT Multinomial"
-    " Imputer Normalizer Scaler LinearClassifier LinearRegressor SVMClassifier SVMRegressor TreeEnsemble"
-    " TreeEnsembleClassifier TreeEnsembleRegressor OneHotEncoder ",
-    graft_rule_leading_axis, INPUTS (0x1) },
-  { " GridSample SkipLayerNormalization SkipSimplifiedLayerNormalization ", graft_rule_leading_axis,
-    INPUTS (0x3) },
-  { " BatchNormalization InstanceNormalization ", graft_rule_per_channel },
-  { " FusedConv ", graft_rule_leading_axis, INPUTS (0x9) },
-  { " DeformConv ", graft_rule_leading_axis, INPUTS (0x15) },
-  { " EmbedLayerNormalization ", graft_rule_leading_axis, INPUTS (0x183) },
-  { " Attention MultiHeadAttention GroupQueryAttention RotaryEmbedding ", graft_rule_attention },
-  { " MatMulNBits ", graft_rule_last_axes, 1 },
-  { " Trilu Det ", graft_rule_last_axes, 2 },
-  { " TopK LpNormalization ", graft_rule_along_axis, -1 },
-  { " CumSum CumProd DFT ", graft_rule_along_axis, 1 },
-  { " Softmax LogSoftmax Hardmax ", graft_rule_softmax },
-  { " LayerNormalization RMSNormalization SimplifiedLayerNormalization ", graft_rule_layer_norm },
-  { " ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum"
-    " ReduceSumSquare ArgMax ArgMin ",
-    graft_rule_reduce },
-  { " MatMul MatMulInteger FusedMatMul ", graft_rule_matmul, 1 },
-  { " QLinearMatMul ", graft_rule_matmul, 3 },
-  { " Gemm ", graft_rule_gemm },
-  { " Einsum ", graft_rule_einsum },
-  { " RNN GRU LSTM ", graft_rule_recurrent },
-  { " Transpose ", graft_rule_transpose },
-  { " Concat ", graft_rule_concat },
-  { " Split ", graft_rule_split },
-  { " Slice ", graft_rule_slice },
-  { " Expand ConstantOfShape ", graft_rule_expand },
-  { " Tile ", graft_rule_tile },
-  { " Pad ", graft_rule_pad },
-  { " Resize Upsample CenterCropPad ", graft_rule_resize },
-  { " OneHot ", graft_rule_one_hot },
-  { " ReverseSequence ", graft_rule_reverse_sequence },
-  { " Gather ", graft_rule_gather },
-  { " GatherND ", graft_rule_gather_nd },
-  { " GatherElements ScatterElements Scatter ", graft_rule_index_elements },
-  { " ScatterND ", graft_rule_scatter_nd },
-  { " SequenceAt SequenceErase ", graft_rule_items, 1 },
-  { " SequenceInsert ", graft_rule_items, 2 },
-  { " SequenceConstruct ", graft_rule_items, G_MAXINT },
-  { " SplitToSequence ", graft_rule_split_to_sequence },
-  { " ConcatFromSequence ", graft_rule_concat_from_sequence },
+static const GraftSignatureRule rules[GRAFT_N_AXES_CLASSES] = {
+  [GRAFT_AXES_POINTWISE] = graft_rule_first_input,
+  [GRAFT_AXES_BROADCAST] = graft_rule_elementwise,
+  [GRAFT_AXES_QUANTIZE] = graft_rule_quantize,
+  [GRAFT_AXES_LEADING] = graft_rule_leading_axis,
+  [GRAFT_AXES_PER_CHANNEL] = graft_rule_per_channel,
+  [GRAFT_AXES_ATTENTION] = graft_rule_attention,
+  [GRAFT_AXES_BUT_LAST] = graft_rule_last_axes,
+  [GRAFT_AXES_BUT_LAST_TWO] = graft_rule_last_axes,
+  [GRAFT_AXES_ALONG_AXIS] = graft_rule_along_axis,
+  [GRAFT_AXES_SOFTMAX] = graft_rule_softmax,
+  [GRAFT_AXES_LAYER_NORM] = graft_rule_layer_norm,
+  [GRAFT_AXES_REDUCE] = graft_rule_reduce,
+  [GRAFT_AXES_MATMUL] = graft_rule_matmul,
+  [GRAFT_AXES_GEMM] = graft_rule_gemm,
+  [GRAFT_AXES_EINSUM] = graft_rule_einsum,
+  [GRAFT_AXES_RECURRENT] = graft_rule_recurrent,
+  [GRAFT_AXES_UNPOOL] = graft_rule_sized_by_list,
+  [GRAFT_AXES_AFFINE_GRID] = graft_rule_sized_by_list,
+  [GRAFT_AXES_TRANSPOSE] = graft_rule_transpose,
+  [GRAFT_AXES_CONCAT] = graft_rule_concat,
+  [GRAFT_AXES_SPLIT] = graft_rule_split,
+  [GRAFT_AXES_SLICE] = graft_rule_slice,
+  [GRAFT_AXES_EXPAND] = graft_rule_expand,
+  [GRAFT_AXES_TILE] = graft_rule_tile,
+  [GRAFT_AXES_PAD] = graft_rule_pad,
+  [GRAFT_AXES_RESIZE] = graft_rule_resize,
+  [GRAFT_AXES_ONE_HOT] = graft_rule_one_hot,
+  [GRAFT_AXES_REVERSE_SEQUENCE] = graft_rule_reverse_sequence,
+  [GRAFT_AXES_GATHER] = graft_rule_gather,
+  [GRAFT_AXES_GATHER_BLOCKS] = graft_rule_gather,
+  [GRAFT_AXES_GATHER_ND] = graft_rule_gather_nd,
+  [GRAFT_AXES_INDEX_ELEMENTS] = graft_rule_index_elements,
+  [GRAFT_AXES_SCATTER_ND] = graft_rule_scatter_nd,
+  [GRAFT_AXES_FEATURES] = graft_rule_features,
+  [GRAFT_AXES_ITEMS] = graft_rule_items,
+  [GRAFT_AXES_SPLIT_TO_SEQUENCE] = graft_rule_split_to_sequence,
+  [GRAFT_AXES_CONCAT_FROM_SEQUENCE] = graft_rule_concat_from_sequence,
 };
 
 static void
@@ -185,30 +157,40 @@ graft_batch_knows_operator (const GraftNode *node)
 {
   const GraftSchema *schema = graft_schema_for_node (node);
 
-  return schema != NULL
-         && (schema->superseded == 0
-             || graft_graph_get_opset (node->graph, schema->domain) < schema->superseded);
+  return schema != NULL && graft_op_for_node (node) != NULL
+         && graft_graph_get_opset (node->graph, schema->domain) <= graft_schema_newest_opset (schema->domain);
+}
+
+GraftAxesClass
+graft_batch_get_axes_class (const GraftNode *node)
+{
+  const GraftOp *op = graft_op_for_node (node);
+
+  return op != NULL ? op->axes : GRAFT_AXES_UNSET;
+}
+
+gboolean
+graft_batch_is_quantization_setting (const GraftNode *node, guint index)
+{
+  GraftInputRole role = graft_op_get_input_trait (graft_op_for_node (node), index)->role;
+
+  return role == GRAFT_INPUT_SCALE || role == GRAFT_INPUT_ZERO_POINT;
 }
 
 GraftSignature *
 graft_signature_new (const GraftNode *node, const GraftShapes *frozen)
 {
-  g_autofree char *word = g_strconcat (" ", node->op_type, " ", NULL);
+  GraftSignatureRule apply = rules[graft_batch_get_axes_class (node)];
+  GraftRuleContext rule = { NULL, node, frozen, graft_graph_get_opset (node->graph, ""),
+                            graft_op_for_node (node) };
 
-  if (!graft_batch_knows_operator (node) || graft_node_get_input (node, 0) == NULL || node->n_outputs == 0)
+  if (apply == NULL || !graft_batch_knows_operator (node) || graft_node_get_input (node, 0) == NULL
+      || node->n_outputs == 0)
     return NULL;
-  for (gsize i = 0; i < G_N_ELEMENTS (classes); i++)
-    if (strstr (classes[i].op_types, word) != NULL)
-      {
-        GraftRuleContext rule = { signature_alloc (node, frozen), node, frozen,
-                                  graft_graph_get_opset (node->graph, ""), classes[i].parameter };
-
-        if (classes[i].rule (&rule))
-          return rule.signature;
-        graft_signature_free (rule.signature);
-        break;
-      }
-  return NULL;
+  rule.signature = signature_alloc (node, frozen);
+  if (!apply (&rule))
+    g_clear_pointer (&rule.signature, graft_signature_free);
+  return rule.signature;
 }
 
 void

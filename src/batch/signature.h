@@ -5,6 +5,7 @@
 #pragma once
 
 #include "batch/place.h"
+#include "ops/traits.h"
 
 #define GRAFT_AXIS_WORKED (-1)  /* reduced, convolved, cut or otherwise mixed */
 #define GRAFT_AXIS_INDEXED (-2) /* addressed by the node's indices */
@@ -46,6 +47,8 @@ typedef struct
   int blockwise;
   GraftDim block_offset; /* where the cut starts */
 
+  gboolean has_flat_indices; /* its second input or output counts through all elements of the batch */
+
   GraftExtraRule extra;
   int n_axes;
   gint64 axes[GRAFT_MAX_RANK]; /* what @extra names, counted from the front */
@@ -53,6 +56,11 @@ typedef struct
 
 /** Whether Graft knows the form that @node's operator has in its opset. */
 gboolean graft_batch_knows_operator (const GraftNode *node);
+
+/** Returns: GRAFT_AXES_UNSET for an operator that Graft does not have */
+GraftAxesClass graft_batch_get_axes_class (const GraftNode *node);
+/** Whether input @index is a scale or a zero point. */
+gboolean graft_batch_is_quantization_setting (const GraftNode *node, guint index);
 
 /** Returns: (transfer full) (nullable): %NULL for an operator without a rule, or shapes too vague for it */
 GraftSignature *graft_signature_new (const GraftNode *node, const GraftShapes *frozen);

@@ -1,6 +1,8 @@
 /* The lists of sizes that nodes read, and what they must become. */
 #include "batch/tracker.h"
 
+#include "ops/op.h"
+
 #define MAX_ITEMS (2 * GRAFT_MAX_RANK)
 /* What exporters write for "to the end" is at least this. */
 #define OPEN_END G_MAXINT32
@@ -118,14 +120,14 @@ find_listed_axis (const GraftSignature *signature, int axis)
 }
 
 static gboolean
-mend_resize (GraftTracker *tracker, const GraftSignature *signature, int axis, guint32 *handled)
+mend_result_sizes (GraftTracker *tracker, const GraftSignature *signature, int axis, guint32 *handled)
 {
   GraftNode *node = (GraftNode *) signature->node;
-  int item = find_listed_axis (signature, axis);
+  int item = find_listed_axis (signature, axis),
+      input = graft_op_find_input (graft_op_for_node (node), GRAFT_INPUT_SIZES);
   SizeList list;
 
-  if (!read_list (tracker, node, NULL, graft_node_is (node, "Resize") ? 3 : 1, &list) || item < 0
-      || item >= list.count)
+  if (input < 0 || !read_list (tracker, node, NULL, (guint) input, &list) || item < 0 || item >= list.count)
     return TRUE;
   list.wanted[item] = to_freed (tracker, signature->outputs->frozen.dims[axis]);
   return mend_list (tracker, node, &list, handled);
@@ -169,13 +171,15 @@ graft_tracker_mend_sizes (GraftTracker *tracker, const GraftSignature *signature
 {
   GraftNode *node = (GraftNode *) signature->node;
   int axis = graft_operand_find (signature->outputs, choice->label);
+  GraftAxesClass axes = graft_batch_get_axes_class (node);
   guint32 handled = 0;
   gboolean done = TRUE;
 
   if (axis >= 0 && graft_node_is (node, "Expand"))
     done = mend_expand (tracker, node, axis, &handled);
-  else if (axis >= 0 && (graft_node_is (node, "Resize") || graft_node_is (node, "CenterCropPad")))
-    done = mend_resize (tracker, signature, axis, &handled);
+  else if (axis >= 0
+           && (axes == GRAFT_AXES_RESIZE || axes == GRAFT_AXES_UNPOOL || axes == GRAFT_AXES_AFFINE_GRID))
+    done = mend_result_sizes (tracker, signature, axis, &handled);
   else if (axis >= 0 && graft_node_is (node, "Slice"))
     done = mend_slice (tracker, signature, axis, &handled);
   else if (axis >= 0 && axis == signature->blockwise && graft_node_is (node, "Split"))

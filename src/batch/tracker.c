@@ -3,8 +3,7 @@
 gboolean
 graft_batch_reads_only_the_shape (const GraftNode *node)
 {
-  return graft_node_is (node, "Shape") || graft_node_is (node, "Size")
-         || graft_node_is (node, "SequenceLength");
+  return graft_batch_get_axes_class (node) == GRAFT_AXES_MEASURE;
 }
 
 static void
@@ -44,6 +43,8 @@ graft_tracker_init (GraftTracker *tracker, GraftBatchPlan *plan, const GraftJob 
     .per_sample = g_new0 (guint8, plan->n_values),
     .follows = g_new0 (guint8, plan->n_values),
     .positions = g_new0 (guint, graft_model_node_id_limit (plan->model)),
+    .tail = g_ptr_array_new (),
+    .tail_members = g_hash_table_new (NULL, NULL),
     .signatures = g_ptr_array_new_with_free_func ((GDestroyNotify) graft_signature_free),
   };
   g_ptr_array_set_size (tracker->signatures, (int) graft_model_node_id_limit (plan->model));
@@ -61,6 +62,8 @@ graft_tracker_clear (GraftTracker *tracker)
   g_clear_pointer (&tracker->follows, g_free);
   g_clear_pointer (&tracker->positions, g_free);
   g_clear_pointer (&tracker->signatures, g_ptr_array_unref);
+  g_clear_pointer (&tracker->tail, g_ptr_array_unref);
+  g_clear_pointer (&tracker->tail_members, g_hash_table_unref);
   g_clear_pointer (&tracker->session, graft_session_free);
   g_clear_pointer (&tracker->feeds, g_hash_table_unref);
 }

@@ -19,6 +19,10 @@ typedef struct
   guint *positions; /* in graph order, counting only nodes that read per-sample data */
   GPtrArray *signatures;
 
+  /* The nodes that run on each sample up to the model's outputs, in order and as a set. */
+  GPtrArray *tail;
+  GHashTable *tail_members;
+
   /* Computes shared values; made on first use. */
   GraftSession *session;
   GHashTable *feeds;
@@ -132,5 +136,18 @@ gboolean graft_tracker_is_nonnegative (GraftTracker *tracker, const GraftValue *
 gboolean graft_tracker_pass_bodies (GraftTracker *tracker, GraftNode *node);
 /** Brings the batch in a graph's output to @to, or pins the output if that is GRAFT_PLACE_NONE. */
 gboolean graft_tracker_settle_output (GraftTracker *tracker, GraftEntry *output, GraftPlace to);
+
+/* loops.c */
+
+/** Returns: whether @node reads a result of the tail, and so has become part of it */
+gboolean graft_tracker_join_tail (GraftTracker *tracker, GraftNode *node);
+/** Takes back the refusal of @node, and the mends from @first_mend on, if it can run on each sample. */
+gboolean graft_tracker_pass_in_loop (GraftTracker *tracker, GraftNode *node, guint first_mend);
+gboolean graft_tracker_close_tail (GraftTracker *tracker);
+
+/* flat-indices.c */
+
+/** Mends the indices of a node whose signature has_flat_indices, once its outputs have their places. */
+void graft_tracker_pass_flat_indices (GraftTracker *tracker, GraftNode *node);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GraftTracker, graft_tracker_clear)

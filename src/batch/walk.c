@@ -1,6 +1,8 @@
 /* The walk through a graph, node by node. */
 #include "batch/tracker.h"
 
+#include "ops/op.h"
+
 static GraftPlace
 outermost_place (const GraftTracker *tracker, const GraftValue *value)
 {
@@ -141,8 +143,12 @@ pass_node (GraftTracker *tracker, GraftNode *node)
       return TRUE;
     }
   signature = graft_tracker_get_signature (tracker, node);
-  if (!graft_batch_knows_operator (node) || has_vague_shapes (tracker, node)
-      || (signature == NULL && *graft_node_get_domain (node) != '\0'))
+  if (graft_op_has_flag (graft_op_for_node (node), GRAFT_OP_SHARES_RANGE))
+    return graft_tracker_refuse (
+        tracker, node,
+        _ ("it quantises all samples by one range, so a sample's result depends on "
+           "the others. Free the batch before quantising, or start from a batch of 1."));
+  if (!graft_batch_knows_operator (node) || has_vague_shapes (tracker, node))
     {
       pass_blindly (tracker, node);
       return tracker->error == NULL;
@@ -164,9 +170,15 @@ graft_tracker_walk (GraftTracker *tracker, const GraftGraph *graph)
 
   for (guint i = 0; i < nodes->len; i++)
     {
+      GraftNode *node = nodes->pdata[i];
+      guint first_mend = tracker->plan->mends->len;
+
       if (graph->owner == NULL && i % 64 == 0)
         graft_job_report (tracker->job, (double) i / nodes->len, _ ("Following the batch"));
-      if (!graft_job_check (tracker->job, &tracker->error) || !pass_node (tracker, nodes->pdata[i]))
+      if (!graft_job_check (tracker->job, &tracker->error))
+        return FALSE;
+      if (!graft_tracker_join_tail (tracker, node) && !pass_node (tracker, node)
+          && !graft_tracker_pass_in_loop (tracker, node, first_mend))
         return FALSE;
     }
   return TRUE;
@@ -199,7 +211,7 @@ graft_batch_plan_track (GraftBatchPlan *plan, GraftId *culprit, const GraftJob *
   for (guint i = 0; i < plan->inputs->len; i++)
     graft_tracker_set_place (&tracker, plan->inputs->pdata[i],
                              graft_batch_plan_get_place (plan, plan->inputs->pdata[i]));
-  done = graft_tracker_walk (&tracker, graph);
+  done = graft_tracker_walk (&tracker, graph) && graft_tracker_close_tail (&tracker);
   for (guint i = 0; done && i < graft_graph_count (graph, GRAFT_ROLE_OUTPUT); i++)
     {
       GraftEntry *output = graft_graph_get_entry (graph, GRAFT_ROLE_OUTPUT, i);

@@ -15,6 +15,8 @@ typedef struct
 } BatchCase;
 
 #define FIRST_SIZE "s = Shape(x); init zero int64[1]=0; n = Gather(s, zero);"
+#define WINDOW "kernel_shape=[2,2] strides=[2,2]"
+#define POOL "p, i = MaxPool(x) " WINDOW ";"
 #define LOOP_BODY                                                                                            \
   "{ input i int64[]; input go bool[]; input h; row = Gather(x, i) axis=1; sum = Add(h, row); next = "       \
   "Tanh(sum); output go; output next; output next }"
@@ -167,6 +169,57 @@ static const BatchCase cases[] = {
   { "/batch/refused/claimed-and-mixing", 1, "input x float32[n,3]; y = Softmax(x) axis=0 name=bad" },
   { "/batch/refused/square", 3, "input x float32[3,3,3]; y = Softmax(x) axis=0 name=bad" },
   { "/batch/refused/softmax", 4, "input x float32[4,3]; y = Softmax(x) axis=0 name=bad" },
+  { "/batch/pool/unpooled-again", 1, "input x float32[1,2,4,4];" POOL "y = MaxUnpool(p, i) " WINDOW,
+    "[batch, 2, 4, 4]", "MaxPool MaxUnpool" },
+  { "/batch/pool/unpooled-again-from-two", 2,
+    "input x float32[2,2,4,4];" POOL "init s int64[4]=2,2,4,4; y = MaxUnpool(p, i, s) " WINDOW,
+    "[batch, 2, 4, 4]" },
+  { "/batch/pool/indices-are-read", 1, "input x float32[1,2,4,4];" POOL "y = Cast(i) to=1",
+    "[batch, 2, 2, 2]" },
+  { "/batch/pool/indices-are-changed", 1,
+    "input x float32[1,2,4,4];" POOL "init last int64[]=31; j = Sub(last, i); y = MaxUnpool(p, j) " WINDOW,
+    "[batch, 2, 4, 4]" },
+  { "/batch/pool/constant-indices", 1,
+    "input x float32[1,1,1,2]; init i int64[1,1,1,2]=1,6; y = MaxUnpool(x, i) " WINDOW, "[batch, 1, 2, 4]" },
+  { "/batch/affine-grid", 2,
+    "opset 20; input x float32[2,2,3]; init s int64[4]=2,1,3,4; y = AffineGrid(x, s)", "[batch, 3, 4, 2]" },
+  { "/batch/features/columns", 2,
+    "opset ai.onnx.ml 1; input x float32[2,4]; init i int64[2]=3,0; y = ai.onnx.ml:ArrayFeatureExtractor(x, "
+    "i)",
+    "[batch, 2]", "ArrayFeatureExtractor" },
+  { "/batch/features/labels-of-neighbours", 1,
+    "opset ai.onnx.ml 1; input x float32[1,4]; init k int64[1]=2; v, i = TopK(x, k); init labels "
+    "float32[4]=5,6,7,8; y = ai.onnx.ml:ArrayFeatureExtractor(labels, i)",
+    "[batch, 2]" },
+  { "/batch/quantised/product", 1,
+    "input x float32[1,3,4]; init w int8[4,2]=1,-2,3,4,-5,6,7,8; q, s, z = DynamicQuantizeLinear(x); m = "
+    "MatMulInteger(q, w, z); f = Cast(m) to=1; y = Mul(f, s)",
+    "[batch, 3, 2]" },
+  { "/batch/quantised/padded-convolution", 1,
+    "input x float32[1,1,3,3]; init w uint8[1,1,2,2]=1,2,3,4; init wz uint8[]=2; q, s, z = "
+    "DynamicQuantizeLinear(x); m = ConvInteger(q, w, z, wz) pads=[1,1,0,0]; f = Cast(m) to=1; y = Mul(f, s)",
+    "[batch, 1, 3, 3]" },
+  { "/batch/quantised/fused-product", 1,
+    "opset com.microsoft 1; input x float32[1,4]; init w int8[4,2]=1,-2,3,4,-5,6,7,8; init s "
+    "float32[2]=0.5,2; y = com.microsoft:DynamicQuantizeMatMul(x, w, s)",
+    "[batch, 2]" },
+  { "/batch/quantised/own-scale", 1,
+    "input x float32[1,4]; q, s, z = DynamicQuantizeLinear(x); y = DequantizeLinear(q, s, z)", "[batch, 4]" },
+  { "/batch/quantised/sum", 2,
+    "opset com.microsoft 1; input x float32[2,4]; init s float32[]=0.1; init z uint8[]=128; q = "
+    "QuantizeLinear(x, s, z); a = com.microsoft:QLinearAdd(q, s, z, q, s, z, s, z); c = "
+    "com.microsoft:QLinearConcat(s, z, a, s, z, q, s, z) axis=1; y = DequantizeLinear(c, s, z)",
+    "[batch, 8]", "QuantizeLinear QLinearAdd QLinearConcat DequantizeLinear" },
+  { "/batch/loop/tail", 1,
+    "input x float32[1,6]; r = Relu(x); i = NonZero(r); t = Transpose(i); kept = GatherND(x, t); n = "
+    "Size(x); f = Cast(n) to=1;"
+    "part = Div(kept, f); init zeros float32[1,6]=zeros; y = ScatterND(zeros, t, part)",
+    "[batch, 6]" },
+  { "/batch/loop/regions", 1,
+    "input x float32[1,1,4,4]; init r float32[2,4]=0,0,2,2,1,1,3,3; init i int64[2]=0,0; y = RoiAlign(x, r, "
+    "i)",
+    "[batch, 2, 1, 1, 1]" },
+  { "/batch/refused/shared-range", 2, "input x float32[2,3]; y, s, z = DynamicQuantizeLinear(x) name=bad" },
   { "/batch/refused/mean", 2, "input x float32[2,3]; m = ReduceMean(x) name=bad; y = Sub(x, m)" },
   { "/batch/refused/pairs", 2, "input x float32[2,3]; t = Transpose(x); y = MatMul(x, t) name=bad" },
   { "/batch/refused/position", 2, "input x float32[2,1]; init g float32[2,1]=1,2; y = Add(x, g) name=bad" },

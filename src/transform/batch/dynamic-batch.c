@@ -1,10 +1,13 @@
 #include "transform/batch/dynamic-batch.h"
 
+#include "check/batch-use.h"
 #include "edit/build.h"
 #include "line/address.h"
 #include "line/words.h"
+#include "ops/op.h"
 #include "transform/batch/declare.h"
 #include "transform/batch/mend.h"
+#include "transform/batch/own-ranges.h"
 #include "transform/batch/report.h"
 #include "transform/inline/inline.h"
 
@@ -61,7 +64,40 @@ has_batched_call (const GraftBatchPlan *plan)
 static gboolean
 seems_dynamic (const GraftBatchPlan *plan)
 {
-  return plan->claimed != NULL && graft_batch_find_fault (plan->claimed, TRUE) == NULL;
+  return plan->claimed != NULL && graft_batch_find_fault (plan->claimed, plan->frozen) == NULL;
+}
+
+/* The proof runs the model as it was before anything that could change a number. */
+static void
+keep_original (GraftRewrite *rewrite, const GraftBatchPlan *plan)
+{
+  if (rewrite->claim.original == NULL)
+    rewrite->claim.original = graft_rewrite_keep (rewrite, graft_batch_plan_dup_frozen_model (plan),
+                                                  (GDestroyNotify) graft_model_unref);
+}
+
+static gboolean
+needs_own_ranges (const Request *request, const GraftBatchPlan *plan)
+{
+  return plan->frozen_size == 1 && request->size != 1 && !seems_dynamic (plan)
+         && graft_model_has_shared_ranges (request->model);
+}
+
+static gboolean
+spell_out_ranges (const Request *request, const GraftBatchPlan *plan, GError **error)
+{
+  guint count;
+
+  keep_original (request->rewrite, plan);
+  if (!graft_spell_out_shared_ranges (request->model, &count, error))
+    return FALSE;
+  graft_report_add_note (
+      request->report,
+      g_dngettext (GETTEXT_PACKAGE,
+                   "%u dynamic quantiser was spelled out, so that each sample keeps its own scale.",
+                   "%u dynamic quantisers were spelled out, so that each sample keeps its own scale.", count),
+      count);
+  return TRUE;
 }
 
 /**
@@ -79,6 +115,8 @@ make_plan (const Request *request, GError **refusal, GError **error)
 
   if (plan == NULL)
     return NULL;
+  if (needs_own_ranges (request, plan))
+    return spell_out_ranges (request, plan, error) ? make_plan (request, refusal, error) : NULL;
   is_whole = graft_batch_plan_track (plan, &request->report->culprit, request->job, refusal);
   if (!graft_job_check (request->job, error))
     return NULL;
@@ -99,7 +137,7 @@ static gboolean
 follow_shapes (const Request *request, const GraftBatchPlan *plan, GError **error)
 {
   g_autoptr (GraftShapes) after = graft_infer (request->model, NULL, request->job, error);
-  const GraftFault *first = after != NULL ? graft_batch_find_fault (after, TRUE) : NULL;
+  const GraftFault *first = after != NULL ? graft_batch_find_fault (after, plan->frozen) : NULL;
   const GraftNode *stunted = after != NULL && first == NULL && request->size == 0 && !plan->is_guesswork
                                  ? graft_batch_plan_find_departure (plan, after)
                                  : NULL;
@@ -144,9 +182,12 @@ find_mixing_node (const GraftBatchPlan *plan, gboolean moves_too)
     {
       const GraftMend *mend = &g_array_index (plan->mends, GraftMend, i);
 
-      if (mend->kind == GRAFT_MEND_AXES && !graft_node_is (mend->node, "Squeeze"))
+      if ((mend->kind == GRAFT_MEND_AXES && !graft_node_is (mend->node, "Squeeze"))
+          || graft_op_has_flag (mend->kind == GRAFT_MEND_LOOP ? graft_op_for_node (mend->node) : NULL,
+                                GRAFT_OP_SHARES_RANGE))
         return mend->node;
-      if (mend->kind == GRAFT_MEND_MOVE && mend->node != NULL && moves_too)
+      if (((mend->kind == GRAFT_MEND_MOVE && mend->node != NULL) || mend->kind == GRAFT_MEND_LOOP)
+          && moves_too)
         return mend->node;
     }
   return NULL;
@@ -164,7 +205,7 @@ declare_size_alone (const Request *request, const GraftBatchPlan *plan, GError *
   if (after == NULL)
     return FALSE;
   /* A symbol hides demands such as an even size. */
-  fault = graft_batch_find_fault (after, TRUE);
+  fault = graft_batch_find_fault (after, plan->frozen);
   if (fault != NULL)
     {
       request->report->culprit = fault->node;
@@ -173,10 +214,12 @@ declare_size_alone (const Request *request, const GraftBatchPlan *plan, GError *
                          graft_node_get_label (graft_model_get_node (request->model, fault->node)),
                          (long long) request->size, fault->error->message);
     }
-  graft_build_follow_shapes (request->model, plan->claimed, after);
+  graft_build_follow_shapes (request->model, plan->claimed != NULL ? plan->claimed : plan->frozen, after);
   request->rewrite->claim.kind = GRAFT_CLAIM_UNCHANGED;
   graft_report_add_note (request->report,
-                         _ ("The batch is dynamic already, so only the declared sizes change."));
+                         plan->claimed != NULL
+                             ? _ ("The batch is dynamic already, so only the declared sizes change.")
+                             : _ ("The batch has that size already."));
   return TRUE;
 }
 
@@ -185,12 +228,11 @@ mend (const Request *request, GraftBatchPlan *plan, gboolean needs_mends, GError
 {
   GraftRewrite *rewrite = request->rewrite;
 
-  rewrite->claim.original = graft_rewrite_keep (rewrite, graft_batch_plan_dup_frozen_model (plan),
-                                                (GDestroyNotify) graft_model_unref);
+  keep_original (rewrite, plan);
   rewrite->claim.plan = plan;
   rewrite->claim.fixed_batch = request->size;
   rewrite->claim.outputs_only = !needs_mends;
-  rewrite->can_retry = !needs_mends && plan->mends->len > 0;
+  rewrite->can_retry = (!needs_mends && plan->mends->len > 0) || (request->size > 0 && seems_dynamic (plan));
   request->report->culprit = 0;
   if (needs_mends && !graft_batch_apply_mends (rewrite, plan, request->size, request->kept, error))
     return FALSE;
@@ -201,6 +243,17 @@ mend (const Request *request, GraftBatchPlan *plan, gboolean needs_mends, GError
   return follow_shapes (request, plan, error);
 }
 
+/* A model that runs at any size can always be given one, whatever it does with its samples. Mends are tried
+ * first only in case it is frozen in a way that inference does not see. */
+static gboolean
+takes_size_as_it_is (const Request *request, const GraftBatchPlan *plan, gboolean is_obstructed)
+{
+  if (plan->claimed == NULL)
+    return request->size == plan->frozen_size;
+  return request->size > 0 && seems_dynamic (plan)
+         && (is_obstructed || plan->mends->len == 0 || plan->is_guesswork || request->rewrite->attempt > 1);
+}
+
 static gboolean
 free_batch (const Request *request, GError **error)
 {
@@ -208,17 +261,18 @@ free_batch (const Request *request, GError **error)
   GraftBatchPlan *plan = graft_rewrite_keep (request->rewrite, make_plan (request, &refusal, error),
                                              (GDestroyNotify) graft_batch_plan_free);
   const GraftNode *mixing;
-  gboolean needs_mends;
+  gboolean is_partial, needs_mends;
 
   if (plan == NULL)
     return FALSE;
-  needs_mends = refusal != NULL || !may_be_dynamic_already (request, plan);
+  is_partial = seems_dynamic (plan) && graft_model_reads_part_of_batch (request->model, plan->claimed);
+  needs_mends = refusal != NULL || is_partial || !may_be_dynamic_already (request, plan);
   /* Samples may happen to hide a maximum over the batch, so its axes count for more than a run. */
-  mixing = seems_dynamic (plan) ? find_mixing_node (plan, needs_mends) : NULL;
+  mixing = seems_dynamic (plan) && !is_partial ? find_mixing_node (plan, needs_mends) : NULL;
+  if (takes_size_as_it_is (request, plan, refusal != NULL || mixing != NULL))
+    return declare_size_alone (request, plan, error);
   if (refusal == NULL && mixing == NULL)
     return mend (request, plan, needs_mends, error);
-  if (request->size > 0 && seems_dynamic (plan))
-    return declare_size_alone (request, plan, error);
   if (refusal != NULL)
     {
       g_propagate_error (error, g_steal_pointer (&refusal));

@@ -1,8 +1,10 @@
 core_sources += files(
-  'builder.c',
   'declare.c',
   'dynamic-batch.c',
+  'loop.c',
   'mend.c',
+  'mender.c',
+  'own-ranges.c',
   'relocate.c',
   'report.c',
 )

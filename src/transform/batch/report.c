@@ -112,6 +112,10 @@ get_reason (const GraftBatchPlan *plan, const GraftMend *mend)
       return _ ("It needs the batch on another axis.");
     case GRAFT_MEND_OFFSET:
       return _ ("Its indices reach only the first sample.");
+    case GRAFT_MEND_REBASE:
+      return _ ("Its indices would count through the whole batch.");
+    case GRAFT_MEND_LOOP:
+      return _ ("It cannot keep the samples of a batch apart.");
     default:
       return _ ("Its axes would take in the batch.");
     }
@@ -132,7 +136,8 @@ append_part (char **list, const char *separator, const char *text)
 static char *
 describe_before (const GraftBatchPlan *plan, const GraftMend *mend)
 {
-  gboolean has_list = mend->value != NULL && mend->kind != GRAFT_MEND_AXES
+  gboolean has_list = mend->value != NULL && mend->kind != GRAFT_MEND_AXES && mend->kind != GRAFT_MEND_LOOP
+                      && mend->kind != GRAFT_MEND_REBASE
                       && (mend->kind != GRAFT_MEND_RESHAPE || graft_node_is (mend->node, "Reshape"));
 
   if (!has_list)
@@ -160,7 +165,7 @@ graft_batch_report_begin_mend (GraftReport *report, const GraftBatchPlan *plan, 
 }
 
 static char *
-describe_after (const GraftBuilder *builder, const GraftMend *mend)
+describe_after (const GraftMender *mender, const GraftMend *mend)
 {
   gboolean became_scales =
       mend->kind == GRAFT_MEND_SIZES && mend->value != NULL && mend->input >= mend->node->n_inputs;
@@ -177,26 +182,43 @@ describe_after (const GraftBuilder *builder, const GraftMend *mend)
   if (info != NULL)
     return describe_info (name, info);
   if (mend->kind == GRAFT_MEND_PIN)
-    return describe_info (name, graft_shapes_get (builder->plan->frozen, mend->value));
+    return describe_info (name, graft_shapes_get (mender->plan->frozen, mend->value));
   if (mend->sizes != NULL && mend->kind != GRAFT_MEND_OFFSET)
     {
       g_autofree char *sizes = dup_sizes_text ((const GraftDim *) mend->sizes->data, (int) mend->sizes->len);
 
       return g_strconcat (name, " = ", sizes, NULL);
     }
-  dims = graft_batch_plan_get_dims (builder->plan, mend->value, mend->to);
+  dims = graft_batch_plan_get_dims (mender->plan, mend->value, mend->to);
   for (int i = 0; i < dims.rank; i++)
-    dims.dims[i] = graft_builder_bind (builder, dims.dims[i]);
+    dims.dims[i] = graft_mender_bind (mender, dims.dims[i]);
   info = graft_info_new (GRAFT_DTYPE_UNKNOWN, dims.rank, dims.dims);
   return describe_info (name, info);
 }
 
-void
-graft_batch_report_end_mend (GraftNodeChange *blocker, const GraftBuilder *builder, const GraftMend *mend)
+static char *
+describe_outcome (const GraftMender *mender, const GraftMend *mend)
 {
-  g_autofree char *after = blocker->skipped ? g_strdup (_ ("left as it is")) : describe_after (builder, mend);
-  g_autofree char *with_nodes =
-      builder->added->len > 0 ? g_strdup_printf (_ ("%s (adds %s)"), after, builder->added->str) : NULL;
+  if (mend->kind == GRAFT_MEND_REBASE)
+    return g_strdup (_ ("indices counted within each sample"));
+  if (mend->kind == GRAFT_MEND_LOOP)
+    return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "a Scan runs %u node on each sample",
+                                         "a Scan runs %u nodes on each sample", mend->nodes->len),
+                            mend->nodes->len);
+  return describe_after (mender, mend);
+}
 
+void
+graft_batch_report_end_mend (GraftNodeChange *blocker, const GraftMender *mender, const GraftMend *mend)
+{
+  g_autofree char *after =
+      blocker->skipped ? g_strdup (_ ("left as it is")) : describe_outcome (mender, mend);
+  g_autoptr (GString) added = g_string_new (NULL);
+  g_autofree char *with_nodes = NULL;
+
+  for (guint i = 0; i < mender->b->added->len; i++)
+    g_string_append_printf (added, "%s%s", i > 0 ? ", " : "",
+                            ((GraftNode *) mender->b->added->pdata[i])->op_type);
+  with_nodes = added->len > 0 ? g_strdup_printf (_ ("%s (adds %s)"), after, added->str) : NULL;
   append_part (&blocker->after, "; ", with_nodes != NULL ? with_nodes : after);
 }

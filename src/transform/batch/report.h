@@ -1,7 +1,7 @@
 /* Puts a plan and its mends into words. */
 #pragma once
 
-#include "transform/batch/builder.h"
+#include "transform/batch/mender.h"
 #include "transform/report.h"
 
 /** Offers the other axes of each input. */
@@ -15,5 +15,4 @@ void graft_batch_report_add_inputs (GraftReport *report, const GraftBatchPlan *p
 GraftNodeChange *graft_batch_report_begin_mend (GraftReport *report, const GraftBatchPlan *plan,
                                                 const GraftMend *mend, const GraftNode *node, gboolean kept);
 /** Notes what is there afterwards. */
-void graft_batch_report_end_mend (GraftNodeChange *blocker, const GraftBuilder *builder,
-                                  const GraftMend *mend);
+void graft_batch_report_end_mend (GraftNodeChange *blocker, const GraftMender *mender, const GraftMend *mend);
