@@ -1,7 +1,7 @@
 #include "cli/run-report.h"
 
 #include "cli/command.h"
-#include "cli/json.h"
+#include "cli/run/findings.h"
 #include "run/describe.h"
 #include "tensor/stats.h"
 
@@ -79,10 +79,12 @@ void
 graft_run_report_print (const GraftRunReport *report)
 {
   for (guint i = 0; i < report->values->len; i++)
-    print_value (report->values->pdata[i], graft_run_get (report->run, report->values->pdata[i]));
+    print_value (report->values->pdata[i], report->data->pdata[i]);
   print_times (report->times);
   if (report->profile)
     print_profile (report);
+  graft_print_non_finite (graft_non_finite_finder_get (report->watch->finder), report->model);
+  graft_print_quantizer_faults (report->watch->quantizer_faults, report->model);
   if (report->comparison != NULL)
     {
       g_autofree char *verdict = graft_comparison_to_string (report->comparison);
@@ -141,7 +143,7 @@ add_values (JsonBuilder *json, const GraftRunReport *report)
   for (guint i = 0; i < report->values->len; i++)
     {
       const GraftValue *value = report->values->pdata[i];
-      const GraftInfo *data = graft_run_get (report->run, value);
+      const GraftInfo *data = report->data->pdata[i];
 
       if (data == NULL)
         continue;
@@ -149,14 +151,6 @@ add_values (JsonBuilder *json, const GraftRunReport *report)
       add_data (json, data);
     }
   json_builder_end_object (json);
-}
-
-static void
-add_node_label (JsonBuilder *json, const GraftModel *model, GraftId id)
-{
-  const GraftNode *node = id != 0 ? graft_model_get_node (model, id) : NULL;
-
-  graft_json_add_string (json, "node", node != NULL ? graft_node_get_label (node) : NULL);
 }
 
 static void
@@ -168,41 +162,17 @@ add_faults (JsonBuilder *json, const GraftRunReport *report)
   json_builder_begin_array (json);
   for (guint i = 0; i < faults->len; i++)
     {
+      const GraftRunFault *fault = &g_array_index (faults, GraftRunFault, i);
+
       json_builder_begin_object (json);
-      add_node_label (json, report->model, g_array_index (faults, GraftRunFault, i).node);
-      graft_json_add_string (json, "message", g_array_index (faults, GraftRunFault, i).error->message);
+      graft_json_add_node (json, report->model, fault->node);
+      if (fault->culprit != fault->node)
+        graft_json_add_string (json, "inner_node",
+                               graft_node_get_label (graft_model_get_node (report->model, fault->culprit)));
+      graft_json_add_string (json, "message", fault->error->message);
       json_builder_end_object (json);
     }
   json_builder_end_array (json);
-}
-
-static void
-add_match (JsonBuilder *json, const GraftModel *model, const GraftMatch *match)
-{
-  json_builder_begin_object (json);
-  add_node_label (json, model, match->node);
-  graft_json_add_string (json, "value", graft_model_get_value (model, match->value)->name);
-  graft_json_add_double (json, "max_error", match->difference.max_error);
-  graft_json_add_double (json, "max_relative_error", match->difference.max_relative_error);
-  graft_json_add_double (json, "cosine", match->difference.cosine);
-  graft_json_add_member (json, "agrees");
-  json_builder_add_boolean_value (json, match->agrees);
-  json_builder_end_object (json);
-}
-
-static void
-add_comparison (JsonBuilder *json, const GraftComparison *comparison)
-{
-  graft_json_add_member (json, "compared");
-  json_builder_begin_array (json);
-  for (guint i = 0; i < comparison->matches->len; i++)
-    add_match (json, comparison->model, &g_array_index (comparison->matches, GraftMatch, i));
-  json_builder_end_array (json);
-  if (comparison->first_mismatch != NULL)
-    {
-      graft_json_add_member (json, "first_mismatch");
-      add_match (json, comparison->model, comparison->first_mismatch);
-    }
 }
 
 static void
@@ -217,7 +187,7 @@ add_profile (JsonBuilder *json, const GraftRunReport *report)
       const GraftNode *node = nodes->pdata[i];
 
       json_builder_begin_object (json);
-      add_node_label (json, report->model, node->id);
+      graft_json_add_node (json, report->model, node->id);
       graft_json_add_string (json, "op", node->op_type);
       graft_json_add_double (json, "ms", graft_run_get_node_time (report->run, node->id));
       json_builder_end_object (json);
@@ -239,7 +209,9 @@ graft_run_report_print_json (const GraftRunReport *report)
     json_builder_add_double_value (json, g_array_index (report->times, double, i));
   json_builder_end_array (json);
   if (report->comparison != NULL)
-    add_comparison (json, report->comparison);
+    graft_json_add_comparison (json, report->comparison, TRUE);
+  graft_json_add_non_finite (json, graft_non_finite_finder_get (report->watch->finder), report->model);
+  graft_json_add_quantizer_faults (json, report->watch->quantizer_faults, report->model);
   if (report->profile)
     add_profile (json, report);
   json_builder_end_object (json);

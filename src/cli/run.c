@@ -1,136 +1,35 @@
 /* graft-cli run: reads the inputs, evaluates, compares and saves. */
 #include "cli/command.h"
+#include "cli/input-options.h"
 #include "cli/run-report.h"
-#include "inputs/inputs.h"
+#include "compare/reference.h"
 #include "inputs/value-files.h"
-
-#include <string.h>
 
 #define MAX_THREADS 1024
 
 typedef struct
 {
-  char *inputs_path, *save_path, *expect_path;
-  GStrv files, fills, dims, tensors;
-  char *tolerance, *image_layout, *image_scale, *image_mean, *image_std;
-  gboolean image_bgr, image_crop, all, profile, json;
-  int threads, repeat, seed;
+  GraftInputOptions inputs;
+  char *save_path, *expect_path, *tolerance, *iteration;
+  GStrv tensors;
+  gboolean all, profile, json;
+  int threads, repeat;
 } Options;
 
 static void
 options_clear (Options *options)
 {
-  g_free (options->inputs_path);
+  graft_input_options_clear (&options->inputs);
   g_free (options->save_path);
   g_free (options->expect_path);
   g_free (options->tolerance);
-  g_free (options->image_layout);
-  g_free (options->image_scale);
-  g_free (options->image_mean);
-  g_free (options->image_std);
-  g_strfreev (options->files);
-  g_strfreev (options->fills);
-  g_strfreev (options->dims);
+  g_free (options->iteration);
   g_strfreev (options->tensors);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, options_clear)
 
-/* Reading the options */
-
-static gboolean
-read_image_options (const Options *options, GraftImageOptions *image, GError **error)
-{
-  image->bgr = options->image_bgr;
-  image->crop = options->image_crop;
-  if (options->image_layout != NULL)
-    {
-      if (g_ascii_strcasecmp (options->image_layout, "nchw") == 0)
-        image->channels = GRAFT_CHANNELS_FIRST;
-      else if (g_ascii_strcasecmp (options->image_layout, "nhwc") == 0)
-        image->channels = GRAFT_CHANNELS_LAST;
-      else
-        return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("--image-layout takes nchw or nhwc, not “%s”"),
-                           options->image_layout);
-    }
-  return (options->image_scale == NULL || graft_parse_factors (options->image_scale, 1, &image->scale, error))
-         && (options->image_mean == NULL || graft_parse_factors (options->image_mean, 3, image->mean, error))
-         && (options->image_std == NULL
-             || graft_parse_factors (options->image_std, 3, image->deviation, error));
-}
-
-/* Names may hold `=` too, so the split is the first that leaves the name of a value. */
-static gboolean
-add_source (GraftInputs *inputs, const GraftModel *model, const char *word, GraftSource source,
-            GError **error)
-{
-  g_autoptr (GPtrArray) model_inputs = graft_model_list_inputs (model);
-  g_autoptr (GString) names = g_string_new (NULL);
-
-  for (const char *equals = strchr (word, '='); equals != NULL; equals = strchr (equals + 1, '='))
-    {
-      g_autofree char *name = g_strndup (word, equals - word);
-
-      if (graft_graph_find_local (model->graph, name) == NULL)
-        continue;
-      source.text = (char *) equals + 1;
-      graft_inputs_set_source (inputs, name, &source);
-      return TRUE;
-    }
-  for (guint i = 0; i < model_inputs->len; i++)
-    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", ((GraftValue *) model_inputs->pdata[i])->name);
-  return graft_fail (error, GRAFT_ERROR_SYNTAX,
-                     _ ("“%s” does not start with the name of an input and “=”; the inputs are: %s"), word,
-                     names->str);
-}
-
-static gboolean
-add_symbol (GraftInputs *inputs, const GraftModel *model, const char *word, GError **error)
-{
-  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
-  g_autoptr (GPtrArray) symbols = graft_model_list_input_symbols (model, shapes);
-  const char *equals = strrchr (word, '=');
-  g_autofree char *symbol = NULL, *known = NULL;
-  gint64 size;
-
-  if (equals == NULL || !g_ascii_string_to_signed (equals + 1, 10, 0, G_MAXINT32, &size, NULL))
-    return graft_fail (error, GRAFT_ERROR_SYNTAX,
-                       _ ("--dim takes a symbol and a size, as in batch=4, not “%s”"), word);
-  symbol = g_strndup (word, equals - word);
-  graft_inputs_set_symbol (inputs, symbol, size);
-  if (g_ptr_array_find_with_equal_func (symbols, symbol, g_str_equal, NULL))
-    return TRUE;
-  if (symbols->len == 0)
-    return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("No input has the symbol “%s”, or any other"), symbol);
-  g_ptr_array_add (symbols, NULL);
-  known = g_strjoinv (", ", (GStrv) symbols->pdata);
-  return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("No input has the symbol “%s”; the symbols are: %s"),
-                     symbol, known);
-}
-
-static GHashTable *
-load_feeds (const Options *options, const GraftModel *model, GError **error)
-{
-  g_autoptr (GraftInputs) inputs = graft_inputs_new ();
-  g_autoptr (GPtrArray) notices = g_ptr_array_new_with_free_func (g_free);
-  GraftSource file = { GRAFT_SOURCE_FILE, NULL, GRAFT_IMAGE_OPTIONS_INIT };
-  gboolean read = read_image_options (options, &file.image, error);
-  GHashTable *feeds;
-
-  inputs->path = g_strdup (options->inputs_path);
-  inputs->seed = (guint32) options->seed;
-  for (GStrv word = options->files; read && word != NULL && *word != NULL; word++)
-    read = add_source (inputs, model, *word, file, error);
-  for (GStrv word = options->fills; read && word != NULL && *word != NULL; word++)
-    read = add_source (inputs, model, *word, (GraftSource){ GRAFT_SOURCE_CONSTANT }, error);
-  for (GStrv word = options->dims; read && word != NULL && *word != NULL; word++)
-    read = add_symbol (inputs, model, *word, error);
-
-  feeds = read ? graft_inputs_load (inputs, model, notices, error) : NULL;
-  for (guint i = 0; i < notices->len; i++)
-    graft_cli_notice ("%s\n", (const char *) notices->pdata[i]);
-  return feeds;
-}
+/* What to report */
 
 static void
 add_once (GPtrArray *values, GHashTable *seen, GraftValue *value)
@@ -140,7 +39,7 @@ add_once (GPtrArray *values, GHashTable *seen, GraftValue *value)
 }
 
 static GPtrArray *
-list_reported (const Options *options, const GraftModel *model, GError **error)
+list_reported (const Options *options, const GraftModel *model, GraftRunWatch *watch, GError **error)
 {
   g_autoptr (GPtrArray) values = g_ptr_array_new ();
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
@@ -155,13 +54,18 @@ list_reported (const Options *options, const GraftModel *model, GError **error)
     {
       GraftValue *value = graft_graph_find_local (model->graph, *name);
 
-      if (value == NULL)
+      if (value == NULL && !graft_run_watch_pick (watch, model, *name))
         {
           graft_fail (error, GRAFT_ERROR_NOT_FOUND,
-                      _ ("The main graph has no value named “%s”; “graft-cli shapes” lists them"), *name);
+                      _ ("The model has no value named “%s”; “graft-cli shapes” lists them"), *name);
           return NULL;
         }
       add_once (values, seen, value);
+    }
+  if (options->iteration != NULL && !graft_run_watch_has_picks (watch))
+    {
+      graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("--iteration needs a --tensor inside a loop or a function"));
+      return NULL;
     }
   if (options->all)
     GRAFT_FOR_EACH_NODE (node, model->graph)
@@ -170,17 +74,40 @@ list_reported (const Options *options, const GraftModel *model, GError **error)
   return g_steal_pointer (&values);
 }
 
+/* Appends the inner values that were asked for to @values. Returns: the data of all */
+static GPtrArray *
+collect_data (const Options *options, const GraftRunReport *report, GPtrArray *values, GError **error)
+{
+  GPtrArray *data = g_ptr_array_new ();
+
+  for (guint i = 0; i < values->len; i++)
+    g_ptr_array_add (data, graft_run_get (report->run, values->pdata[i]));
+  for (GStrv name = options->tensors; name != NULL && *name != NULL && *error == NULL; name++)
+    {
+      const GraftValue *value = graft_graph_find_local (report->model->graph, *name);
+      GraftInfo *picked =
+          value == NULL ? graft_run_watch_get_pick (report->watch, *name, &value, error) : NULL;
+
+      if (picked != NULL && !g_ptr_array_find (values, value, NULL))
+        {
+          g_ptr_array_add (values, (gpointer) value);
+          g_ptr_array_add (data, picked);
+        }
+    }
+  return data;
+}
+
 /* Running */
 
 static GraftRun *
-run_repeatedly (const Options *options, const GraftModel *model, const GraftRunRequest *request,
+run_repeatedly (const Options *options, const GraftModel *model, const GraftRunRequest *request, int repeat,
                 GArray *times, GError **error)
 {
   g_autoptr (GraftSession) session = graft_session_new (model, (guint) options->threads);
   GraftRun *run = NULL;
 
-  graft_session_set_frugal (session, options->repeat == 1);
-  for (int i = 0; i < options->repeat; i++)
+  graft_session_set_frugal (session, repeat == 1);
+  for (int i = 0; i < repeat; i++)
     {
       gint64 start;
       double elapsed;
@@ -196,6 +123,34 @@ run_repeatedly (const Options *options, const GraftModel *model, const GraftRunR
   return run;
 }
 
+/* Watching keeps kernels from fusing, so runs that are there to be timed go unwatched. */
+static GraftRun *
+run_and_watch (const Options *options, const GraftModel *model, GraftRunRequest request, GraftRunWatch *watch,
+               GArray *times, GError **error)
+{
+  gboolean is_timed = options->repeat > 1 || options->profile;
+  g_autoptr (GraftRun) timed =
+      is_timed ? run_repeatedly (options, model, &request, options->repeat, times, error) : NULL;
+  g_autoptr (GraftRun) watched = NULL;
+
+  if (is_timed && timed == NULL)
+    return NULL;
+  graft_run_watch_attach (watch, model, &request);
+  watched = run_repeatedly (options, model, &request, 1, times, error);
+  g_array_set_size (times, times->len - is_timed);
+  graft_quantizer_faults_sort (watch->quantizer_faults);
+  return watched != NULL && is_timed ? g_steal_pointer (&timed) : g_steal_pointer (&watched);
+}
+
+static GraftReference *
+compare (const GraftModel *model, GHashTable *feeds, const GraftReferenceRequest *request, GError **error)
+{
+  g_autoptr (GraftResults) results = graft_results_compute (
+      model, &(GraftResultsRequest){ feeds, NULL, request->budget }, graft_cli_get_job (), error);
+
+  return results != NULL ? graft_reference_new (results, request, graft_cli_get_job (), error) : NULL;
+}
+
 static gboolean
 save_results (const char *path, const GraftRunReport *report, GError **error)
 {
@@ -206,7 +161,7 @@ save_results (const char *path, const GraftRunReport *report, GError **error)
   for (guint i = 0; i < report->values->len; i++)
     {
       GraftValue *value = report->values->pdata[i];
-      GraftInfo *result = graft_run_get (report->run, value);
+      GraftInfo *result = report->data->pdata[i];
 
       if (result->tensor == NULL && !graft_value_is_output (value))
         graft_cli_notice (_ ("“%s” is no plain tensor, and was not saved.\n"), value->name);
@@ -220,62 +175,85 @@ save_results (const char *path, const GraftRunReport *report, GError **error)
                              (GraftInfo *const *) data->pdata, error);
 }
 
+static void
+remark_on (const Options *options, const GraftReference *reference)
+{
+  const GraftComparison *comparison = reference->comparison;
+
+  if (reference->obstacle != NULL)
+    graft_cli_fail (reference->obstacle);
+  else if (comparison->n_unmatched > 0)
+    graft_cli_notice (
+        _ ("References that match no value, such as those of fused layers, were left out: %u.\n"),
+        comparison->n_unmatched);
+  if (comparison != NULL && comparison->first_mismatch != NULL
+      && !graft_input_options_give_data (&options->inputs))
+    graft_cli_notice ("%s\n", _ ("The inputs were random. Store those of the references in the same file, "
+                                 "under the inputs’ names."));
+}
+
+/* @reference, @unreached: (nullable) */
 static GraftExit
-conclude (const Options *options, GraftRunReport report, GHashTable *references, double tolerance)
+conclude (const Options *options, GraftRunReport report, const GraftReference *reference,
+          const GError *unreached)
 {
   const GArray *faults = graft_run_get_faults (report.run);
-  g_autoptr (GraftComparison) comparison = NULL;
+  gboolean holds = faults->len == 0 && unreached == NULL
+                   && (reference == NULL
+                       || (reference->obstacle == NULL && reference->comparison->first_mismatch == NULL));
   g_autoptr (GError) error = NULL;
-  gboolean holds;
 
-  if (references != NULL)
-    {
-      comparison = graft_comparison_new (report.model, tolerance);
-      graft_comparison_add_run (comparison, report.run, references);
-      if (!graft_comparison_finish (comparison, &error) && faults->len == 0)
-        return graft_cli_fail (error);
-      report.comparison = error == NULL ? comparison : NULL;
-      if (comparison->n_unmatched > 0)
-        graft_cli_notice (_ ("References that match no computed value were left out: %u.\n"),
-                          comparison->n_unmatched);
-    }
-  holds = faults->len == 0 && (comparison == NULL || comparison->first_mismatch == NULL);
   if (holds && options->save_path != NULL && !save_results (options->save_path, &report, &error))
     return graft_cli_fail (error);
 
+  report.comparison = reference != NULL ? reference->comparison : NULL;
   (options->json ? graft_run_report_print_json : graft_run_report_print) (&report);
   for (guint i = 0; i < faults->len; i++)
     graft_cli_fail (g_array_index (faults, GraftRunFault, i).error);
+  if (unreached != NULL)
+    graft_cli_fail (unreached);
+  if (reference != NULL)
+    remark_on (options, reference);
   if (!holds && options->save_path != NULL)
     graft_cli_notice (_ ("Nothing was saved to “%s”.\n"), options->save_path);
   return holds ? GRAFT_EXIT_DONE : GRAFT_EXIT_UNMET;
 }
 
+static GHashTable *
+load_feeds (Options *options, const GraftModel *model, GError **error)
+{
+  if (options->inputs.path == NULL && options->expect_path != NULL
+      && graft_references_hold_inputs (options->expect_path, model))
+    options->inputs.path = g_strdup (options->expect_path);
+  if (options->save_path != NULL
+      && !graft_input_options_check_target (&options->inputs, model, options->expect_path, options->save_path,
+                                            error))
+    return NULL;
+  return graft_input_options_load (&options->inputs, model, error);
+}
+
 static GraftExit
-evaluate (const Options *options, const GraftModel *model, double tolerance)
+evaluate (Options *options, const GraftModel *model, double tolerance)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) reported = list_reported (options, model, &error), wanted = NULL;
-  g_autoptr (GHashTable) feeds = NULL, references = NULL;
+  g_autoptr (GraftRunWatch) watch = graft_run_watch_new (model, options->iteration, &error);
+  g_autoptr (GPtrArray) values = watch != NULL ? list_reported (options, model, watch, &error) : NULL,
+                        data = NULL;
+  g_autoptr (GHashTable) feeds = values != NULL ? load_feeds (options, model, &error) : NULL;
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (double));
+  GraftReferenceRequest references = { options->expect_path, NULL, tolerance, GRAFT_DEFAULT_RESULTS_BUDGET };
+  g_autoptr (GraftReference) reference = NULL;
   g_autoptr (GraftRun) run = NULL;
+  GraftRunReport report;
 
-  if (reported == NULL || (feeds = load_feeds (options, model, &error)) == NULL)
+  if (feeds == NULL
+      || (references.path != NULL && (reference = compare (model, feeds, &references, &error)) == NULL)
+      || (run = run_and_watch (options, model, (GraftRunRequest){ feeds, values }, watch, times, &error))
+             == NULL)
     return graft_cli_fail (error);
-  wanted = g_ptr_array_copy (reported, NULL, NULL);
-  if (options->expect_path != NULL)
-    {
-      references = graft_values_read (options->expect_path, model, GRAFT_ROLE_OUTPUT, &error);
-      if (references == NULL)
-        return graft_cli_fail (error);
-      graft_references_collect_values (references, model, wanted);
-    }
-
-  run = run_repeatedly (options, model, &(GraftRunRequest){ feeds, wanted }, times, &error);
-  if (run == NULL)
-    return graft_cli_fail (error);
-  return conclude (options, (GraftRunReport){ model, run, reported, times, NULL, options->profile },
-                   references, tolerance);
+  report = (GraftRunReport){ model, run, watch, values, NULL, times, NULL, options->profile };
+  report.data = data = collect_data (options, &report, values, &error);
+  return conclude (options, report, reference, error);
 }
 
 static GraftExit
@@ -283,27 +261,12 @@ run_command (const GraftCommand *self, int argc, char **argv)
 {
   g_auto (Options) options = { .repeat = 1 };
   const GOptionEntry entries[] = {
-    { "inputs", 0, 0, G_OPTION_ARG_FILENAME, &options.inputs_path,
-      N_ ("Read inputs from an .npz file or a folder of input_N.pb"), N_ ("PATH") },
-    { "input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.files,
-      N_ ("Read one input from an .npy, .npz or .pb file or an image"), N_ ("NAME=FILE") },
-    { "fill", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.fills,
-      N_ ("Fill one input with a number, or list its elements"), N_ ("NAME=NUMBERS") },
-    { "dim", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.dims,
-      N_ ("Size of a symbol in random inputs and images"), N_ ("SYMBOL=N") },
-    { "seed", 0, 0, G_OPTION_ARG_INT, &options.seed, N_ ("Seed of random inputs (default 0)"), "N" },
-    { "image-layout", 0, 0, G_OPTION_ARG_FILENAME, &options.image_layout,
-      N_ ("Where an image’s channels go (default: detected)"), "nchw|nhwc" },
-    { "image-bgr", 0, 0, G_OPTION_ARG_NONE, &options.image_bgr, N_ ("Put blue first") },
-    { "image-crop", 0, 0, G_OPTION_ARG_NONE, &options.image_crop,
-      N_ ("Crop an image instead of stretching it") },
-    { "image-scale", 0, 0, G_OPTION_ARG_FILENAME, &options.image_scale,
-      N_ ("Multiply pixels by this (default 1/255, or 1 for integers)"), "X" },
-    { "image-mean", 0, 0, G_OPTION_ARG_FILENAME, &options.image_mean, N_ ("Then subtract this"), "X[,X,X]" },
-    { "image-std", 0, 0, G_OPTION_ARG_FILENAME, &options.image_std, N_ ("Then divide by this"), "X[,X,X]" },
-    { "tensor", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.tensors, N_ ("Also report and save this value"),
-      N_ ("NAME") },
-    { "all", 0, 0, G_OPTION_ARG_NONE, &options.all, N_ ("Report and save every value") },
+    GRAFT_INPUT_OPTIONS (options.inputs),
+    { "tensor", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.tensors,
+      N_ ("Also report and save this value, which may be in a branch, loop or function"), N_ ("NAME") },
+    { "iteration", 0, 0, G_OPTION_ARG_FILENAME, &options.iteration,
+      N_ ("The trip or call to take it from, counted from 0 (default: the last)"), "N" },
+    { "all", 0, 0, G_OPTION_ARG_NONE, &options.all, N_ ("Report and save every value of the main graph") },
     { "save", 0, 0, G_OPTION_ARG_FILENAME, &options.save_path,
       N_ ("Write results to an .npz file or a folder of output_N.pb"), N_ ("PATH") },
     { "expect", 0, 0, G_OPTION_ARG_FILENAME, &options.expect_path,
@@ -340,6 +303,6 @@ const GraftCommand graft_run_command = {
   N_ ("Run the model and report its values"),
   "graft-cli run model.onnx --dim batch=4\n"
   "graft-cli run model.onnx --input image=cat.jpg --all --save values.npz\n"
-  "graft-cli run model.onnx --inputs inputs.npz --expect references.npz",
+  "graft-cli run model.onnx --expect references.npz",
   run_command,
 };

@@ -1,7 +1,15 @@
 core_sources += files(
   'agreement.c',
+  'arrays.c',
+  'blame.c',
   'comparison.c',
   'diff/diff.c',
   'diff/pairing.c',
+  'likeness.c',
+  'models.c',
+  'modules.c',
+  'quantizers.c',
   'reference.c',
+  'twins.c',
+  'vouching.c',
 )

@@ -1,5 +1,7 @@
 #include "run/changes.h"
 
+#include "run/moment.h"
+
 #include <string.h>
 
 static gboolean same_graph (const GraftGraph *a, const GraftGraph *b);
@@ -161,7 +163,7 @@ graft_model_mark_unchanged (const GraftModel *before, const GraftModel *after, G
 {
   g_autoptr (GPtrArray) nodes = graft_graph_list_sorted (after->graph, NULL);
   guint8 *unchanged = g_new0 (guint8, graft_model_value_id_limit (after));
-  gboolean functions_changed = !same_functions (before, after);
+  gboolean functions_changed = !same_functions (before, after), inside_changed = FALSE;
 
   for (GraftId id = 1; id < graft_model_value_id_limit (after); id++)
     {
@@ -173,15 +175,24 @@ graft_model_mark_unchanged (const GraftModel *before, const GraftModel *after, G
   for (guint i = 0; i < nodes->len; i++)
     {
       const GraftNode *node = nodes->pdata[i], *old = graft_model_get_node (before, node->id);
-      gboolean may_call = graft_node_has_graphs (node) || graft_model_find_function (after, node) != NULL
-                          || (old != NULL && graft_model_find_function (before, old) != NULL);
+      gboolean may_call = graft_node_has_inside (node) || (old != NULL && graft_node_has_inside (old));
 
       if (old == NULL || (functions_changed && may_call) || !same_node (old, node)
           || !reads_only_unchanged (node, unchanged))
-        continue;
+        {
+          inside_changed |= may_call;
+          continue;
+        }
       for (guint output = 0; output < node->n_outputs; output++)
         if (node->outputs[output] != NULL)
           unchanged[node->outputs[output]->id] = !has_id (changed, node->outputs[output]->id);
+    }
+  for (GraftId id = 1; id < graft_model_value_id_limit (after); id++)
+    {
+      const GraftValue *value = graft_model_get_value (after, id);
+
+      if (value != NULL && value->graph != after->graph)
+        unchanged[id] = !inside_changed;
     }
   return unchanged;
 }

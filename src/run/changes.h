@@ -7,7 +7,8 @@
 gboolean graft_attr_same_plain (const GraftAttr *a, const GraftAttr *b);
 
 /**
- * Finds the values of the main graph that come out of @after as they did out of @before.
+ * Finds the values that come out of @after as they did out of @before. Inner values count as changed all
+ * together, as soon as a node of the main graph that has them is.
  *
  * @changed: (nullable): the ids (as pointers) of values that are given other data
  * Returns: (transfer full): a flag for each value id of @after

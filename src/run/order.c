@@ -1,5 +1,7 @@
 #include "run/order.h"
 
+#include "run/moment.h"
+
 #define LARGE_WEIGHT_BYTES 16384
 
 /* What a value is computed from. A node takes the greatest of its inputs. */
@@ -83,4 +85,35 @@ graft_graph_list_for_running (const GraftGraph *graph)
     if (g_hash_table_remove (waiting, sorted->pdata[i]))
       emit (sorted->pdata[i], waiting, order);
   return order;
+}
+
+static void
+collect_computed (const GraftGraph *graph, guint depth, GHashTable *listed, GPtrArray *values)
+{
+  g_autoptr (GPtrArray) nodes = NULL;
+
+  if (depth > GRAFT_MAX_CALL_DEPTH * GRAFT_MAX_NESTING || !g_hash_table_add (listed, (gpointer) graph))
+    return;
+  nodes = graft_graph_list_for_running (graph);
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      const GraftNode *node = nodes->pdata[i];
+      g_autoptr (GPtrArray) inside = graft_node_list_inside (node);
+
+      for (guint k = 0; k < inside->len; k++)
+        collect_computed (inside->pdata[k], depth + 1, listed, values);
+      for (guint k = 0; k < node->n_outputs; k++)
+        if (node->outputs[k] != NULL)
+          g_ptr_array_add (values, node->outputs[k]);
+    }
+}
+
+GPtrArray *
+graft_model_list_computed (const GraftModel *model)
+{
+  g_autoptr (GHashTable) listed = g_hash_table_new (NULL, NULL);
+  GPtrArray *values = g_ptr_array_new ();
+
+  collect_computed (model->graph, 0, listed, values);
+  return values;
 }

@@ -1,4 +1,4 @@
-/* The order in which a graph's nodes run. Private to this folder. */
+/* The order in which a graph's nodes run. */
 #pragma once
 
 #include "model/model.h"
@@ -10,3 +10,6 @@
  * Returns: (transfer container): every node of @graph
  */
 GPtrArray *graft_graph_list_for_running (const GraftGraph *graph);
+
+/** Returns: (transfer container): the outputs of all nodes, those inside a node before its own */
+GPtrArray *graft_model_list_computed (const GraftModel *model);

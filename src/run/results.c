@@ -1,28 +1,8 @@
-#include "run/results.h"
-
 #include "run/changes.h"
 #include "run/random.h"
+#include "run/results-private.h"
 
-typedef struct
-{
-  gboolean known;
-  gboolean fed;
-  gboolean pinned; /* it could not be computed again, so it is kept whatever the budget */
-  GraftSummary summary;
-  GraftInfo *data; /* owned, nullable */
-} Record;
-
-struct _GraftResults
-{
-  const GraftModel *model;
-  Record *records; /* by value id */
-  float *times;    /* by node id */
-  GraftRun *run;   /* for its faults */
-  gsize budget, kept_size;
-  gboolean has_inner_random;
-  guint n_run, n_reused;
-  GraftId non_finite_origin;
-};
+#include <math.h>
 
 static void
 results_clear (gpointer data)
@@ -32,6 +12,8 @@ results_clear (gpointer data)
   for (GraftId id = 0; id < graft_model_value_id_limit (results->model); id++)
     g_clear_pointer (&results->records[id].data, graft_info_unref);
   g_clear_pointer (&results->run, graft_run_free);
+  graft_non_finite_finder_free (results->finder);
+  g_hash_table_unref (results->last_moments);
   graft_model_unref ((GraftModel *) results->model);
   g_free (results->records);
   g_free (results->times);
@@ -49,7 +31,7 @@ graft_results_unref (GraftResults *results)
   g_atomic_rc_box_release_full (results, results_clear);
 }
 
-static const Record *
+static const GraftRecord *
 find_record (const GraftResults *results, GraftId value)
 {
   gboolean exists = results != NULL && value < graft_model_value_id_limit (results->model);
@@ -65,7 +47,8 @@ summarize (const GraftInfo *data)
   GraftSummary total = { .stats.first_non_finite = -1 };
 
   if (data->tensor != NULL)
-    return (GraftSummary){ graft_tensor_get_stats (data->tensor), graft_tensor_byte_size (data->tensor) };
+    return (GraftSummary){ graft_tensor_get_stats (data->tensor), graft_tensor_byte_size (data->tensor),
+                           data->tensor->count };
   for (guint i = 0; i < data->items->len; i++)
     {
       GraftSummary item = summarize (data->items->pdata[i]);
@@ -79,17 +62,92 @@ summarize (const GraftInfo *data)
 
 /* @data: (nullable) */
 static void
-record (GraftResults *results, GraftId value, GraftSummary summary, const GraftInfo *data, gboolean pinned)
+keep (GraftResults *results, GraftRecord *slot, const GraftInfo *data)
 {
-  Record *slot = &results->records[value];
+  if (data == NULL || (!slot->pinned && results->kept_size + slot->summary.size > results->budget))
+    return;
+  slot->data = graft_info_ref (data);
+  results->kept_size += slot->pinned ? 0 : slot->summary.size;
+}
+
+static void
+look_for_non_finite (GraftResults *results, const GraftValue *value, const GraftStats *stats,
+                     const GraftVisit *visit)
+{
+  graft_non_finite_finder_note (results->finder, value, stats->n_nan > 0, stats->n_inf > 0, visit);
+}
+
+/* @data: (nullable) */
+static void
+record (GraftResults *results, const GraftValue *value, GraftSummary summary, const GraftInfo *data,
+        gboolean pinned)
+{
+  GraftRecord *slot = &results->records[value->id];
 
   if (slot->known)
     return;
-  *slot = (Record){ .known = TRUE, .pinned = pinned, .summary = summary };
-  if (data == NULL || (!pinned && results->kept_size + summary.size > results->budget))
+  *slot = (GraftRecord){ .known = TRUE, .pinned = pinned, .summary = summary };
+  keep (results, slot, data);
+  look_for_non_finite (results, value, &summary.stats, NULL);
+}
+
+static void
+pool_summaries (GraftSummary *total, const GraftSummary *more)
+{
+  GraftStats *a = &total->stats;
+  const GraftStats *b = &more->stats;
+
+  if (a->n_finite == 0)
+    *a = (GraftStats){ 0, a->n_zeros, a->n_nan, a->n_inf, -1, b->min, b->max, b->mean, b->deviation };
+  else if (b->n_finite > 0)
+    {
+      double share = (double) b->n_finite / (double) (a->n_finite + b->n_finite), step = b->mean - a->mean;
+
+      a->deviation = sqrt ((1 - share) * a->deviation * a->deviation + share * b->deviation * b->deviation
+                           + share * (1 - share) * step * step);
+      a->mean += share * step;
+      a->min = MIN (a->min, b->min);
+      a->max = MAX (a->max, b->max);
+    }
+  a->n_finite += b->n_finite;
+  a->n_zeros += b->n_zeros;
+  a->n_nan += b->n_nan;
+  a->n_inf += b->n_inf;
+  total->size = MAX (total->size, more->size);
+  total->count = more->count;
+}
+
+static void
+record_moment (GraftResults *results, const GraftVisit *visit)
+{
+  gpointer graph = GUINT_TO_POINTER (visit->graph->id);
+  GraftMoment *moment = g_hash_table_lookup (results->last_moments, graph);
+
+  if (moment != NULL && moment->visit == visit->number)
     return;
-  slot->data = graft_info_ref (data);
-  results->kept_size += pinned ? 0 : summary.size;
+  if (moment == NULL)
+    g_hash_table_insert (results->last_moments, graph, moment = g_new0 (GraftMoment, 1));
+  graft_moment_init (moment, visit);
+}
+
+/* Only the latest data is kept, so that a long loop takes no more memory than one trip. */
+static gboolean
+record_inner (const GraftValue *value, GraftInfo *data, const GraftVisit *visit, gpointer user_data)
+{
+  GraftResults *results = user_data;
+  GraftRecord *slot = &results->records[value->id];
+  GraftSummary summary = summarize (data);
+
+  if (slot->data != NULL)
+    results->kept_size -= slot->summary.size;
+  g_clear_pointer (&slot->data, graft_info_unref);
+  pool_summaries (&slot->summary, &summary);
+  slot->known = TRUE;
+  slot->last_visit = visit->number;
+  keep (results, slot, data);
+  record_moment (results, visit);
+  look_for_non_finite (results, value, &summary.stats, visit);
+  return TRUE;
 }
 
 static gboolean
@@ -97,12 +155,10 @@ record_computed (const GraftValue *value, GraftInfo *data, gpointer user_data)
 {
   GraftResults *results = user_data;
   const GraftNode *node = value->producer;
-  gboolean has_inside =
-      graft_node_has_graphs (node) || graft_model_find_function (results->model, node) != NULL;
 
   if (!results->records[value->id].known)
-    record (results, value->id, summarize (data), data,
-            graft_node_is_random (node) || (results->has_inner_random && has_inside));
+    record (results, value, summarize (data), data,
+            graft_node_is_random (node) || (results->has_inner_random && graft_node_has_inside (node)));
   return TRUE;
 }
 
@@ -124,7 +180,7 @@ record_feeds (GraftResults *results, GHashTable *feeds)
 
       if (value == NULL)
         continue;
-      record (results, value->id, summarize (data), data, TRUE);
+      record (results, value, summarize (data), data, TRUE);
       results->records[value->id].fed = TRUE;
     }
 }
@@ -137,7 +193,7 @@ list_changed_feeds (const GraftResults *results, const GraftResults *previous)
 
   for (GraftId id = 1; id < graft_model_value_id_limit (results->model); id++)
     {
-      const Record *now = find_record (results, id), *old = find_record (previous, id);
+      const GraftRecord *now = find_record (results, id), *old = find_record (previous, id);
 
       if (now != NULL ? old == NULL || old->data == NULL || !same_data (old->data, now->data)
                       : old != NULL && old->fed)
@@ -146,141 +202,78 @@ list_changed_feeds (const GraftResults *results, const GraftResults *previous)
   return changed;
 }
 
-static void
-reuse_previous (GraftResults *results, const GraftResults *previous, const GPtrArray *nodes)
-{
-  g_autoptr (GHashTable) changed = list_changed_feeds (results, previous);
-  g_autofree guint8 *unchanged = graft_model_mark_unchanged (previous->model, results->model, changed);
-
-  for (guint i = 0; i < nodes->len; i++)
-    {
-      const GraftNode *node = nodes->pdata[i];
-
-      for (guint output = 0; output < node->n_outputs; output++)
-        {
-          GraftId id = node->outputs[output] != NULL ? node->outputs[output]->id : 0;
-          const Record *old = unchanged[id] ? find_record (previous, id) : NULL;
-
-          if (old == NULL)
-            continue;
-          record (results, id, old->summary, old->data, old->pinned);
-          results->times[node->id] = previous->times[node->id];
-        }
-    }
-}
-
-/* NaN and infinity */
-
+/* Functions are shared between calls, so inner values are reused all together or not at all. */
 static gboolean
-is_non_finite (const GraftResults *results, const GraftValue *value)
+can_reuse_inside (const GraftResults *results, const GraftResults *previous, const guint8 *unchanged)
 {
-  const Record *known = find_record (results, value->id);
-  g_autoptr (GraftWeight) weight = known == NULL ? graft_value_dup_constant (value) : NULL;
-  g_autoptr (GraftTensor) tensor = weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+  GRAFT_FOR_EACH_NODE (node, previous->model->graph)
+    for (guint i = 0; i < node->n_outputs && graft_node_has_inside (node); i++)
+      if (node->outputs[i] != NULL
+          && (graft_model_get_value (results->model, node->outputs[i]->id) == NULL
+              || !unchanged[node->outputs[i]->id] || find_record (previous, node->outputs[i]->id) == NULL))
+        return FALSE;
+  GRAFT_FOR_EACH_NODE (node, results->model->graph)
+    if (graft_node_has_inside (node) && graft_node_get_output (node, 0) != NULL
+        && !unchanged[node->outputs[0]->id])
+      return FALSE;
 
-  if (known != NULL)
-    return known->summary.stats.n_nan + known->summary.stats.n_inf > 0;
-  return tensor != NULL && graft_tensor_get_stats (tensor).first_non_finite >= 0;
+  /* Only a run can tell in which trip a NaN arises. */
+  return graft_non_finite_finder_get (previous->finder) == NULL;
 }
 
-/* Masks hold infinities on purpose, so a NaN anywhere counts before them. */
-static const GraftValue *
-find_first_non_finite (const GraftResults *results, const GPtrArray *nodes)
+static void
+reuse_inside (GraftResults *results, const GraftResults *previous)
 {
-  const GraftValue *first_infinite = NULL;
-
-  for (guint i = 0; i < nodes->len; i++)
-    {
-      const GraftNode *node = nodes->pdata[i];
-
-      for (guint k = 0; k < node->n_inputs + node->n_outputs; k++)
-        {
-          const GraftValue *value = k < node->n_inputs ? node->inputs[k] : node->outputs[k - node->n_inputs];
-          const Record *known = value != NULL ? find_record (results, value->id) : NULL;
-
-          if (known != NULL && known->summary.stats.n_nan > 0)
-            return value;
-          if (known != NULL && known->summary.stats.n_inf > 0 && first_infinite == NULL)
-            first_infinite = value;
-        }
-    }
-  return first_infinite;
-}
-
-static const GraftValue *
-find_non_finite_input (const GraftResults *results, const GraftNode *node)
-{
-  g_autoptr (GPtrArray) reads = g_ptr_array_new ();
-
-  graft_node_collect_reads (node, reads);
-  for (guint i = 0; i < reads->len; i++)
-    if (is_non_finite (results, reads->pdata[i]))
-      return reads->pdata[i];
-  return NULL;
-}
-
-static GraftId
-trace_non_finite (const GraftResults *results, const GPtrArray *nodes)
-{
-  const GraftValue *value = find_first_non_finite (results, nodes), *cause;
-
-  /* Bounded, since a value that is fed may sit in a cycle. */
-  for (guint i = 0; value != NULL && value->producer != NULL && i < nodes->len; i++, value = cause)
-    if ((cause = find_non_finite_input (results, value->producer)) == NULL)
-      break;
-  return value != NULL ? value->id : 0;
-}
-
-/* Running */
-
-static GHashTable *
-feed_what_is_kept (const GraftResults *results)
-{
-  GHashTable *feeds = graft_feeds_new ();
+  GHashTableIter iter;
+  gpointer graph, moment;
 
   for (GraftId id = 1; id < graft_model_value_id_limit (results->model); id++)
     {
-      const GraftValue *value =
-          results->records[id].data != NULL ? graft_model_get_value (results->model, id) : NULL;
+      const GraftValue *value = graft_model_get_value (results->model, id);
+      const GraftRecord *old = find_record (previous, id);
 
-      if (value != NULL && graft_graph_find_local (results->model->graph, value->name) == value)
-        g_hash_table_insert (feeds, g_strdup (value->name), graft_info_ref (results->records[id].data));
+      if (value == NULL || old == NULL || value->graph == results->model->graph)
+        continue;
+      record (results, value, old->summary, old->data, FALSE);
+      results->records[id].last_visit = old->last_visit;
+      if (value->producer != NULL)
+        results->times[value->producer->id] =
+            (float) graft_results_get_node_time (previous, value->producer->id);
     }
-  return feeds;
+  for (g_hash_table_iter_init (&iter, previous->last_moments);
+       g_hash_table_iter_next (&iter, &graph, &moment);)
+    g_hash_table_insert (results->last_moments, graph, g_memdup2 (moment, sizeof (GraftMoment)));
 }
 
-static GraftRun *
-run_from_kept (const GraftResults *results, GraftRunRequest request, const GraftJob *job, GError **error)
+static void
+reuse_previous (GraftResults *results, const GraftResults *previous)
 {
-  g_autoptr (GraftSession) session = graft_session_new (results->model, 0);
-  g_autoptr (GHashTable) feeds = feed_what_is_kept (results);
+  g_autoptr (GPtrArray) nodes = graft_graph_list_sorted (results->model->graph, NULL);
+  g_autoptr (GHashTable) changed = list_changed_feeds (results, previous);
+  g_autofree guint8 *unchanged = graft_model_mark_unchanged (previous->model, results->model, changed);
+  gboolean with_inside = can_reuse_inside (results, previous, unchanged);
 
-  graft_session_set_frugal (session, TRUE);
-  request.feeds = feeds;
-  return graft_session_run (session, &request, job, error);
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      const GraftNode *node = nodes->pdata[i];
+
+      for (guint output = 0; output < node->n_outputs && (with_inside || !graft_node_has_inside (node));
+           output++)
+        {
+          GraftId id = node->outputs[output] != NULL ? node->outputs[output]->id : 0;
+          const GraftRecord *old = unchanged[id] ? find_record (previous, id) : NULL;
+
+          if (old == NULL)
+            continue;
+          record (results, node->outputs[output], old->summary, old->data, old->pinned);
+          results->times[node->id] = previous->times[node->id];
+        }
+    }
+  if (with_inside)
+    reuse_inside (results, previous);
 }
 
-GraftRun *
-graft_results_fetch (const GraftResults *results, const GPtrArray *values, const GraftJob *job,
-                     GError **error)
-{
-  return run_from_kept (results, (GraftRunRequest){ .wanted = values }, job, error);
-}
-
-GraftInfo *
-graft_results_fetch_one (const GraftResults *results, GraftId id, const GraftJob *job, GError **error)
-{
-  g_autoptr (GPtrArray) values = g_ptr_array_new ();
-  g_autoptr (GraftRun) run = NULL;
-
-  if (graft_results_peek (results, id) != NULL)
-    return graft_info_ref (graft_results_peek (results, id));
-  g_ptr_array_add (values, graft_model_get_value (results->model, id));
-  run = graft_results_fetch (results, values, job, error);
-  if (run == NULL || !graft_run_check (run, NULL, error))
-    return NULL;
-  return graft_info_ref (graft_run_get (run, values->pdata[0]));
-}
+/* Running */
 
 static GPtrArray *
 list_unknown_values (const GraftResults *results)
@@ -297,17 +290,34 @@ list_unknown_values (const GraftResults *results)
 static void
 take_times (GraftResults *results)
 {
-  GRAFT_FOR_EACH_NODE (node, results->model->graph)
+  for (GraftId id = 1; id < graft_model_node_id_limit (results->model); id++)
     {
-      double time = graft_run_get_node_time (results->run, node->id);
+      double time = graft_run_get_node_time (results->run, id);
 
       if (time >= 0)
         {
-          results->times[node->id] = (float) time;
+          results->times[id] = (float) time;
           results->n_run++;
         }
       else
-        results->n_reused += results->times[node->id] >= 0;
+        results->n_reused += results->times[id] >= 0;
+    }
+}
+
+/* A branch that only hands on an outer value shows the watcher nothing. */
+static void
+count_silent_graphs (GraftResults *results)
+{
+  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (results->model);
+
+  for (guint i = 0; i < graphs->len; i++)
+    {
+      const GraftGraph *graph = graphs->pdata[i];
+      GraftMoment last = { graft_run_count_entries (results->run, graph) - 1 };
+
+      if (last.visit != G_MAXUINT64 && graft_results_count_entries (results, graph->id) == 0)
+        g_hash_table_insert (results->last_moments, GUINT_TO_POINTER (graph->id),
+                             g_memdup2 (&last, sizeof last));
     }
 }
 
@@ -316,26 +326,28 @@ graft_results_compute (const GraftModel *model, const GraftResultsRequest *reque
                        GError **error)
 {
   g_autoptr (GraftResults) results = g_atomic_rc_box_new0 (GraftResults);
-  g_autoptr (GPtrArray) nodes = graft_graph_list_sorted (model->graph, NULL), wanted = NULL;
+  g_autoptr (GPtrArray) wanted = NULL;
+  GraftRunRequest watching = { .watch = record_computed, results, .watch_only = TRUE, record_inner };
 
   results->model = graft_model_ref (model);
   results->budget = request->budget;
   results->has_inner_random = graft_model_find_inner_random (model) != NULL;
-  results->records = g_new0 (Record, graft_model_value_id_limit (model));
+  results->records = g_new0 (GraftRecord, graft_model_value_id_limit (model));
+  results->last_moments = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  results->finder = graft_non_finite_finder_new (model);
   results->times = g_new (float, graft_model_node_id_limit (model));
   for (GraftId id = 0; id < graft_model_node_id_limit (model); id++)
     results->times[id] = -1;
 
   record_feeds (results, request->feeds);
   if (request->previous != NULL)
-    reuse_previous (results, request->previous, nodes);
-  wanted = list_unknown_values (results);
-  results->run = run_from_kept (
-      results, (GraftRunRequest){ NULL, wanted, record_computed, results, .watch_only = TRUE }, job, error);
+    reuse_previous (results, request->previous);
+  watching.wanted = wanted = list_unknown_values (results);
+  results->run = graft_results_run_from_kept (results, watching, NULL, job, error);
   if (results->run == NULL)
     return NULL;
   take_times (results);
-  results->non_finite_origin = trace_non_finite (results, nodes);
+  count_silent_graphs (results);
   return g_steal_pointer (&results);
 }
 
@@ -350,7 +362,7 @@ graft_results_get_model (const GraftResults *results)
 const GraftSummary *
 graft_results_get_summary (const GraftResults *results, GraftId value)
 {
-  const Record *known = find_record (results, value);
+  const GraftRecord *known = find_record (results, value);
 
   return known != NULL ? &known->summary : NULL;
 }
@@ -358,7 +370,7 @@ graft_results_get_summary (const GraftResults *results, GraftId value)
 GraftInfo *
 graft_results_peek (const GraftResults *results, GraftId value)
 {
-  const Record *known = find_record (results, value);
+  const GraftRecord *known = find_record (results, value);
 
   return known != NULL ? known->data : NULL;
 }
@@ -393,8 +405,16 @@ graft_results_get_faults (const GraftResults *results)
   return graft_run_get_faults (results->run);
 }
 
-GraftId
-graft_results_get_non_finite_origin (const GraftResults *results)
+guint64
+graft_results_count_entries (const GraftResults *results, GraftId graph)
 {
-  return results->non_finite_origin;
+  const GraftMoment *last = g_hash_table_lookup (results->last_moments, GUINT_TO_POINTER (graph));
+
+  return last != NULL ? last->visit + 1 : graph == results->model->graph->id;
+}
+
+const GraftNonFinite *
+graft_results_get_non_finite (const GraftResults *results)
+{
+  return graft_non_finite_finder_get (results->finder);
 }

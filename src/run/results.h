@@ -1,18 +1,20 @@
-/* Every value of one run: statistics for all, and data for as many as a budget allows. The rest is
- * computed again when asked for. Immutable, and safe to share between threads. */
+/* Every value of one run, inner ones too: statistics for all, and data for as many as a budget allows. The
+ * rest is computed again when asked for. Immutable, and safe to share between threads. */
 #pragma once
 
-#include "run/session.h"
+#include "run/non-finite.h"
 #include "tensor/stats.h"
 
 #define GRAFT_DEFAULT_RESULTS_BUDGET ((gsize) 1 << 30)
 
 typedef struct _GraftResults GraftResults;
 
+/* Of an inner value, over all the times that it was computed. */
 typedef struct
 {
   GraftStats stats; /* of a container, only the counts of NaN and infinity */
-  gsize size;       /* in bytes */
+  gsize size;       /* in bytes; the largest */
+  gint64 count;     /* of a tensor's elements, the last time */
 } GraftSummary;
 
 typedef struct
@@ -31,7 +33,7 @@ void graft_results_unref (GraftResults *results);
 const GraftModel *graft_results_get_model (const GraftResults *results);
 /** Returns: (nullable): %NULL for a weight, or a value that could not be computed */
 const GraftSummary *graft_results_get_summary (const GraftResults *results, GraftId value);
-/** Returns: (transfer none) (nullable): the data, if it was kept */
+/** Returns: (transfer none) (nullable): the data, if it was kept; of an inner value, the last */
 GraftInfo *graft_results_peek (const GraftResults *results, GraftId value);
 gsize graft_results_get_kept_size (const GraftResults *results);
 
@@ -43,19 +45,32 @@ guint graft_results_count_reused (const GraftResults *results);
 /** Returns: (transfer none): of GraftRunFault */
 const GArray *graft_results_get_faults (const GraftResults *results);
 
+/** See graft_run_count_entries(). */
+guint64 graft_results_count_entries (const GraftResults *results, GraftId graph);
+/** See graft_non_finite_finder_get(). Returns: (nullable) */
+const GraftNonFinite *graft_results_get_non_finite (const GraftResults *results);
+
 /**
- * Follows the first NaN, or failing that the first infinity, back to where it arises.
+ * Computes @values again, which are of the results' own model and have a summary.
  *
- * Returns: a node's output, a weight or an input; 0 if every number is finite
+ * Returns: (transfer full): each GraftValue to its data, as it last was
  */
-GraftId graft_results_get_non_finite_origin (const GraftResults *results);
-
-/** Gets @values of the results' own model, computing those that were not kept. Returns: (transfer full) */
-GraftRun *graft_results_fetch (const GraftResults *results, const GPtrArray *values, const GraftJob *job,
-                               GError **error);
-
-/** The same for one value that has a summary. Returns: (transfer full) */
+GHashTable *graft_results_fetch (const GraftResults *results, const GPtrArray *values, const GraftJob *job,
+                                 GError **error);
+/** Gets one value that has a summary or is stored, computing it if it was not kept. Returns: (transfer full)
+ */
 GraftInfo *graft_results_fetch_one (const GraftResults *results, GraftId id, const GraftJob *job,
                                     GError **error);
+/**
+ * The same at one entry into the value's graph.
+ *
+ * @visit: counted from 0; the last if there were fewer
+ * @moment: (out)
+ */
+GraftInfo *graft_results_fetch_visit (const GraftResults *results, GraftId id, guint64 visit,
+                                      GraftMoment *moment, const GraftJob *job, GError **error);
+/** Runs all inner graphs once more, for @watch to see. Returns: %FALSE if cancelled */
+gboolean graft_results_replay (const GraftResults *results, GraftWatchInsideFunc watch, gpointer user_data,
+                               const GraftJob *job, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftResults, graft_results_unref)

@@ -221,7 +221,7 @@ prepare (GraftPlan *plan, const GraftRunRequest *request, GError **error)
 }
 
 static void
-apply_overrides (const GraftPlanStep *step, GHashTable *overrides)
+apply_overrides (const GraftPlanStep *step, GHashTable *overrides, gboolean frugal)
 {
   for (guint i = 0; overrides != NULL && i < step->node->n_outputs; i++)
     {
@@ -229,7 +229,7 @@ apply_overrides (const GraftPlanStep *step, GHashTable *overrides)
       GraftInfo *data = slot != NULL ? g_hash_table_lookup (overrides, slot->value->name) : NULL;
 
       /* Kernels may have cached what they made of a constant. */
-      if (data != NULL && !slot->constant)
+      if (data != NULL && (frugal || !slot->constant))
         {
           graft_info_unref (slot->data);
           slot->data = graft_info_ref (data);
@@ -271,7 +271,7 @@ run_steps (GraftSession *session, const GraftRunRequest *request, GraftRun *run,
       if (result == GRAFT_OUTCOME_FAILED)
         add_fault (run, step, &session->machine, fault);
       else if (result == GRAFT_OUTCOME_DONE)
-        apply_overrides (step, request->overrides);
+        apply_overrides (step, request->overrides, session->machine.frugal);
       graft_plan_step_finish (step, &session->machine);
     }
   return TRUE;

@@ -9,14 +9,25 @@ load_weight (const GraftWeight *weight, GError **error)
 }
 
 static GraftInfo *
-load_difference (const GraftProbeRequest *request, const GraftJob *job, GError **error)
+load_compared (GraftProbe *probe, const GraftProbeRequest *request, const GraftJob *job, GError **error)
 {
-  g_autoptr (GraftInfo) got = graft_results_fetch_one (request->results, request->value, job, error);
-  g_autoptr (GraftInfo) want =
-      got != NULL ? graft_reference_fetch (request->reference, request->value, job, error) : NULL;
-  g_autoptr (GraftTensor) difference =
-      want != NULL ? graft_tensor_new_difference (got->tensor, want->tensor, error) : NULL;
+  g_autoptr (GraftInfo) got = NULL, want = NULL;
+  g_autoptr (GraftTensor) difference = NULL;
+  GraftDifference measured;
 
+  if (!graft_reference_fetch (request->reference, request->value, request->visit, &got, &want, &probe->moment,
+                              job, error))
+    return NULL;
+  measured = graft_compare (got, want, request->reference->comparison->tolerance);
+  probe->focus = measured.agrees ? -1 : measured.worst;
+  if (probe->side == GRAFT_SIDE_REFERENCE)
+    return g_steal_pointer (&want);
+  if (!measured.comparable)
+    {
+      probe->side = GRAFT_SIDE_MODEL;
+      return g_steal_pointer (&got);
+    }
+  difference = graft_tensor_new_difference (got->tensor, want->tensor, error);
   return difference != NULL ? graft_info_new_for_tensor (difference) : NULL;
 }
 
@@ -31,14 +42,13 @@ load (GraftProbe *probe, const GraftProbeRequest *request, const GraftJob *job, 
     probe->side = GRAFT_SIDE_MODEL;
   probe->focus = match != NULL && !match->agrees ? match->difference.worst : -1;
 
-  if (probe->side == GRAFT_SIDE_REFERENCE)
-    probe->data = graft_reference_fetch (request->reference, request->value, job, error);
-  else if (probe->side == GRAFT_SIDE_DIFFERENCE)
-    probe->data = load_difference (request, job, error);
+  if (probe->side != GRAFT_SIDE_MODEL)
+    probe->data = load_compared (probe, request, job, error);
   else if (request->weight != NULL)
     probe->data = load_weight (request->weight, error);
   else
-    probe->data = graft_results_fetch_one (request->results, request->value, job, error);
+    probe->data = graft_results_fetch_visit (request->results, request->value, request->visit, &probe->moment,
+                                             job, error);
   return probe->data != NULL;
 }
 
@@ -67,7 +77,7 @@ graft_probe_new (const GraftProbeRequest *request, const GraftJob *job, GError *
   probe->item = MIN (request->item, tensors->len - 1);
   probe->tensor = graft_tensor_ref (tensors->pdata[probe->item]);
   probe->stats = graft_tensor_get_stats (probe->tensor);
-  if (probe->stats.first_non_finite >= 0)
+  if (probe->stats.first_non_finite >= 0 || probe->focus >= probe->tensor->count)
     probe->focus = probe->stats.first_non_finite;
   if (!graft_job_check (job, error))
     return NULL;

@@ -20,12 +20,14 @@ typedef struct
   const GraftReference *reference; /* nullable: must have a match for the value */
   GraftSide side;                  /* with a reference */
   guint item;                      /* of a container's tensors */
+  guint64 visit;                   /* see graft_results_fetch_visit() */
 } GraftProbeRequest;
 
 typedef struct
 {
   GraftInfo *data;
   GraftSide side; /* the model's own, if a difference was asked for and cannot be had */
+  GraftMoment moment;
   guint n_items, item;
   GraftTensor *tensor; /* nullable: for an empty container */
   GraftStats stats;

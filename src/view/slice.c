@@ -1,5 +1,6 @@
 #include "view/slice.h"
 
+#include "base/table-text.h"
 #include "tensor/convert.h"
 #include "tensor/stats.h"
 
@@ -108,7 +109,12 @@ graft_slice_to_text (const GraftSlice *slice, const GraftTensor *tensor, GError 
   for (gint64 row = 0; tensor->count > 0 && row < n_rows; row++)
     for (gint64 column = 0; column < n_columns; column++)
       {
-        graft_tensor_append_element (tensor, graft_slice_locate (slice, tensor, row, column), text);
+        gint64 element = graft_slice_locate (slice, tensor, row, column);
+
+        if (tensor->dtype == GRAFT_DTYPE_STRING)
+          graft_table_append_text (text, ((char **) tensor->data)[element]);
+        else
+          graft_tensor_append_element (tensor, element, text);
         g_string_append_c (text, column + 1 < n_columns ? '\t' : '\n');
       }
   return g_string_free (text, FALSE);

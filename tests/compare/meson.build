@@ -1,4 +1,5 @@
 core_tests += {
   'agreement': files('test-agreement.c'),
+  'blame': files('test-blame.c'),
   'diff': files('test-diff.c'),
 }

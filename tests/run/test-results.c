@@ -1,4 +1,4 @@
-#include "compare/reference.h"
+#include "run/results.h"
 #include "support/feeds.h"
 
 #define CHAIN(k)                                                                                             \
@@ -75,15 +75,15 @@ static const ReuseCase reuse_cases[] = {
   { "/results/reuse/branch",
     "input x float32[2]; init c bool[]=1; a = Neg(x); y = If(c) then_branch={ t = Neg(a); output t } "
     "else_branch={ output a }; output y",
-    change_branch, FEEDS, 1, "float32[2]=1,2" },
+    change_branch, FEEDS, 2, "float32[2]=1,2" },
   { "/results/reuse/captured-weight",
     "input x float32[2]; init c bool[]=1; init k float32[]=2; y = If(c) then_branch={ t = Mul(x, k); output "
     "t } else_branch={ output x }; output y",
-    change_weight, FEEDS, 1, "float32[2]=5,-10" },
+    change_weight, FEEDS, 2, "float32[2]=5,-10" },
   { "/results/reuse/function",
     "opset local 1; input x float32[2]; function local:F { input a; t = Neg(a); output t }; y = local:F(x); "
     "output y",
-    change_branch, FEEDS, 1, "float32[2]=1,2" },
+    change_branch, FEEDS, 2, "float32[2]=1,2" },
 };
 
 static void
@@ -150,6 +150,17 @@ static const OriginCase origin_cases[] = {
     "input x float32[2]; init m float32[2]=0,-inf; a = Add(x, m); s = Softmax(a); y = Sqrt(x); output s; "
     "output y",
     "y" },
+  { "/results/non-finite/made-of-a-mask",
+    "input x float32[2]; init m float32[2]=-inf,-inf; a = Add(x, m); y = Sub(a, a); output y", "y" },
+  { "/results/non-finite/hidden-overflow",
+    "input x float32[2]; init m float32[2]=0,-inf; init k float32[]=200; a = Add(x, m); b = Mul(x, k); e = "
+    "Exp(b);"
+    "y = Tanh(e); output a; output y",
+    "e" },
+  { "/results/non-finite/in-a-function",
+    "opset local 1; input x float32[2]; function local:F { input a; t = Sqrt(a); output t }; y = local:F(x); "
+    "output y",
+    "t" },
 };
 
 static void
@@ -158,42 +169,59 @@ test_origin (gconstpointer data)
   const OriginCase *c = data;
   g_autoptr (GraftModel) model = test_model (c->model);
   g_autoptr (GraftResults) results = compute (model, FEEDS, NULL, 0);
+  const GraftNonFinite *origin = graft_results_get_non_finite (results);
 
-  g_assert_cmpuint (graft_results_get_non_finite_origin (results), ==,
+  g_assert_cmpuint (origin != NULL ? origin->value : 0, ==,
                     c->origin != NULL ? test_value (model, c->origin)->id : 0);
 }
 
-static void
-test_other_model (void)
-{
-  g_autoptr (GraftModel) model = test_model (CHAIN ("2"));
-  g_autoptr (GraftModel) other = test_model (
-      "input in float32[2]; init w float32[]=3; p = Neg(in); q = Mul(p, w); r = Relu(q); output r");
-  g_autoptr (GraftResults) results = compute (model, FEEDS, NULL, 0);
-  g_autoptr (GraftReference) reference =
-      graft_reference_new (results, &(GraftReferenceRequest){ NULL, other, 1e-4, 0 }, NULL, NULL);
-  GraftId b = test_value (model, "b")->id;
-  g_autoptr (GraftInfo) want = graft_reference_fetch (reference, b, NULL, NULL);
+#define COUNTDOWN(trips)                                                                                     \
+  "input x float32[2]; init n int64[]=" trips "; init one float32[]=1; init k float32[]=2;"                  \
+  "z = Loop(n, '', x) body={ input i int64[]; input c bool[]; input v float32[2]; less = Sub(v, one);"       \
+  "root = Sqrt(less); w = Mul(root, root); output c; output w }; y = Mul(z, k); output y"
 
-  g_assert_no_error (reference->obstacle);
-  g_assert_cmpuint (reference->comparison->matches->len, ==, 3);
-  g_assert_cmpuint (reference->comparison->n_unmatched, ==, 1);
-  g_assert_cmpuint (reference->comparison->first_mismatch->value, ==, b);
-  test_assert_tensor (want->tensor, "float32[2]=-3,6");
+static void
+test_inner_values (gconstpointer budget)
+{
+  g_autoptr (GraftModel) model = test_model (COUNTDOWN ("5"));
+  g_autoptr (GraftResults) results = compute (model, "x=float32[2]=2.25,10", NULL, GPOINTER_TO_SIZE (budget));
+  const GraftNonFinite *origin = graft_results_get_non_finite (results);
+  const GraftValue *less = test_value (model, "less");
+  GraftMoment moment;
+  g_autoptr (GraftInfo) second = graft_results_fetch_visit (results, less->id, 1, &moment, NULL, NULL);
+
+  test_assert_tensor (second->tensor, "float32[2]=0.25,8");
+  g_assert_cmpuint (moment.iteration[0], ==, 1);
+  g_assert_cmpuint (graft_results_count_entries (results, less->graph->id), ==, 5);
+  g_assert_cmpfloat (graft_results_get_summary (results, less->id)->stats.max, ==, 9);
+  g_assert_cmpfloat (graft_results_get_node_time (results, less->producer->id), >=, 0);
+  g_assert_cmpuint (origin->value, ==, test_value (model, "root")->id);
+  g_assert_cmpuint (origin->moment.n_loops, ==, 1);
+  g_assert_cmpuint (origin->moment.iteration[0], ==, 2);
+  assert_value (results, "i", "int64[]=4");
 }
 
 static void
-test_other_model_takes_other_inputs (void)
+test_long_loop_keeps_one_trip (void)
 {
-  g_autoptr (GraftModel) model = test_model (CHAIN ("2")),
-                         other = test_model ("input x float32[3]; y = Neg(x); output y");
-  g_autoptr (GraftResults) results = compute (model, FEEDS, NULL, 100);
-  g_autoptr (GraftReference) reference =
-      graft_reference_new (results, &(GraftReferenceRequest){ NULL, other, 1e-4, 100 }, NULL, NULL);
+  g_autoptr (GraftModel) brief = test_model (COUNTDOWN ("2")), lengthy = test_model (COUNTDOWN ("2000"));
+  g_autoptr (GraftResults) few = compute (brief, FEEDS, NULL, 100000),
+                           many = compute (lengthy, FEEDS, NULL, 100000);
 
-  g_assert_null (reference->comparison);
-  test_assert_contains (reference->obstacle->message, "takes float32[3]");
-  g_assert_cmpuint (reference->diff->changes->len, >, 0);
+  g_assert_cmpuint (graft_results_get_kept_size (many), ==, graft_results_get_kept_size (few));
+}
+
+static void
+test_inner_values_outlast_an_edit (void)
+{
+  g_autoptr (GraftModel) model = test_model (COUNTDOWN ("3")), edited = graft_model_copy (model);
+  g_autoptr (GraftResults) first = compute (model, "x=float32[2]=4,7", NULL, 1000), second = NULL;
+
+  change_weight (edited);
+  second = compute (edited, "x=float32[2]=4,7", first, 1000);
+  g_assert_cmpuint (graft_results_count_run (second), ==, 1);
+  g_assert_cmpuint (graft_results_count_entries (second, test_value (edited, "root")->graph->id), ==, 3);
+  assert_value (second, "root", "float32[2]=1,2");
 }
 
 int
@@ -205,7 +233,9 @@ main (int argc, char **argv)
   g_test_add_func ("/results/reuse/no-longer-fed", test_fed_value_is_not_reused);
   g_test_add_func ("/results/budget", test_budget);
   g_test_add_func ("/results/random-is-repeated", test_random_is_repeated);
-  g_test_add_func ("/reference/other-model", test_other_model);
-  g_test_add_func ("/reference/other-inputs", test_other_model_takes_other_inputs);
+  g_test_add_data_func ("/results/inside/kept", GSIZE_TO_POINTER (1000), test_inner_values);
+  g_test_add_data_func ("/results/inside/computed-again", NULL, test_inner_values);
+  g_test_add_func ("/results/inside/long-loop", test_long_loop_keeps_one_trip);
+  g_test_add_func ("/results/inside/reused", test_inner_values_outlast_an_edit);
   return g_test_run ();
 }

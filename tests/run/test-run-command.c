@@ -19,7 +19,7 @@ static const CommandCase cases[] = {
   { "/command/run/values", NULL, "run good.onnx --fill x=3 --dim n=2 --tensor a", 0,
     "a: float32[2, 2] = 3, 3, 3, 3" },
   { "/command/run/archive-agrees", "run good.onnx --all --save r.npz", "run good.onnx --expect r.npz", 0,
-    "All 3 values agree" },
+    "The output agrees. 3 values agree" },
   { "/command/run/first-departure", "run good.onnx --all --save r.npz",
     "run bad.onnx --expect r.npz --save never.npz", 1, "from node “scale” (Mul)" },
   { "/command/run/folder", "run good.onnx --all --save out", "run bad.onnx --expect out --json", 1,
@@ -38,6 +38,13 @@ static const CommandCase cases[] = {
   { "/command/run/unreadable-input", NULL, "run good.onnx --input x=bad.onnx", 2, "or a readable image" },
   { "/command/run/missing-references", NULL, "run good.onnx --expect absent.npz", 2, "absent.npz" },
   { "/command/run/repeat", NULL, "run good.onnx --repeat 3 --threads 2 --profile", 0, "the fastest of 3" },
+  { "/command/run/inputs-with-references", "run good.onnx --fill x=4 --tensor x --save r.npz",
+    "run good.onnx --expect r.npz", 0, "= -8, -8" },
+  { "/command/run/iteration", NULL, "run loop.onnx --fill x=2.25 --tensor less --iteration 1", 0,
+    "less: float32[2] = 0.25" },
+  { "/command/run/iteration-not-reached", NULL, "run loop.onnx --tensor less --iteration 5 --save never.npz",
+    1, "not computed in that iteration" },
+  { "/command/run/first-nan", NULL, "run loop.onnx --fill x=2.25", 0, "“root” (Sqrt), in iteration 2" },
   { "/command/diff/same", NULL, "diff good.onnx good.onnx", 0, "the same nodes" },
   { "/command/diff/weight", NULL, "diff good.onnx bad.onnx", 1,
     "~ scale: weight “k”: float32[] = 2 → float32[] = 2.1" },
@@ -79,6 +86,10 @@ test_command (gconstpointer data)
   save_model ("good.onnx", MODEL ("2"));
   save_model ("bad.onnx", MODEL ("2.1"));
   save_model ("broken.onnx", "input x float32[n,2]; z = Add(x, gone); output z");
+  save_model ("loop.onnx",
+              "input x float32[2]; init n int64[]=5; init one float32[]=1; y = Loop(n, '', x) body={"
+              "input i int64[]; input c bool[]; input v float32[2]; less = Sub(v, one); root = Sqrt(less);"
+              "w = Mul(root, root); output c; output w }; output y");
   if (c->prepare != NULL)
     g_free (call (c->prepare, 0));
   said = call (c->command, c->status);

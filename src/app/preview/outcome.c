@@ -59,8 +59,9 @@ graft_show_run_fault (GraftWorkspace *workspace)
 static void
 go_to_non_finite (GraftWorkspace *workspace, const GraftResults *results)
 {
-  const GraftValue *origin = graft_model_get_value (graft_results_get_model (results),
-                                                    graft_results_get_non_finite_origin (results));
+  const GraftNonFinite *found = graft_results_get_non_finite (results);
+  const GraftValue *origin =
+      found != NULL ? graft_model_get_value (graft_results_get_model (results), found->value) : NULL;
   g_autofree char *text = NULL;
 
   if (origin == NULL)

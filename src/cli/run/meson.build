@@ -1,1 +1,5 @@
-cli_sources += files()
+cli_sources += files(
+  'compare.c',
+  'findings.c',
+  'watch.c',
+)

@@ -267,7 +267,7 @@ test_edit_recomputes_downstream (void)
   assert_divergence_found ();
   choose ("Run Options", "Run Again After Each Edit");
   press (workspace, "ctrl+z");
-  wait_for_text ("All 3 values agree");
+  wait_for_text ("3 values agree");
   ui_close (workspace);
 }
 
@@ -400,12 +400,12 @@ test_verdict_after_deletion (void)
   GraftWorkspace *workspace = ui_open_text (SOUND_CHAIN);
 
   choose ("Tools", "Compare With Model as Opened");
-  wait_for_text ("All 3 values agree");
+  wait_for_text ("3 values agree");
   g_assert_true (graft_workspace_apply (workspace, "add-output shifted\ndelete y --downstream"));
   wait_for_text ("Out of date; run again to compare.");
   g_assert_false (gtk_widget_has_css_class (ui_find ("comparison_bar"), "agrees"));
   press (workspace, "ctrl+z");
-  wait_for_text ("All 3 values agree");
+  wait_for_text ("3 values agree");
   ui_close (workspace);
 }
 
