@@ -21,6 +21,38 @@
       <default>true</default>
       <summary>Whether the inspector is shown</summary>
     </key>
+    <key name="show-all-attributes" type="b">
+      <default>false</default>
+      <summary>Whether boxes show every attribute</summary>
+    </key>
+    <key name="show-node-names" type="b">
+      <default>false</default>
+      <summary>Whether boxes show the name of their node</summary>
+    </key>
+    <key name="left-to-right" type="b">
+      <default>false</default>
+      <summary>Whether the data flows from left to right</summary>
+    </key>
+    <key name="show-groups" type="b">
+      <default>true</default>
+      <summary>Whether modules and blocks are drawn as groups</summary>
+    </key>
+    <key name="show-minimap" type="b">
+      <default>true</default>
+      <summary>Whether the minimap is shown</summary>
+    </key>
+    <key name="hide-shape-arithmetic" type="b">
+      <default>true</default>
+      <summary>Whether shape arithmetic is folded into its readers</summary>
+    </key>
+    <key name="fold-quantisers" type="b">
+      <default>true</default>
+      <summary>Whether quantisers are folded into edges and weights</summary>
+    </key>
+    <key name="fold-functions" type="b">
+      <default>true</default>
+      <summary>Whether written-out functions are folded into one box</summary>
+    </key>
     <key name="color-scheme" type="s">
       <choices>
         <choice value="system"/>

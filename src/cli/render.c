@@ -1,4 +1,5 @@
 /* `graft-cli render`: the canvas's picture as a file, or its geometry as JSON. */
+#include "base/file/output-file.h"
 #include "cli/command.h"
 #include "cli/json.h"
 #include "render/export.h"
@@ -8,7 +9,7 @@
 typedef struct
 {
   char *output;
-  gboolean dark, overview, no_groups, hide_arithmetic;
+  gboolean dark, overview, no_groups, hide_arithmetic, fold, all_attributes, node_names, sideways;
   double scale;
 } Settings;
 
@@ -107,7 +108,7 @@ write_geometry (const GraftModel *model, const GraftScene *scene, const char *pa
     add_frame (json, scene, &scene->frames[i]);
   json_builder_end_object (json_builder_end_array (json));
   text = graft_json_to_text (json);
-  return g_file_set_contents (path, text, -1, error);
+  return graft_write_text_file (path, text, error);
 }
 
 static gboolean
@@ -123,18 +124,34 @@ write_picture (const GraftScene *scene, const Settings *settings, GError **error
                                graft_cli_get_job (), error);
 }
 
+static GraftLook
+choose_look (const Settings *settings)
+{
+  return (settings->fold || settings->hide_arithmetic ? GRAFT_LOOK_FOLD_ARITHMETIC : 0)
+         | (settings->fold ? GRAFT_LOOK_FOLD_QUANTISERS : 0)
+         | (settings->all_attributes ? GRAFT_LOOK_ALL_ATTRIBUTES : 0)
+         | (settings->node_names ? GRAFT_LOOK_NODE_NAMES : 0)
+         | (settings->sideways ? GRAFT_LOOK_SIDEWAYS : 0);
+}
+
 static GraftScene *
 lay_out (const GraftModel *model, const Settings *settings, GError **error)
 {
   g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, graft_cli_get_job (), error);
-  g_autoptr (GraftGroups) groups =
-      (settings->no_groups ? graft_groups_new_flat : graft_groups_new) (model->graph);
-  g_autofree gboolean *open = settings->overview ? graft_groups_dup_opening_state (groups) : NULL;
-  GraftSceneOptions options = { graft_fonts_measure, open, settings->hide_arithmetic };
 
-  return shapes != NULL
-             ? graft_scene_new (model->graph, shapes, groups, &options, graft_cli_get_job (), error)
-             : NULL;
+  if (shapes == NULL)
+    return NULL;
+
+  g_autoptr (GraftGroups) groups = graft_groups_new (model->graph, shapes,
+                                                     (settings->no_groups ? 0 : GRAFT_FIND_MODULES)
+                                                         | (settings->fold ? GRAFT_FIND_IDIOMS : 0));
+  g_autofree gboolean *open = graft_groups_dup_opening_state (groups);
+
+  if (!settings->overview)
+    graft_groups_open_modules (groups, open);
+  return graft_scene_new (model->graph, shapes, groups,
+                          &(GraftSceneOptions){ graft_fonts_measure, open, choose_look (settings) },
+                          graft_cli_get_job (), error);
 }
 
 static GraftExit
@@ -173,6 +190,12 @@ run_render (const GraftCommand *self, int argc, char **argv)
     { "no-groups", 0, 0, G_OPTION_ARG_NONE, &settings.no_groups, N_ ("Draw no groups") },
     { "hide-shape-arithmetic", 0, 0, G_OPTION_ARG_NONE, &settings.hide_arithmetic,
       N_ ("Show computed shapes in the nodes that read them") },
+    { "fold", 0, 0, G_OPTION_ARG_NONE, &settings.fold,
+      N_ ("Fold shape arithmetic, quantisers and written-out functions, as the window does") },
+    { "all-attributes", 0, 0, G_OPTION_ARG_NONE, &settings.all_attributes, N_ ("Show every attribute") },
+    { "node-names", 0, 0, G_OPTION_ARG_NONE, &settings.node_names, N_ ("Show the name of each node") },
+    { "left-to-right", 0, 0, G_OPTION_ARG_NONE, &settings.sideways,
+      N_ ("Let the data flow from left to right") },
     { "scale", 0, 0, G_OPTION_ARG_DOUBLE, &settings.scale, N_ ("Enlarge a PNG by this factor"),
       N_ ("FACTOR") },
     G_OPTION_ENTRY_NULL,

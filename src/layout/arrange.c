@@ -89,17 +89,20 @@ add_box_vertex (Arranging *a, guint index)
 {
   const GraftScene *scene = a->scene;
   const GraftBox *box = &scene->boxes[index];
-  GraftVertex vertex = { GRAFT_VERTEX_BOX, box->rect.width, box->rect.height,
+  GraftVertex vertex = { GRAFT_VERTEX_BOX,
+                         box->rect.width,
+                         box->rect.height,
                          .weight = graft_box_get_weight (box),
-                         .unordered_inputs = box->kind == GRAFT_BOX_GROUP };
+                         .unordered_inputs = box->kind == GRAFT_BOX_GROUP,
+                         .stays_on_top = box->leads };
 
   for (guint i = box->first_outlet; i != GRAFT_NONE; i = scene->outlets[i].next)
     if (scene->outlets[i].label != NULL)
       {
-        GraftRect label = graft_outlet_get_label_rect (&scene->outlets[i]);
+        GraftRect label = graft_scene_get_label_room (scene, &scene->outlets[i]);
 
         vertex.room_right = fmax (0, ceil (label.x + label.width - vertex.width));
-        vertex.room_below = label.y + label.height - vertex.height;
+        vertex.room_below = fmax (vertex.room_below, label.y + label.height - vertex.height);
       }
   a->vertex_of_box[index] = add_vertex (open_level (a, container_of (box)), vertex);
 }
@@ -226,13 +229,14 @@ take_inner_gates (Arranging *a, Level *level)
       LINK (level, i)->x = gate_offset (a, g_array_index (level->ends, LinkEnd, i).gate);
 }
 
-/* The title stands left of every edge that enters. */
+/* The title stands left of every edge that enters, or in a sideways scene above all. */
 static void
 draw_frame_around (Arranging *a, const GraftGroup *group)
 {
   Level *level = &a->levels[group->index];
   GraftVertex *frame = VERTEX (&a->levels[group->parent->index], level->vertex);
   double left = level->layered->left - FRAME_PADDING, right = level->layered->right + FRAME_PADDING;
+  gboolean sideways = a->scene->sideways;
   double title_width, below = FRAME_PADDING;
 
   graft_typesetter_add_name (a->scene->setter, GRAFT_INK_PLAIN, group->name);
@@ -244,14 +248,21 @@ draw_frame_around (Arranging *a, const GraftGroup *group)
       const GraftVertex *vertex = VERTEX (level, i);
 
       if (vertex->kind == GRAFT_VERTEX_ENTRY)
-        left = fmin (left, vertex->x - title_width);
+        left = fmin (left, vertex->x - (sideways ? 0 : title_width));
       else if (vertex->kind == GRAFT_VERTEX_EXIT)
         below = 2;
       else
         frame->weight += vertex->weight;
     }
-  level->rect = (GraftRect){ left, -GRAFT_FRAME_TITLE_HEIGHT, fmax (right - left, title_width),
-                             GRAFT_FRAME_TITLE_HEIGHT + level->layered->height + below };
+  if (sideways)
+    {
+      left -= GRAFT_FRAME_TITLE_HEIGHT - FRAME_PADDING / 2;
+      level->rect = (GraftRect){ left, -FRAME_PADDING / 2, right - left,
+                                 fmax (FRAME_PADDING / 2 + level->layered->height + below, title_width) };
+    }
+  else
+    level->rect = (GraftRect){ left, -GRAFT_FRAME_TITLE_HEIGHT, fmax (right - left, title_width),
+                               GRAFT_FRAME_TITLE_HEIGHT + level->layered->height + below };
   frame->width = level->rect.width;
   frame->height = level->rect.height;
 }

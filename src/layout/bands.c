@@ -1,4 +1,4 @@
-/* Finds the parts within an area. Pictures are tall, so the index is a list for each horizontal band. */
+/* Finds the parts within an area. Pictures are tall, so the index is a list for each band across the flow. */
 #include "layout/scene-private.h"
 
 #define BAND_HEIGHT 512.0
@@ -46,7 +46,7 @@ list_parts (const GraftBands *bands, const GraftScene *scene, GraftPart part, gu
 
   for (guint i = 0; i < count; i++)
     {
-      GraftRect bounds = graft_scene_get_bounds (scene, part, i);
+      GraftRect bounds = graft_scene_turn_rect (scene, graft_scene_get_bounds (scene, part, i));
       int tier = 0;
 
       while (tier + 1 < N_TIERS && bounds.height > band_height (tier))
@@ -66,9 +66,10 @@ graft_bands_new (const GraftScene *scene)
 {
   const guint counts[GRAFT_N_PARTS] = { scene->n_frames, scene->n_wires, scene->n_outlets, scene->n_boxes };
   GraftBands *bands = g_new0 (GraftBands, 1);
+  double length = scene->sideways ? scene->width : scene->height;
 
   for (int tier = 0; tier < N_TIERS; tier++)
-    bands->first_band[tier + 1] = bands->first_band[tier] + (guint) (scene->height / band_height (tier)) + 1;
+    bands->first_band[tier + 1] = bands->first_band[tier] + (guint) (length / band_height (tier)) + 1;
   for (int part = 0; part < GRAFT_N_PARTS; part++)
     bands->lists[part] = list_parts (bands, scene, part, counts[part]);
   return bands;
@@ -97,12 +98,13 @@ void
 graft_scene_query (const GraftScene *scene, GraftPart part, const GraftRect *area, GArray *indices)
 {
   const Lists *lists = &scene->bands->lists[part];
+  GraftRect along = graft_scene_turn_rect (scene, *area);
 
   g_array_set_size (indices, 0);
   for (int tier = 0; tier < N_TIERS; tier++)
     {
-      guint first = band_at (scene->bands, tier, area->y - band_height (tier));
-      guint last = band_at (scene->bands, tier, area->y + area->height);
+      guint first = band_at (scene->bands, tier, along.y - band_height (tier));
+      guint last = band_at (scene->bands, tier, along.y + along.height);
 
       for (guint at = lists->start[first]; at < lists->start[last + 1]; at++)
         {

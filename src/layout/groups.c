@@ -1,8 +1,6 @@
 #include "layout/grouping/grouping.h"
-#include "layout/roles.h"
 
-#define MIN_GROUP_OPERATORS 4
-#define LARGE_GRAPH_OPERATORS 400
+#define LARGE_GRAPH_BOXES 120
 /* About as many boxes as can be read on one screen. */
 #define OVERVIEW_BOXES 16
 
@@ -27,30 +25,75 @@ graft_stretch_new (GraftGrouping *grouping, GraftGroupKind kind, char *name, cha
   stretch->group.key = g_string_chunk_insert (grouping->strings, key);
   stretch->start = start;
   stretch->end = end;
+  stretch->group.n_boxes = graft_grouping_count_boxes (grouping, start, end);
   g_free (name);
   g_free (key);
   return stretch;
 }
 
+guint
+graft_grouping_count_boxes (const GraftGrouping *grouping, guint start, guint end)
+{
+  guint count = 0;
+
+  for (guint at = start; at < end; at++)
+    count += grouping->has_box[grouping->order[at]];
+  return count;
+}
+
+/* Tools write all that prepares weights at the top, far from the blocks that it belongs to. */
+static void
+move_static_nodes_to_readers (GraftGrouping *grouping, const GraftGraph *graph, GraftId *sorted)
+{
+  g_autofree guint *place_of_node = g_new0 (guint, graft_model_node_id_limit (graph->model));
+  g_autofree guint *places = g_new (guint, graph->n_nodes);
+  g_autofree GraftId *before = g_memdup2 (sorted, graph->n_nodes * sizeof (GraftId));
+  GraftBuckets by_place;
+
+  for (guint i = graph->n_nodes; i-- > 0;)
+    {
+      const GraftNode *node = graft_model_get_node (graph->model, sorted[i]);
+      guint place = GRAFT_NONE;
+
+      for (guint j = 0; (grouping->roles[node->id] & GRAFT_NODE_STATIC) && j < node->n_outputs; j++)
+        for (guint k = 0; node->outputs[j] != NULL && k < node->outputs[j]->n_uses; k++)
+          {
+            const GraftNode *reader = graft_node_get_ancestor_in (node->outputs[j]->uses[k].node, graph);
+
+            place = MIN (place, reader != NULL ? place_of_node[reader->id] : 0);
+          }
+      places[i] = place_of_node[node->id] = place != GRAFT_NONE ? MAX (place, i) : i;
+    }
+  by_place = graft_buckets_new (grouping->arena, places, graph->n_nodes, graph->n_nodes);
+  for (guint i = 0; i < graph->n_nodes; i++)
+    sorted[i] = before[by_place.members[i]];
+}
+
 static void
 link_operators (GraftGrouping *grouping, const GraftGraph *graph, const GraftId *sorted)
 {
-  g_autofree guint *number = g_new0 (guint, graft_model_node_id_limit (graph->model));
+  guint *number = graft_arena_new0 (grouping->arena, guint, graft_model_node_id_limit (graph->model));
   g_autoptr (GArray) sources = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GArray) targets = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GPtrArray) reads = g_ptr_array_new ();
 
   grouping->operators = graft_arena_new0 (grouping->arena, const GraftNode *, graph->n_nodes);
+  grouping->number = number;
+  grouping->has_box = graft_arena_new0 (grouping->arena, guint8, graph->n_nodes);
+  grouping->categories = graft_arena_new0 (grouping->arena, GraftCategory, graph->n_nodes);
   grouping->order = graft_arena_new0 (grouping->arena, guint, graph->n_nodes);
   grouping->position = graft_arena_new0 (grouping->arena, guint, graph->n_nodes);
   for (guint i = 0; i < graph->n_nodes; i++)
     {
       guint op = grouping->n_operators;
 
-      if (grouping->roles[sorted[i]] & GRAFT_NODE_FOLDED)
+      if (grouping->roles[sorted[i]] & GRAFT_NODE_CONSTANT)
         continue;
       grouping->operators[op] = graft_model_get_node (graph->model, sorted[i]);
       grouping->order[op] = grouping->position[op] = op;
+      grouping->has_box[op] = !(grouping->roles[sorted[i]] & GRAFT_NODE_PLUMBING);
+      if (grouping->has_box[op])
+        grouping->categories[op] = graft_node_get_category (grouping->operators[op]);
       g_ptr_array_set_size (reads, 0);
       graft_node_collect_reads (grouping->operators[op], reads);
       for (guint j = 0; j < reads->len; j++)
@@ -80,11 +123,10 @@ link_operators (GraftGrouping *grouping, const GraftGraph *graph, const GraftId 
 
 /* A frame around everything, or nearly everything at the top, would tell nothing. */
 static gboolean
-fills (const GraftStretch *parent, guint length)
+fills (const GraftStretch *parent, guint n_boxes)
 {
-  guint whole = parent->end - parent->start;
-
-  return length == whole || (parent->group.key[0] == '\0' && length >= whole * 0.9);
+  return n_boxes == parent->group.n_boxes
+         || (parent->group.key[0] == '\0' && n_boxes >= parent->group.n_boxes * 0.9);
 }
 
 static void find_children (GraftGrouping *grouping, GraftStretch *parent, const GraftScope *scope);
@@ -95,16 +137,25 @@ add_children (GraftGrouping *grouping, GraftStretch *parent, GraftStretch **slot
               guint start, guint end)
 {
   graft_grouping_gather (grouping, scope, start, end);
-  for (guint from = start, to; from < end; from = to)
+  for (guint from = start, to, n_boxes; from < end; from = to)
     {
       GraftScope *child = graft_grouping_child_scope (grouping, scope, grouping->order[from]);
 
       for (to = from + 1;
            to < end && graft_grouping_child_scope (grouping, scope, grouping->order[to]) == child;)
         to++;
-      if (child == NULL || to - from < MIN_GROUP_OPERATORS)
+      if (child != NULL && child->idiom != NULL && to - from == child->n_members)
+        {
+          *slot = graft_stretch_new (
+              grouping, GRAFT_GROUP_IDIOM, g_strdup (_ (child->idiom->name)),
+              g_strdup_printf ("idiom:%u", graft_grouping_node_at (grouping, to - 1)->id), from, to);
+          (*slot)->group.category = child->idiom->category;
+          slot = &(*slot)->next;
+        }
+      if (child == NULL || child->idiom != NULL || to - from == 1)
         continue;
-      if (fills (parent, to - from))
+      n_boxes = graft_grouping_count_boxes (grouping, from, to);
+      if (n_boxes < GRAFT_MIN_GROUP_BOXES || fills (parent, n_boxes))
         {
           slot = add_children (grouping, parent, slot, child, from, to);
           continue;
@@ -126,6 +177,8 @@ find_children (GraftGrouping *grouping, GraftStretch *parent, const GraftScope *
 {
   add_children (grouping, parent, &parent->first_child, scope, parent->start, parent->end);
   graft_grouping_wrap_series (grouping, parent);
+  if (grouping->flags & GRAFT_FIND_MODULES)
+    graft_grouping_wrap_structure (grouping, parent);
 }
 
 typedef struct
@@ -156,7 +209,7 @@ place_operators (Filling *filling, const GraftGroup *group, guint start, guint e
         {
           const GraftNode *producer = node->inputs[i] != NULL ? node->inputs[i]->producer : NULL;
 
-          if (producer != NULL && (grouping->roles[producer->id] & GRAFT_NODE_FOLDED)
+          if (producer != NULL && (grouping->roles[producer->id] & GRAFT_NODE_CONSTANT)
               && filling->groups->group_of_node[producer->id] == 0)
             place_node (filling, producer->id, group);
         }
@@ -175,7 +228,6 @@ fill_group (Filling *filling, const GraftStretch *stretch, GraftGroup *parent)
   group->parent = parent;
   group->depth = parent != NULL ? parent->depth + 1 : 0;
   group->first = filling->n_placed;
-  group->n_operators = stretch->end - stretch->start;
   g_ptr_array_add (filling->groups->groups, group);
   g_hash_table_insert (filling->groups->by_key, (gpointer) group->key, group);
   for (const GraftStretch *child = stretch->first_child; child != NULL; child = child->next)
@@ -198,14 +250,14 @@ free_group (gpointer data)
   g_free (data);
 }
 
-static GraftGroups *
-build_groups (const GraftGraph *graph, gboolean nested)
+GraftGroups *
+graft_groups_new (const GraftGraph *graph, const GraftShapes *shapes, GraftGroupsFlags flags)
 {
   GraftGroups *groups = g_atomic_rc_box_new0 (GraftGroups);
   g_autoptr (GPtrArray) sorted = graft_graph_list_sorted (graph, NULL);
   g_autoptr (GraftArena) arena = graft_arena_new ();
   g_autofree guint8 *roles = NULL;
-  GraftGrouping grouping = { arena };
+  GraftGrouping grouping = { arena, shapes, flags };
   GraftStretch *root;
 
   groups->strings = grouping.strings = g_string_chunk_new (4096);
@@ -217,31 +269,19 @@ build_groups (const GraftGraph *graph, gboolean nested)
   for (guint i = 0; i < sorted->len; i++)
     groups->order[i] = ((const GraftNode *) sorted->pdata[i])->id;
 
-  grouping.roles = roles = graft_roles_new (graph, groups->order, NULL);
+  grouping.roles = roles = graft_roles_new (graph, groups->order, shapes);
+  move_static_nodes_to_readers (&grouping, graph, groups->order);
   link_operators (&grouping, graph, groups->order);
+  graft_grouping_find_scopes (&grouping);
+  if (flags & GRAFT_FIND_IDIOMS)
+    graft_grouping_find_idioms (&grouping);
   root = graft_stretch_new (&grouping, GRAFT_GROUP_SCOPE, g_strdup (graph->name), g_strdup (""), 0,
                             grouping.n_operators);
-  if (nested)
-    {
-      graft_grouping_find_scopes (&grouping);
-      find_children (&grouping, root, grouping.root);
-      if (grouping.n_operators >= LARGE_GRAPH_OPERATORS)
-        graft_grouping_wrap_loose (&grouping, root);
-    }
+  find_children (&grouping, root, grouping.root);
+  if ((flags & GRAFT_FIND_MODULES) && root->group.n_boxes >= LARGE_GRAPH_BOXES)
+    graft_grouping_wrap_loose (&grouping, root);
   fill_group (&(Filling){ groups, &grouping }, root, NULL);
   return groups;
-}
-
-GraftGroups *
-graft_groups_new (const GraftGraph *graph)
-{
-  return build_groups (graph, TRUE);
-}
-
-GraftGroups *
-graft_groups_new_flat (const GraftGraph *graph)
-{
-  return build_groups (graph, FALSE);
 }
 
 GraftGroups *
@@ -301,20 +341,29 @@ graft_groups_get_order (const GraftGroups *groups)
 }
 
 gboolean
-graft_groups_is_large (const GraftGroups *groups)
+graft_groups_has_modules (const GraftGroups *groups)
 {
   const GraftGroup *root = graft_groups_get (groups, 0);
 
-  return root->n_children > 0 && root->n_operators >= LARGE_GRAPH_OPERATORS;
+  for (guint i = 0; i < root->n_children; i++)
+    if (root->children[i]->kind != GRAFT_GROUP_IDIOM)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+graft_groups_is_large (const GraftGroups *groups)
+{
+  return graft_groups_has_modules (groups) && graft_groups_get (groups, 0)->n_boxes >= LARGE_GRAPH_BOXES;
 }
 
 static guint
 count_members (const GraftGroup *group)
 {
-  guint count = group->n_operators;
+  guint count = group->n_boxes;
 
   for (guint i = 0; i < group->n_children; i++)
-    count -= group->children[i]->n_operators - 1;
+    count -= group->children[i]->n_boxes - 1;
   return count;
 }
 
@@ -322,18 +371,18 @@ count_members (const GraftGroup *group)
 static const GraftGroup *
 pick_group_to_open (const GraftGroups *groups, const gboolean *open, guint room)
 {
-  guint least = graft_groups_get (groups, 0)->n_operators / 10;
+  guint least = graft_groups_get (groups, 0)->n_boxes / 10;
   const GraftGroup *best = NULL;
 
   for (guint i = 1; i < groups->groups->len; i++)
     {
       const GraftGroup *group = graft_groups_get (groups, i);
 
-      if (!open[i] && open[group->parent->index] && group->n_operators > least && !group->alike
-          && count_members (group) <= room)
+      if (!open[i] && open[group->parent->index] && group->n_boxes > least && !group->alike
+          && group->kind != GRAFT_GROUP_IDIOM && count_members (group) <= room)
         {
           best = group;
-          least = group->n_operators;
+          least = group->n_boxes;
         }
     }
   return best;
@@ -348,11 +397,18 @@ graft_groups_dup_opening_state (const GraftGroups *groups)
   const GraftGroup *next;
 
   for (guint i = 0; i < groups->groups->len; i++)
-    open[i] = i == 0 || !large;
+    open[i] = i == 0 || (!large && graft_groups_get (groups, i)->kind != GRAFT_GROUP_IDIOM);
   while (shown < OVERVIEW_BOXES && (next = pick_group_to_open (groups, open, OVERVIEW_BOXES - shown)) != NULL)
     {
       open[next->index] = TRUE;
       shown += count_members (next);
     }
   return open;
+}
+
+void
+graft_groups_open_modules (const GraftGroups *groups, gboolean *open)
+{
+  for (guint i = 0; i < groups->groups->len; i++)
+    open[i] |= graft_groups_get (groups, i)->kind != GRAFT_GROUP_IDIOM;
 }

@@ -12,6 +12,12 @@ holds (GraftRect rect, GraftPoint point)
   return graft_rect_touches (&rect, &(GraftRect){ point.x, point.y, 0, 0 });
 }
 
+static double
+distance_between (GraftPoint a, GraftPoint b)
+{
+  return hypot (a.x - b.x, a.y - b.y);
+}
+
 static const GraftEdge *
 only_edge (const GraftScene *scene, const GraftOutlet *outlet)
 {
@@ -28,14 +34,14 @@ pick_port (const GraftScene *scene, const GraftBox *box, GraftPoint point)
 
   for (guint i = box->first_edge; i < box->first_edge + box->n_edges; i++)
     if (scene->edges[i].input >= 0
-        && (distance = hypot (scene->edges[i].x - point.x, box->rect.y - point.y)) < nearest)
+        && (distance = distance_between (graft_scene_get_arrival (scene, &scene->edges[i]), point)) < nearest)
       {
         pick = (GraftPick){ GRAFT_PICK_INPUT_PORT, box, NULL, &scene->outlets[scene->edges[i].outlet],
                             &scene->edges[i] };
         nearest = distance;
       }
   for (guint i = box->first_outlet; i != GRAFT_NONE; i = scene->outlets[i].next)
-    if ((distance = hypot (scene->outlets[i].x - point.x, box->rect.y + box->rect.height - point.y))
+    if ((distance = distance_between (graft_scene_get_departure (scene, &scene->outlets[i]), point))
         < nearest)
       {
         pick = (GraftPick){ GRAFT_PICK_OUTPUT_PORT, box, NULL, &scene->outlets[i],
@@ -87,6 +93,7 @@ pick_edge (const GraftScene *scene, GraftPoint point, double tolerance, GArray *
   if (found->len > 0)
     pick.outlet = &scene->outlets[g_array_index (found, guint, 0)];
   graft_scene_query (scene, GRAFT_PART_WIRE, &around, found);
+  point = graft_scene_turn_point (scene, point.x, point.y);
   for (guint i = 0; i < found->len; i++)
     {
       const GraftWire *wire = &scene->wires[g_array_index (found, guint, i)];
@@ -191,6 +198,7 @@ graft_scene_step (const GraftScene *scene, const GraftBox *box, GraftDirection s
 {
   g_autoptr (GArray) candidates = g_array_new (FALSE, FALSE, sizeof (Neighbour));
   gboolean sideways = step == GRAFT_DIRECTION_LEFT || step == GRAFT_DIRECTION_RIGHT;
+  GraftRect from = graft_scene_turn_rect (scene, box->rect);
   const GraftBox *best = NULL;
   double nearest = INFINITY;
 
@@ -201,11 +209,10 @@ graft_scene_step (const GraftScene *scene, const GraftBox *box, GraftDirection s
   for (guint i = 0; i < candidates->len; i++)
     {
       const Neighbour *other = &g_array_index (candidates, Neighbour, i);
-      double dx = other->box->rect.x + other->box->rect.width / 2 - box->rect.x - box->rect.width / 2;
+      GraftRect to = graft_scene_turn_rect (scene, other->box->rect);
+      double dx = to.x + to.width / 2 - from.x - from.width / 2;
       double distance =
-          other->main && !sideways
-              ? 0
-              : hypot (dx, (sideways ? LEVEL_PREFERENCE : 1) * (other->box->rect.y - box->rect.y));
+          other->main && !sideways ? 0 : hypot (dx, (sideways ? LEVEL_PREFERENCE : 1) * (to.y - from.y));
 
       if (distance < nearest && (!sideways || (step == GRAFT_DIRECTION_LEFT ? dx < -1 : dx > 1)))
         {

@@ -38,8 +38,8 @@ typedef enum
 } GraftDirection;
 
 /**
- * Up and down follow an edge, the main path if it passes. Left and right go to a box that shares a
- * producer or a reader with @box.
+ * @step is in flow coordinates. Up and down follow an edge, the main path if it passes. Left and right go to
+ * a box that shares a producer or a reader with @box.
  *
  * Returns: (nullable)
  */

@@ -1,3 +1,4 @@
+#include "layout/roles.h"
 #include "layout/scene-private.h"
 
 #include <math.h>
@@ -18,10 +19,31 @@ clear_scene (gpointer data)
   g_free (scene->edges);
   g_free (scene->wires);
   g_free (scene->frames);
+  g_free (scene->roles);
   g_free (scene->box_of_node);
   g_free (scene->outlet_of_value);
   g_free (scene->box_of_group);
   g_free (scene->frame_of_group);
+}
+
+static void
+turn_sideways (GraftScene *scene)
+{
+  GraftPoint size = graft_scene_turn_point (scene, scene->width, scene->height);
+
+  scene->width = size.x;
+  scene->height = size.y;
+  for (guint i = 0; i < scene->n_boxes; i++)
+    scene->boxes[i].rect = graft_scene_turn_rect (scene, scene->boxes[i].rect);
+  for (guint i = 0; i < scene->n_frames; i++)
+    scene->frames[i].rect = graft_scene_turn_rect (scene, scene->frames[i].rect);
+  for (GraftOutlet *outlet = scene->outlets; outlet < scene->outlets + scene->n_outlets; outlet++)
+    {
+      GraftPoint corner = graft_scene_turn_point (scene, outlet->label_x, outlet->label_y);
+
+      outlet->label_x = corner.x;
+      outlet->label_y = corner.y;
+    }
 }
 
 GraftScene *
@@ -32,13 +54,16 @@ graft_scene_new (const GraftGraph *graph, const GraftShapes *shapes, const Graft
 
   scene->graph = graph->id;
   scene->groups = graft_groups_ref (groups);
-  scene->setter = graft_typesetter_new (options->measure);
+  scene->setter = graft_typesetter_new (options->measure, graft_model_choose_initials (graph->model, shapes));
+  scene->sideways = (options->look & GRAFT_LOOK_SIDEWAYS) != 0;
   scene->node_limit = graft_model_node_id_limit (graph->model);
   scene->value_limit = graft_model_value_id_limit (graph->model);
   graft_scene_populate (scene, graph, shapes, options);
   graft_scene_size_boxes (scene);
   if (!graft_scene_arrange (scene, job, error))
     return NULL;
+  if (scene->sideways)
+    turn_sideways (scene);
   scene->bands = graft_bands_new (scene);
   return g_steal_pointer (&scene);
 }
@@ -53,6 +78,12 @@ void
 graft_scene_unref (GraftScene *scene)
 {
   g_atomic_rc_box_release_full (scene, clear_scene);
+}
+
+gboolean
+graft_scene_is_folded (const GraftScene *scene, GraftId node)
+{
+  return node < scene->node_limit && (scene->roles[node] & (GRAFT_NODE_CONSTANT | GRAFT_NODE_HIDDEN)) != 0;
 }
 
 const GraftBox *
@@ -140,6 +171,21 @@ graft_frame_get_title_rect (const GraftFrame *frame)
                       GRAFT_FRAME_TITLE_HEIGHT };
 }
 
+GraftPoint
+graft_scene_get_arrival (const GraftScene *scene, const GraftEdge *edge)
+{
+  return graft_scene_turn_point (scene, edge->x,
+                                 graft_scene_turn_rect (scene, scene->boxes[edge->to].rect).y);
+}
+
+GraftPoint
+graft_scene_get_departure (const GraftScene *scene, const GraftOutlet *outlet)
+{
+  GraftRect box = graft_scene_turn_rect (scene, scene->boxes[outlet->box].rect);
+
+  return graft_scene_turn_point (scene, outlet->x, box.y + box.height);
+}
+
 static GraftRect
 curve_bounds (const GraftCurve *curve)
 {
@@ -157,7 +203,7 @@ graft_scene_get_bounds (const GraftScene *scene, GraftPart part, guint index)
     case GRAFT_PART_FRAME:
       return scene->frames[index].rect;
     case GRAFT_PART_WIRE:
-      return curve_bounds (&scene->wires[index].curve);
+      return graft_scene_turn_rect (scene, curve_bounds (&scene->wires[index].curve));
     case GRAFT_PART_OUTLET:
       return graft_outlet_get_label_rect (&scene->outlets[index]);
     default:
@@ -213,5 +259,8 @@ graft_scene_trace_edge (const GraftScene *scene, const GraftEdge *edge)
     g_ptr_array_add (curves, &scene->wires[i].curve);
   for (guint i = curves->len; i-- > 0;)
     graft_curve_flatten (curves->pdata[i], points);
+  for (GraftPoint *point = (GraftPoint *) points->data; point < (GraftPoint *) points->data + points->len;
+       point++)
+    *point = graft_scene_turn_point (scene, point->x, point->y);
   return points;
 }

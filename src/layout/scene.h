@@ -1,6 +1,8 @@
 /* One graph as boxes, frames and wires with their places, ready to paint.
  *
  * Immutable, and safe to share between threads. It holds ids and its own texts, nothing of the model.
+ * It is laid out with the data flowing down. A sideways scene is then mirrored at the diagonal, except for
+ * its curves and the `x` of its ports, which stay in those flow coordinates.
  * Units are pixels at 100%, from the picture's top left corner; indices may be GRAFT_NONE where noted. */
 #pragma once
 
@@ -47,6 +49,7 @@ typedef struct
   guint quiet : 1;  /* shape arithmetic */
   guint helper : 1; /* does not depend on the inputs' contents */
   guint opens : 1;  /* has a body, or calls a function */
+  guint leads : 1;  /* an input that stands at the top */
   const GraftText *title;
   const GraftText *badge; /* nullable: a series' count */
   guint first_row, n_rows;
@@ -66,6 +69,7 @@ typedef struct
 typedef struct
 {
   GraftId value;
+  GraftId quantised; /* the value between a folded pair of quantisers on its way, or 0 */
   guint box;
   guint next;       /* of the same box, or none */
   guint first_edge; /* or none */
@@ -77,9 +81,10 @@ typedef struct
 typedef struct
 {
   guint outlet, to;
-  guint next; /* of the same outlet, or none */
-  int input;  /* -1 unless it is an operator's input */
-  double x;   /* where it arrives */
+  guint next;    /* of the same outlet, or none */
+  GraftId value; /* what is read: the outlet's value, or its copy behind folded quantisers */
+  int input;     /* -1 unless it is an operator's input */
+  double x;      /* where it arrives */
   guint last_wire;
   guint main : 1;     /* on the path that the data mostly takes */
   guint backward : 1; /* closes a cycle */
@@ -116,6 +121,7 @@ typedef struct
 {
   GraftId graph;
   GraftGroups *groups;
+  gboolean sideways;
   double width, height;
   GraftBox *boxes;
   GraftRow *rows;
@@ -128,15 +134,26 @@ typedef struct
   /*< private >*/
   GraftTypesetter *setter;
   GraftId node_limit, value_limit;
+  guint8 *roles;
   guint *box_of_node, *outlet_of_value, *box_of_group, *frame_of_group;
   struct _GraftBands *bands;
 } GraftScene;
+
+typedef enum
+{
+  GRAFT_LOOK_FOLD_ARITHMETIC = 1 << 0,
+  GRAFT_LOOK_FOLD_QUANTISERS = 1 << 1,
+  GRAFT_LOOK_ALL_ATTRIBUTES = 1 << 2,
+  GRAFT_LOOK_NODE_NAMES = 1 << 3,
+  GRAFT_LOOK_SIDEWAYS = 1 << 4, /* from left to right */
+} GraftLook;
 
 typedef struct
 {
   GraftMeasureFunc measure;
   const gboolean *open; /* nullable: by group index; %NULL opens all */
-  gboolean hide_arithmetic;
+  GraftLook look;
+  const GArray *unfolded; /* nullable: the ids of nodes to show whatever @look folds */
 } GraftSceneOptions;
 
 /**
@@ -149,10 +166,14 @@ GraftScene *graft_scene_new (const GraftGraph *graph, const GraftShapes *shapes,
 GraftScene *graft_scene_ref (const GraftScene *scene);
 void graft_scene_unref (GraftScene *scene);
 
+/** Whether @node shows only in a row or an edge of its readers, or would if its group were open. */
+gboolean graft_scene_is_folded (const GraftScene *scene, GraftId node);
+
 /* Each of these returns %NULL for what is not drawn. */
 
 /** The node's own box, or that of the closed group around it. */
 const GraftBox *graft_scene_find_node (const GraftScene *scene, GraftId node);
+/** Also for the values of the quantisers that are folded into its edges. */
 const GraftOutlet *graft_scene_find_outlet (const GraftScene *scene, GraftId value);
 /** The box of a graph's input or output, or of a captured or undefined value. */
 const GraftBox *graft_scene_find_value_box (const GraftScene *scene, GraftId value);
@@ -176,6 +197,23 @@ typedef struct
   double x, y;
 } GraftPoint;
 
+/** Each turns flow coordinates into the picture's, or back. */
+static inline GraftPoint
+graft_scene_turn_point (const GraftScene *scene, double x, double y)
+{
+  return scene->sideways ? (GraftPoint){ y, x } : (GraftPoint){ x, y };
+}
+
+static inline GraftRect
+graft_scene_turn_rect (const GraftScene *scene, GraftRect rect)
+{
+  return scene->sideways ? (GraftRect){ rect.y, rect.x, rect.height, rect.width } : rect;
+}
+
+/** Where an edge meets its reader, and where an outlet leaves its box. */
+GraftPoint graft_scene_get_arrival (const GraftScene *scene, const GraftEdge *edge);
+GraftPoint graft_scene_get_departure (const GraftScene *scene, const GraftOutlet *outlet);
+
 /** Returns: (transfer full): of GraftPoint, the whole way of @edge from box to box */
 GArray *graft_scene_trace_edge (const GraftScene *scene, const GraftEdge *edge);
 /** Appends the points of @curve to an array of GraftPoint. */
@@ -195,5 +233,11 @@ graft_rect_grow (GraftRect rect, double by)
 }
 
 GraftRect graft_rect_union (GraftRect a, GraftRect b);
+
+static inline gboolean
+graft_box_is_idiom (const GraftBox *box)
+{
+  return box->kind == GRAFT_BOX_GROUP && box->group->kind == GRAFT_GROUP_IDIOM;
+}
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftScene, graft_scene_unref)

@@ -44,6 +44,15 @@ graft_outlet_get_lane (const GraftOutlet *outlet)
   return outlet->label_x - LABEL_INDENT;
 }
 
+GraftRect
+graft_scene_get_label_room (const GraftScene *scene, const GraftOutlet *outlet)
+{
+  GraftPoint size = graft_scene_turn_point (
+      scene, outlet->label->width + (scene->sideways ? LABEL_INDENT : 0), GRAFT_LABEL_HEIGHT);
+
+  return (GraftRect){ outlet->label_x, outlet->label_y, size.x, ceil (size.y) };
+}
+
 /* Boxes come in the order of the flow, so a box's own index tells which edges run against it. Boxes of
  * values have either no inputs or no outputs, and stand anywhere. */
 static void
@@ -93,8 +102,8 @@ graft_box_get_weight (const GraftBox *box)
 {
   if (box->helper)
     return 0;
-  if (box->kind == GRAFT_BOX_GROUP)
-    return box->group->kind == GRAFT_GROUP_LOOSE ? 4 : 4 * box->group->n_operators;
+  if (box->kind == GRAFT_BOX_GROUP && !graft_box_is_idiom (box))
+    return box->group->kind == GRAFT_GROUP_LOOSE ? 4 : 4 * box->group->n_boxes;
   return box->category == GRAFT_CATEGORY_LAYER || box->category == GRAFT_CATEGORY_ATTENTION ? 12 : 1;
 }
 
@@ -171,11 +180,11 @@ place_outlets (GraftScene *scene, GraftBox *box, guint count)
 
       outlet->x = port_offset (box, index++, count, leads ? 0 : GRAFT_NONE);
       outlet->label_x = fmax (outlet->x, free_from) + LABEL_INDENT;
-      outlet->label_y = box->rect.height + box->fan_height + 1;
+      outlet->label_y = box->rect.height + box->fan_height + (scene->sideways ? LABEL_INDENT : 1);
       if (alike && outlet->next != GRAFT_NONE)
         outlet->label = NULL;
       else
-        free_from = ceil (outlet->label_x + outlet->label->width + LABEL_MARGIN);
+        free_from = ceil (outlet->label_x + graft_scene_get_label_room (scene, outlet).width + LABEL_MARGIN);
     }
 }
 
@@ -201,17 +210,21 @@ static void
 size_box (GraftScene *scene, GraftBox *box)
 {
   guint n_outlets = 0, main = find_leading_input (scene, box);
-  double width;
+  double for_ports;
 
   for (guint i = box->first_outlet; i != GRAFT_NONE; i = scene->outlets[i].next)
     n_outlets++;
-  width = fmax (content_width (scene, box), MAX (n_outlets, box->n_edges) * MIN_PORT_SPACING + PORT_INSET);
-  box->rect.width = 2 * ceil (fmax (width, MIN_WIDTH) / 2);
-  box->title_height = box->kind == GRAFT_BOX_GROUP ? GROUP_TITLE_HEIGHT
-                      : box->quiet                 ? QUIET_TITLE_HEIGHT
-                                                   : TITLE_HEIGHT;
+  for_ports = MAX (n_outlets, box->n_edges) * MIN_PORT_SPACING + PORT_INSET;
+  box->rect.width = 2 * ceil (fmax (content_width (scene, box), MIN_WIDTH) / 2);
+  box->title_height = box->kind == GRAFT_BOX_GROUP && !graft_box_is_idiom (box) ? GROUP_TITLE_HEIGHT
+                      : box->quiet                                              ? QUIET_TITLE_HEIGHT
+                                                                                : TITLE_HEIGHT;
   box->rect.height = box->title_height + (box->n_rows > 0 ? box->n_rows * GRAFT_ROW_HEIGHT + ROWS_PADDING : 0)
                      + (box->badge != NULL ? GRAFT_STACK_DEPTH : 0);
+  box->rect = graft_scene_turn_rect (scene, box->rect);
+  box->rect.width = fmax (box->rect.width, for_ports);
+  if (scene->sideways && box->n_rows == 0)
+    box->title_height = box->rect.width;
   for (guint i = 0; i < box->n_edges; i++)
     scene->edges[box->first_edge + i].x =
         box->kind == GRAFT_BOX_GROUP ? box->rect.width / 2 : port_offset (box, i, box->n_edges, main);

@@ -1,6 +1,7 @@
 #include "layout/text.h"
 
 #include "base/arena.h"
+#include "dim/print.h"
 #include "tensor/convert.h"
 
 #define MAX_NAME_CHARACTERS 64
@@ -13,7 +14,8 @@ struct _GraftTypesetter
   GraftMeasureFunc measure;
   GraftArena *arena;
   GHashTable *texts[GRAFT_N_FONTS];
-  GHashTable *expressions;
+  GHashTable *initials;
+  GHashTable *expressions[2]; /* bare and enclosed */
 
   /* The text so far; a byte of 1 + GraftInk starts each run. */
   GString *marked;
@@ -30,8 +32,43 @@ graft_text_to_string (const GraftText *text)
   return g_string_free (string, FALSE);
 }
 
+char *
+graft_format_count (gint64 count)
+{
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "%" G_GINT64_FORMAT, count);
+  for (gssize i = (gssize) text->len - 3; i > (count < 0); i -= 3)
+    g_string_insert_c (text, i, ',');
+  return g_string_free (text, FALSE);
+}
+
+char *
+graft_format_node_count (guint count)
+{
+  g_autofree char *number = graft_format_count (count);
+
+  return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s node", "%s nodes", count), number);
+}
+
+GHashTable *
+graft_model_choose_initials (const GraftModel *model, const GraftShapes *shapes)
+{
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
+  g_autoptr (GPtrArray) symbols = g_ptr_array_new ();
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const GraftInfo *info = graft_shapes_get (shapes, inputs->pdata[i]);
+
+      for (int axis = 0; axis < info->rank; axis++)
+        graft_dim_collect_symbols (info->dims[axis], symbols);
+    }
+  return graft_dim_choose_initials (symbols);
+}
+
 GraftTypesetter *
-graft_typesetter_new (GraftMeasureFunc measure)
+graft_typesetter_new (GraftMeasureFunc measure, GHashTable *initials)
 {
   GraftTypesetter *setter = g_new0 (GraftTypesetter, 1);
 
@@ -39,7 +76,9 @@ graft_typesetter_new (GraftMeasureFunc measure)
   setter->arena = graft_arena_new ();
   for (int font = 0; font < GRAFT_N_FONTS; font++)
     setter->texts[font] = g_hash_table_new (g_str_hash, g_str_equal);
-  setter->expressions = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  setter->initials = initials;
+  for (int enclosed = FALSE; enclosed <= TRUE; enclosed++)
+    setter->expressions[enclosed] = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   setter->marked = g_string_new (NULL);
   setter->ink = -1;
   return setter;
@@ -51,7 +90,9 @@ graft_typesetter_free (GraftTypesetter *setter)
   graft_arena_free (setter->arena);
   for (int font = 0; font < GRAFT_N_FONTS; font++)
     g_hash_table_unref (setter->texts[font]);
-  g_hash_table_unref (setter->expressions);
+  g_hash_table_unref (setter->initials);
+  for (int enclosed = FALSE; enclosed <= TRUE; enclosed++)
+    g_hash_table_unref (setter->expressions[enclosed]);
   g_string_free (setter->marked, TRUE);
   g_free (setter);
 }
@@ -112,7 +153,7 @@ graft_typesetter_add_name (GraftTypesetter *setter, GraftInk ink, const char *na
 }
 
 static void
-add_integer (GraftTypesetter *setter, gint64 value)
+add_integer (GraftTypesetter *setter, GraftInk ink, gint64 value)
 {
   char digits[24], *start = digits + sizeof digits;
   guint64 rest = value < 0 ? -(guint64) value : (guint64) value;
@@ -123,67 +164,79 @@ add_integer (GraftTypesetter *setter, gint64 value)
   while ((rest /= 10) > 0);
   if (value < 0)
     *--start = '-';
-  graft_typesetter_add (setter, GRAFT_INK_PLAIN, start);
+  graft_typesetter_add (setter, ink, start);
 }
 
-/* @enclose: brackets a compound expression, which would otherwise run into a `×` beside it */
 static void
-add_dim (GraftTypesetter *setter, GraftDim dim, gboolean enclose)
+add_dim (GraftTypesetter *setter, GraftDim dim, gboolean enclose, gboolean same)
 {
   char *text;
 
   if (graft_dim_is_int (dim))
     {
-      add_integer (setter, dim.value);
+      add_integer (setter, same ? GRAFT_INK_SAME : GRAFT_INK_PLAIN, dim.value);
       return;
     }
-  text = g_hash_table_lookup (setter->expressions, dim.expr);
+  text = g_hash_table_lookup (setter->expressions[enclose], dim.expr);
   if (text == NULL)
     {
-      g_autofree char *raw = graft_dim_to_string (dim);
+      g_autofree char *raw = graft_dim_to_label (dim, setter->initials, enclose);
 
       text = tame_name (raw);
-      g_hash_table_insert (setter->expressions, (gpointer) dim.expr, text);
+      g_hash_table_insert (setter->expressions[enclose], (gpointer) dim.expr, text);
     }
-  enclose = enclose && strpbrk (text, "+-*/%") != NULL;
-  graft_typesetter_add (setter, GRAFT_INK_SYMBOL, enclose ? "(" : "");
-  graft_typesetter_add (setter, GRAFT_INK_SYMBOL, text);
-  graft_typesetter_add (setter, GRAFT_INK_SYMBOL, enclose ? ")" : "");
+  graft_typesetter_add (setter, same ? GRAFT_INK_SAME_SYMBOL : GRAFT_INK_SYMBOL, text);
 }
 
 static void
-add_dtype (GraftTypesetter *setter, GraftDType dtype)
+add_dtype (GraftTypesetter *setter, GraftDType dtype, GraftInk ink)
 {
   if (dtype == GRAFT_DTYPE_FLOAT32)
     return;
-  graft_typesetter_add (setter, GRAFT_INK_FAINT,
+  graft_typesetter_add (setter, ink,
                         dtype == GRAFT_DTYPE_UNKNOWN ? _ ("unknown type") : graft_dtype_name (dtype));
-  graft_typesetter_add (setter, GRAFT_INK_FAINT, " ");
+  graft_typesetter_add (setter, ink, " ");
 }
 
 static void
-add_shape (GraftTypesetter *setter, const GraftInfo *info)
+add_sizes (GraftTypesetter *setter, const GraftInfo *info, const GraftInfo *before)
 {
+  gboolean same = before != NULL;
+
   if (info->rank <= 0)
     graft_typesetter_add (setter, GRAFT_INK_PLAIN, info->rank == 0 ? _ ("scalar") : _ ("unknown shape"));
   for (int axis = 0; axis < info->rank; axis++)
     {
+      gboolean last_same = same;
+
+      /* Where the rank changes, only the leading axes can be told to be the old ones. */
+      same = before != NULL && axis < before->rank && (same || before->rank == info->rank)
+             && graft_dim_same (before->dims[axis], info->dims[axis]);
       if (axis > 0)
-        graft_typesetter_add (setter, GRAFT_INK_PLAIN, "×");
-      add_dim (setter, info->dims[axis], info->rank > 1);
+        graft_typesetter_add (setter, same || last_same ? GRAFT_INK_SAME : GRAFT_INK_PLAIN, "×");
+      add_dim (setter, info->dims[axis], info->rank > 1, same);
     }
 }
 
 void
-graft_typesetter_add_type (GraftTypesetter *setter, const GraftInfo *info)
+graft_typesetter_add_shape (GraftTypesetter *setter, const GraftInfo *info)
+{
+  graft_typesetter_add (setter, GRAFT_INK_FAINT, "[");
+  add_sizes (setter, info, NULL);
+  graft_typesetter_add (setter, GRAFT_INK_FAINT, "]");
+}
+
+void
+graft_typesetter_add_type (GraftTypesetter *setter, const GraftInfo *info, const GraftInfo *before)
 {
   if (info->kind == GRAFT_KIND_UNKNOWN
       || (info->kind == GRAFT_KIND_TENSOR && info->dtype == GRAFT_DTYPE_UNKNOWN && info->rank < 0))
     graft_typesetter_add (setter, GRAFT_INK_PLAIN, "?");
   else if (info->kind == GRAFT_KIND_TENSOR)
     {
-      add_dtype (setter, info->dtype);
-      add_shape (setter, info);
+      add_dtype (setter, info->dtype,
+                 before != NULL && before->dtype == info->dtype ? GRAFT_INK_SAME : GRAFT_INK_PLAIN);
+      add_sizes (setter, info, before);
     }
   else
     {
@@ -206,7 +259,7 @@ add_stored_element (GraftTypesetter *setter, const GraftTensor *tensor, gint64 i
       if (value == G_MAXINT64 || value == G_MININT64)
         graft_typesetter_add (setter, GRAFT_INK_PLAIN, value > 0 ? "2⁶³−1" : "−2⁶³");
       else
-        add_integer (setter, value);
+        add_integer (setter, GRAFT_INK_PLAIN, value);
       return;
     }
   text = g_string_new (NULL);
@@ -229,8 +282,8 @@ holds_round_numbers (const GraftTensor *tensor)
   return text->len <= MAX_FLOAT_CHARACTERS;
 }
 
-static gboolean
-shows_elements (const GraftInfo *info)
+gboolean
+graft_info_shows_elements (const GraftInfo *info)
 {
   gboolean whole = graft_dtype_is_integer (info->dtype) || info->dtype == GRAFT_DTYPE_BOOL;
   GraftDim count;
@@ -255,16 +308,16 @@ add_elements (GraftTypesetter *setter, const GraftInfo *info, const char *openin
       if (info->tensor != NULL)
         add_stored_element (setter, info->tensor, i);
       else
-        add_dim (setter, info->elements[i], FALSE);
+        add_dim (setter, info->elements[i], FALSE, FALSE);
     }
 }
 
 void
 graft_typesetter_add_result (GraftTypesetter *setter, const GraftInfo *info)
 {
-  if (!shows_elements (info))
+  if (!graft_info_shows_elements (info))
     {
-      graft_typesetter_add_type (setter, info);
+      graft_typesetter_add_type (setter, info, NULL);
       return;
     }
   add_elements (setter, info, info->rank > 0 ? "= [" : "= ");
@@ -275,25 +328,23 @@ graft_typesetter_add_result (GraftTypesetter *setter, const GraftInfo *info)
 void
 graft_typesetter_add_contents (GraftTypesetter *setter, const GraftInfo *info)
 {
-  if (shows_elements (info))
+  if (graft_info_shows_elements (info))
     add_elements (setter, info, "= ");
   else if (info->rank == 1 && graft_dim_is (info->dims[0], 0))
     graft_typesetter_add (setter, GRAFT_INK_PLAIN, _ ("empty"));
   else if (info->kind == GRAFT_KIND_TENSOR && info->rank > 0)
     {
-      add_dtype (setter, info->dtype);
-      graft_typesetter_add (setter, GRAFT_INK_FAINT, "[");
-      add_shape (setter, info);
-      graft_typesetter_add (setter, GRAFT_INK_FAINT, "]");
+      add_dtype (setter, info->dtype, GRAFT_INK_FAINT);
+      graft_typesetter_add_shape (setter, info);
     }
   else
-    graft_typesetter_add_type (setter, info);
+    graft_typesetter_add_type (setter, info, NULL);
 }
 
 static gboolean
 is_run_mark (char byte)
 {
-  return byte >= 1 && byte <= 1 + GRAFT_INK_SYMBOL;
+  return byte >= 1 && byte <= GRAFT_N_INKS;
 }
 
 static GraftText *

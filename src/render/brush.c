@@ -23,7 +23,8 @@ graft_brush_new (const GraftPainting *painting, cairo_t *cr)
     painting->zoom,
     scale,
     .hairline = painting->lettering != NULL ? fmax (1, floor (scale)) : scale,
-    .reach = graft_rect_grow (area, OVERHANG / fmin (1, painting->zoom)),
+    .reach = graft_rect_grow (area, (graft_zoom_has_chips (painting->zoom) ? GRAFT_CHIP_OVERHANG : OVERHANG)
+                                        / fmin (1, painting->zoom)),
   };
 }
 
@@ -167,7 +168,13 @@ void
 graft_brush_scaled_text (const GraftBrush *brush, const GraftText *text, double x, double y, double factor,
                          GraftColor color)
 {
-  const GraftColor inks[] = { color, brush->theme->faint_text, brush->theme->symbol };
+  const GraftTheme *theme = brush->theme;
+  const GraftColor inks[GRAFT_N_INKS] = { color,
+                                          theme->faint_text,
+                                          theme->symbol,
+                                          theme->same_text,
+                                          graft_color_mix (theme->same_text, theme->symbol, 0.35),
+                                          theme->quantised };
   double scale = brush->scale * factor;
   double baseline = graft_brush_y (brush, y) + BASELINE_DROP * graft_fonts_get_size (text->font) * scale;
 
@@ -195,6 +202,5 @@ graft_brush_scaled_text (const GraftBrush *brush, const GraftText *text, double 
 void
 graft_brush_text (const GraftBrush *brush, const GraftText *text, double x, double y, GraftColor color)
 {
-  if (brush->zoom >= (text->font == GRAFT_FONT_SMALL ? GRAFT_ZOOM_SMALL_TEXT : GRAFT_ZOOM_TITLES))
-    graft_brush_scaled_text (brush, text, x, y, 1, color);
+  graft_brush_scaled_text (brush, text, x, y, 1, color);
 }

@@ -5,10 +5,21 @@
 #include "render/paint.h"
 
 /* Below each zoom, that much is left out. */
-#define GRAFT_ZOOM_SMALL_TEXT 0.42
+#define GRAFT_ZOOM_SMALL_TEXT 0.58
 #define GRAFT_ZOOM_TITLES 0.32
 #define GRAFT_ZOOM_CURVES 0.2
 #define GRAFT_ZOOM_QUIET_WIRES 0.14
+
+/* Between overview and detail a box is a chip: only its title, kept at the size that it has at this zoom. */
+#define GRAFT_CHIP_ZOOM 0.8
+/* In logical pixels: how far a chip can stick out of its box. */
+#define GRAFT_CHIP_OVERHANG 64.0
+
+static inline gboolean
+graft_zoom_has_chips (double zoom)
+{
+  return zoom >= GRAFT_ZOOM_QUIET_WIRES && zoom < GRAFT_ZOOM_SMALL_TEXT;
+}
 
 typedef struct
 {

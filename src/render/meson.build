@@ -1,6 +1,7 @@
 core_deps += [dependency('cairo', version: '>= 1.16'), dependency('pangocairo', version: '>= 1.50')]
 core_sources += files(
   'brush.c',
+  'chips.c',
   'export.c',
   'fonts.c',
   'lettering.c',

@@ -1,20 +1,23 @@
 #include "render/paint-boxes.h"
 
+#include "render/chips.h"
+
 #include <math.h>
 
 #define BOX_RADIUS 6.0
 #define GROUP_RADIUS 8.0
 #define FRAME_RADIUS 10.0
 #define BADGE_RADIUS 7.0
+#define MAX_TITLE_GROWTH 2.0
 #define DISTANT_TITLE_HEIGHT 18.0
 #define DISTANT_TITLE_SIZE 0.88
 
 double
 graft_box_get_radius (const GraftBox *box)
 {
-  if (box->kind == GRAFT_BOX_OPERATOR)
+  if (box->kind == GRAFT_BOX_OPERATOR || graft_box_is_idiom (box))
     return box->quiet ? BOX_RADIUS - 1 : BOX_RADIUS;
-  return box->kind == GRAFT_BOX_GROUP ? GROUP_RADIUS : box->rect.height / 2;
+  return box->kind == GRAFT_BOX_GROUP ? GROUP_RADIUS : fmin (box->rect.height, box->rect.width) / 2;
 }
 
 static GraftTitleColors
@@ -22,16 +25,21 @@ choose_colors (const GraftBrush *brush, const GraftBox *box, GraftMark mark)
 {
   const GraftTheme *theme = brush->theme;
   GraftTitleColors plain = { theme->body, theme->border, theme->text };
-  GraftTitleColors quiet = { theme->frame[0], theme->frame_border, theme->faint_text };
+  GraftTitleColors quiet = { theme->frame[0], theme->quiet_wire, theme->faint_text };
 
   if (mark & GRAFT_MARK_ALARM)
     return graft_theme_get_solid (theme, graft_theme_get (FALSE)->error);
+  if (mark & GRAFT_MARK_CHANGED)
+    return graft_theme_get_solid (theme, graft_theme_get (TRUE)->warning);
+  if (mark & (GRAFT_MARK_ADDED | GRAFT_MARK_REMOVED))
+    return graft_theme_get_solid (theme, mark & GRAFT_MARK_ADDED ? graft_theme_get (FALSE)->success
+                                                                 : graft_theme_get (FALSE)->error);
   if (mark & GRAFT_MARK_LEVEL)
     return graft_theme_get_solid (theme,
                                   graft_theme_get_level (brush->marks->levels[box - brush->scene->boxes]));
   if (mark & GRAFT_MARK_STALE)
     return (GraftTitleColors){ theme->frame_border, theme->border, theme->faint_text };
-  switch (box->kind)
+  switch (graft_box_is_idiom (box) ? GRAFT_BOX_OPERATOR : box->kind)
     {
     case GRAFT_BOX_OPERATOR:
       if (box->quiet)
@@ -107,14 +115,15 @@ static void
 paint_group_title (const GraftBrush *brush, GraftRect rect, const GraftText *title, const GraftText *badge,
                    gboolean open, GraftColor color)
 {
+  double factor = CLAMP (GRAFT_CHIP_ZOOM / brush->zoom, 1, MAX_TITLE_GROWTH);
   double middle = rect.y + rect.height / 2 + 0.5, x = rect.x + GRAFT_EXPANDER_WIDTH;
   GraftTitleColors colors = graft_theme_get_solid (brush->theme, graft_theme_get (FALSE)->accent);
 
   if (brush->zoom < GRAFT_ZOOM_TITLES)
     return;
   graft_brush_triangle (brush, rect.x + GRAFT_EXPANDER_WIDTH / 2 + 1, middle, open, color);
-  graft_brush_text (brush, title, x, middle, color);
-  if (badge == NULL)
+  graft_brush_scaled_text (brush, title, x, middle, graft_zoom_has_chips (brush->zoom) ? factor : 1, color);
+  if (badge == NULL || graft_zoom_has_chips (brush->zoom))
     return;
   x += title->width + 8;
   graft_brush_card (brush, (GraftRect){ x, middle - 8, badge->width + 12, 16 }, 8, colors.fill, colors.fill);
@@ -136,7 +145,7 @@ paint_closed_group (const GraftBrush *brush, const GraftBox *box, GraftTitleColo
                                        card.width - 8 * depth, card.height },
                           GROUP_RADIUS, colors.fill, colors.border);
     }
-  graft_brush_card (brush, card, GROUP_RADIUS, colors.fill, colors.border);
+  graft_brush_card (brush, card, graft_box_get_radius (box), colors.fill, colors.border);
   card.height = box->title_height;
   paint_group_title (brush, card, box->title, box->badge, FALSE, colors.text);
   paint_rows (brush, box, GRAFT_EXPANDER_WIDTH, colors.text);
@@ -144,9 +153,9 @@ paint_closed_group (const GraftBrush *brush, const GraftBox *box, GraftTitleColo
 
 /* An exclamation mark on a disc, which stays large enough to find from afar. */
 static void
-paint_problem_badge (const GraftBrush *brush, const GraftBox *box, GraftColor color)
+paint_problem_badge (const GraftBrush *brush, GraftRect box, GraftColor color)
 {
-  double x = box->rect.x, y = box->rect.y + 1, radius = fmax (BADGE_RADIUS, 4 / brush->zoom);
+  double x = box.x, y = box.y + 1, radius = fmax (BADGE_RADIUS, 4 / brush->zoom);
 
   graft_brush_disc (brush, x, y, radius * 1.2, brush->theme->background);
   graft_brush_disc (brush, x, y, radius, color);
@@ -159,25 +168,65 @@ paint_problem_badge (const GraftBrush *brush, const GraftBox *box, GraftColor co
   cairo_stroke (brush->cr);
 }
 
+static void
+paint_note (const GraftBrush *brush, const GraftBox *box, const GraftText *note)
+{
+  GraftTitleColors colors = graft_theme_get_solid (brush->theme, graft_theme_get (FALSE)->accent);
+  GraftRect pill = { box->rect.x + box->rect.width - note->width - 2, box->rect.y - 11, note->width + 12,
+                     16 };
+
+  graft_brush_card (brush, pill, 8, colors.fill, brush->theme->background);
+  graft_brush_text (brush, note, pill.x + 6, pill.y + pill.height / 2, colors.text);
+}
+
+GraftRect
+graft_box_get_outline (const GraftBrush *brush, const GraftBox *box)
+{
+  return graft_zoom_has_chips (brush->zoom) ? graft_chip_fit (brush->scene, box, brush->zoom).rect
+                                            : box->rect;
+}
+
+/* Returns: its outline */
+static GraftRect
+paint_chip (const GraftBrush *brush, const GraftBox *box, GraftTitleColors colors)
+{
+  GraftChip chip = graft_chip_fit (brush->scene, box, brush->zoom);
+
+  graft_brush_card (brush, chip.rect, graft_box_get_radius (box), colors.fill, colors.border);
+  if (chip.factor > 0)
+    graft_brush_scaled_text (brush, box->title,
+                             chip.rect.x + (chip.rect.width - box->title->width * chip.factor) / 2,
+                             chip.rect.y + chip.rect.height / 2, chip.factor, colors.text);
+  return chip.rect;
+}
+
 void
 graft_paint_box (GraftBrush *brush, const GraftBox *box)
 {
+  const GraftMark strong =
+      GRAFT_MARK_LEVEL | GRAFT_MARK_ALARM | GRAFT_MARK_ADDED | GRAFT_MARK_REMOVED | GRAFT_MARK_CHANGED;
   GraftMark mark = graft_brush_get_box_mark (brush, box) | graft_brush_get_value_mark (brush, box->value);
+  const GraftText *note = brush->marks != NULL ? brush->marks->notes[box - brush->scene->boxes] : NULL;
   GraftTitleColors colors = choose_colors (brush, box, mark);
+  GraftRect outline = box->rect;
 
   brush->faded = brush->marks != NULL && brush->marks->tracing && !(mark & GRAFT_MARK_TRACED);
-  brush->one_ink =
-      (mark & (GRAFT_MARK_LEVEL | GRAFT_MARK_ALARM)) && (box->kind == GRAFT_BOX_GROUP || box->quiet);
-  if (brush->zoom < GRAFT_ZOOM_CURVES)
+  brush->one_ink = (mark & strong) && (box->kind == GRAFT_BOX_GROUP || box->quiet);
+  if (graft_zoom_has_chips (brush->zoom))
+    outline = paint_chip (brush, box, colors);
+  else if (brush->zoom < GRAFT_ZOOM_CURVES)
     graft_brush_card (brush, box->rect, 0, colors.border, colors.border);
   else if (box->kind == GRAFT_BOX_GROUP)
     paint_closed_group (brush, box, colors);
   else
     paint_titled_box (brush, box, colors);
   if (mark & GRAFT_MARK_SELECTED)
-    graft_brush_ring (brush, box->rect, graft_box_get_radius (box), 2, brush->theme->accent);
+    graft_brush_ring (brush, outline, graft_box_get_radius (box), 2, brush->theme->accent);
   if (mark & (GRAFT_MARK_ERROR | GRAFT_MARK_WARNING))
-    paint_problem_badge (brush, box, mark & GRAFT_MARK_ERROR ? brush->theme->error : brush->theme->warning);
+    paint_problem_badge (brush, outline,
+                         mark & GRAFT_MARK_ERROR ? brush->theme->error : brush->theme->warning);
+  if (note != NULL && brush->zoom >= GRAFT_ZOOM_SMALL_TEXT)
+    paint_note (brush, box, note);
   brush->faded = brush->one_ink = FALSE;
 }
 

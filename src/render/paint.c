@@ -28,9 +28,10 @@ graft_marks_new (const GraftScene *scene)
 {
   GraftMarks *marks = g_new0 (GraftMarks, 1);
 
-  marks->boxes = g_new0 (guint8, scene->n_boxes);
+  marks->boxes = g_new0 (guint16, scene->n_boxes);
   marks->values = g_new0 (guint8, scene->value_limit);
   marks->levels = g_new0 (float, scene->n_boxes);
+  marks->notes = g_new0 (const GraftText *, scene->n_boxes);
   return marks;
 }
 
@@ -40,6 +41,7 @@ graft_marks_free (GraftMarks *marks)
   g_free (marks->boxes);
   g_free (marks->values);
   g_free (marks->levels);
+  g_free ((gpointer) marks->notes);
   g_free (marks);
 }
 
@@ -104,9 +106,9 @@ fill_upright (const GraftBrush *brush, double x, double from, double to, double 
   cairo_fill (brush->cr);
 }
 
-/* Upright parts are rectangles, which cost a fraction of a stroke. */
+/* In flow coordinates. Upright parts are rectangles, which cost a fraction of a stroke. */
 static void
-paint_wire (const GraftBrush *brush, const GraftWire *wire, double width)
+paint_curve (const GraftBrush *brush, const GraftWire *wire, double width)
 {
   const GraftCurve *curve = &wire->curve;
   gboolean arrow = wire->edge != GRAFT_NONE && brush->zoom >= GRAFT_ZOOM_TITLES;
@@ -140,6 +142,27 @@ paint_wire (const GraftBrush *brush, const GraftWire *wire, double width)
     }
 }
 
+static void
+paint_wire (const GraftBrush *brush, const GraftWire *wire, double width)
+{
+  if (!brush->scene->sideways)
+    {
+      paint_curve (brush, wire, width);
+      return;
+    }
+
+  GraftPainting painting = *brush->painting;
+  GraftBrush turned = *brush;
+
+  painting.area = graft_scene_turn_rect (brush->scene, painting.area);
+  turned.reach = graft_scene_turn_rect (brush->scene, turned.reach);
+  turned.painting = &painting;
+  cairo_save (brush->cr);
+  cairo_transform (brush->cr, &(cairo_matrix_t){ .xy = 1, .yx = 1 });
+  paint_curve (&turned, wire, width);
+  cairo_restore (brush->cr);
+}
+
 static double
 bold_width (const GraftBrush *brush)
 {
@@ -168,9 +191,7 @@ static void
 paint_label (GraftBrush *brush, const GraftOutlet *outlet)
 {
   WireStyle style = style_of_outlet (brush, outlet);
-  GraftColor color = style == WIRE_QUIET
-                         ? brush->theme->faint_text
-                         : graft_color_mix (brush->theme->text, brush->theme->faint_text, 0.4);
+  GraftColor color = style == WIRE_QUIET ? brush->theme->faint_text : brush->theme->text;
 
   if (outlet->label == NULL)
     return;
@@ -207,7 +228,7 @@ graft_painting_get_inked_area (const GraftPainting *painting)
 
   return graft_rect_grow (
       (GraftRect){ -left, 0, painting->scene->width * scale + left, painting->scene->height * scale },
-      8 * painting->density);
+      GRAFT_CHIP_OVERHANG * painting->density);
 }
 
 void
@@ -237,7 +258,7 @@ graft_paint_scene (const GraftPainting *painting, cairo_t *cr)
       for (guint i = 0; i < visible->len; i++)
         paint_label (&brush, &scene->outlets[g_array_index (visible, guint, i)]);
     }
-  if (brush.zoom < GRAFT_ZOOM_TITLES && painting->names_frames)
+  if (brush.zoom < GRAFT_ZOOM_TITLES && painting->names_frames && !scene->sideways)
     paint_distant_titles (&brush, visible);
 }
 
@@ -246,7 +267,8 @@ ring_box (const GraftBrush *brush, const GraftBox *box)
 {
   if (graft_rect_touches (&box->rect, &brush->reach)
       && !(graft_brush_get_box_mark (brush, box) & GRAFT_MARK_SELECTED))
-    graft_brush_ring (brush, box->rect, graft_box_get_radius (box), 1, brush->theme->accent);
+    graft_brush_ring (brush, graft_box_get_outline (brush, box), graft_box_get_radius (box), 1,
+                      brush->theme->accent);
 }
 
 static void
@@ -283,10 +305,10 @@ graft_paint_edge_highlight (const GraftPainting *painting, cairo_t *cr, const Gr
 }
 
 static void
-paint_port (const GraftBrush *brush, double x, double y)
+paint_port (const GraftBrush *brush, GraftPoint at)
 {
-  graft_brush_disc (brush, x, y, PORT_RADIUS, brush->theme->accent);
-  graft_brush_disc (brush, x, y, PORT_RADIUS - 1.5, brush->theme->body);
+  graft_brush_disc (brush, at.x, at.y, PORT_RADIUS, brush->theme->accent);
+  graft_brush_disc (brush, at.x, at.y, PORT_RADIUS - 1.5, brush->theme->body);
 }
 
 void
@@ -300,7 +322,7 @@ graft_paint_box_highlight (const GraftPainting *painting, cairo_t *cr, const Gra
     return;
   for (guint i = box->first_edge; i < box->first_edge + box->n_edges; i++)
     if (scene->edges[i].input >= 0)
-      paint_port (&brush, scene->edges[i].x, box->rect.y);
+      paint_port (&brush, graft_scene_get_arrival (scene, &scene->edges[i]));
   for (guint i = box->first_outlet; i != GRAFT_NONE; i = scene->outlets[i].next)
-    paint_port (&brush, scene->outlets[i].x, box->rect.y + box->rect.height);
+    paint_port (&brush, graft_scene_get_departure (scene, &scene->outlets[i]));
 }

@@ -14,14 +14,18 @@ typedef enum
   GRAFT_MARK_LEVEL = 1 << 4,
   GRAFT_MARK_ALARM = 1 << 5,
   GRAFT_MARK_STALE = 1 << 6,
+  GRAFT_MARK_ADDED = 1 << 7,
+  GRAFT_MARK_REMOVED = 1 << 8,
+  GRAFT_MARK_CHANGED = 1 << 9,
 } GraftMark;
 
 /* What is shown on top of one scene. */
 typedef struct
 {
-  guint8 *boxes;  /* GraftMark by index */
-  guint8 *values; /* GraftMark by id */
-  float *levels;  /* by box */
+  guint16 *boxes;          /* GraftMark by index */
+  guint8 *values;          /* GraftMark by id */
+  float *levels;           /* by box */
+  const GraftText **notes; /* by box, each nullable: shown on a pill at its corner */
   const GraftGroup *selected_group;
   gboolean tinting; /* boxes lose their category's colour */
   gboolean tracing; /* whatever is not traced fades */

@@ -9,28 +9,34 @@ static const GraftTheme themes[] = {
       .frame_border = 0xd9dce4,
       .text = 0x23262e,
       .faint_text = 0x686e7c,
+      .same_text = 0x898f9d,
       .symbol = 0x8a36b8,
+      .quantised = 0xb3316f,
       .wire = 0x596070,
       .quiet_wire = 0xb3b8c4,
       .accent = 0x1c71d8,
       .error = 0xd4202c,
       .warning = 0xc47f00,
+      .success = 0x1b8553,
   },
   {
       .dark = TRUE,
       .background = 0x1c1d21,
       .body = 0x2d2f36,
-      .border = 0x4d515c,
+      .border = 0x5d6270,
       .frame = { 0x1e1f24, 0x24262c },
-      .frame_border = 0x393c45,
+      .frame_border = 0x40444e,
       .text = 0xe6e8ee,
       .faint_text = 0x9da3b1,
+      .same_text = 0x7f8594,
       .symbol = 0xd9a5f5,
+      .quantised = 0xf593c2,
       .wire = 0xa2a8b7,
-      .quiet_wire = 0x555a66,
+      .quiet_wire = 0x646a78,
       .accent = 0x6cb0ff,
       .error = 0xff6b66,
       .warning = 0xf2bd3d,
+      .success = 0x57d68d,
   },
 };
 
@@ -81,15 +87,17 @@ graft_theme_get_solid (const GraftTheme *theme, GraftColor fill)
 {
   double brightness = 0.3 * channel (fill, 16) + 0.59 * channel (fill, 8) + 0.11 * channel (fill, 0);
 
-  return (GraftTitleColors){ fill, graft_color_mix (fill, theme->dark ? 0xffffff : 0x000000, 0.14),
-                             brightness > 0.56 ? themes[0].text : 0xffffff };
+  return (GraftTitleColors){
+    fill, graft_color_mix (fill, theme->dark ? 0xffffff : 0x000000, theme->dark ? 0.3 : 0.14),
+    brightness > 0.56 ? themes[0].text : 0xffffff
+  };
 }
 
 GraftTitleColors
 graft_theme_get_pale (const GraftTheme *theme, GraftColor hue)
 {
   return (GraftTitleColors){ graft_color_mix (theme->body, hue, theme->dark ? 0.3 : 0.24),
-                             graft_color_mix (theme->body, hue, theme->dark ? 0.55 : 0.7),
+                             graft_color_mix (theme->body, hue, 0.7),
                              graft_color_mix (theme->text, hue, 0.25) };
 }
 

@@ -13,9 +13,9 @@ typedef struct
   gboolean dark;
   GraftColor background, body, border;
   GraftColor frame[2], frame_border; /* nested frames take turns */
-  GraftColor text, faint_text, symbol;
+  GraftColor text, faint_text, same_text, symbol, quantised;
   GraftColor wire, quiet_wire;
-  GraftColor accent, error, warning;
+  GraftColor accent, error, warning, success;
 } GraftTheme;
 
 typedef struct

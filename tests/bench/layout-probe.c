@@ -29,7 +29,8 @@ main (int argc, char **argv)
   print_lap ("infer", timer);
   graft_fonts_prepare ();
   print_lap ("fonts", timer);
-  g_autoptr (GraftGroups) groups = graft_groups_new (model->graph);
+  g_autoptr (GraftGroups) groups =
+      graft_groups_new (model->graph, shapes, GRAFT_FIND_MODULES | GRAFT_FIND_IDIOMS);
   print_lap ("group", timer);
   g_autoptr (GraftScene) scene =
       graft_scene_new (model->graph, shapes, groups, &(GraftSceneOptions){ graft_fonts_measure }, NULL, NULL);

@@ -13,8 +13,8 @@ measure_text (GraftFont font, const char *text)
 static void
 lay_out (const GraftGraph *graph, const GraftShapes *shapes)
 {
-  g_autoptr (GraftGroups) groups = graft_groups_new (graph);
-  const GraftSceneOptions options = { measure_text, .hide_arithmetic = graph->n_nodes % 2 };
+  g_autoptr (GraftGroups) groups = graft_groups_new (graph, shapes, GRAFT_FIND_MODULES | GRAFT_FIND_IDIOMS);
+  const GraftSceneOptions options = { measure_text, .look = graph->n_nodes % (2 * GRAFT_LOOK_SIDEWAYS) };
   g_autoptr (GraftScene) scene = graft_scene_new (graph, shapes, groups, &options, NULL, NULL);
 
   g_assert (isfinite (scene->width) && isfinite (scene->height));

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static double
+double
 measure_evenly (GraftFont font, const char *text)
 {
   return 6.0 * g_utf8_strlen (text, -1);
@@ -12,17 +12,22 @@ void
 drawn_show (Drawn *drawn, const GraftGraph *graph, DrawFlags flags)
 {
   g_autofree gboolean *open = NULL;
+  GraftLook look = (flags & DRAW_WITHOUT_ARITHMETIC ? GRAFT_LOOK_FOLD_ARITHMETIC : 0)
+                   | (flags & DRAW_FOLDED ? GRAFT_LOOK_FOLD_QUANTISERS : 0)
+                   | (flags & DRAW_SIDEWAYS ? GRAFT_LOOK_SIDEWAYS : 0)
+                   | (flags & DRAW_IN_FULL ? GRAFT_LOOK_ALL_ATTRIBUTES | GRAFT_LOOK_NODE_NAMES : 0);
 
   g_clear_pointer (&drawn->scene, graft_scene_unref);
   g_clear_pointer (&drawn->groups, graft_groups_unref);
-  drawn->groups = flags & DRAW_FLAT ? graft_groups_new_flat (graph) : graft_groups_new (graph);
+  drawn->groups = graft_groups_new (graph, drawn->shapes,
+                                    (flags & DRAW_FLAT ? 0 : GRAFT_FIND_MODULES)
+                                        | (flags & DRAW_FOLDED ? GRAFT_FIND_IDIOMS : 0));
   if (flags & DRAW_OVERVIEW)
     open = graft_groups_dup_opening_state (drawn->groups);
   else if (flags & DRAW_COLLAPSED)
     open = g_new0 (gboolean, graft_groups_count (drawn->groups));
-  drawn->scene = graft_scene_new (
-      graph, drawn->shapes, drawn->groups,
-      &(GraftSceneOptions){ measure_evenly, open, (flags & DRAW_WITHOUT_ARITHMETIC) != 0 }, NULL, NULL);
+  drawn->scene = graft_scene_new (graph, drawn->shapes, drawn->groups,
+                                  &(GraftSceneOptions){ measure_evenly, open, look }, NULL, NULL);
   assert_sound (drawn->scene);
 }
 
@@ -66,6 +71,34 @@ drawn_rows (const Drawn *drawn, const char *node)
       g_string_append_printf (rows, "%s%s", i > 0 ? "; " : "", row);
     }
   return g_string_free (rows, FALSE);
+}
+
+char *
+describe_groups (const GraftGroups *groups)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 1; i < graft_groups_count (groups); i++)
+    {
+      const GraftGroup *group = graft_groups_get (groups, i);
+
+      g_string_append_printf (text, "%s%.*s%s:%u", i > 1 ? " " : "", (int) group->depth - 1, ">>>>>>",
+                              group->name, group->n_nodes);
+      if (group->n_repeats > 0)
+        g_string_append_printf (text, "%s%u", group->alike ? "×" : "~", group->n_repeats);
+    }
+  return g_string_free (text, FALSE);
+}
+
+char *
+drawn_titles (const Drawn *drawn)
+{
+  GString *titles = g_string_new (NULL);
+
+  for (const GraftBox *box = drawn->scene->boxes; box < drawn->scene->boxes + drawn->scene->n_boxes; box++)
+    if (box->value == 0)
+      g_string_append_printf (titles, "%s%s", titles->len > 0 ? " " : "", box->title->runs[0].text);
+  return g_string_free (titles, FALSE);
 }
 
 static guint
@@ -124,8 +157,11 @@ assert_edge_is_sound (const GraftScene *scene, const GraftEdge *edge)
   g_autoptr (GArray) points = graft_scene_trace_edge (scene, edge);
   const GraftPoint *way = (const GraftPoint *) points->data, *end = &way[points->len - 1];
   const GraftOutlet *outlet = &scene->outlets[edge->outlet];
-  GraftRect from = scene->boxes[outlet->box].rect, to = scene->boxes[edge->to].rect;
+  GraftRect from = graft_scene_turn_rect (scene, scene->boxes[outlet->box].rect);
+  GraftRect to = graft_scene_turn_rect (scene, scene->boxes[edge->to].rect);
 
+  for (GraftPoint *point = (GraftPoint *) points->data; point <= end; point++)
+    *point = graft_scene_turn_point (scene, point->x, point->y);
   g_assert_cmpfloat_with_epsilon (way->x, outlet->x, 0.01);
   g_assert_cmpfloat_with_epsilon (way->y, from.y + from.height, 0.01);
   g_assert_cmpfloat_with_epsilon (end->y, to.y, 0.01);
@@ -138,7 +174,8 @@ assert_edge_is_sound (const GraftScene *scene, const GraftEdge *edge)
         g_assert_cmpfloat (way[1].y, >=, way->y - 0.01);
       if (step.height <= 1)
         continue;
-      step = (GraftRect){ step.x, step.y + 0.4, step.width, step.height - 0.8 };
+      step =
+          graft_scene_turn_rect (scene, (GraftRect){ step.x, step.y + 0.4, step.width, step.height - 0.8 });
       g_assert_cmpuint (count_touching (scene, GRAFT_PART_BOX, step), ==, 0);
       g_assert_cmpuint (count_labels (scene, step), ==, 0);
     }
@@ -190,6 +227,8 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   add_group_tests ();
+  add_folding_tests ();
+  add_structure_tests ();
   add_scene_tests ();
   add_picture_tests ();
   return g_test_run ();

@@ -15,23 +15,6 @@ write_chain (const char *prefixes)
   return g_string_free (text, FALSE);
 }
 
-static char *
-describe (const GraftGroups *groups)
-{
-  GString *text = g_string_new (NULL);
-
-  for (guint i = 1; i < graft_groups_count (groups); i++)
-    {
-      const GraftGroup *group = graft_groups_get (groups, i);
-
-      g_string_append_printf (text, "%s%.*s%s:%u", i > 1 ? " " : "", (int) group->depth - 1, ">>>>>>",
-                              group->name, group->n_nodes);
-      if (group->n_repeats > 0)
-        g_string_append_printf (text, "%s%u", group->alike ? "×" : "~", group->n_repeats);
-    }
-  return g_string_free (text, FALSE);
-}
-
 typedef struct
 {
   const char *path, *prefixes, *want;
@@ -46,7 +29,8 @@ static const ChainCase chains[] = {
   { "/groups/reentered-is-split", "a,a,a,a,b,a,a,a,a,a", "a:4 a:5" },
   { "/groups/series", "l.0,l.0,l.0,l.0,l.1,l.1,l.1,l.1,x", "l.0 … l.1:8×2 >l.0:4 >l.1:4" },
   { "/groups/unlike-are-no-series", "l.0,l.0,l.0,l.0,l.1,l.1,l.1,l.1,l.1", "l.0:4 l.1:5" },
-  { "/groups/scope-that-is-a-series", "e/0,e/0,e/0,e/0,e/1,e/1,e/1,e/1,x,y", "e:8×2 >0:4 >1:4" },
+  { "/groups/scope-that-is-a-series", "e/0,e/0,e/0,e/0,e/1,e/1,e/1,e/1,x,y", "e:8×2 >Block 0:4 >Block 1:4" },
+  { "/groups/numbers-get-a-name", "4,4,4,4,5,5,5,5,x", "Blocks 4–5:8×2 >Block 4:4 >Block 5:4" },
   { "/groups/no-names", "-,-,-,-,-,-,-,-", "" },
 };
 
@@ -56,7 +40,7 @@ test_chain (gconstpointer data)
   const ChainCase *c = data;
   g_autofree char *text = write_chain (c->prefixes);
   g_autoptr (Drawn) drawn = draw_text (text, DRAW_EXPANDED);
-  g_autofree char *got = describe (drawn->groups);
+  g_autofree char *got = describe_groups (drawn->groups);
 
   g_assert_cmpstr (got, ==, c->want);
 }
@@ -70,7 +54,7 @@ test_interleaved_branches (void)
       "a3 = Relu(a2) name=a/3; b3 = Neg(b2) name=b/3; b4 = Neg(b3) name=b/4\n"
       "a4 = Add(a3, b4) name=a/4; output a4",
       DRAW_COLLAPSED);
-  g_autofree char *got = describe (drawn->groups);
+  g_autofree char *got = describe_groups (drawn->groups);
 
   g_assert_cmpstr (got, ==, "b:4 a:4");
 }
@@ -92,8 +76,9 @@ test_namespaces (void)
       node->metadata = index < 4 ? &inner : index == 4 ? &outer : &top;
       node->n_metadata = 1;
     }
-  g_autoptr (GraftGroups) groups = graft_groups_new (model->graph);
-  g_autofree char *got = describe (groups);
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GraftGroups) groups = graft_groups_new (model->graph, shapes, GRAFT_FIND_MODULES);
+  g_autofree char *got = describe_groups (groups);
 
   g_assert_cmpstr (got, ==, "enc:5 >layer.0:4");
 }

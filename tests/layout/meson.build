@@ -1,1 +1,1 @@
-core_tests += {'layout': files('fixture.c', 'groups.c', 'picture.c', 'scene.c')}
+core_tests += {'layout': files('fixture.c', 'folding.c', 'groups.c', 'picture.c', 'scene.c', 'structure.c')}

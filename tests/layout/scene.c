@@ -1,6 +1,7 @@
 #include "layout/fixture.h"
 #include "layout/pick.h"
 #include "layout/trace.h"
+#include "render/chips.h"
 #include "render/fonts.h"
 
 #define ARITHMETIC                                                                                           \
@@ -30,8 +31,28 @@ static const TextCase texts[] = {
     "input x float16[2,3]; init w float16[3,9]=random; v = Identity(w); y = MatMul(x, v)", "float16 2×9",
     "B float16 [3×9]" },
   { "/scene/text/expression", "input x float32[n]; init k float32[1]=2; y = Concat(x, k) axis=0", "n+1",
-    "#1 = 2" },
-  { "/scene/text/bracketed", "input x float32[2,n]; y = Concat(x, x) axis=1", "2×(2*n)", "" },
+    "#1 = 2; axis 0" },
+  { "/scene/text/bracketed", "input x float32[2,n]; y = Concat(x, x) axis=1", "2×(2·n)", "axis 1" },
+  { "/scene/text/rounded-up",
+    "input x float32[batch,3,height,width]; y = MaxPool(x) kernel_shape=[3,3] strides=[2,2] pads=[1,1,1,1] "
+    "dilations=[1,1] ceil_mode=0",
+    "batch×3×⌈H/2⌉×⌈W/2⌉", "kernel 3 · stride 2" },
+  { "/scene/text/rounded-down",
+    "input x float32[1,3,in_height,in_width]; y = MaxPool(x) kernel_shape=[2,3] strides=[2,1]",
+    "1×3×⌊H/2⌋×(W−2)", "kernel 2,3 · stride 2,1" },
+  { "/scene/text/shared-initial", "input x float32[rows]; input z float32[runs]; y = Concat(x, z) axis=0",
+    "rows+runs", "axis 0" },
+  { "/scene/text/convolution",
+    "input x float32[1,4,9,9]; init w float32[4,1,3,3]=random\n"
+    "y = Conv(x, w) group=4 dilations=[2,2] kernel_shape=[3,3] pads=[2,2,2,2] strides=[1,1]",
+    "1×4×9×9", "W [4×1×3×3]; group 4 · dilation 2" },
+  { "/scene/text/order", "input x float32[1,2,3]; y = Transpose(x) perm=[0,2,1]", "1×3×2", "perm 0,2,1" },
+  { "/scene/text/default-axis", "input x float32[2,3]; y = Softmax(x) axis=-1", "2×3", "" },
+  { "/scene/text/older-default-axis", "opset 11; input x float32[2,3]; y = Softmax(x) axis=-1", "2×3",
+    "axis -1" },
+  { "/scene/text/default-float", "input x float32[2]; y = LeakyRelu(x) alpha=0.01", "2", "" },
+  { "/scene/text/in-full", "input x float32[2,3]; y = Softmax(x) axis=-1 name=y", "2×3", "y; axis = -1",
+    DRAW_IN_FULL },
   { "/scene/text/unknown", "input x float32[2]; y = custom:Mystery(x)", "?", "" },
   { "/scene/text/computed", "input x float32[n,3]; y = Shape(x)", "= [n, 3]", "" },
   { "/scene/text/arithmetic-shown", ARITHMETIC, "batch×sequence×4×8", "" },
@@ -197,6 +218,7 @@ test_random_graphs (void)
       guint n_edges = drawn->scene->n_edges;
 
       drawn_show (drawn, drawn->model->graph, DRAW_COLLAPSED | DRAW_WITHOUT_ARITHMETIC);
+      drawn_show (drawn, drawn->model->graph, DRAW_SIDEWAYS | DRAW_FOLDED | DRAW_IN_FULL);
       drawn_show (drawn, drawn->model->graph, DRAW_FLAT);
       g_assert_cmpuint (drawn->scene->n_edges, ==, n_edges);
     }
@@ -230,6 +252,66 @@ test_pick (void)
                    GRAFT_PICK_INPUT_PORT);
   g_assert_true (graft_scene_pick (scene, second->x, sum->rect.y - 3, 3, FALSE).edge == second);
   g_assert_cmpint (graft_scene_pick (scene, 1, 1, 3, TRUE).kind, ==, GRAFT_PICK_NOTHING);
+}
+
+static void
+test_sideways (void)
+{
+  g_autoptr (Drawn) drawn = draw_text (DIAMOND, DRAW_SIDEWAYS);
+  const GraftBox *first = drawn_box (drawn, "a"), *sum = drawn_box (drawn, "y");
+  const GraftEdge *second = &drawn->scene->edges[sum->first_edge + 1];
+  GraftPoint port = graft_scene_get_arrival (drawn->scene, second);
+
+  g_assert_cmpfloat (first->rect.x + first->rect.width, <, sum->rect.x);
+  g_assert_cmpfloat (port.x, ==, sum->rect.x);
+  g_assert_cmpint (graft_scene_pick (drawn->scene, port.x + 1, port.y, 3, TRUE).kind, ==,
+                   GRAFT_PICK_INPUT_PORT);
+  g_assert_true (graft_scene_pick (drawn->scene, port.x - 3, port.y, 3, FALSE).edge == second);
+}
+
+static void
+test_unchanged_sizes_are_faint (void)
+{
+  g_autoptr (Drawn) drawn =
+      draw_text ("input x float32[1,8,4]; init w float32[4,6]=random; y = MatMul(x, w)", 0);
+  const GraftText *label = graft_scene_find_outlet (drawn->scene, test_value (drawn->model, "y")->id)->label;
+
+  g_assert_cmpuint (label->n_runs, ==, 2);
+  g_assert_cmpstr (label->runs[0].text, ==, "1×8×");
+  g_assert_cmpint (label->runs[0].ink, ==, GRAFT_INK_SAME);
+  g_assert_cmpint (label->runs[1].ink, ==, GRAFT_INK_PLAIN);
+}
+
+static void
+test_inputs_stand_on_top (void)
+{
+  g_autofree char *text = write_decoder (2);
+  g_autoptr (Drawn) drawn = draw_text (text, DRAW_FLAT);
+
+  g_assert_cmpfloat (graft_scene_find_value_box (drawn->scene, test_value (drawn->model, "mask")->id)->rect.y,
+                     ==,
+                     graft_scene_find_value_box (drawn->scene, test_value (drawn->model, "x0")->id)->rect.y);
+}
+
+static void
+test_chips (void)
+{
+  g_autofree char *text = write_decoder (2);
+  g_autoptr (Drawn) drawn = draw_text (text, DRAW_WITHOUT_ARITHMETIC);
+  const GraftScene *scene = drawn->scene;
+
+  for (guint i = 0; i < scene->n_boxes; i++)
+    {
+      GraftChip chip = graft_chip_fit (scene, &scene->boxes[i], 0.3);
+
+      g_assert_cmpfloat (chip.factor * 0.3, >, 0.47);
+      for (guint j = 0; j < i; j++)
+        {
+          GraftChip other = graft_chip_fit (scene, &scene->boxes[j], 0.3);
+
+          g_assert_false (graft_rect_touches (&chip.rect, &other.rect));
+        }
+    }
 }
 
 static void
@@ -279,6 +361,10 @@ add_scene_tests (void)
   g_test_add_func ("/scene/random-graphs", test_random_graphs);
   g_test_add_func ("/scene/cancel", test_cancel);
   g_test_add_func ("/scene/pick", test_pick);
+  g_test_add_func ("/scene/sideways", test_sideways);
+  g_test_add_func ("/scene/unchanged-sizes-are-faint", test_unchanged_sizes_are_faint);
+  g_test_add_func ("/scene/inputs-stand-on-top", test_inputs_stand_on_top);
+  g_test_add_func ("/scene/chips", test_chips);
   g_test_add_func ("/scene/steps", test_steps);
   g_test_add_func ("/scene/trace", test_trace);
 }

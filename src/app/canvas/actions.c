@@ -1,6 +1,5 @@
 /* Ties a canvas to its window: the document's signals, and the actions, menus and shortcuts. */
 #include "app/canvas/canvas-private.h"
-#include "app/canvas/minimap.h"
 
 #include <math.h>
 
@@ -62,53 +61,13 @@ export_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
   graft_canvas_ask_to_export (canvas_of (workspace), g_variant_get_string (parameter, NULL));
 }
 
-static void
-regroup_and_lay_out (GraftCanvas *self)
-{
-  self->groups_outdated = TRUE;
-  graft_canvas_relayout (self);
-}
-
-static void
-change_show_groups (GSimpleAction *action, GVariant *state, gpointer workspace)
-{
-  g_simple_action_set_state (action, state);
-  canvas_of (workspace)->flat = !g_variant_get_boolean (state);
-  regroup_and_lay_out (canvas_of (workspace));
-}
-
-static void
-change_hide_arithmetic (GSimpleAction *action, GVariant *state, gpointer workspace)
-{
-  g_simple_action_set_state (action, state);
-  canvas_of (workspace)->hide_arithmetic = g_variant_get_boolean (state);
-  graft_canvas_relayout (canvas_of (workspace));
-}
-
-static void
-change_show_minimap (GSimpleAction *action, GVariant *state, gpointer workspace)
-{
-  g_simple_action_set_state (action, state);
-  canvas_of (workspace)->show_minimap = g_variant_get_boolean (state);
-  graft_minimap_follow_view (GRAFT_MINIMAP (canvas_of (workspace)->minimap));
-}
-
 static const GActionEntry actions[] = {
-  { "zoom-in", zoom_action },
-  { "zoom-out", zoom_action },
-  { "zoom-reset", zoom_action },
-  { "zoom-to-fit", fit_action },
-  { "zoom-to-selection", fit_action },
-  { "expand-all", expand_action },
-  { "collapse-all", expand_action },
-  { "trace-upstream", trace_action },
-  { "trace-downstream", trace_action },
-  { "end-trace", trace_action },
-  { "lay-out", lay_out_action },
-  { "export-picture", export_action, "s" },
-  { "show-groups", NULL, NULL, "true", change_show_groups },
-  { "hide-shape-arithmetic", NULL, NULL, "false", change_hide_arithmetic },
-  { "show-minimap", NULL, NULL, "true", change_show_minimap },
+  { "zoom-in", zoom_action },           { "zoom-out", zoom_action },
+  { "zoom-reset", zoom_action },        { "zoom-to-fit", fit_action },
+  { "zoom-to-selection", fit_action },  { "expand-all", expand_action },
+  { "collapse-all", expand_action },    { "trace-upstream", trace_action },
+  { "trace-downstream", trace_action }, { "end-trace", trace_action },
+  { "lay-out", lay_out_action },        { "export-picture", export_action, "s" },
 };
 
 /* Each may have a menu item, keys, or both. */
@@ -125,9 +84,6 @@ static const struct
   { "win.collapse-all", N_ ("Collapse All Groups"), N_ ("Collapse all groups"), "<Control>bracketleft" },
   { "win.trace-upstream", N_ ("Trace Upstream"), N_ ("Trace upstream"), "<Control>Up" },
   { "win.trace-downstream", N_ ("Trace Downstream"), N_ ("Trace downstream"), "<Control>Down" },
-  { "win.hide-shape-arithmetic", N_ ("Hide Shape Arithmetic"), N_ ("Hide shape arithmetic"), "<Control>h" },
-  { "win.show-groups", N_ ("Groups") },
-  { "win.show-minimap", N_ ("Minimap"), N_ ("Show the minimap"), "<Control>m" },
 };
 
 static void
@@ -172,7 +128,8 @@ on_graph_changed (GraftCanvas *self)
 {
   self->goal.kind = GRAFT_GOAL_NONE;
   graft_canvas_end_trace (self);
-  regroup_and_lay_out (self);
+  self->groups_outdated = TRUE;
+  graft_canvas_relayout (self);
 }
 
 static gboolean
@@ -188,24 +145,46 @@ static void
 on_reloaded (GraftCanvas *self)
 {
   g_hash_table_foreach_remove (self->states, is_of_another_graph, self);
+  g_array_set_size (self->unfolded, 0);
 }
 
-void
-graft_canvas_attach (GraftWorkspace *workspace)
+static GraftCanvas *
+new_canvas (GraftWorkspace *workspace, GraftDocument *document)
 {
   GraftCanvas *self = g_object_new (GRAFT_TYPE_CANVAS, NULL);
-  GraftDocument *document = graft_workspace_get_document (workspace);
 
   self->workspace = workspace;
   self->document = g_object_ref (document);
   graft_canvas_relayout (self);
-  graft_workspace_set_canvas (workspace, self);
-  add_commands (workspace);
-  graft_canvas_follow_selection (self);
+  graft_canvas_follow_switches (self);
   g_signal_connect_swapped (document, "reloaded", G_CALLBACK (on_reloaded), self);
   g_signal_connect_swapped (document, "model-changed", G_CALLBACK (on_model_changed), self);
   g_signal_connect_swapped (document, "shapes-changed", G_CALLBACK (graft_canvas_relayout), self);
   g_signal_connect_swapped (document, "graph-changed", G_CALLBACK (on_graph_changed), self);
   g_signal_connect_swapped (document, "selection-changed", G_CALLBACK (graft_canvas_follow_selection), self);
   g_signal_connect_swapped (document, "reveal", G_CALLBACK (graft_canvas_reveal_selection), self);
+  return self;
+}
+
+GraftCanvas *
+graft_canvas_new_companion (GraftWorkspace *workspace, GraftDocument *document)
+{
+  GraftCanvas *self = new_canvas (workspace, document);
+
+  self->is_companion = TRUE;
+  gtk_widget_set_visible (self->zoom_box, FALSE);
+  gtk_widget_set_visible (self->minimap, FALSE);
+  return self;
+}
+
+void
+graft_canvas_attach (GraftWorkspace *workspace)
+{
+  GraftCanvas *self;
+
+  add_commands (workspace);
+  graft_canvas_add_switches (workspace);
+  self = new_canvas (workspace, graft_workspace_get_document (workspace));
+  graft_workspace_set_canvas (workspace, self);
+  graft_canvas_follow_selection (self);
 }

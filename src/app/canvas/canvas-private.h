@@ -55,6 +55,7 @@ typedef struct
 typedef enum
 {
   GRAFT_CANVAS_LAYOUT_CHANGED,
+  GRAFT_CANVAS_VIEW_CHANGED,
   GRAFT_CANVAS_GROUP_SELECTED,
   GRAFT_CANVAS_CONTEXT_MENU,
   GRAFT_CANVAS_ACTIVATE,
@@ -71,7 +72,8 @@ struct _GraftCanvas
   GraftDocument *document;
 
   /* Children */
-  GtkWidget *minimap, *legend, *notice;
+  GtkWidget *minimap, *legend, *notice, *zoom_box;
+  gboolean is_companion;
   GtkLabel *zoom_label, *place_label, *notice_label;
   GtkButton *notice_button;
 
@@ -79,7 +81,8 @@ struct _GraftCanvas
   GraftScene *scene;        /* nullable */
   GHashTable *states;       /* graph ids to GraftGraphState */
   GCancellable *laying_out; /* nullable */
-  gboolean groups_outdated, flat, hide_arithmetic, show_minimap;
+  gboolean groups_outdated;
+  GArray *unfolded;    /* the ids of nodes that were asked for, and so show although their kind is folded */
   char *toggled_group; /* its title stays in place in the next picture */
 
   /* The view: a point of the scene shows at its place times @zoom, less @origin. */
@@ -87,11 +90,13 @@ struct _GraftCanvas
   GraftPoint origin;
   int width, height;
   GraftGoal goal;
+  gboolean aligning; /* the view moves after another canvas */
 
   /* Marks */
   GraftMarks *marks; /* nullable: made when needed */
-  GArray *problems, *tints;
-  gboolean tinting;
+  GArray *problems, *tints, *badges;
+  GraftTypesetter *badge_setter; /* nullable */
+  gboolean tinting, keeps_colours;
   GraftTrace *trace; /* nullable */
   gboolean trace_downstream;
   char *selected_group;
@@ -113,6 +118,14 @@ struct _GraftCanvas
 /** The notice above the picture tells of a cancelled layout, a trace or an empty graph. */
 void graft_canvas_update_notice (GraftCanvas *self);
 
+/* switches.c */
+/** Adds the remembered switches of the View menu to @workspace. */
+void graft_canvas_add_switches (GraftWorkspace *workspace);
+void graft_canvas_follow_switches (GraftCanvas *self);
+gboolean graft_canvas_get_switch (GraftCanvas *self, const char *name);
+GraftLook graft_canvas_get_look (GraftCanvas *self);
+GraftGroupsFlags graft_canvas_get_groups_flags (GraftCanvas *self);
+
 /* painting.c */
 /** Of @area, in pixels, of the picture at @zoom. There must be a scene. */
 GraftPainting graft_canvas_get_painting (GraftCanvas *self, double zoom, GraftRect area);
@@ -129,6 +142,10 @@ GraftGraphState *graft_canvas_get_state (GraftCanvas *self);
 /** Opens @group and those around it. Returns: whether any was closed, so that a new picture is coming */
 gboolean graft_canvas_open_up_to (GraftCanvas *self, const GraftGroup *group);
 void graft_canvas_set_all_expanded (GraftCanvas *self, gboolean expanded);
+/** Shows a folded node. @node: (nullable). Returns: whether a new picture is coming */
+gboolean graft_canvas_unfold (GraftCanvas *self, const GraftNode *node);
+/** Returns: (nullable): the folded node that the row or edge stands for */
+const GraftNode *graft_canvas_find_folded (GraftCanvas *self, const GraftPick *pick);
 
 /* view.c */
 GraftPoint graft_canvas_to_scene (GraftCanvas *self, double x, double y);

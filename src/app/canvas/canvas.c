@@ -120,6 +120,9 @@ graft_canvas_finalize (GObject *object)
   g_hash_table_unref (self->states);
   g_array_unref (self->problems);
   g_array_unref (self->tints);
+  g_array_unref (self->badges);
+  g_array_unref (self->unfolded);
+  g_clear_pointer (&self->badge_setter, graft_typesetter_free);
   g_free (self->toggled_group);
   g_free (self->selected_group);
   graft_tiles_free (self->tiles);
@@ -134,6 +137,8 @@ add_signals (GType type)
 
   signals[GRAFT_CANVAS_LAYOUT_CHANGED] =
       g_signal_new ("layout-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[GRAFT_CANVAS_VIEW_CHANGED] =
+      g_signal_new ("view-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[GRAFT_CANVAS_GROUP_SELECTED] =
       g_signal_new ("group-selected", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[GRAFT_CANVAS_CONTEXT_MENU] =
@@ -166,6 +171,7 @@ graft_canvas_class_init (GraftCanvasClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/canvas/canvas.ui");
   gtk_widget_class_bind_template_child (widget_class, GraftCanvas, place_label);
   gtk_widget_class_bind_template_child (widget_class, GraftCanvas, zoom_label);
+  gtk_widget_class_bind_template_child (widget_class, GraftCanvas, zoom_box);
   gtk_widget_class_bind_template_child (widget_class, GraftCanvas, minimap);
   gtk_widget_class_bind_template_child (widget_class, GraftCanvas, legend);
   gtk_widget_class_bind_template_child (widget_class, GraftCanvas, notice);
@@ -177,7 +183,7 @@ static void
 graft_canvas_init (GraftCanvas *self)
 {
   self->zoom = 1;
-  self->show_minimap = TRUE;
+  self->unfolded = g_array_new (FALSE, FALSE, sizeof (GraftId));
   self->states = g_hash_table_new_full (NULL, NULL, NULL, graft_graph_state_free);
   self->tiles = graft_tiles_new ();
   self->lettering = graft_lettering_new ();

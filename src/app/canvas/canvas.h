@@ -3,6 +3,7 @@
  *
  * Signals:
  *   layout-changed  void (GraftCanvas *)  a new picture, and perhaps new groups, are on show
+ *   view-changed    void (GraftCanvas *)  the picture was panned or zoomed
  *   group-selected  void (GraftCanvas *)  graft_canvas_get_selected_group() changed
  *   context-menu    void (GraftCanvas *, const GraftCanvasTarget *, double x, double y)
  *                   after the selection has followed the click, or on the Menu key; perhaps out of sight
@@ -30,6 +31,20 @@ typedef struct
 
 /** Creates the canvas with its actions, and gives it to @workspace. */
 void graft_canvas_attach (GraftWorkspace *workspace);
+
+/** Returns: (transfer floating): a second picture, of another @document, that follows the View menu's
+ * switches */
+GraftCanvas *graft_canvas_new_companion (GraftWorkspace *workspace, GraftDocument *document);
+
+/** Returns: the node that stands for @node in the other picture, or 0 */
+typedef GraftId (*GraftTwinFunc) (GraftId node, gpointer user_data);
+/**
+ * Opens and closes groups as @leader has them, takes its zoom, and puts the twin of the box at its centre in
+ * the same place. It emits no view-changed; after a layout-changed of either canvas, call it again.
+ *
+ * Returns: whether a box in sight had a twin
+ */
+gboolean graft_canvas_align (GraftCanvas *self, GraftCanvas *leader, GraftTwinFunc twin, gpointer user_data);
 
 /** Light or dark, as the application is. */
 const GraftTheme *graft_canvas_get_theme (void);
@@ -80,6 +95,8 @@ char *graft_canvas_dup_edge_label (GraftCanvas *self, GraftId value);
 
 /** Returns: (transfer none) (nullable): those of the picture on show; replaced at layout-changed */
 GraftGroups *graft_canvas_get_groups (GraftCanvas *self);
+/** Whether the node shows only in a row or an edge of its readers. */
+gboolean graft_canvas_is_folded (GraftCanvas *self, GraftId node);
 void graft_canvas_set_expanded (GraftCanvas *self, const char *key, gboolean expanded);
 /** Selects the group, which selects its nodes in the document, and brings it into sight. */
 void graft_canvas_reveal_group (GraftCanvas *self, const char *key);
@@ -104,6 +121,9 @@ typedef enum
   GRAFT_TINT_LEVEL, /* a colour on the legend's scale */
   GRAFT_TINT_ALARM, /* off the scale: NaN, a failure, the first mismatch */
   GRAFT_TINT_STALE, /* out of date, or not run */
+  GRAFT_TINT_ADDED,
+  GRAFT_TINT_REMOVED,
+  GRAFT_TINT_CHANGED, /* also shown for whatever holds a node of these three kinds */
 } GraftTintKind;
 
 typedef struct
@@ -117,10 +137,21 @@ typedef struct
 typedef struct
 {
   const char *title;
-  const char *low, *high;    /* the ends of the scale */
-  const char *alarm, *stale; /* nullable: what those colours mean */
+  const char *low, *high;                /* the ends of the scale */
+  const char *alarm, *stale;             /* nullable: what those colours mean */
+  const char *added, *removed, *changed; /* nullable too */
+  gboolean keeps_colours;                /* nodes without a tint do not turn plain */
 } GraftCanvasLegend;
 
-/** Copies both. Nodes without a tint turn plain. @legend: (nullable): %NULL ends the tinting */
+/** Copies both. @legend: (nullable): %NULL ends the tinting */
 void graft_canvas_set_tints (GraftCanvas *self, const GraftCanvasLegend *legend, const GraftCanvasTint *tints,
                              guint n_tints);
+
+typedef struct
+{
+  GraftId node;
+  const char *text; /* a word or two */
+} GraftCanvasBadge;
+
+/** Copies @badges. Each is a pill at the corner of its node's own box. */
+void graft_canvas_set_badges (GraftCanvas *self, const GraftCanvasBadge *badges, guint n_badges);

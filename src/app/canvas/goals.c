@@ -5,6 +5,9 @@
 
 /* Below this, labels cannot be read. */
 #define READABLE_ZOOM 0.6
+#define LEAST_OPENING_ZOOM 0.4
+#define LONG_OVERVIEW_ZOOM 0.8
+#define OPENING_MARGIN 12.0
 #define SELECTION_MARGIN 48.0
 #define MAX_SELECTION_ZOOM 1.5
 
@@ -17,31 +20,62 @@ whole_picture (GraftCanvas *self)
 static void
 centre_on (GraftCanvas *self, double zoom, GraftRect rect)
 {
+  double width = self->scene->sideways ? fmin (rect.width, self->width / zoom) : rect.width;
   double height = fmin (rect.height, self->height / zoom);
 
-  graft_canvas_place_view (self, zoom, (GraftPoint){ rect.x + rect.width / 2, rect.y + height / 2 },
+  graft_canvas_place_view (self, zoom, (GraftPoint){ rect.x + width / 2, rect.y + height / 2 },
                            (GraftPoint){ self->width / 2.0, self->height / 2.0 });
 }
 
-/* An overview fits the window. Anything else starts at its input, at its natural size. */
+/* In flow coordinates: the inputs at the top, and the start of the main path as far as a window shows it. */
+static GraftRect
+find_beginning (const GraftScene *scene, double depth)
+{
+  GraftRect rect = graft_scene_turn_rect (scene, graft_scene_get_start (scene)->rect);
+  double limit = rect.y + depth;
+
+  for (const GraftBox *box = scene->boxes;
+       box < scene->boxes + scene->n_boxes && box->kind == GRAFT_BOX_INPUT; box++)
+    if (box->leads)
+      {
+        rect = graft_rect_union (rect, graft_scene_turn_rect (scene, box->rect));
+        rect = graft_rect_union (
+            rect,
+            graft_scene_turn_rect (scene, graft_outlet_get_label_rect (&scene->outlets[box->first_outlet])));
+      }
+  for (const GraftEdge *edge = scene->edges; edge < scene->edges + scene->n_edges; edge++)
+    if (edge->main && graft_scene_turn_rect (scene, scene->boxes[edge->to].rect).y < limit)
+      rect = graft_rect_union (rect, graft_scene_turn_rect (scene, scene->boxes[edge->to].rect));
+  return graft_rect_grow (rect, OPENING_MARGIN);
+}
+
+/* An overview fits the window. Anything else starts at its inputs, as large as they fit side by side. */
 static void
 show_opening (GraftCanvas *self)
 {
-  GraftRect rect = whole_picture (self);
-  const GraftBox *start = graft_scene_get_start (self->scene);
-  double zoom = graft_canvas_zoom_for (self, rect, 1);
+  const GraftScene *scene = self->scene;
+  double zoom = graft_canvas_zoom_for (self, whole_picture (self), 1), middle;
 
-  if (start != NULL && (zoom < READABLE_ZOOM || !graft_groups_is_large (self->scene->groups)))
+  if (scene->n_boxes == 0 || zoom == 1 || (zoom >= READABLE_ZOOM && graft_groups_is_large (scene->groups)))
     {
-      zoom = 1;
-      if (rect.width > self->width)
-        rect = (GraftRect){ CLAMP (start->rect.x + (start->rect.width - self->width) / 2, 0,
-                                   rect.width - self->width),
-                            0, self->width, rect.height };
-      if (rect.height > self->height && start->rect.y > self->height / 2.0)
-        rect.y = start->rect.y - SELECTION_MARGIN;
+      centre_on (self, zoom, whole_picture (self));
+      return;
     }
-  centre_on (self, zoom, rect);
+
+  GraftPoint window = graft_scene_turn_point (scene, self->width, self->height);
+  GraftRect whole = graft_scene_turn_rect (scene, whole_picture (self)),
+            first = find_beginning (scene, window.y);
+
+  zoom = CLAMP (window.x / first.width, LEAST_OPENING_ZOOM,
+                graft_groups_is_large (scene->groups) ? LONG_OVERVIEW_ZOOM : 1);
+  if (first.width * zoom > window.x + 1)
+    first = graft_scene_turn_rect (scene, graft_scene_get_start (scene)->rect);
+  middle = whole.width * zoom <= window.x
+               ? whole.width / 2
+               : CLAMP (first.x + first.width / 2, window.x / zoom / 2, whole.width - window.x / zoom / 2);
+  graft_canvas_place_view (
+      self, zoom, graft_scene_turn_point (scene, middle, first.y * zoom > window.y / 2 ? first.y : 0),
+      graft_scene_turn_point (scene, window.x / 2, fmax (0, window.y - whole.height * zoom) / 2));
 }
 
 static void
@@ -78,36 +112,7 @@ open_around (GraftCanvas *self, const GraftNode *node)
   return node != NULL && graft_canvas_open_up_to (self, graft_groups_of_node (self->scene->groups, node->id));
 }
 
-/* Returns: whether that changes the picture */
-static gboolean
-show_arithmetic (GraftCanvas *self)
-{
-  if (!self->hide_arithmetic)
-    return FALSE;
-  g_action_group_change_action_state (G_ACTION_GROUP (self->workspace), "hide-shape-arithmetic",
-                                      g_variant_new_boolean (FALSE));
-  return TRUE;
-}
-
 /* Each returns %FALSE if it must wait for another picture. */
-
-static gboolean
-reach_node (GraftCanvas *self, GraftId id)
-{
-  const GraftNode *node = graft_model_get_node (graft_document_get_model (self->document), id);
-  GraftRect rect;
-
-  if (node == NULL || node->graph->id != self->scene->graph)
-    return TRUE;
-  if (open_around (self, node))
-    return FALSE;
-  if (graft_scene_find_node (self->scene, id) == NULL && !graft_node_is (node, "Constant")
-      && show_arithmetic (self))
-    return FALSE;
-  if (graft_canvas_find_node_rect (self, id, &rect))
-    bring_into_sight (self, rect);
-  return TRUE;
-}
 
 static gboolean
 reach_value (GraftCanvas *self, GraftId id)
@@ -127,7 +132,26 @@ reach_value (GraftCanvas *self, GraftId id)
   for (guint i = 0; i < value->n_uses; i++)
     if (open_around (self, value->uses[i].node))
       return FALSE;
-  return value->producer == NULL || !show_arithmetic (self);
+  if (value->producer != NULL && graft_canvas_unfold (self, value->producer))
+    return FALSE;
+  return value->n_uses == 0 || !graft_canvas_unfold (self, value->uses[0].node);
+}
+
+static gboolean
+reach_node (GraftCanvas *self, GraftId id)
+{
+  const GraftNode *node = graft_model_get_node (graft_document_get_model (self->document), id);
+  const GraftValue *output = node != NULL ? graft_node_get_output (node, 0) : NULL;
+  GraftRect rect;
+
+  if (node == NULL || node->graph->id != self->scene->graph)
+    return TRUE;
+  if (open_around (self, node) || (!graft_node_is (node, "Constant") && graft_canvas_unfold (self, node)))
+    return FALSE;
+  if (!graft_canvas_find_node_rect (self, id, &rect))
+    return output == NULL || reach_value (self, output->id);
+  bring_into_sight (self, rect);
+  return TRUE;
 }
 
 static gboolean

@@ -1,10 +1,16 @@
-/* Opens and closes groups. */
+/* Opens and closes groups, and unfolds plumbing. */
 #include "app/canvas/canvas-private.h"
 
 GraftGroups *
 graft_canvas_get_groups (GraftCanvas *self)
 {
   return self->scene != NULL ? self->scene->groups : NULL;
+}
+
+gboolean
+graft_canvas_is_folded (GraftCanvas *self, GraftId node)
+{
+  return self->scene != NULL && graft_scene_is_folded (self->scene, node);
 }
 
 gboolean
@@ -44,9 +50,38 @@ graft_canvas_set_all_expanded (GraftCanvas *self, gboolean expanded)
 
   if (state == NULL)
     return;
-  for (guint i = 1; i < graft_groups_count (state->groups); i++)
-    state->open[i] = expanded;
-  if (!expanded)
-    self->goal.kind = GRAFT_GOAL_OPENING;
+  if (expanded)
+    graft_groups_open_modules (state->groups, state->open);
+  else
+    {
+      memset (state->open + 1, 0, (graft_groups_count (state->groups) - 1) * sizeof (gboolean));
+      g_array_set_size (self->unfolded, 0);
+      self->goal.kind = GRAFT_GOAL_OPENING;
+    }
   graft_canvas_relayout (self);
+}
+
+gboolean
+graft_canvas_unfold (GraftCanvas *self, const GraftNode *node)
+{
+  if (node == NULL || node->graph->id != self->scene->graph
+      || graft_scene_find_node (self->scene, node->id) != NULL)
+    return FALSE;
+  for (guint i = 0; i < self->unfolded->len; i++)
+    if (g_array_index (self->unfolded, GraftId, i) == node->id)
+      return FALSE;
+  g_array_append_val (self->unfolded, node->id);
+  graft_canvas_relayout (self);
+  return TRUE;
+}
+
+const GraftNode *
+graft_canvas_find_folded (GraftCanvas *self, const GraftPick *pick)
+{
+  GraftId id = pick->row != NULL ? pick->row->value : pick->outlet != NULL ? pick->outlet->quantised : 0;
+  const GraftValue *value = graft_model_get_value (graft_document_get_model (self->document), id);
+
+  return value != NULL && !graft_value_is_stored (value) && !graft_node_is (value->producer, "Identity")
+             ? value->producer
+             : NULL;
 }

@@ -44,11 +44,22 @@ static void
 press_arrow (GraftCanvas *self, const GraftPick *selection, GraftDirection step)
 {
   static const GraftPoint directions[] = { { 0, -1 }, { 0, 1 }, { -1, 0 }, { 1, 0 } };
+  static const GraftDirection turned[] = { GRAFT_DIRECTION_LEFT, GRAFT_DIRECTION_RIGHT, GRAFT_DIRECTION_UP,
+                                           GRAFT_DIRECTION_DOWN };
 
   if (selection->kind == GRAFT_PICK_NOTHING)
     graft_canvas_pan (self, directions[step].x * PAN_STEP, directions[step].y * PAN_STEP);
   else
-    go_to_box (self, step_from (self, selection, step));
+    go_to_box (self, step_from (self, selection, self->scene->sideways ? turned[step] : step));
+}
+
+static void
+turn_page (GraftCanvas *self, double share)
+{
+  if (self->scene->sideways)
+    graft_canvas_pan (self, share * self->width, 0);
+  else
+    graft_canvas_pan (self, 0, share * self->height);
 }
 
 static const GraftBox *
@@ -111,7 +122,7 @@ on_key (GraftCanvas *self, guint key, guint code, GdkModifierType state)
       break;
     case GDK_KEY_Page_Up:
     case GDK_KEY_Page_Down:
-      graft_canvas_pan (self, 0, (key == GDK_KEY_Page_Up ? -PAGE_SHARE : PAGE_SHARE) * self->height);
+      turn_page (self, key == GDK_KEY_Page_Up ? -PAGE_SHARE : PAGE_SHARE);
       break;
     case GDK_KEY_Home:
     case GDK_KEY_End:

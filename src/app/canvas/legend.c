@@ -16,14 +16,19 @@ G_DEFINE_FINAL_TYPE (GraftLegend, graft_legend, GTK_TYPE_BOX)
 static void
 draw_swatch (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer kind)
 {
-  const GraftTheme *theme = graft_canvas_get_theme ();
+  const GraftColor colors[] = {
+    [GRAFT_TINT_ALARM] = graft_theme_get (FALSE)->error,
+    [GRAFT_TINT_STALE] = graft_canvas_get_theme ()->frame_border,
+    [GRAFT_TINT_ADDED] = graft_theme_get (FALSE)->success,
+    [GRAFT_TINT_REMOVED] = graft_theme_get (FALSE)->error,
+    [GRAFT_TINT_CHANGED] = graft_theme_get (TRUE)->warning,
+  };
 
   for (int x = 0; x < width; x++)
     {
       graft_set_color (cr,
                        GPOINTER_TO_INT (kind) == GRAFT_TINT_LEVEL ? graft_theme_get_level ((double) x / width)
-                       : GPOINTER_TO_INT (kind) == GRAFT_TINT_ALARM ? graft_theme_get (FALSE)->error
-                                                                    : theme->frame_border,
+                                                                  : colors[GPOINTER_TO_INT (kind)],
                        1);
       cairo_rectangle (cr, x, 0, 1, height);
       cairo_fill (cr);
@@ -68,10 +73,13 @@ graft_legend_show (GraftLegend *self, const GraftCanvasLegend *legend)
       gtk_box_append (GTK_BOX (self), new_swatch (GRAFT_TINT_LEVEL, SCALE_WIDTH));
       add_row (self, graft_name_label_new (legend->low, "caption"), legend->high, 1);
     }
-  if (legend->alarm != NULL)
-    add_row (self, new_swatch (GRAFT_TINT_ALARM, SWATCH_SIZE), legend->alarm, 0);
-  if (legend->stale != NULL)
-    add_row (self, new_swatch (GRAFT_TINT_STALE, SWATCH_SIZE), legend->stale, 0);
+
+  const char *meanings[] = { NULL,          legend->alarm,   legend->stale,
+                             legend->added, legend->removed, legend->changed };
+
+  for (GraftTintKind kind = GRAFT_TINT_ALARM; kind <= GRAFT_TINT_CHANGED; kind++)
+    if (meanings[kind] != NULL)
+      add_row (self, new_swatch (kind, SWATCH_SIZE), meanings[kind], 0);
 }
 
 static void

@@ -11,9 +11,9 @@ to_bounds (GraftCanvas *self, GraftRect rect, graphene_rect_t *bounds)
 }
 
 static gboolean
-to_point (GraftCanvas *self, double x, double y, graphene_point_t *point)
+to_point (GraftCanvas *self, GraftPoint place, graphene_point_t *point)
 {
-  GraftPoint at = graft_canvas_to_widget (self, x, y);
+  GraftPoint at = graft_canvas_to_widget (self, place.x, place.y);
 
   graphene_point_init (point, at.x, at.y);
   return TRUE;
@@ -35,10 +35,13 @@ find_outlet (GraftCanvas *self, GraftId value)
 
 /* An outlet that shares a later one's label has just its stretch of edge. */
 static GraftRect
-edge_rect (const GraftOutlet *outlet)
+edge_rect (const GraftScene *scene, const GraftOutlet *outlet)
 {
+  double along = graft_scene_turn_point (scene, outlet->label_x, outlet->label_y).y;
+
   return outlet->label != NULL ? graft_outlet_get_label_rect (outlet)
-                               : (GraftRect){ outlet->x - 2, outlet->label_y + 4, 4, GRAFT_LABEL_HEIGHT - 4 };
+                               : graft_scene_turn_rect (
+                                   scene, (GraftRect){ outlet->x - 2, along + 4, 4, GRAFT_LABEL_HEIGHT - 4 });
 }
 
 gboolean
@@ -51,7 +54,7 @@ graft_canvas_find_value_rect (GraftCanvas *self, GraftId value, GraftRect *rect)
   if (outlet != NULL)
     {
       box = graft_scene_find_value_box (self->scene, value);
-      *rect = box != NULL ? box->rect : edge_rect (outlet);
+      *rect = box != NULL ? box->rect : edge_rect (self->scene, outlet);
       return TRUE;
     }
   row = self->scene != NULL ? graft_scene_find_row (self->scene, value, &box) : NULL;
@@ -133,7 +136,7 @@ graft_canvas_locate_edge (GraftCanvas *self, GraftId value, graphene_rect_t *bou
 {
   const GraftOutlet *outlet = find_outlet (self, value);
 
-  return outlet != NULL && to_bounds (self, edge_rect (outlet), bounds);
+  return outlet != NULL && to_bounds (self, edge_rect (self->scene, outlet), bounds);
 }
 
 gboolean
@@ -143,13 +146,14 @@ graft_canvas_locate_input (GraftCanvas *self, GraftId node, guint input, graphen
 
   for (guint i = 0; box != NULL && i < box->n_edges; i++)
     if (self->scene->edges[box->first_edge + i].input == (int) input)
-      return to_point (self, self->scene->edges[box->first_edge + i].x, box->rect.y, point);
+      return to_point (self, graft_scene_get_arrival (self->scene, &self->scene->edges[box->first_edge + i]),
+                       point);
   for (guint i = 0; box != NULL && i < box->n_rows; i++)
     if (self->scene->rows[box->first_row + i].input == (int) input)
       {
         GraftRect rect = graft_scene_get_row_rect (self->scene, box, &self->scene->rows[box->first_row + i]);
 
-        return to_point (self, rect.x + rect.width / 4, rect.y + rect.height / 2, point);
+        return to_point (self, (GraftPoint){ rect.x + rect.width / 4, rect.y + rect.height / 2 }, point);
       }
   return FALSE;
 }
@@ -158,9 +162,8 @@ gboolean
 graft_canvas_locate_output (GraftCanvas *self, GraftId value, graphene_point_t *point)
 {
   const GraftOutlet *outlet = find_outlet (self, value);
-  const GraftRect *rect = outlet != NULL ? &self->scene->boxes[outlet->box].rect : NULL;
 
-  return rect != NULL && to_point (self, outlet->x, rect->y + rect->height, point);
+  return outlet != NULL && to_point (self, graft_scene_get_departure (self->scene, outlet), point);
 }
 
 gboolean

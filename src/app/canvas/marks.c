@@ -2,9 +2,16 @@
 #include "app/canvas/canvas-private.h"
 #include "app/canvas/legend.h"
 #include "app/canvas/minimap.h"
+#include "render/fonts.h"
 
-/* Hidden arithmetic passes its marks on to a reader at most this far away. */
+/* A folded node passes its marks on to a reader at most this far away. */
 #define MAX_STEPS_TO_BOX 64
+
+typedef struct
+{
+  GraftId node;
+  const GraftText *text;
+} Badge;
 
 static void
 clear_problem (gpointer data)
@@ -23,6 +30,7 @@ graft_canvas_init_marks (GraftCanvas *self)
 {
   self->problems = g_array_new (FALSE, FALSE, sizeof (GraftCanvasProblem));
   self->tints = g_array_new (FALSE, FALSE, sizeof (GraftCanvasTint));
+  self->badges = g_array_new (FALSE, FALSE, sizeof (Badge));
   g_array_set_clear_func (self->problems, clear_problem);
   g_array_set_clear_func (self->tints, clear_tint);
 }
@@ -61,6 +69,7 @@ graft_canvas_set_tints (GraftCanvas *self, const GraftCanvasLegend *legend, cons
   if (self->workspace == NULL || (legend == NULL && !self->tinting))
     return;
   self->tinting = legend != NULL;
+  self->keeps_colours = legend != NULL && legend->keeps_colours;
   g_array_set_size (self->tints, 0);
   for (guint i = 0; self->tinting && i < n_tints; i++)
     {
@@ -70,6 +79,25 @@ graft_canvas_set_tints (GraftCanvas *self, const GraftCanvasLegend *legend, cons
       g_array_append_val (self->tints, tint);
     }
   graft_legend_show (GRAFT_LEGEND (self->legend), legend);
+  graft_canvas_invalidate_marks (self);
+}
+
+void
+graft_canvas_set_badges (GraftCanvas *self, const GraftCanvasBadge *badges, guint n_badges)
+{
+  if (self->workspace == NULL || (n_badges == 0 && self->badges->len == 0))
+    return;
+  g_array_set_size (self->badges, 0);
+  g_clear_pointer (&self->badge_setter, graft_typesetter_free);
+  self->badge_setter = graft_typesetter_new (graft_fonts_measure, g_hash_table_new (NULL, NULL));
+  for (guint i = 0; i < n_badges; i++)
+    {
+      graft_typesetter_add_name (self->badge_setter, GRAFT_INK_PLAIN, badges[i].text);
+
+      Badge badge = { badges[i].node, graft_typesetter_finish (self->badge_setter, GRAFT_FONT_SMALL) };
+
+      g_array_append_val (self->badges, badge);
+    }
   graft_canvas_invalidate_marks (self);
 }
 
@@ -129,8 +157,10 @@ mark_box (GraftCanvas *self, const GraftBox *box, GraftMark mark)
 static void
 mark_value (GraftCanvas *self, GraftId value, GraftMark mark)
 {
+  const GraftOutlet *outlet = graft_scene_find_outlet (self->scene, value);
+
   if (value != 0 && value < self->scene->value_limit)
-    self->marks->values[value] |= mark;
+    self->marks->values[outlet != NULL ? outlet->value : value] |= mark;
 }
 
 static void
@@ -177,22 +207,38 @@ mark_problems (GraftCanvas *self)
 static void
 mark_tints (GraftCanvas *self)
 {
-  static const GraftMark marks[] = { GRAFT_MARK_LEVEL, GRAFT_MARK_ALARM, GRAFT_MARK_STALE };
+  static const GraftMark marks[] = { GRAFT_MARK_LEVEL, GRAFT_MARK_ALARM,   GRAFT_MARK_STALE,
+                                     GRAFT_MARK_ADDED, GRAFT_MARK_REMOVED, GRAFT_MARK_CHANGED };
 
-  self->marks->tinting = self->tinting;
+  self->marks->tinting = self->tinting && !self->keeps_colours;
   for (guint i = 0; i < self->tints->len; i++)
     {
       const GraftCanvasTint *tint = &g_array_index (self->tints, GraftCanvasTint, i);
-      const GraftBox *box = tint->kind == GRAFT_TINT_ALARM ? graft_canvas_box_for_mark (self, tint->node)
+      const GraftBox *box = tint->kind != GRAFT_TINT_STALE ? graft_canvas_box_for_mark (self, tint->node)
                                                            : graft_scene_find_node (self->scene, tint->node);
 
-      mark_box (self, box, marks[tint->kind]);
+      mark_box (self, box,
+                tint->kind >= GRAFT_TINT_ADDED && box != NULL && box->node != tint->node ? GRAFT_MARK_CHANGED
+                                                                                         : marks[tint->kind]);
       if (box != NULL && tint->kind == GRAFT_TINT_LEVEL)
         {
           float *level = &self->marks->levels[box - self->scene->boxes];
 
           *level = MAX (*level, tint->level);
         }
+    }
+}
+
+static void
+mark_badges (GraftCanvas *self)
+{
+  for (guint i = 0; i < self->badges->len; i++)
+    {
+      const Badge *badge = &g_array_index (self->badges, Badge, i);
+      const GraftBox *box = graft_scene_find_node (self->scene, badge->node);
+
+      if (box != NULL && box->node == badge->node)
+        self->marks->notes[box - self->scene->boxes] = badge->text;
     }
 }
 
@@ -221,6 +267,7 @@ graft_canvas_get_marks (GraftCanvas *self)
   mark_selection (self);
   mark_problems (self);
   mark_tints (self);
+  mark_badges (self);
   if (self->trace != NULL)
     mark_trace (self);
   return self->marks;

@@ -1,5 +1,6 @@
 app_sources += files(
   'actions.c',
+  'align.c',
   'canvas.c',
   'export.c',
   'goals.c',
@@ -13,6 +14,7 @@ app_sources += files(
   'pointer.c',
   'relayout.c',
   'selection.c',
+  'switches.c',
   'tiles.c',
   'tooltip.c',
   'view.c',

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#define HIGHLIGHT_REACH 8.0
+#define HIGHLIGHT_REACH 72.0
 
 const GraftTheme *
 graft_canvas_get_theme (void)
@@ -44,6 +44,7 @@ paint_drag (GraftCanvas *self, GraftColor color, cairo_t *cr)
   GraftPoint from = graft_canvas_to_widget (self, self->drag.start.x, self->drag.start.y),
              to = self->drag.pointer;
   double pull = (self->drag.origin == GRAFT_PICK_OUTPUT_PORT ? 1 : -1) * fmax (24, fabs (to.y - from.y) / 2);
+  GraftPoint bend = graft_scene_turn_point (self->scene, 0, pull);
 
   if (self->drag.kind == GRAFT_DRAG_BAND)
     {
@@ -56,7 +57,7 @@ paint_drag (GraftCanvas *self, GraftColor color, cairo_t *cr)
   else
     {
       cairo_move_to (cr, from.x, from.y);
-      cairo_curve_to (cr, from.x, from.y + pull, to.x, to.y - pull, to.x, to.y);
+      cairo_curve_to (cr, from.x + bend.x, from.y + bend.y, to.x - bend.x, to.y - bend.y, to.x, to.y);
       cairo_set_line_width (cr, 2);
     }
   graft_set_color (cr, color, 1);

@@ -5,7 +5,7 @@
 
 #define PICK_TOLERANCE 4.0
 #define DRAG_THRESHOLD 4.0
-#define MIN_ZOOM_FOR_PORTS 0.5
+#define MIN_ZOOM_FOR_PORTS 0.58
 /* How far one notch of a wheel pans, in pixels, and zooms. */
 #define WHEEL_STEP 72.0
 #define WHEEL_ZOOM 1.2
@@ -234,10 +234,12 @@ on_scroll (GraftCanvas *self, double dx, double dy, GtkEventControllerScroll *co
 {
   GdkModifierType state = gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (controller));
   double step = gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_WHEEL ? WHEEL_STEP : 1.5;
+  /* A wheel has one direction, which follows the data. */
+  gboolean wheel_turns = step == WHEEL_STEP && self->scene != NULL && self->scene->sideways;
 
   if (state & GDK_CONTROL_MASK)
     graft_canvas_zoom_about (self, self->zoom * pow (WHEEL_ZOOM, -dy * step / WHEEL_STEP), self->pointer);
-  else if (state & GDK_SHIFT_MASK)
+  else if (((state & GDK_SHIFT_MASK) != 0) != wheel_turns)
     graft_canvas_pan (self, dy * step, dx * step);
   else
     graft_canvas_pan (self, dx * step, dy * step);

@@ -7,7 +7,9 @@ typedef struct
   GraftModel *model;
   GraftShapes *shapes;
   GraftId graph;
-  gboolean flat, hide_arithmetic;
+  GraftGroupsFlags finds;
+  GraftLook look;
+  GArray *unfolded;
   GraftActivity *activity;
 
   /* Nullable on the way in; the worker replaces both unless they are current. */
@@ -34,6 +36,7 @@ free_request (gpointer data)
   graft_model_unref (request->model);
   graft_shapes_unref (request->shapes);
   g_clear_pointer (&request->groups, graft_groups_unref);
+  g_array_unref (request->unfolded);
   g_free (request->open);
   g_free (request);
 }
@@ -48,9 +51,9 @@ was_open (const Request *request, const GraftGroups *groups, const GraftGroup *g
     return request->open[old->index];
   old = graft_groups_of_node (request->groups,
                               graft_groups_get_order (groups)[group->first + group->n_nodes - 1]);
-  if (old == NULL || graft_groups_count (request->groups) == 1)
+  if (old == NULL || group->kind == GRAFT_GROUP_IDIOM || !graft_groups_has_modules (request->groups))
     return otherwise;
-  while (old->parent != NULL && request->open[old->index])
+  while (old->parent != NULL && (request->open[old->index] || old->kind == GRAFT_GROUP_IDIOM))
     old = old->parent;
   return old->parent == NULL;
 }
@@ -58,7 +61,7 @@ was_open (const Request *request, const GraftGroups *groups, const GraftGroup *g
 static void
 regroup (Request *request, const GraftGraph *graph)
 {
-  GraftGroups *groups = request->flat ? graft_groups_new_flat (graph) : graft_groups_new (graph);
+  GraftGroups *groups = graft_groups_new (graph, request->shapes, request->finds);
   gboolean *open = graft_groups_dup_opening_state (groups);
 
   for (guint i = 1; request->groups != NULL && i < graft_groups_count (groups); i++)
@@ -79,10 +82,10 @@ layout_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancel
 
   if (!request->groups_current)
     regroup (request, graph);
-  scene =
-      graft_scene_new (graph, request->shapes, request->groups,
-                       &(GraftSceneOptions){ graft_fonts_measure, request->open, request->hide_arithmetic },
-                       graft_activity_get_job (request->activity), &error);
+  scene = graft_scene_new (
+      graph, request->shapes, request->groups,
+      &(GraftSceneOptions){ graft_fonts_measure, request->open, request->look, request->unfolded },
+      graft_activity_get_job (request->activity), &error);
   if (scene == NULL)
     g_task_return_error (task, error);
   else
@@ -123,6 +126,8 @@ show_scene (GraftCanvas *self, GraftScene *scene)
   graft_canvas_update_notice (self);
   if (scene == NULL)
     gtk_widget_set_child_visible (GTK_WIDGET (self->place_label), FALSE);
+  if (scene != NULL && scene->sideways != (old != NULL && old->sideways))
+    gtk_widget_queue_resize (self->minimap);
   if (same_graph)
     graft_canvas_carry_view_over (self, old);
   else if (scene != NULL && self->goal.kind <= GRAFT_GOAL_OPENING)
@@ -182,8 +187,11 @@ graft_canvas_relayout (GraftCanvas *self)
   request->model = graft_model_ref (graft_document_get_model (self->document));
   request->shapes = graft_shapes_ref (graft_document_get_shapes (self->document));
   request->graph = graft_document_get_graph (self->document)->id;
-  request->flat = self->flat;
-  request->hide_arithmetic = self->hide_arithmetic;
+  request->finds = graft_canvas_get_groups_flags (self);
+  request->look = graft_canvas_get_look (self);
+  request->unfolded = g_array_copy (self->unfolded);
+  if (graft_document_get_selected_node (self->document) != NULL)
+    g_array_append_val (request->unfolded, graft_document_get_selected_node (self->document)->id);
   request->activity = graft_workspace_begin_activity (self->workspace, _ ("Laying out the graph"));
   state = ensure_state (self, request->graph);
   if (state->groups != NULL)

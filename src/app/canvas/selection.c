@@ -8,7 +8,7 @@ graft_canvas_get_target (GraftCanvas *self, const GraftPick *pick)
   if (pick->row != NULL)
     return (GraftCanvasTarget){ pick->box->node, pick->row->value, pick->row->input };
   if (pick->edge != NULL && pick->edge->input >= 0)
-    return (GraftCanvasTarget){ self->scene->boxes[pick->edge->to].node, pick->outlet->value,
+    return (GraftCanvasTarget){ self->scene->boxes[pick->edge->to].node, pick->edge->value,
                                 pick->edge->input };
   if (pick->outlet != NULL)
     return (GraftCanvasTarget){ 0, pick->outlet->value, -1 };
@@ -59,10 +59,12 @@ graft_canvas_follow_selection (GraftCanvas *self)
 
   if (!self->selecting_group)
     set_selected_group (self, NULL);
+  graft_canvas_invalidate_marks (self);
+  if (self->is_companion)
+    return;
   graft_workspace_enable_action (self->workspace, "zoom-to-selection", any);
   graft_workspace_enable_action (self->workspace, "trace-upstream", any);
   graft_workspace_enable_action (self->workspace, "trace-downstream", any);
-  graft_canvas_invalidate_marks (self);
 }
 
 /* The picture may be an edit behind the model, so only nodes that still exist are passed on. */
@@ -142,7 +144,7 @@ graft_canvas_activate_pick (GraftCanvas *self, const GraftPick *pick)
     graft_canvas_set_expanded (self, pick->group->key, pick->box != NULL);
   else if (body != NULL)
     graft_document_show_graph (self->document, body->id);
-  else
+  else if (!graft_canvas_unfold (self, graft_canvas_find_folded (self, pick)))
     g_signal_emit (self, graft_canvas_signals[GRAFT_CANVAS_ACTIVATE], 0, &target);
 }
 

@@ -32,6 +32,13 @@ describe_value (GraftCanvas *self, const GraftPick *pick, const GraftValue *valu
     add_line (text, _ ("This value comes from an enclosing graph."));
   else if (!graft_value_is_defined (value))
     add_line (text, _ ("Nothing defines this value."));
+
+  const GraftNode *folded = graft_canvas_find_folded (self, pick);
+  g_autofree char *hint =
+      folded != NULL ? g_strdup_printf (_ ("Double-click to show the folded %s."), folded->op_type) : NULL;
+
+  if (hint != NULL)
+    add_line (text, hint);
 }
 
 static void
@@ -80,7 +87,10 @@ graft_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboard, 
     return FALSE;
   if (pick.group != NULL)
     {
+      g_autofree char *size = graft_format_node_count (pick.group->n_nodes);
+
       add_name (text, pick.group->name);
+      add_line (text, size);
       add_line (text, pick.box != NULL ? _ ("Double-click to expand.") : _ ("Double-click to collapse."));
     }
   else if (value != NULL)

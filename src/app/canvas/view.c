@@ -58,7 +58,9 @@ show_place (GraftCanvas *self)
       const GraftFrame *frame = &self->scene->frames[g_array_index (frames, guint, i)];
       g_autofree char *name = graft_display_name (frame->group->name);
 
-      if (frame->group->kind == GRAFT_GROUP_SCOPE && frame->rect.height * self->zoom > self->height)
+      if (frame->group->kind != GRAFT_GROUP_SERIES
+          && (self->scene->sideways ? frame->rect.width * self->zoom > self->width
+                                    : frame->rect.height * self->zoom > self->height))
         g_string_append_printf (place, "%s%s", place->len > 0 ? " › " : "", name);
     }
   if (strcmp (place->str, gtk_label_get_text (self->place_label)) != 0)
@@ -76,6 +78,8 @@ move_view (GraftCanvas *self, double x, double y)
   show_place (self);
   graft_minimap_follow_view (GRAFT_MINIMAP (self->minimap));
   gtk_widget_queue_draw (GTK_WIDGET (self));
+  if (!self->aligning)
+    g_signal_emit (self, graft_canvas_signals[GRAFT_CANVAS_VIEW_CHANGED], 0);
 }
 
 void
@@ -140,16 +144,25 @@ graft_canvas_scroll_to (GraftCanvas *self, GraftRect rect)
                     shift_into (corner.y, rect.height * self->zoom, self->height));
 }
 
+/* A panel that opens must not cover what it is about. */
 void
 graft_canvas_resize_view (GraftCanvas *self, int width, int height)
 {
-  double wider = width - self->width;
+  GraftRect before = graft_canvas_get_visible_rect (self), selection;
+  GraftPoint origin = { self->origin.x - (width - self->width) / 2.0, self->origin.y };
 
   if (width == self->width && height == self->height)
     return;
   self->width = width;
   self->height = height;
-  move_view (self, self->origin.x - wider / 2, self->origin.y);
+  if (self->scene != NULL && graft_canvas_find_selection_rect (self, &selection)
+      && graft_rect_touches (&selection, &before) && selection.height * self->zoom < height
+      && selection.width * self->zoom < width)
+    {
+      origin.x += shift_into (selection.x * self->zoom - origin.x, selection.width * self->zoom, width);
+      origin.y += shift_into (selection.y * self->zoom - origin.y, selection.height * self->zoom, height);
+    }
+  move_view (self, origin.x, origin.y);
   graft_canvas_pursue_goal (self);
 }
 
@@ -231,6 +244,7 @@ graft_canvas_carry_view_over (GraftCanvas *self, const GraftScene *old)
 
   if (carry_toggled_group (self, old))
     return;
+  was_whole &= !self->scene->sideways;
   anchor = choose_anchor (self, old, self->scene);
   if (anchor != NULL && find_counterpart (self->scene, anchor, &after))
     graft_canvas_place_view (self, self->zoom, top_centre (after),

@@ -2,25 +2,6 @@
 
 #include "tensor/convert.h"
 
-char *
-graft_format_count (gint64 count)
-{
-  GString *text = g_string_new (NULL);
-
-  g_string_printf (text, "%" G_GINT64_FORMAT, count);
-  for (gssize i = (gssize) text->len - 3; i > (count < 0); i -= 3)
-    g_string_insert_c (text, i, ',');
-  return g_string_free (text, FALSE);
-}
-
-char *
-graft_format_node_count (guint count)
-{
-  g_autofree char *number = graft_format_count (count);
-
-  return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s node", "%s nodes", count), number);
-}
-
 static void
 append_dim (GString *text, GraftDim dim)
 {

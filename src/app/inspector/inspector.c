@@ -5,6 +5,8 @@
 #include "app/editing/announce.h"
 #include "app/inspector/page.h"
 
+#define INSPECTOR_KEY "graft-inspector"
+
 #define GRAFT_TYPE_INSPECTOR (graft_inspector_get_type ())
 G_DECLARE_FINAL_TYPE (GraftInspector, graft_inspector, GRAFT, INSPECTOR, GtkBox)
 
@@ -22,6 +24,7 @@ struct _GraftInspector
   GraftWorkspace *workspace;
   GraftDocument *document;
   char *subject; /* tells what the form describes from anything else */
+  GArray *guests;
   guint refresh_source;
 };
 
@@ -91,9 +94,12 @@ refresh (gpointer data)
   g_free (self->subject);
   self->subject = g_steal_pointer (&subject);
 
-  GraftPage page = { self->form, graft_document_get_model (self->document),
+  GraftPage page = { self->form,
+                     graft_document_get_model (self->document),
                      graft_document_get_shapes (self->document),
-                     graft_document_get_model_shapes (self->document) };
+                     graft_document_get_model_shapes (self->document),
+                     self->workspace,
+                     self->guests };
 
   graft_form_begin (self->form);
   describe (self, &page);
@@ -194,6 +200,7 @@ static void
 graft_inspector_finalize (GObject *object)
 {
   g_free (GRAFT_INSPECTOR (object)->subject);
+  g_array_unref (GRAFT_INSPECTOR (object)->guests);
   G_OBJECT_CLASS (graft_inspector_parent_class)->finalize (object);
 }
 
@@ -225,6 +232,7 @@ graft_inspector_class_init (GraftInspectorClass *klass)
 static void
 graft_inspector_init (GraftInspector *self)
 {
+  self->guests = g_array_new (FALSE, FALSE, sizeof (GraftInspectorFunc));
   gtk_widget_init_template (GTK_WIDGET (self));
   g_signal_connect_swapped (self->form, "outdated", G_CALLBACK (queue_refresh), self);
 }
@@ -245,5 +253,20 @@ graft_inspector_attach (GraftWorkspace *workspace)
                            G_CALLBACK (queue_refresh), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (graft_workspace_get_canvas (workspace), "layout-changed",
                            G_CALLBACK (on_layout_changed), self, G_CONNECT_SWAPPED);
+  g_object_set_data (G_OBJECT (workspace), INSPECTOR_KEY, self);
   graft_workspace_add_widget (workspace, GRAFT_SLOT_INSPECTOR, GTK_WIDGET (self));
+}
+
+void
+graft_inspector_add_section (GraftWorkspace *workspace, GraftInspectorFunc describe_more)
+{
+  g_array_append_val (GRAFT_INSPECTOR (g_object_get_data (G_OBJECT (workspace), INSPECTOR_KEY))->guests,
+                      describe_more);
+}
+
+void
+graft_inspector_refresh (GraftWorkspace *workspace)
+{
+  if (!graft_workspace_is_closed (workspace))
+    queue_refresh (g_object_get_data (G_OBJECT (workspace), INSPECTOR_KEY));
 }

@@ -138,6 +138,7 @@ graft_page_describe_node (GraftPage *page, const GraftNode *node)
     graft_form_add_command (page->form, _ ("Open Function"), "inspector.show-graph",
                             g_variant_new_uint32 (function->body->id));
 
+  graft_page_add_guests (page, node, NULL);
   graft_page_add_attributes (page, node);
   add_ports (page, node, schema);
   graft_page_add_cost (page, graft_cost_of_nodes (page->shapes, &node, 1));

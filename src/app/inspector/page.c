@@ -91,6 +91,13 @@ graft_page_add_text_if_any (GraftPage *page, const char *label, const char *text
 }
 
 void
+graft_page_add_guests (GraftPage *page, const GraftNode *node, const GraftValue *value)
+{
+  for (guint i = 0; i < page->guests->len; i++)
+    g_array_index (page->guests, GraftInspectorFunc, i) (page->workspace, page->form, node, value);
+}
+
+void
 graft_page_add_values (GraftPage *page, const char *section, const char *title, const GPtrArray *values)
 {
   graft_form_add_section (page->form, section, title);

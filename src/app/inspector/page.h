@@ -1,8 +1,8 @@
 /* The inspector's pages, and the rows that several of them have. */
 #pragma once
 
-#include "app/inspector/form.h"
 #include "app/inspector/format.h"
+#include "app/inspector/inspector.h"
 #include "cost/cost.h"
 #include "line/line.h"
 
@@ -12,6 +12,8 @@ typedef struct
   const GraftModel *model;
   const GraftShapes *shapes; /* with the preview sizes */
   const GraftShapes *model_shapes;
+  GraftWorkspace *workspace;
+  const GArray *guests; /* of GraftInspectorFunc */
 
   /* The page sets these. All are owned, and the last two nullable. */
   char *title;
@@ -46,6 +48,8 @@ GraftValue *graft_target_get_value (const GraftFieldTarget *target, const GraftM
 
 /* Sections */
 
+/** Those of other features. One of @node and @value is %NULL. */
+void graft_page_add_guests (GraftPage *page, const GraftNode *node, const GraftValue *value);
 void graft_page_add_attributes (GraftPage *page, const GraftNode *node);
 void graft_page_add_values (GraftPage *page, const char *section, const char *title, const GPtrArray *values);
 void graft_page_add_cost (GraftPage *page, GraftCost cost);

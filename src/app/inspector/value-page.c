@@ -133,6 +133,7 @@ graft_page_describe_value (GraftPage *page, const GraftValue *value)
       page->form, &(GraftField){ _ ("Name"), value->name, line_for_name, { value->id }, .is_name = TRUE });
   add_types (page, value, constant == NULL && value->graph->function == NULL ? declaration : NULL);
   add_contents (page, value, constant);
+  graft_page_add_guests (page, NULL, value);
   add_connections (page, value);
 
   graft_form_add_section (page->form, "commands", NULL);

@@ -3,9 +3,6 @@
 #include "app/navigation/parts.h"
 #include "app/navigation/place-list.h"
 
-/* A graph of up to this many nodes starts with its groups open. */
-#define SMALL_GRAPH 150
-
 #define GRAFT_TYPE_OUTLINE (graft_outline_get_type ())
 G_DECLARE_FINAL_TYPE (GraftOutline, graft_outline, GRAFT, OUTLINE, AdwBin)
 
@@ -32,23 +29,16 @@ is_expanded (GraftOutline *self, const GraftGroup *group)
 
   if (g_hash_table_lookup_extended (self->choices, group->key, NULL, &chosen))
     return GPOINTER_TO_INT (chosen);
+  if (group->kind == GRAFT_GROUP_IDIOM)
+    return FALSE;
   /* A closed group that holds most of the graph would hide more than it tidies. */
-  return root->n_nodes <= SMALL_GRAPH || group->n_nodes > root->n_nodes / 2;
+  return !graft_groups_is_large (self->groups) || group->n_boxes > root->n_boxes / 2;
 }
 
 static void
 set_expanded (GraftOutline *self, const GraftGroup *group, gboolean expanded)
 {
   g_hash_table_insert (self->choices, g_strdup (group->key), GINT_TO_POINTER (expanded));
-}
-
-/* A Constant that is read shows as a row of its reader, as on the canvas. */
-static gboolean
-is_listed (const GraftNode *node)
-{
-  const GraftValue *output = node != NULL ? graft_node_get_output (node, 0) : NULL;
-
-  return node != NULL && !(graft_node_is (node, "Constant") && output != NULL && output->n_uses > 0);
 }
 
 static void
@@ -63,7 +53,8 @@ add_members (GraftOutline *self, const GraftGroup *group, GArray *places)
 
       if (inner == group)
         {
-          if (is_listed (graft_model_get_node (model, order[i])))
+          if (graft_model_get_node (model, order[i]) != NULL
+              && !graft_canvas_is_folded (graft_workspace_get_canvas (self->workspace), order[i]))
             g_array_append_val (places, ((GraftPlace){ .node = order[i], .depth = group->depth }));
           i++;
           continue;

@@ -3,7 +3,8 @@
 #include "app/canvas/canvas.h"
 #include "app/document/scope.h"
 #include "app/document/text.h"
-#include "app/navigation/search-index.h"
+#include "dim/print.h"
+#include "layout/text.h"
 
 #define INDENT 12
 #define MAX_INDENTS 8
@@ -56,7 +57,28 @@ dup_shape (GraftDocument *document, const GraftValue *value)
 {
   if (value == NULL)
     return g_strdup ("");
-  return graft_dup_compact_shape (graft_shapes_get (graft_document_get_shapes (document), value), "×");
+
+  const GraftShapes *shapes = graft_document_get_shapes (document);
+  const GraftInfo *info = graft_shapes_get (shapes, value);
+
+  if (info->rank <= 0)
+    return graft_info_to_string (info);
+
+  g_autoptr (GHashTable) initials = graft_model_choose_initials (value->graph->model, shapes);
+  GString *text = g_string_new (NULL);
+
+  for (int axis = 0; axis < info->rank; axis++)
+    {
+      /* The outline is narrow, so in a long shape even a bare name gives way to its letter. */
+      const char *symbol =
+          value->producer != NULL && info->rank > 2 ? graft_dim_get_symbol (info->dims[axis]) : NULL;
+      char letter = symbol != NULL ? GPOINTER_TO_INT (g_hash_table_lookup (initials, symbol)) : 0;
+      g_autofree char *size = letter != 0 ? g_strndup (&letter, 1)
+                                          : graft_dim_to_label (info->dims[axis], initials, info->rank > 1);
+
+      g_string_append_printf (text, "%s%s", axis > 0 ? "×" : "", size);
+    }
+  return g_string_free (text, FALSE);
 }
 
 static char *
@@ -91,12 +113,12 @@ describe_value (GraftDocument *document, const GraftValue *value)
 static Texts
 describe_group (const GraftGroup *group, gboolean expanded)
 {
-  g_autofree char *size =
-      g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%u node", "%u nodes", group->n_nodes), group->n_nodes);
+  g_autofree char *size = graft_format_node_count (group->n_nodes);
 
   return (Texts){ expanded ? "▾" : "▸", group->name,
-                  group->kind == GRAFT_GROUP_SERIES ? g_strdup_printf ("×%u", group->n_repeats)
-                                                    : g_steal_pointer (&size),
+                  group->kind == GRAFT_GROUP_SERIES && group->alike
+                      ? g_strdup_printf ("×%u", group->n_repeats)
+                      : g_steal_pointer (&size),
                   g_strdup (expanded ? _ ("Open group") : _ ("Closed group")) };
 }
 

@@ -30,8 +30,8 @@ typedef enum
   RANK_NONE
 } Rank;
 
-char *
-graft_dup_compact_shape (const GraftInfo *info, const char *separator)
+static char *
+dup_compact_shape (const GraftInfo *info, const char *separator)
 {
   if (info->rank <= 0)
     return graft_info_to_string (info);
@@ -73,8 +73,8 @@ static void
 append_value (GString *text, const GraftValue *value, const GraftShapes *shapes)
 {
   const GraftInfo *info = graft_shapes_get (shapes, value);
-  g_autofree char *with_commas = graft_dup_compact_shape (info, ",");
-  g_autofree char *with_crosses = graft_dup_compact_shape (info, "x");
+  g_autofree char *with_commas = dup_compact_shape (info, ",");
+  g_autofree char *with_crosses = dup_compact_shape (info, "x");
 
   append_field (text, value->name);
   g_string_append_printf (text, "%s[%s]\n%s\n", graft_dtype_name (info->dtype), with_commas, with_crosses);

@@ -25,7 +25,4 @@ void graft_search_index_unref (GraftSearchIndex *index);
  */
 GArray *graft_search_index_find (const GraftSearchIndex *index, const char *query);
 
-/** Returns: (transfer full): `1×3×224×224` with that @separator, or the type of what has no sizes to list */
-char *graft_dup_compact_shape (const GraftInfo *info, const char *separator);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftSearchIndex, graft_search_index_unref)

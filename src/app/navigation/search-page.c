@@ -14,6 +14,7 @@ struct _GraftSearchPage
 
   GtkEditable *entry;
   GtkLabel *summary;
+  GtkWidget *summary_bar, *select_all_button;
   GtkWidget *outline;
   GraftPlaceList *results; /* from the first search on */
 
@@ -99,6 +100,7 @@ show_matches (GraftSearchPage *self, const GArray *matches)
   GArray *places = g_array_sized_new (FALSE, FALSE, sizeof (GraftPlace), matches->len);
   g_autofree char *count =
       g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%u match", "%u matches", matches->len), matches->len);
+  guint n_nodes = 0;
 
   if (self->results == NULL)
     {
@@ -112,8 +114,10 @@ show_matches (GraftSearchPage *self, const GArray *matches)
       const GraftMatch *match = &g_array_index (matches, GraftMatch, i);
 
       g_array_append_val (places, ((GraftPlace){ match->node, match->value }));
+      n_nodes += match->node != 0;
     }
   graft_place_list_set_places (self->results, places);
+  gtk_widget_set_visible (self->select_all_button, n_nodes > 1);
   gtk_label_set_text (self->summary,
                       matches->len > 0 ? count
                                        : _ ("Nothing matches. Try a name, an operator, an attribute such as "
@@ -124,7 +128,7 @@ static void
 show_results (GraftSearchPage *self, gboolean shown)
 {
   gtk_widget_set_visible (self->outline, !shown);
-  gtk_widget_set_visible (GTK_WIDGET (self->summary), shown);
+  gtk_widget_set_visible (self->summary_bar, shown);
   if (self->results != NULL)
     gtk_widget_set_visible (GTK_WIDGET (self->results), shown);
 }
@@ -213,6 +217,50 @@ on_stop (GraftSearchPage *self)
   gtk_widget_grab_focus (GTK_WIDGET (graft_workspace_get_canvas (self->workspace)));
 }
 
+static const GraftNode *
+get_matching_node (GraftSearchPage *self, guint position)
+{
+  return graft_model_get_node (graft_document_get_model (self->document),
+                               graft_place_list_get (self->results, position)->node);
+}
+
+/* A selection lies in one graph: that on show if it has a match, else that of the first. */
+static void
+on_select_all (GraftSearchPage *self)
+{
+  guint count = self->results != NULL && has_query (self) && !self->searching
+                    ? graft_place_list_count (self->results)
+                    : 0;
+  g_autoptr (GArray) nodes = g_array_new (FALSE, FALSE, sizeof (GraftId));
+  const GraftGraph *graph = NULL;
+  const GraftNode *node;
+  guint n_elsewhere = 0;
+
+  for (guint i = 0; i < count; i++)
+    if ((node = get_matching_node (self, i)) != NULL
+        && (graph == NULL || node->graph == graft_document_get_graph (self->document)))
+      graph = node->graph;
+  for (guint i = 0; i < count; i++)
+    if ((node = get_matching_node (self, i)) != NULL && node->graph == graph)
+      g_array_append_val (nodes, node->id);
+    else
+      n_elsewhere += node != NULL;
+  if (graph == NULL)
+    return;
+  graft_document_show_graph (self->document, graph->id);
+  graft_document_select_nodes (self->document, (const GraftId *) nodes->data, nodes->len);
+  gtk_widget_grab_focus (GTK_WIDGET (graft_workspace_get_canvas (self->workspace)));
+  if (n_elsewhere > 0)
+    {
+      g_autofree char *text =
+          g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%u match in another graph is not selected",
+                                        "%u matches in other graphs are not selected", n_elsewhere),
+                           n_elsewhere);
+
+      graft_workspace_toast (self->workspace, text);
+    }
+}
+
 static gboolean
 on_key (GraftSearchPage *self, guint key, guint code, GdkModifierType modifiers)
 {
@@ -220,6 +268,8 @@ on_key (GraftSearchPage *self, guint key, guint code, GdkModifierType modifiers)
     graft_outline_focus (self->outline);
   else if (key == GDK_KEY_Down || key == GDK_KEY_Up)
     step (self, key == GDK_KEY_Down ? 1 : -1);
+  else if (key == GDK_KEY_Return && (modifiers & GDK_ALT_MASK))
+    on_select_all (self);
   else
     return GDK_EVENT_PROPAGATE;
   return GDK_EVENT_STOP;
@@ -241,6 +291,9 @@ graft_search_page_class_init (GraftSearchPageClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/search-page.ui");
   gtk_widget_class_bind_template_child (widget_class, GraftSearchPage, entry);
   gtk_widget_class_bind_template_child (widget_class, GraftSearchPage, summary);
+  gtk_widget_class_bind_template_child (widget_class, GraftSearchPage, summary_bar);
+  gtk_widget_class_bind_template_child (widget_class, GraftSearchPage, select_all_button);
+  gtk_widget_class_bind_template_callback (widget_class, on_select_all);
   gtk_widget_class_bind_template_callback (widget_class, on_typed);
   gtk_widget_class_bind_template_callback (widget_class, on_next);
   gtk_widget_class_bind_template_callback (widget_class, on_previous);
@@ -288,4 +341,6 @@ graft_search_attach (GraftWorkspace *workspace)
   graft_workspace_add_sidebar_page (workspace, PAGE_NAME, _ ("Outline"), build_page);
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Search"), "<Control>f",
                                 "win.search");
+  graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Select all matches"), "<Alt>Return",
+                                NULL);
 }

@@ -2,6 +2,10 @@
 #include "app/shell/settings.h"
 #include "app/shell/workspace-private.h"
 
+/* In a smaller window, sidebar, inspector and panel together would leave too little of the graph. */
+#define ROOMY_WIDTH 1500
+#define ROOMY_HEIGHT 760
+
 void
 graft_workspace_set_canvas (GraftWorkspace *self, GraftCanvas *canvas)
 {
@@ -18,6 +22,29 @@ static void
 change_state (GraftWorkspace *self, const char *action, GVariant *state)
 {
   g_action_group_change_action_state (G_ACTION_GROUP (self), action, state);
+}
+
+/* Hides the sidebar while room is short, which is not the user's choice and so is not remembered. */
+static void
+share_out_room (GraftWorkspace *self)
+{
+  GSimpleAction *action = G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), "show-sidebar"));
+  gboolean narrow = gtk_widget_get_width (GTK_WIDGET (self)) < ROOMY_WIDTH;
+  gboolean low = gtk_widget_get_height (GTK_WIDGET (self)) < ROOMY_HEIGHT;
+  gboolean crowded = narrow && low && gtk_widget_get_visible (GTK_WIDGET (self->panel_bin));
+
+  if (crowded ? !gtk_widget_get_visible (GTK_WIDGET (self->sidebar)) : !self->sidebar_gave_way)
+    return;
+  self->sidebar_gave_way = crowded;
+  gtk_widget_set_visible (GTK_WIDGET (self->sidebar), !crowded);
+  g_simple_action_set_state (action, g_variant_new_boolean (!crowded));
+}
+
+void
+graft_workspace_set_companion (GraftWorkspace *self, GtkWidget *companion)
+{
+  adw_bin_set_child (self->companion_bin, companion);
+  gtk_widget_set_visible (GTK_WIDGET (self->companion_bin), companion != NULL);
 }
 
 void
@@ -75,10 +102,13 @@ change_panel (GSimpleAction *action, GVariant *state, gpointer data)
 {
   GraftWorkspace *self = data;
 
-  if (g_variant_get_boolean (state) && adw_bin_get_child (self->panel_bin) == NULL)
+  if (g_variant_get_boolean (state) == gtk_widget_get_visible (GTK_WIDGET (self->panel_bin)))
+    return;
+  if (adw_bin_get_child (self->panel_bin) == NULL)
     adw_bin_set_child (self->panel_bin, self->build_panel (self));
   gtk_widget_set_visible (GTK_WIDGET (self->panel_bin), g_variant_get_boolean (state));
   g_simple_action_set_state (action, state);
+  share_out_room (self);
 }
 
 static void
@@ -86,6 +116,8 @@ change_pane (GSimpleAction *action, GVariant *state, GtkWidget *pane)
 {
   if (gtk_widget_get_visible (pane) == g_variant_get_boolean (state))
     return;
+  if (GRAFT_IS_SIDEBAR (pane))
+    graft_workspace_of (pane)->sidebar_gave_way = FALSE;
   gtk_widget_set_visible (pane, g_variant_get_boolean (state));
   g_simple_action_set_state (action, state);
   graft_settings_write (g_action_get_name (G_ACTION (action)), state);
@@ -121,11 +153,14 @@ graft_workspace_attach_panes (GraftWorkspace *self)
 
   self->sidebar = GRAFT_SIDEBAR (gtk_builder_get_object (builder, "sidebar"));
   self->canvas_bin = ADW_BIN (gtk_builder_get_object (builder, "canvas_bin"));
+  self->companion_bin = ADW_BIN (gtk_builder_get_object (builder, "companion_bin"));
   self->panel_bin = ADW_BIN (gtk_builder_get_object (builder, "panel_bin"));
   self->slots[GRAFT_SLOT_PATH_START] = GTK_BOX (gtk_builder_get_object (builder, "path_start_slot"));
   self->slots[GRAFT_SLOT_PATH_END] = GTK_BOX (gtk_builder_get_object (builder, "path_end_slot"));
   self->slots[GRAFT_SLOT_INSPECTOR] = GTK_BOX (gtk_builder_get_object (builder, "inspector_slot"));
   self->menus[GRAFT_MENU_VIEW] = G_MENU (gtk_builder_get_object (builder, "view_menu"));
+  self->menus[GRAFT_MENU_VIEW_DETAIL] = G_MENU (gtk_builder_get_object (builder, "view_detail_menu"));
+  self->menus[GRAFT_MENU_VIEW_FOLDING] = G_MENU (gtk_builder_get_object (builder, "view_folding_menu"));
   adw_bin_set_child (self->content, GTK_WIDGET (gtk_builder_get_object (builder, "editor")));
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);

@@ -23,7 +23,7 @@ struct _GraftWorkspace
 
   /* From editor.ui, once there is a document. */
   GraftSidebar *sidebar;
-  AdwBin *canvas_bin;
+  AdwBin *canvas_bin, *companion_bin;
   AdwBin *panel_bin;
   GtkWidget *reload_notice; /* once needed */
 
@@ -36,6 +36,7 @@ struct _GraftWorkspace
   GArray *shortcut_listings;
   GtkFileChooserNative *chooser; /* while open */
   struct _GraftSave *writing;    /* while a save has the document */
+  gboolean sidebar_gave_way;     /* to the panel, and comes back when that closes */
   gboolean asking_to_close, closed;
 };
 

@@ -27,6 +27,8 @@ gboolean graft_workspace_is_closed (GraftWorkspace *self);
 
 void graft_workspace_set_canvas (GraftWorkspace *self, GraftCanvas *canvas);
 GraftCanvas *graft_workspace_get_canvas (GraftWorkspace *self);
+/** Puts @companion left of the canvas, with half of the width. @companion: (nullable) */
+void graft_workspace_set_companion (GraftWorkspace *self, GtkWidget *companion);
 
 /* Places for widgets */
 
@@ -67,7 +69,9 @@ typedef enum
   GRAFT_MENU_RECIPE,    /* Tools: apply and export */
   GRAFT_MENU_RUN,       /* Tools: inputs, compare */
   GRAFT_MENU_VIEW,      /* the View menu above the canvas */
-  GRAFT_MENU_EXPORT,    /* the main menu, after Save As */
+  GRAFT_MENU_VIEW_DETAIL,
+  GRAFT_MENU_VIEW_FOLDING,
+  GRAFT_MENU_EXPORT, /* the main menu, after Save As */
   GRAFT_N_MENUS
 } GraftMenu;
 

@@ -1,6 +1,5 @@
 /* Reads each operator's module path from its name or from the exporter's metadata. */
 #include "layout/grouping/grouping.h"
-#include "layout/roles.h"
 
 #define MAX_DEPTH 16
 /* What PyTorch writes for a node that one of its own passes made. */
@@ -160,9 +159,7 @@ adopt_unnamed (GraftGrouping *grouping)
   for (guint op = 0; op < grouping->n_operators; op++)
     if (grouping->scopes[op] == NULL)
       {
-        gboolean is_data = grouping->roles[grouping->operators[op]->id] & GRAFT_NODE_DATA;
-
-        grouping->scopes[op] = !is_data || steps[op] <= MAX_ADOPTION_STEPS
+        grouping->scopes[op] = !graft_grouping_is_data (grouping, op) || steps[op] <= MAX_ADOPTION_STEPS
                                    ? of_readers[op]
                                    : scope_between (grouping, op, of_readers[op]);
       }
@@ -179,8 +176,27 @@ graft_grouping_find_scopes (GraftGrouping *grouping)
   grouping->root->name = grouping->root->path = "";
   grouping->scopes = graft_arena_new0 (grouping->arena, GraftScope *, grouping->n_operators);
   for (guint op = 0; op < grouping->n_operators; op++)
-    grouping->scopes[op] = read_scope (&reader, grouping->operators[op]);
+    grouping->scopes[op] =
+        grouping->flags & GRAFT_FIND_MODULES ? read_scope (&reader, grouping->operators[op]) : grouping->root;
   adopt_unnamed (grouping);
+}
+
+void
+graft_grouping_add_idiom (GraftGrouping *grouping, const GraftIdiom *idiom, const guint *members, guint count)
+{
+  GraftScope *scope = graft_arena_new0 (grouping->arena, GraftScope, 1);
+
+  for (guint i = 0; i < count; i++)
+    {
+      if (grouping->has_box[members[i]])
+        scope->parent = common_scope (scope->parent, grouping->scopes[members[i]]);
+      grouping->scopes[members[i]] = scope;
+      grouping->has_box[members[i]] = i == 0;
+    }
+  grouping->categories[members[0]] = idiom->category;
+  scope->depth = scope->parent->depth + 1;
+  scope->idiom = idiom;
+  scope->n_members = count;
 }
 
 GraftScope *

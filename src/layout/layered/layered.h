@@ -22,6 +22,7 @@ typedef struct
   double room_right, room_below; /* kept free beyond the box, for labels */
   guint weight;                  /* 0 for a helper, which stays next to its readers */
   gboolean unordered_inputs;     /* its links' offsets are the layout's to choose */
+  gboolean stays_on_top;         /* however far down its readers are */
   double x, y;                   /* result */
 } GraftVertex;
 

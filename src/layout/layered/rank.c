@@ -104,7 +104,8 @@ sink_to_readers (Ranking *ranking)
 
       GRAFT_FOR_EACH_IN_BUCKET (link, ranking->outgoing, v)
       lowest = MIN (lowest, solver->rank[solver->links[link].target] - 1);
-      if (lowest == GRAFT_NONE || solver->vertices[v].kind == GRAFT_VERTEX_ENTRY)
+      if (lowest == GRAFT_NONE || solver->vertices[v].kind == GRAFT_VERTEX_ENTRY
+          || solver->vertices[v].stays_on_top)
         continue;
       if (!branches[v])
         {

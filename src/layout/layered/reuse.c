@@ -6,7 +6,7 @@ same_vertex (const GraftVertex *a, const GraftVertex *b)
 {
   return a->kind == b->kind && a->width == b->width && a->height == b->height
          && a->room_right == b->room_right && a->room_below == b->room_below && a->weight == b->weight
-         && a->unordered_inputs == b->unordered_inputs;
+         && a->unordered_inputs == b->unordered_inputs && a->stays_on_top == b->stays_on_top;
 }
 
 static gboolean

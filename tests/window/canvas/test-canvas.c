@@ -214,7 +214,6 @@ test_keys (void)
   press (&shown, "End");
   g_assert_cmpstr (graft_document_get_selected_value (shown.document)->name, ==, "y");
 
-  press (&shown, "ctrl+h");
   g_assert_false (graft_canvas_locate_node (shown.canvas, node_id (&shown, "s"), &bounds));
   graft_canvas_reveal_node (shown.canvas, node_id (&shown, "s"));
   settle (&shown);
@@ -428,14 +427,87 @@ test_selected_group_goes (void)
 }
 
 static void
-test_escape_from_hidden_node (void)
+test_switches (void)
 {
   Shown shown = show (SMALL);
 
-  click (&shown, node_at (&shown, "s"));
-  press (&shown, "ctrl+h");
-  press (&shown, "Escape");
-  g_assert_cmpuint (count_selected (&shown), ==, 0);
+  click (&shown, node_at (&shown, "a"));
+  press (&shown, "ctrl+h ctrl+l ctrl+u");
+  g_assert_cmpfloat (node_at (&shown, "s").x, >, node_at (&shown, "b").x);
+  g_assert_cmpuint (graft_scene_find_node (shown.canvas->scene, node_id (&shown, "b"))->n_rows, ==, 1);
+  press (&shown, "Right");
+  g_assert_cmpstr (selected_node (&shown), ==, "b");
+  press (&shown, "ctrl+h ctrl+l ctrl+u");
+  g_assert_true (graft_canvas_is_folded (shown.canvas, node_id (&shown, "s")));
+  ui_close (shown.workspace);
+}
+
+static void
+test_unfolding (void)
+{
+  Shown shown =
+      show ("input x float32[4]; init s float32[]=0.1; init z int8[]=0; q = QuantizeLinear(x, s, z)\n"
+            "d = DequantizeLinear(q, s, z); g = Sigmoid(d); y = Mul(d, g); output y");
+  graphene_rect_t bounds;
+
+  g_assert_cmpuint (shown.canvas->scene->n_boxes, ==, 3);
+  g_assert_true (graft_canvas_locate_edge (shown.canvas, value_id (&shown, "d"), &bounds));
+  ui_double_click_at (shown.widget, middle (bounds).x, middle (bounds).y);
+  settle (&shown);
+  assert_in_sight (&shown, "q");
+  press (&shown, "Escape ctrl+bracketleft");
+  g_assert_cmpuint (shown.canvas->scene->n_boxes, ==, 3);
+
+  press (&shown, "ctrl+f");
+  ui_type ("op:Sigmoid");
+  press (&shown, "Return");
+  UI_WAIT_UNTIL (graft_canvas_locate_node (shown.canvas, node_id (&shown, "g"), &bounds));
+  g_assert_cmpstr (selected_node (&shown), ==, "g");
+
+  /* A scale is read by folded nodes alone. */
+  graft_document_select_value (shown.document, value_id (&shown, "s"));
+  graft_document_reveal_selection (shown.document);
+  settle (&shown);
+  g_assert_true (graft_canvas_locate_value (shown.canvas, value_id (&shown, "s"), &bounds));
+  ui_close (shown.workspace);
+}
+
+static void
+test_opening_shows_inputs (void)
+{
+  g_autoptr (GString) text = g_string_new ("input v0 float32[8]; input late float32[8]\n");
+  graphene_rect_t bounds;
+
+  for (int i = 0; i < 40; i++)
+    g_string_append_printf (text, "v%d = Relu(v%d)\n", i + 1, i);
+  g_string_append (text, "y = Add(v40, late); output y");
+
+  Shown shown = show (text->str);
+
+  g_assert_true (graft_canvas_locate_value (shown.canvas, value_id (&shown, "late"), &bounds));
+  g_assert_true (graphene_rect_contains_rect (
+      &GRAPHENE_RECT_INIT (0, 0, shown.canvas->width, shown.canvas->height), &bounds));
+  assert_in_sight (&shown, "v1");
+  ui_close (shown.workspace);
+}
+
+static void
+test_panel_spares_selection (void)
+{
+  Shown shown = show_blocks (4);
+  int width, height;
+
+  gtk_window_get_default_size (GTK_WINDOW (shown.workspace), &width, &height);
+  gtk_window_set_default_size (GTK_WINDOW (shown.workspace), 1280, 720);
+  UI_WAIT_UNTIL (gtk_widget_get_height (GTK_WIDGET (shown.workspace)) <= 720);
+  click (&shown, node_at (&shown, "/block.0/n4"));
+  press (&shown, "shift+F9");
+  assert_in_sight (&shown, "/block.0/n4");
+  g_assert_cmpint (shown.canvas->width, >, 900);
+  g_assert_false (gtk_widget_get_mapped (shown.canvas->minimap));
+  press (&shown, "shift+F9");
+  g_assert_nonnull (ui_lookup (NULL, "Outline"));
+  gtk_window_set_default_size (GTK_WINDOW (shown.workspace), width, height);
   ui_close (shown.workspace);
 }
 
@@ -493,7 +565,10 @@ main (int argc, char **argv)
   g_test_add_func ("/canvas/cancel-leaves-nothing-stale", test_cancel_leaves_nothing_stale);
   g_test_add_func ("/canvas/selected-group-grows", test_selected_group_grows);
   g_test_add_func ("/canvas/selected-group-goes", test_selected_group_goes);
-  g_test_add_func ("/canvas/escape-from-hidden-node", test_escape_from_hidden_node);
+  g_test_add_func ("/canvas/switches", test_switches);
+  g_test_add_func ("/canvas/unfolding", test_unfolding);
+  g_test_add_func ("/canvas/opening-shows-inputs", test_opening_shows_inputs);
+  g_test_add_func ("/canvas/panel-spares-selection", test_panel_spares_selection);
   g_test_add_func ("/canvas/export", test_export);
   g_test_add_func ("/canvas/whole-picture-stays-in-sight", test_whole_picture_stays_in_sight);
   return ui_run ();

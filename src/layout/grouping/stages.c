@@ -1,0 +1,150 @@
+/* Divides a network without module names into stages, one for each resolution, and finds what is in them. */
+#include "layout/grouping/structure.h"
+
+/* Fewer boxes than these read well as they are, at the top and within a module. */
+#define MIN_NAMELESS_BOXES 16
+#define MIN_NAMELESS_BOXES_IN_MODULE 60
+
+const GraftInfo *
+graft_grouping_get_feature_map (const GraftGrouping *grouping, guint position)
+{
+  guint op = grouping->order[position];
+  const GraftNode *node = grouping->operators[op];
+  const GraftInfo *info;
+
+  if (!grouping->has_box[op] || graft_node_get_output (node, 0) == NULL
+      || g_str_has_prefix (node->op_type, "Nhwc")
+      || !(grouping->categories[op] == GRAFT_CATEGORY_POOL || graft_node_convolves (node)
+           || graft_node_resizes (node)))
+    return NULL;
+  info = graft_shapes_get (grouping->shapes, node->outputs[0]);
+  /* What is pooled to one pixel serves a gate or the classifier. */
+  for (int axis = 2; axis < info->rank; axis++)
+    if (!graft_dim_is (info->dims[axis], 1) && !graft_dim_is_unknown (info->dims[axis]))
+      return info;
+  return NULL;
+}
+
+gboolean
+graft_feature_maps_differ (const GraftInfo *a, const GraftInfo *b)
+{
+  for (int axis = 2; axis < MIN (a->rank, b->rank); axis++)
+    if (!graft_dim_same (a->dims[axis], b->dims[axis]))
+      return TRUE;
+  return a->rank != b->rank;
+}
+
+typedef struct
+{
+  guint start, end;
+  const GraftInfo *map; /* its last */
+} Stage;
+
+static const GraftInfo *
+find_last_map (const GraftGrouping *grouping, guint start, guint end)
+{
+  const GraftInfo *map = NULL;
+
+  while (map == NULL && end > start)
+    map = graft_grouping_get_feature_map (grouping, --end);
+  return map;
+}
+
+static gboolean
+follows_convolution (const GraftGrouping *grouping, guint op)
+{
+  GraftCategory category = grouping->categories[op];
+
+  return graft_grouping_is_data (grouping, op)
+         && (!grouping->has_box[op] || category == GRAFT_CATEGORY_ACTIVATION
+             || category == GRAFT_CATEGORY_NORMALIZATION);
+}
+
+static GArray *
+list_stages (const GraftShelf *shelf, guint start, guint end)
+{
+  const GraftGrouping *grouping = shelf->grouping;
+  GArray *stages = g_array_new (FALSE, FALSE, sizeof (Stage));
+  Stage *last = NULL;
+
+  for (guint at = start, next, after_data = start; at < end; at = next)
+    {
+      const GraftInfo *map = find_last_map (grouping, at, next = graft_shelf_skip (shelf, at));
+      guint op = grouping->order[next - 1];
+
+      if (map != NULL && (last == NULL || graft_feature_maps_differ (last->map, map)))
+        {
+          if (last != NULL)
+            last->end = after_data;
+          g_array_append_val (stages, ((Stage){ after_data }));
+          last = &g_array_index (stages, Stage, stages->len - 1);
+        }
+      if (map != NULL)
+        last->map = map;
+      if (map != NULL || (last != NULL && last->end == after_data && follows_convolution (grouping, op)))
+        last->end = next;
+      if (graft_grouping_is_data (grouping, op) && !graft_node_is (grouping->operators[op], "Pad"))
+        after_data = next;
+    }
+  return stages;
+}
+
+static void
+wrap_stage (GraftShelf *shelf, const Stage *stage, guint number)
+{
+  GraftDim channels = stage->map->dims[1];
+  g_autofree char *name =
+      graft_dim_is_int (channels) && channels.value > 1
+          ? g_strdup_printf (_ ("Stage %u, %lld channels"), number, (long long) channels.value)
+          : g_strdup_printf (_ ("Stage %u"), number);
+  GraftStretch *wrapped, *only;
+
+  graft_shelf_wrap_repeats (shelf, stage->start, stage->end);
+  wrapped = graft_shelf_wrap (shelf, GRAFT_GROUP_BLOCK, name, "stage", stage->start, stage->end);
+  only = wrapped->first_child;
+  /* One frame does for a stage that is a single block or series. */
+  if (only != NULL && only->group.n_boxes == wrapped->group.n_boxes)
+    {
+      wrapped->group.n_repeats = only->group.n_repeats;
+      wrapped->group.alike = only->group.alike;
+      wrapped->first_child = only->first_child;
+    }
+}
+
+static void
+wrap_gap (GraftShelf *shelf, guint start, guint end)
+{
+  g_autoptr (GArray) stages = NULL;
+
+  graft_shelf_wrap_blocks (shelf, start, end);
+  stages = list_stages (shelf, start, end);
+  for (guint i = 0; stages->len > 2 && i < stages->len; i++)
+    {
+      const Stage *stage = &g_array_index (stages, Stage, i);
+
+      if (graft_grouping_count_boxes (shelf->grouping, stage->start, stage->end) < GRAFT_MIN_GROUP_BOXES)
+        continue;
+      graft_shelf_wrap_repeats (shelf, start, stage->start);
+      wrap_stage (shelf, stage, ++shelf->grouping->n_stages);
+      start = stage->end;
+    }
+  graft_shelf_wrap_repeats (shelf, start, end);
+}
+
+void
+graft_grouping_wrap_structure (GraftGrouping *grouping, GraftStretch *parent)
+{
+  guint least = parent->group.key[0] == '\0' ? MIN_NAMELESS_BOXES : MIN_NAMELESS_BOXES_IN_MODULE;
+  GraftShelf shelf;
+
+  if (parent->group.n_boxes < least)
+    return;
+  shelf = graft_shelf_open (grouping, parent);
+  for (guint start = parent->start, end; start < parent->end; start = graft_shelf_skip (&shelf, end))
+    {
+      end = graft_shelf_find_gap_end (&shelf, start);
+      if (graft_grouping_count_boxes (grouping, start, end) >= least)
+        wrap_gap (&shelf, start, end);
+    }
+  graft_shelf_close (&shelf);
+}
