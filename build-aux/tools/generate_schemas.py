@@ -182,8 +182,7 @@ def operator_lines(name: str, forms: dict[int, Any]) -> Iterator[str]:
 def collect() -> dict[str, dict[str, dict[int, Any]]]:
     domains: dict[str, dict[str, dict[int, Any]]] = defaultdict(lambda: defaultdict(dict))
     for schema in onnx.defs.get_all_schemas_with_history():
-        if schema.domain != "ai.onnx.preview":
-            domains[schema.domain][schema.name][schema.since_version] = schema
+        domains[schema.domain][schema.name][schema.since_version] = schema
     for schema in get_all_operator_schema():
         if schema.domain in ("", "com.microsoft"):
             domains[schema.domain][schema.name].setdefault(schema.since_version, schema)

@@ -78,6 +78,8 @@ print_json (const Summary *summary)
     graft_json_add_int (json, "macs", summary->cost.macs.value);
   else
     graft_json_add_string (json, "macs", graft_dim_is_unknown (summary->cost.macs) ? NULL : macs);
+  if (summary->cost.uncounted != NULL)
+    graft_json_add_string (json, "uncounted_node", graft_node_get_label (summary->cost.uncounted));
   graft_json_print (json_builder_end_object (json));
 }
 
@@ -94,11 +96,20 @@ print_values (const char *heading, const Summary *summary, const GPtrArray *valu
     }
 }
 
+static char *
+dup_macs_text (const GraftCost *cost)
+{
+  if (cost->uncounted != NULL)
+    return g_strdup_printf (_ ("unknown, because the work of “%s” (%s) cannot be counted"),
+                            graft_node_get_label (cost->uncounted), cost->uncounted->op_type);
+  return graft_dim_is_unknown (cost->macs) ? g_strdup (_ ("unknown")) : graft_dim_to_string (cost->macs);
+}
+
 static void
 print_text (const Summary *summary)
 {
   const GraftModel *model = summary->model;
-  g_autofree char *macs = graft_dim_to_string (summary->cost.macs);
+  g_autofree char *macs = dup_macs_text (&summary->cost);
   g_autofree char *bytes = g_format_size (summary->cost.bytes);
 
   if (*model->producer_name != '\0')
@@ -109,8 +120,7 @@ print_text (const Summary *summary)
                      graft_domain_get_shown (g_array_index (model->opsets, GraftOpset, i).domain),
                      (long long) g_array_index (model->opsets, GraftOpset, i).version);
   graft_cli_print (_ ("Nodes: %u\nParameters: %lld (%s)\nMACs: %s\n"), summary->n_nodes,
-                   (long long) summary->cost.parameters, bytes,
-                   graft_dim_is_unknown (summary->cost.macs) ? _ ("unknown") : macs);
+                   (long long) summary->cost.parameters, bytes, macs);
   print_values (_ ("Inputs"), summary, summary->inputs);
   print_values (_ ("Outputs"), summary, summary->outputs);
   graft_cli_print ("\n%s\n", _ ("Operators"));

@@ -5,12 +5,19 @@
 
 #define LINE_WIDTH 100
 
-static gboolean
-is_computed (const GraftSchema *schema)
+typedef enum
+{
+  SUPPORTED,
+  SHAPES_ONLY,
+  NOT_SUPPORTED,
+} Support;
+
+static Support
+get_support (const GraftSchema *schema)
 {
   const GraftOp *op = graft_op_find (schema->domain, schema->name);
 
-  return graft_op_can_run (op);
+  return op == NULL ? NOT_SUPPORTED : graft_op_can_run (op) ? SUPPORTED : SHAPES_ONLY;
 }
 
 static void
@@ -34,7 +41,9 @@ print_json (const GPtrArray *domains)
           graft_json_add_string (json, "name", schema->name);
           graft_json_add_int (json, "first_opset", graft_schema_first_opset (schema->domain, schema->name));
           graft_json_add_member (json, "supported");
-          json_builder_add_boolean_value (json, is_computed (schema));
+          json_builder_add_boolean_value (json, get_support (schema) == SUPPORTED);
+          graft_json_add_member (json, "shapes");
+          json_builder_add_boolean_value (json, get_support (schema) != NOT_SUPPORTED);
           json_builder_end_object (json);
         }
     }
@@ -44,7 +53,7 @@ print_json (const GPtrArray *domains)
 }
 
 static void
-print_names (const char *heading, const GPtrArray *schemas, gboolean extension, gboolean computed,
+print_names (const char *heading, const GPtrArray *schemas, gboolean extension, Support support,
              gboolean as_markdown)
 {
   g_autoptr (GString) names = g_string_new (NULL);
@@ -56,7 +65,7 @@ print_names (const char *heading, const GPtrArray *schemas, gboolean extension, 
       const GraftSchema *schema = g_ptr_array_index (schemas, i);
       gboolean wraps = names->len - line_start + strlen (schema->name) + 3 > LINE_WIDTH;
 
-      if (schema->extension != extension || is_computed (schema) != computed)
+      if (schema->extension != extension || get_support (schema) != support)
         continue;
       if (count++ > 0)
         g_string_append (names, wraps ? ",\n" : ", ");
@@ -76,10 +85,11 @@ print_domain (const char *domain, gboolean as_markdown)
                                             graft_schema_newest_opset (domain));
 
   graft_cli_print (as_markdown ? "\n## %s\n" : "\n== %s ==\n", title);
-  print_names (_ ("Supported"), schemas, FALSE, TRUE, as_markdown);
-  print_names (_ ("Not supported"), schemas, FALSE, FALSE, as_markdown);
-  print_names (_ ("Added by ONNX Runtime, supported"), schemas, TRUE, TRUE, as_markdown);
-  print_names (_ ("Added by ONNX Runtime, not supported"), schemas, TRUE, FALSE, as_markdown);
+  print_names (_ ("Supported"), schemas, FALSE, SUPPORTED, as_markdown);
+  print_names (_ ("Shapes only"), schemas, FALSE, SHAPES_ONLY, as_markdown);
+  print_names (_ ("Not supported"), schemas, FALSE, NOT_SUPPORTED, as_markdown);
+  print_names (_ ("Added by ONNX Runtime, supported"), schemas, TRUE, SUPPORTED, as_markdown);
+  print_names (_ ("Added by ONNX Runtime, not supported"), schemas, TRUE, NOT_SUPPORTED, as_markdown);
 }
 
 static void
@@ -91,6 +101,7 @@ print_text (const GPtrArray *domains, gboolean as_markdown)
   graft_cli_print (
       "%s\n",
       _ ("Graft infers the shapes of a supported operator and computes it; for ai.onnx, from opset 7 on.\n"
+         "Of some operators, mostly those that only a GPU runs, it infers the shapes and no more.\n"
          "Any other operator is still shown, edited and saved. Its outputs take the shapes stored in the\n"
          "file, and a run computes everything that does not depend on it."));
   if (as_markdown)

@@ -1,6 +1,7 @@
 #include "cost/cost.h"
 
-#include "cost/macs.h"
+#include "cost/layer.h"
+#include "ops/op.h"
 
 typedef struct
 {
@@ -9,6 +10,31 @@ typedef struct
   GraftCost cost;
   guint depth; /* of bodies, whose number of runs is not known */
 } Tally;
+
+/* Packed weights may be reshaped on their way to the node that unpacks them. */
+#define MAX_RESHAPES 3
+
+/* Returns: how many of the model's own numbers the @elements of @value are to its readers */
+static gint64
+count_parameters (const GraftShapes *shapes, const GraftValue *value, gint64 elements, int reshapes)
+{
+  gint64 most = value == NULL || value->n_uses == 0 ? elements : 0;
+
+  for (guint i = 0; value != NULL && i < value->n_uses; i++)
+    {
+      const GraftUse *use = &value->uses[i];
+      const GraftOp *op = graft_op_for_node (use->node);
+      GraftInputRole role = graft_op_get_input_trait (op, use->index)->role;
+      GraftDim packed = graft_node_count_packed (shapes, use->node, use->index);
+
+      if (role == GRAFT_INPUT_MOVED && op->axes == GRAFT_AXES_RESHAPE && reshapes < MAX_RESHAPES)
+        packed = graft_dim_int (
+            count_parameters (shapes, graft_node_get_output (use->node, 0), elements, reshapes + 1));
+      if (role != GRAFT_INPUT_SCALE && role != GRAFT_INPUT_ZERO_POINT)
+        most = MAX (most, graft_dim_is_int (packed) ? packed.value : elements);
+    }
+  return most;
+}
 
 static void
 add_constant (Tally *tally, const GraftValue *value)
@@ -24,7 +50,8 @@ add_constant (Tally *tally, const GraftValue *value)
   tally->cost.bytes += graft_weight_get_byte_size (weight);
   if (info->dtype != GRAFT_DTYPE_INT64 && info->dtype != GRAFT_DTYPE_BOOL && count.value > 0
       && count.value <= GRAFT_MAX_ELEMENTS && tally->cost.parameters < G_MAXINT64 / 2)
-    tally->cost.parameters += count.value;
+    tally->cost.parameters +=
+        MIN (count_parameters (tally->shapes, value, count.value, 0), 8 * GRAFT_MAX_ELEMENTS);
 }
 
 static void add_node (Tally *tally, const GraftNode *node);
@@ -54,8 +81,12 @@ add_node (Tally *tally, const GraftNode *node)
   if (function != NULL)
     add_body (tally, function->body);
 
-  else if (graft_node_count_macs (tally->shapes, node, &macs))
-    tally->cost.macs = tally->depth > 0 ? graft_dim_unknown () : graft_dim_add (tally->cost.macs, macs);
+  macs = function != NULL ? graft_dim_int (0) : graft_node_count_macs (tally->shapes, node);
+  if (tally->depth > 0 && !graft_dim_is (macs, 0))
+    macs = graft_dim_unknown ();
+  if (graft_dim_is_unknown (macs) && tally->cost.uncounted == NULL)
+    tally->cost.uncounted = node;
+  tally->cost.macs = graft_dim_add (tally->cost.macs, macs);
 }
 
 GraftCost

@@ -5,12 +5,15 @@
 
 typedef struct
 {
-  gint64 parameters; /* elements of constants, other than the int64 and bool ones that steer shapes */
-  guint64 bytes;     /* of all constants */
+  /* The numbers in constants, with packed weights unpacked. The scales and zero points of quantisation are
+   * left out, as are the int64 and bool constants that steer shapes. */
+  gint64 parameters;
+  guint64 bytes; /* of all constants */
 
-  /* Of convolutions, matrix products, recurrent layers and attention. Unknown if any share of it is,
-   * as inside a loop, a branch or a function. */
+  /* Of convolutions, matrix products, recurrent layers and attention. Unknown if any share of it is: that of
+   * an operator that Graft does not know, or of a layer inside a loop, a branch or a function. */
   GraftDim macs;
+  const GraftNode *uncounted; /* nullable: the first node whose share is unknown */
 } GraftCost;
 
 /** A constant that several of @nodes read counts once. */

@@ -1,1 +1,1 @@
-core_sources += files('cost.c', 'macs.c', 'operator-counts.c')
+core_sources += files('cost.c', 'layer.c', 'operator-counts.c')

@@ -158,6 +158,12 @@ graft_composer_input (const GraftComposer *c, guint index)
 }
 
 const GraftInfo *
+graft_composer_keep (GraftComposer *c, const GraftInfo *value)
+{
+  return keep (c, graft_info_ref (value), -1);
+}
+
+const GraftInfo *
 graft_composer_float (GraftComposer *c, float value)
 {
   return keep_tensor (c, graft_tensor_new_from_data (GRAFT_DTYPE_FLOAT32, 0, NULL, &value), -1);

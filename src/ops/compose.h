@@ -75,6 +75,7 @@ const GraftInfo *graft_composer_call (GraftComposer *c, const GraftCall *call);
 
 /** Returns: (nullable): %NULL if it is omitted */
 const GraftInfo *graft_composer_input (const GraftComposer *c, guint index);
+const GraftInfo *graft_composer_keep (GraftComposer *c, const GraftInfo *value);
 const GraftInfo *graft_composer_float (GraftComposer *c, float value);
 const GraftInfo *graft_composer_ints (GraftComposer *c, int count, const gint64 *values);
 const GraftInfo *graft_composer_cast (GraftComposer *c, const GraftInfo *value, GraftDType dtype);

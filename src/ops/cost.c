@@ -61,16 +61,36 @@ projecting_attention_macs (GraftOpContext *ctx)
                         graft_dim_mul (graft_dim_add (queries, results), keys));
 }
 
+static GraftDim
+predictor_macs (GraftOpContext *ctx)
+{
+  GraftDim rows = graft_op_input_rank (ctx, 0) == 1 ? graft_dim_int (1) : graft_op_input_dim (ctx, 0, 0);
+  guint count;
+
+  graft_op_floats (ctx, "support_vectors", &count);
+  if (count == 0)
+    graft_op_floats (ctx, "coefficients", &count);
+  return graft_dim_mul (rows, graft_dim_int (count));
+}
+
+static GraftDim
+unknown_macs (GraftOpContext *ctx)
+{
+  return graft_dim_unknown ();
+}
+
 const GraftOpCost graft_conv_cost = { conv_macs };
 const GraftOpCost graft_conv_transpose_cost = { conv_transpose_macs };
 const GraftOpCost graft_product_cost = { product_macs };
 const GraftOpCost graft_recurrent_cost = { recurrent_macs };
 const GraftOpCost graft_projecting_attention_cost = { projecting_attention_macs };
+const GraftOpCost graft_predictor_cost = { predictor_macs };
+const GraftOpCost graft_unknown_cost = { unknown_macs };
 
 GraftDim
 graft_count_stated_weights (GraftOpContext *ctx, guint index)
 {
-  if ((int) index != graft_op_find_input (ctx->op, GRAFT_INPUT_WEIGHTS))
+  if ((int) index != weights_of (ctx))
     return graft_dim_unknown ();
   return graft_dim_mul (graft_dim_int (graft_op_int (ctx, "K", 0)),
                         graft_dim_int (graft_op_int (ctx, "N", 0)));
@@ -80,4 +100,12 @@ GraftDim
 graft_count_unpacked (GraftOpContext *ctx, guint index)
 {
   return index == 0 ? graft_info_count (ctx->outputs[0]) : graft_dim_unknown ();
+}
+
+GraftDim
+graft_count_nibbles (GraftOpContext *ctx, guint index)
+{
+  return (int) index == weights_of (ctx)
+             ? graft_dim_mul (graft_info_count (ctx->inputs[index]), graft_dim_int (2))
+             : graft_dim_unknown ();
 }

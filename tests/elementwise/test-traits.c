@@ -19,7 +19,8 @@ check_inputs (const GraftOp *op, const GraftSchema *schema)
     {
       const GraftInputTrait *trait = graft_op_get_input_trait (op, i);
 
-      if (trait->role == GRAFT_INPUT_PLAIN && takes_only_whole_numbers (&schema->inputs[i]))
+      if (graft_op_can_run (op) && trait->role == GRAFT_INPUT_PLAIN
+          && takes_only_whole_numbers (&schema->inputs[i]))
         g_test_fail_printf ("%s does not say what its input %s means", op->name, schema->inputs[i].name);
       if (trait->table >= schema->n_inputs)
         g_test_fail_printf ("Input %s of %s is bounded by no input", schema->inputs[i].name, op->name);
@@ -34,7 +35,7 @@ check_operator (const GraftOp *op, const GraftSchema *schema)
 
   if (op->axes == GRAFT_AXES_UNSET)
     g_test_fail_printf ("%s has no class of axes", op->name);
-  if (multiplies && op->cost == NULL && !g_str_equal (schema->domain, "ai.onnx.ml"))
+  if (multiplies && op->cost == NULL && !g_str_has_prefix (op->name, "TreeEnsemble"))
     g_test_fail_printf ("%s has no cost", op->name);
   if (computes != graft_op_can_run (op))
     g_test_fail_printf ("%s must have either a kernel or GRAFT_OP_SHAPES_ONLY", op->name);

@@ -20,6 +20,8 @@ class Case:
     # Integer results may be off by so much, where the last bit of a float decides a rounding.
     slack: int = 0
     omitted_outputs: tuple[int, ...] = ()
+    # ONNX Runtime needs to be told their type.
+    float_outputs: tuple[int, ...] = ()
     # Only their shapes are compared.
     unchecked_outputs: tuple[int, ...] = ()
 
@@ -266,7 +268,15 @@ def attention(rng: Rng) -> Case:
     return Case("Attention", [*tensors, mask, *cache], attributes, 3 if past else 1, opset=23)
 
 
+def oversized_pool(rng: Rng) -> Case:
+    """One pixel, since a larger size would be a symbol, which is taken to fit the window."""
+    attributes = {"kernel_shape": [ints(rng, 2, 4, 1)[0], 3], "strides": [pick(rng, 3, 4), 3]}
+    op, more = pick(rng, ("MaxPool", {}), ("AveragePool", {}), ("AveragePool", {"count_include_pad": 1}))
+    return Case(op, [reals(rng, 2, 3, 1, 1)], attributes | more | pick(rng, {}, {"pads": [1, 0, 0, 1]}))
+
+
 MAKERS: list[Maker] = [
+    oversized_pool,
     conv,
     conv_3x3,
     conv_transpose,

@@ -9,6 +9,7 @@ import zlib
 from pathlib import Path
 
 import decoder_cases
+import fused_cases
 import layer_cases
 import microsoft_cases
 import numpy as np
@@ -17,6 +18,12 @@ import quantized_cases
 from layer_cases import Case
 from onnx import helper, numpy_helper
 from side_by_side import Arrays, Mismatch, call, compare, run_graft, run_reference
+
+
+def declare_output(case: Case, index: int) -> onnx.ValueInfoProto:
+    if index in case.float_outputs:
+        return helper.make_tensor_value_info(f"y{index}", onnx.TensorProto.FLOAT, None)
+    return onnx.ValueInfoProto(name=f"y{index}")
 
 
 def build_model(case: Case, data: np.ndarray) -> onnx.ModelProto:
@@ -28,7 +35,7 @@ def build_model(case: Case, data: np.ndarray) -> onnx.ModelProto:
         [helper.make_node(case.op, names, outputs, domain=case.domain, **case.attributes)],
         case.op,
         [helper.make_tensor_value_info("x0", helper.np_dtype_to_tensor_dtype(data.dtype), symbols)],
-        [onnx.ValueInfoProto(name=name) for name in outputs if name],
+        [declare_output(case, i) for i, name in enumerate(outputs) if name],
         [numpy_helper.from_array(value, f"x{i}") for i, value in enumerate(case.inputs) if i and value is not None],
     )
     opsets = [helper.make_opsetid("", case.opset), helper.make_opsetid("com.microsoft", 1)]
@@ -70,7 +77,7 @@ def main() -> int:
     parser.add_argument("--only", default="", help="the groups whose name contains this")
     arguments = parser.parse_args()
 
-    modules = (layer_cases, microsoft_cases, quantized_cases, decoder_cases)
+    modules = (layer_cases, microsoft_cases, quantized_cases, decoder_cases, fused_cases)
     makers = [make for module in modules for make in module.MAKERS if arguments.only in make.__name__]
     failed = 0
     with tempfile.TemporaryDirectory() as folder:

@@ -66,6 +66,7 @@ def multi_head(rng: Rng) -> Case:
     queries, past = pick(rng, 1, 6), pick(rng, 0, 3)
     keys = queries if past else pick(rng, queries, 9)
     causal = pick(rng, 0, 1) if queries in (1, keys) else 0
+    outputs = pick(rng, 3, 3 if causal else 4) if past else 1
     cached = not past and rng.random() < 0.3
     inputs = [
         reals(rng, 2, queries, 16),
@@ -75,7 +76,9 @@ def multi_head(rng: Rng) -> Case:
         sometimes(rng, reals(rng, pick(rng, 1, 2), pick(rng, 1, 2), queries, past + keys)),
         *(reals(rng, 2, 2, past, 8) for _ in range(2 if past else 0)),
     ]
-    return microsoft("MultiHeadAttention", inputs, {"num_heads": 2, "unidirectional": causal}, 3 if past else 1)
+    case = microsoft("MultiHeadAttention", inputs, {"num_heads": 2, "unidirectional": causal}, outputs)
+    case.float_outputs = (3,)
+    return case
 
 
 def group_query(rng: Rng) -> Case:
@@ -140,6 +143,7 @@ def fused_conv(rng: Rng) -> Case:
         rng,
         ("Relu", []),
         ("Tanh", []),
+        ("HardSwish", []),
         ("Sigmoid", []),
         ("LeakyRelu", [0.1]),
         ("Clip", [0.0, 6.0]),

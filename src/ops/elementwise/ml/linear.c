@@ -1,4 +1,5 @@
 /* LinearClassifier and LinearRegressor. */
+#include "ops/cost.h"
 #include "ops/elementwise/families.h"
 #include "ops/elementwise/ml/predictor.h"
 
@@ -71,8 +72,8 @@ run_linear (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "LinearClassifier", shape_linear, run_linear, .axes = GRAFT_AXES_LEADING },
-  { "LinearRegressor", shape_linear, run_linear, .axes = GRAFT_AXES_LEADING },
+  { "LinearClassifier", shape_linear, run_linear, .axes = GRAFT_AXES_LEADING, .cost = &graft_predictor_cost },
+  { "LinearRegressor", shape_linear, run_linear, .axes = GRAFT_AXES_LEADING, .cost = &graft_predictor_cost },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_ml_linear_ops, "ai.onnx.ml", ops);

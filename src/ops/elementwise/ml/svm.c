@@ -1,4 +1,5 @@
 /* SVMClassifier and SVMRegressor. Without support vectors, the coefficients are a linear model. */
+#include "ops/cost.h"
 #include "ops/elementwise/families.h"
 #include "ops/elementwise/ml/predictor.h"
 
@@ -282,8 +283,9 @@ run_machine (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "SVMClassifier", shape_classifier, run_machine, .axes = GRAFT_AXES_LEADING },
-  { "SVMRegressor", shape_regressor, run_machine, .axes = GRAFT_AXES_LEADING },
+  { "SVMClassifier", shape_classifier, run_machine, .axes = GRAFT_AXES_LEADING,
+    .cost = &graft_predictor_cost },
+  { "SVMRegressor", shape_regressor, run_machine, .axes = GRAFT_AXES_LEADING, .cost = &graft_predictor_cost },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_ml_svm_ops, "ai.onnx.ml", ops);

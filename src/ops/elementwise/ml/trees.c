@@ -53,7 +53,18 @@ check_choice (GraftOpContext *ctx, const char *name, gint64 most)
 static gboolean
 shape_ensemble (GraftOpContext *ctx)
 {
-  return check_choice (ctx, "aggregate_function", AGGREGATE_MAX)
+  static const char *const lists[][2] = {
+    { "nodes_featureids", "nodes_splits" },   { "nodes_truenodeids", "nodes_splits" },
+    { "nodes_falsenodeids", "nodes_splits" }, { "nodes_trueleafs", "nodes_splits" },
+    { "nodes_falseleafs", "nodes_splits" },   { "nodes_modes", "nodes_splits" },
+    { "leaf_targetids", "leaf_weights" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    if (!graft_table_require_count (ctx, lists[i][0], graft_op_attr (ctx, lists[i][0]),
+                                    graft_table_count (graft_op_attr (ctx, lists[i][1]))))
+      return FALSE;
+  return graft_op_require_rank (ctx, 0, 2, 2) && check_choice (ctx, "aggregate_function", AGGREGATE_MAX)
          && check_choice (ctx, "post_transform", GRAFT_POST_PROBIT)
          && graft_predictor_set_shapes (ctx, graft_op_input (ctx, 0)->dtype, count_targets (ctx));
 }

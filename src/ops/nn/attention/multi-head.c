@@ -87,15 +87,31 @@ enum
 };
 
 static gboolean
+is_packed (const GraftOpContext *ctx)
+{
+  return graft_op_input (ctx, 1) == NULL || graft_op_input (ctx, 2) == NULL;
+}
+
+/* Packed queries are [batch, tokens, heads, 3, size]. With only the keys and values packed they are plain. */
+static gboolean
+packed_rule (GraftOpContext *ctx)
+{
+  GraftDim width = graft_op_input_dim (ctx, 0, 2);
+
+  if (graft_op_input (ctx, 1) == NULL)
+    width = graft_dim_mul (width, graft_op_input_dim (ctx, 0, 4));
+  return graft_op_set_shape (
+      ctx, 0, graft_op_input_dtype (ctx, 0),
+      GRAFT_DIMS (graft_op_input_dim (ctx, 0, 0), graft_op_input_dim (ctx, 0, 1), width));
+}
+
+static gboolean
 read_multi_head_dims (GraftOpContext *ctx, GraftAttentionDims *dims)
 {
   gint64 heads;
 
-  if (graft_op_input (ctx, 1) == NULL || graft_op_input (ctx, 2) == NULL)
+  if (is_packed (ctx))
     return graft_refuse_feature (ctx, "packed QKV");
-  for (guint i = MULTI_PAST_LENGTH; i <= MULTI_INDIRECTION; i++)
-    if (graft_op_input (ctx, i) != NULL)
-      return graft_refuse_feature (ctx, graft_op_input_name (ctx, i));
   return graft_read_setting (ctx, "num_heads", 0, 1, &heads) && graft_op_require_rank (ctx, 0, 3, 3)
          && graft_expect_attention (ctx, heads, heads, MULTI_PAST_KEY, dims);
 }
@@ -106,8 +122,17 @@ multi_head_rule (GraftOpContext *ctx)
   GraftAttentionDims dims;
   GraftDim sizes;
 
+  if (is_packed (ctx))
+    return packed_rule (ctx);
   if (!read_multi_head_dims (ctx, &dims))
     return FALSE;
+  /* A cache whose length is given is a buffer that the outputs share. */
+  if (graft_op_input (ctx, MULTI_PAST_LENGTH) != NULL)
+    {
+      dims.total = dims.past;
+      return graft_set_attention_shapes (ctx, &dims, 3)
+             && graft_op_set_shape (ctx, 3, graft_op_input_dtype (ctx, 0), 4, NULL);
+    }
   sizes = graft_dim_add (graft_dim_add (dims.query.size, dims.key.size), dims.value.size);
   return graft_expect_shape (ctx, MULTI_BIAS, GRAFT_DIMS (graft_dim_mul (dims.query.heads, sizes)))
          && expect_padding_mask (ctx, MULTI_MASK, &dims, FALSE)
@@ -143,7 +168,10 @@ multi_head_kernel (GraftOpContext *ctx)
 
   if (!read_multi_head_dims (ctx, &dims))
     return FALSE;
-  if (graft_op_wants_output (ctx, 3))
+  for (guint i = MULTI_PAST_LENGTH; i <= MULTI_INDIRECTION; i++)
+    if (graft_op_input (ctx, i) != NULL)
+      return graft_refuse_feature (ctx, graft_op_input_name (ctx, i));
+  if (graft_op_wants_output (ctx, 3) && graft_op_int (ctx, "unidirectional", 0) != 0)
     return graft_refuse_feature (ctx, "qk");
   /* Nothing says which keys such queries line up with. */
   if (graft_op_int (ctx, "unidirectional", 0) != 0 && dims.query.tokens.value > 1
@@ -154,6 +182,8 @@ multi_head_kernel (GraftOpContext *ctx)
   attention.query = read_with_bias (&work, 0, &dims.query, 0);
   attention.key = read_with_bias (&work, 1, &dims.key, attention.heads * attention.key_size);
   attention.value = read_with_bias (&work, 2, &dims.value, 2 * attention.heads * attention.key_size);
+  attention.captured = graft_workspace_output (&work, 3, attention.dtype);
+  attention.captured_stage = GRAFT_SCORES_MASKED;
   graft_attention_use_cache (&work, &attention, MULTI_PAST_KEY, dims.past.value);
   return attend_with_padding (&work, &attention, MULTI_MASK, MULTI_SCORE_BIAS, dims.past.value);
 }
@@ -188,15 +218,17 @@ read_widths (GraftOpContext *ctx, GraftDim *widths)
 }
 
 static gboolean
+shares_buffer (const GraftOpContext *ctx)
+{
+  return graft_op_int (ctx, "past_present_share_buffer", 0) != 0;
+}
+
+static gboolean
 read_fused_dims (GraftOpContext *ctx, GraftAttentionDims *dims)
 {
   GraftDim widths[4];
   gint64 heads;
 
-  if (graft_op_int (ctx, "past_present_share_buffer", 0) != 0)
-    return graft_refuse_feature (ctx, "past_present_share_buffer");
-  if (graft_op_input_rank (ctx, FUSED_MASK) == 4)
-    return graft_refuse_feature (ctx, "mask_index[4D]");
   if (!graft_read_setting (ctx, "num_heads", 0, 1, &heads) || !graft_op_require_rank (ctx, 0, 3, 3)
       || !read_widths (ctx, widths) || !graft_expect_multiple (ctx, FUSED_WEIGHTS, widths[0], heads)
       || !graft_expect_multiple (ctx, FUSED_WEIGHTS, widths[2], heads))
@@ -210,7 +242,7 @@ read_fused_dims (GraftOpContext *ctx, GraftAttentionDims *dims)
   dims->value.size = graft_dim_floor_div (widths[2], graft_dim_int (heads));
   dims->past =
       graft_op_input (ctx, FUSED_PAST) != NULL ? graft_op_input_dim (ctx, FUSED_PAST, 3) : graft_dim_int (0);
-  dims->total = graft_dim_add (dims->past, dims->key.tokens);
+  dims->total = shares_buffer (ctx) ? dims->past : graft_dim_add (dims->past, dims->key.tokens);
   if ((graft_op_input (ctx, FUSED_PAST) != NULL || graft_op_wants_output (ctx, 1))
       && graft_dim_equal (widths[0], widths[2]) == GRAFT_NO)
     return graft_op_fail (ctx, GRAFT_ERROR_SHAPE,
@@ -229,8 +261,9 @@ fused_attention_rule (GraftOpContext *ctx)
   return read_fused_dims (ctx, &dims)
          && graft_expect_batched_shape (ctx, FUSED_PAST, 1,
                                         GRAFT_DIMS (two, value->batch, value->heads, dims.past, value->size))
-         && expect_padding_mask (ctx, FUSED_MASK, &dims, TRUE)
-         && graft_expect_scores (ctx, FUSED_SCORE_BIAS, &dims.query, dims.total)
+         && (shares_buffer (ctx) || graft_op_input_rank (ctx, FUSED_MASK) == 4
+             || (expect_padding_mask (ctx, FUSED_MASK, &dims, TRUE)
+                 && graft_expect_scores (ctx, FUSED_SCORE_BIAS, &dims.query, dims.total)))
          && graft_op_set_shape (
              ctx, 0, dtype,
              GRAFT_DIMS (value->batch, value->tokens, graft_dim_mul (value->heads, value->size)))
@@ -280,10 +313,11 @@ fused_attention_kernel (GraftOpContext *ctx)
   GraftAttentionDims dims;
   GraftAttention attention;
 
-  if (!read_fused_dims (ctx, &dims))
+  if (!read_fused_dims (ctx, &dims) || !graft_require_default (ctx, "do_rotary", 0)
+      || !graft_require_default (ctx, "past_present_share_buffer", 0))
     return FALSE;
-  if (graft_op_int (ctx, "do_rotary", 0) != 0)
-    return graft_refuse_feature (ctx, "do_rotary");
+  if (graft_op_input_rank (ctx, FUSED_MASK) == 4)
+    return graft_refuse_feature (ctx, "mask_index[4D]");
   attention = graft_attention_start (&work, &dims);
   if (!project (&work, &attention))
     return FALSE;

@@ -1,5 +1,6 @@
 #include "ops/nn/attention/rotary.h"
 
+#include "ops/compose.h"
 #include "ops/nn/attention/operands.h"
 #include "ops/nn/families.h"
 
@@ -52,9 +53,8 @@ static const Form standard_form = { 1, 3, FALSE };
 static const Form microsoft_form = { 2, 1, TRUE };
 
 static gboolean
-read_dims (GraftOpContext *ctx, GraftHeadDims *dims, GraftDim *pairs)
+read_dims (GraftOpContext *ctx, const Form *form, GraftHeadDims *dims, GraftDim *pairs)
 {
-  const Form *form = ctx->op->data;
   GraftDim any = graft_dim_unknown ();
   gint64 turned, heads;
 
@@ -92,7 +92,7 @@ rotary_rule (GraftOpContext *ctx)
   GraftHeadDims dims;
   GraftDim table[3];
 
-  if (!read_dims (ctx, &dims, &table[2]))
+  if (!read_dims (ctx, form, &dims, &table[2]))
     return FALSE;
   /* Without positions, the tables have a row for each token. ONNX Runtime's may be wider than needed. */
   table[0] = graft_dim_is (graft_op_input_dim (ctx, form->cosines, 0), 1) ? graft_dim_int (1) : dims.batch;
@@ -121,9 +121,7 @@ rotary_kernel (GraftOpContext *ctx)
   GraftHeads in, out;
   GraftDim pairs;
 
-  if (graft_op_int (ctx, "is_packed_batching", 0) != 0)
-    return graft_refuse_feature (ctx, "is_packed_batching");
-  if (!read_dims (ctx, &dims, &pairs))
+  if (!graft_require_default (ctx, "is_packed_batching", 0) || !read_dims (ctx, form, &dims, &pairs))
     return FALSE;
   rotation.pairs = pairs.value;
   positions = graft_workspace_broadcast (&work, form->positions, GRAFT_DTYPE_INT64, 2,
@@ -144,6 +142,60 @@ rotary_kernel (GraftOpContext *ctx)
   return graft_workspace_finish (&work);
 }
 
+/* Returns: for each pair of a head, which of the three positions of a token turns it */
+static const GraftInfo *
+assign_streams (GraftComposer *c)
+{
+  guint count;
+  const gint64 *sections = graft_op_ints (c->ctx, "mrope_section", &count);
+  gboolean interleaved = graft_op_int (c->ctx, "mrope_layout", 0) == 1;
+  g_autofree gint64 *streams = NULL;
+  int pairs = 0;
+
+  for (guint i = 0; i < count && pairs >= 0; i++)
+    pairs = count == 3 && sections[i] >= 0 && sections[i] <= G_MAXINT16 ? pairs + (int) sections[i] : -1;
+  if (pairs <= 0)
+    graft_op_fail (c->ctx, GRAFT_ERROR_ATTRIBUTE,
+                   _ ("The attribute mrope_section must hold three counts of pairs"));
+  if (pairs <= 0 || (!interleaved && !graft_require_default (c->ctx, "mrope_layout", 0)))
+    return graft_info_unknown ();
+  streams = g_new (gint64, pairs);
+  for (int i = 0; i < pairs; i++)
+    streams[i] = interleaved ? (i / 3 < sections[i % 3] ? i % 3 : 0)
+                             : (i >= sections[0]) + (i >= sections[0] + sections[1]);
+  return graft_composer_ints (c, pairs, streams);
+}
+
+/* MRotaryEmbedding gathers a row of each table for every token, and is then the standard operator. */
+static const GraftInfo *
+multimodal_rotary (GraftComposer *c)
+{
+  GraftDim any = graft_dim_unknown (), dims[] = { graft_dim_int (3), any, any };
+  const GraftInfo *positions, *tables[2];
+  GraftHeadDims heads;
+  GraftDim pairs;
+
+  if (!graft_expect_shape (c->ctx, 1, 3, dims) || !graft_require_default (c->ctx, "is_packed_batching", 0)
+      || !read_dims (c->ctx, &microsoft_form, &heads, &pairs))
+    return graft_info_unknown ();
+  positions = graft_composer_move_axis (
+      c, graft_compose (c, "Gather", graft_composer_input (c, 1), assign_streams (c)), 0, 2);
+  positions = graft_composer_view (c, positions, GRAFT_DIMS (graft_dim_mul (dims[1], dims[2]), pairs));
+  for (guint i = 0; i < 2; i++)
+    {
+      tables[i] = graft_compose (c, "GatherElements", graft_composer_input (c, 2 + i), positions);
+      tables[i] =
+          graft_compose (c, "Mul", tables[i], graft_composer_float (c, graft_op_float (c->ctx, "scale", 1)));
+      tables[i] = graft_composer_view (c, tables[i], GRAFT_DIMS (dims[1], dims[2], pairs));
+    }
+  return graft_compose_with (
+      c, "RotaryEmbedding",
+      GRAFT_ATTRS (GRAFT_INT_ATTR ("num_heads", MAX (heads.heads.value, 1)),
+                   GRAFT_INT_ATTR ("rotary_embedding_dim", 2 * pairs.value),
+                   GRAFT_INT_ATTR ("interleaved", graft_op_int (c->ctx, "interleaved", 0))),
+      graft_composer_input (c, 0), tables[0], tables[1]);
+}
+
 static const GraftOp standard_ops[] = {
   { "RotaryEmbedding", rotary_rule, rotary_kernel, &standard_form, .axes = GRAFT_AXES_ATTENTION,
     GRAFT_INPUTS ([3] = { GRAFT_INPUT_POSITIONS, .per_sample = TRUE, .table = 1, .axis = 0 }) },
@@ -152,6 +204,8 @@ static const GraftOp standard_ops[] = {
 static const GraftOp microsoft_ops[] = {
   { "RotaryEmbedding", rotary_rule, rotary_kernel, &microsoft_form, .axes = GRAFT_AXES_ATTENTION,
     GRAFT_INPUTS ([1] = { GRAFT_INPUT_POSITIONS, .per_sample = TRUE, .table = 2, .axis = 0 }) },
+  { "MRotaryEmbedding", GRAFT_COMPOSED (multimodal_rotary), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_MIXED,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_POSITIONS, .table = 2, .axis = 0 }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_rotary_family, "", standard_ops);

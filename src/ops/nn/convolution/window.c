@@ -122,7 +122,7 @@ split_padding (GraftWindowAxis *axis, gint64 total, gboolean more_after)
 }
 
 static gboolean
-count_positions (GraftOpContext *ctx, GraftWindow *window, int i, GraftDim size, int mode)
+count_positions (GraftOpContext *ctx, GraftWindow *window, int i, GraftDim size, int mode, gboolean clips)
 {
   GraftWindowAxis *axis = &window->axes[i];
   GraftDim stride = graft_dim_int (axis->stride), reach = reach_of (window, i), positions;
@@ -143,7 +143,10 @@ count_positions (GraftOpContext *ctx, GraftWindow *window, int i, GraftDim size,
         margin = plus (graft_dim_min (margin, graft_dim_int (axis->before)), axis->stride - 1);
       positions = graft_dim_floor_div (graft_dim_add (size, margin), stride);
     }
-  if (graft_dim_is_int (positions) && positions.value < (graft_dim_is (size, 0) ? 0 : 1))
+  /* ONNX's formula rounds towards 0, so a pool that is too large still gives one clipped window, or none. */
+  if (clips && graft_dim_is_int (positions) && positions.value < 1 && !graft_dim_is (size, 0))
+    positions.value = (size.value + axis->before + axis->after - reach.value) / axis->stride + 1;
+  if (graft_dim_is_int (positions) && positions.value < (clips || graft_dim_is (size, 0) ? 0 : 1))
     return graft_op_fail_input (ctx, 0, GRAFT_ERROR_SHAPE,
                                 _ ("The window spans %lld along axis %d, but the padded input has only %lld"),
                                 (long long) reach.value, i + 2,
@@ -154,23 +157,29 @@ count_positions (GraftOpContext *ctx, GraftWindow *window, int i, GraftDim size,
   return TRUE;
 }
 
+static gboolean
+slide_over (GraftOpContext *ctx, const GraftDim *image, gboolean clips, GraftWindow *window)
+{
+  int mode;
+
+  if (window->n_axes < 0)
+    return TRUE;
+  if (!read_steps (ctx, window, &mode))
+    return FALSE;
+  for (int i = 0; i < window->n_axes; i++)
+    if (!count_positions (ctx, window, i, image[i], mode, clips))
+      return FALSE;
+  return TRUE;
+}
+
 gboolean
 graft_window_read_for (GraftOpContext *ctx, int n_axes, const GraftDim *image, const GraftDim *kernel,
                        GraftWindow *window)
 {
-  int mode;
-
   window->n_axes = n_axes;
   for (int i = 0; i < n_axes; i++)
     window->kernel[i] = kernel[i];
-  if (n_axes < 0)
-    return TRUE;
-  if (!read_steps (ctx, window, &mode))
-    return FALSE;
-  for (int i = 0; i < n_axes; i++)
-    if (!count_positions (ctx, window, i, image[i], mode))
-      return FALSE;
-  return TRUE;
+  return slide_over (ctx, image, FALSE, window);
 }
 
 gboolean
@@ -182,7 +191,7 @@ graft_window_read (GraftOpContext *ctx, int weights, GraftWindow *window)
     return FALSE;
   for (int i = 0; i < window->n_axes; i++)
     image[i] = graft_op_input_dim (ctx, 0, i + 2);
-  return graft_window_read_for (ctx, window->n_axes, image, window->kernel, window);
+  return slide_over (ctx, image, weights < 0, window);
 }
 
 /* Exporters write output_shape with or without the batch and channels. */

@@ -169,7 +169,7 @@ apply_scales (GraftOpContext *ctx, Resize *resize)
   if (input == NULL && count != (guint) resize->n_chosen)
     return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE, _ ("The attribute scales must have a length of %d"),
                           resize->n_chosen);
-  if (!graft_expect_shape (ctx, scales_input (ctx), GRAFT_DIMS (graft_dim_int (resize->n_chosen))))
+  if (!graft_expect_count (ctx, scales_input (ctx), graft_dim_int (resize->n_chosen)))
     return FALSE;
   for (int i = 0; i < resize->n_chosen; i++)
     {
@@ -232,7 +232,7 @@ apply_sizes (GraftOpContext *ctx, Resize *resize)
 {
   GraftDim sizes[GRAFT_MAX_RANK];
 
-  if (!graft_expect_shape (ctx, SIZES_INPUT, GRAFT_DIMS (graft_dim_int (resize->n_chosen))))
+  if (!graft_expect_count (ctx, SIZES_INPUT, graft_dim_int (resize->n_chosen)))
     return FALSE;
   for (int i = 0; i < resize->n_chosen; i++)
     {
@@ -265,7 +265,8 @@ apply_sizes (GraftOpContext *ctx, Resize *resize)
 static void
 read_input (const GraftOpContext *ctx, guint target, Resize *resize)
 {
-  GraftDim count = graft_op_input_dim (ctx, target, 0);
+  GraftDim count = graft_op_input (ctx, target) != NULL ? graft_info_count (graft_op_input (ctx, target))
+                                                        : graft_dim_unknown ();
 
   resize->rank = graft_op_input_dims (ctx, 0, resize->dims);
   if (resize->rank >= 0 || graft_op_attr (ctx, "axes") != NULL || count.value < 1

@@ -1,6 +1,7 @@
 #include "ops/nn/linear/matmul.h"
 
 #include "ops/cost.h"
+#include "ops/nn/activation.h"
 #include "ops/nn/families.h"
 #include "ops/nn/fusion.h"
 
@@ -263,6 +264,30 @@ gemm_kernel (GraftOpContext *ctx)
   return graft_matmul_run (&work, &matmul) && graft_workspace_finish (&work);
 }
 
+static gboolean
+fused_gemm_kernel (GraftOpContext *ctx)
+{
+  const char *name = graft_op_string (ctx, "activation", "");
+  GraftActivation activation;
+  const GraftTensor *result;
+  int n_parameters;
+
+  if (!graft_activation_find (ctx, *name != '\0' ? name : "Affine", &activation, &n_parameters))
+    return FALSE;
+  activation.alpha = graft_op_float (ctx, "activation_alpha", activation.alpha);
+  activation.beta =
+      graft_op_float (ctx, "activation_beta", graft_op_float (ctx, "activation_gamma", activation.beta));
+  if (!graft_dtype_is_float (graft_op_input_dtype (ctx, 0)))
+    return graft_refuse_feature (ctx, graft_dtype_name (graft_op_input_dtype (ctx, 0)));
+  /* What follows the node must come after its activation. */
+  ctx->n_followers = 0;
+  if (!gemm_kernel (ctx))
+    return FALSE;
+  result = ctx->outputs[0]->tensor;
+  graft_activation_apply (&activation, result->dtype, result->data, result->count);
+  return TRUE;
+}
+
 static const GraftOp standard_ops[] = {
   { "MatMul", matmul_rule, matmul_kernel, .axes = GRAFT_AXES_MATMUL, .cost = &graft_product_cost,
     GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }) },
@@ -273,6 +298,10 @@ static const GraftOp standard_ops[] = {
 static const GraftOp microsoft_ops[] = {
   { "FusedMatMul", matmul_rule, matmul_kernel, .axes = GRAFT_AXES_MATMUL, .cost = &graft_product_cost,
     GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }) },
+  { "TransposeMatMul", matmul_rule, matmul_kernel, .axes = GRAFT_AXES_MATMUL, .cost = &graft_product_cost,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }) },
+  { "FusedGemm", gemm_rule, fused_gemm_kernel, .flags = GRAFT_OP_WIDEN, .axes = GRAFT_AXES_GEMM,
+    .cost = &graft_product_cost, GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_matmul_family, "", standard_ops);
