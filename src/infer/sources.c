@@ -93,6 +93,8 @@ describe_input (GraftShapes *shapes, const char *name, const GraftInfo *type,
 
         info->dims[i] = define_input_symbol (shapes, symbol, options);
       }
+    else if (graft_dim_depends_on_data (type->dims[i]))
+      info->dims[i] = type->dims[i];
     else
       info->dims[i] = graft_dim_substitute (type->dims[i], look_up_symbol, shapes);
   return info;

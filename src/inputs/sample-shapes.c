@@ -190,7 +190,7 @@ add_ones (Edges *edges)
 
 GPtrArray *
 graft_sample_list_edge_shapes (const GraftModel *model, const GraftSampleOptions *options,
-                               const GraftJob *job)
+                               gboolean *is_complete, const GraftJob *job)
 {
   g_autoptr (GHashTable) no_feeds = graft_feeds_new ();
   Edges edges = { .found = g_ptr_array_new_with_free_func ((GDestroyNotify) g_hash_table_unref) };
@@ -199,6 +199,9 @@ graft_sample_list_edge_shapes (const GraftModel *model, const GraftSampleOptions
   edges.groups = (GraftAxisGroup *) edges.solver.groups->data;
   edges.n_groups = MIN (edges.solver.groups->len, MAX_EDGE_GROUPS);
   edges.usual = edges.n_groups > 0 ? solve (&edges.solver) : NULL;
+  if (is_complete != NULL)
+    *is_complete =
+        edges.usual == NULL || (edges.usual->faulty == NULL && edges.n_groups == edges.solver.groups->len);
   if (edges.usual != NULL && edges.usual->faulty == NULL)
     {
       add_ones (&edges);

@@ -1,5 +1,6 @@
 #include "inputs/size-solver.h"
 
+#include "inputs/index-probe.h"
 #include "inputs/sample-data.h"
 #include "inputs/size-guess.h"
 #include "run/feeds.h"
@@ -190,6 +191,9 @@ graft_sizing_new (GraftSizeSolver *solver, GHashTable *types)
 
   solver->tries_left -= solver->tries_left > 0;
   sizing->faulty = find_faulty (solver->model, sizing->shapes);
+  if (sizing->faulty == NULL && solver->groups->len > 0)
+    sizing->faulty =
+        graft_probe_indices (solver->model, types, sizing->shapes, solver->options, solver->feeds);
   for (GraftId id = 1; id < graft_model_value_id_limit (solver->model); id++)
     sizing->n_known += graft_info_get_fixed_shape (
         graft_shapes_get (sizing->shapes, graft_model_get_value (solver->model, id)), NULL);

@@ -38,6 +38,7 @@ struct _GraftRequest
   GraftId added_node;
   const GraftNode *retuned_node; /* nullable: if an attribute of it is all that changed */
   gboolean added_tensor;
+  gboolean only_renamed; /* a name is all that changed, and no size is named after it */
 };
 
 /** Sorts the @words that follow @verb into operands and options, and selects the graph. */

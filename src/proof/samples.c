@@ -70,7 +70,8 @@ try_edges (GraftProver *prover, GraftSampleOptions options)
 {
   const GraftModel *model = get_sampled_model (prover);
   guint limit = count_weight_bytes (model->graph) > LARGE_MODEL_BYTES ? MAX_EDGES_OF_LARGE_MODEL : MAX_EDGES;
-  g_autoptr (GPtrArray) edges = graft_sample_list_edge_shapes (model, &options, &prover->quiet);
+  gboolean is_complete;
+  g_autoptr (GPtrArray) edges = graft_sample_list_edge_shapes (model, &options, &is_complete, &prover->quiet);
 
   for (guint i = 0; i < MIN (edges->len, limit); i++)
     {
@@ -80,12 +81,8 @@ try_edges (GraftProver *prover, GraftSampleOptions options)
       if (try_options (prover, options) == GRAFT_TRIAL_ENDS)
         return FALSE;
     }
-  if (edges->len > limit)
-    graft_verdict_add_unreached (prover->verdict,
-                                 g_dngettext (GETTEXT_PACKAGE, "%u more empty or unequal size was not tried.",
-                                              "%u more empty or unequal sizes were not tried.",
-                                              edges->len - limit),
-                                 edges->len - limit);
+  if (edges->len > limit || !is_complete)
+    graft_verdict_add_unreached (prover->verdict, _ ("Not every empty or unequal size was tried."));
   return TRUE;
 }
 

@@ -5,7 +5,7 @@
 
 /**
  * Infers the model, whose graphs are sorted, and notes its faulty nodes. What inference merely hopes is
- * taken back: that a frozen size will be mended, and that a cache is never empty.
+ * taken back: that a frozen size will be mended.
  *
  * Returns: %FALSE if cancelled
  */

@@ -1,5 +1,6 @@
 core_sources += files(
   'affine.c',
+  'assumptions.c',
   'casts.c',
   'concats.c',
   'control.c',

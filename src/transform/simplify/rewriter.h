@@ -12,6 +12,7 @@
 typedef struct
 {
   GraftModel *model;
+  GHashTable *input_types; /* see assumptions.h */
   int opset;
   GraftPool *pool;
   GCancellable *cancellable;

@@ -178,12 +178,13 @@ rounds_clear (Rounds *self)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rounds, rounds_clear)
 
 gboolean
-graft_simplify_in_rounds (GraftModel *model, GraftRuleSet set, gboolean *modified, const GraftJob *job,
-                          GError **error)
+graft_simplify_in_rounds (GraftModel *model, GHashTable *input_types, GraftRuleSet set, gboolean *modified,
+                          const GraftJob *job, GError **error)
 {
   g_auto (Rounds) self = {
     .rewriter = {
       .model = model,
+      .input_types = input_types,
       .opset = graft_graph_get_opset (model->graph, ""),
       .pool = graft_pool_new (0),
       .cancellable = graft_job_get_cancellable (job),

@@ -11,5 +11,5 @@ typedef enum
 } GraftRuleSet;
 
 /** @model: its graphs must be sorted. @modified: set if it changes. Returns: %FALSE if cancelled */
-gboolean graft_simplify_in_rounds (GraftModel *model, GraftRuleSet set, gboolean *modified,
-                                   const GraftJob *job, GError **error);
+gboolean graft_simplify_in_rounds (GraftModel *model, GHashTable *input_types, GraftRuleSet set,
+                                   gboolean *modified, const GraftJob *job, GError **error);

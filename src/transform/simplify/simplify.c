@@ -3,6 +3,7 @@
 #include "edit/build.h"
 #include "ops/op.h"
 #include "transform/inline/inline.h"
+#include "transform/simplify/assumptions.h"
 #include "transform/simplify/defaults.h"
 #include "transform/simplify/names.h"
 #include "transform/simplify/rounds.h"
@@ -75,9 +76,9 @@ turn_constants_into_initializers (GraftModel *model)
 }
 
 static gboolean
-store_shapes (GraftModel *model, const GraftJob *job, GError **error)
+store_shapes (GraftModel *model, GHashTable *input_types, const GraftJob *job, GError **error)
 {
-  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, job, error);
+  g_autoptr (GraftShapes) shapes = graft_infer (model, &(GraftInferOptions){ input_types }, job, error);
 
   if (shapes != NULL)
     graft_build_store_shapes (model, shapes);
@@ -106,6 +107,7 @@ static gboolean
 simplify (GraftRewrite *rewrite, GError **error)
 {
   GraftModel *model = rewrite->model;
+  g_auto (GraftAssumptions) assumptions = { NULL };
   gboolean changed;
 
   graft_request_describe (rewrite->request, _ ("Simplify the model"));
@@ -120,16 +122,19 @@ simplify (GraftRewrite *rewrite, GError **error)
   graft_simplify_rename_shadows (model);
   changed = graft_inline_functions (model) > 0;
   drop_stored_shapes (model);
-  if (!graft_simplify_in_rounds (model, GRAFT_RULES_EXACT, &changed, rewrite->job, error)
+  graft_assumptions_init (&assumptions, model, rewrite->job);
+  if (!graft_simplify_in_rounds (model, assumptions.for_rewriting, GRAFT_RULES_EXACT, &changed, rewrite->job,
+                                 error)
       || (!graft_request_has_option (rewrite->request, "--exact")
-          && !graft_simplify_in_rounds (model, GRAFT_RULES_ALL, &rewrite->can_retry, rewrite->job, error))
+          && !graft_simplify_in_rounds (model, assumptions.for_rewriting, GRAFT_RULES_ALL,
+                                        &rewrite->can_retry, rewrite->job, error))
       || !fix_defaults (rewrite, &changed, error))
     return FALSE;
 
   if (!changed && !rewrite->can_retry)
     rewrite->claim.kind = GRAFT_CLAIM_UNCHANGED;
   turn_constants_into_initializers (model);
-  return store_shapes (model, rewrite->job, error);
+  return store_shapes (model, assumptions.for_storing, rewrite->job, error);
 }
 
 const GraftTransform graft_simplify = { "simplify", "[--exact]", simplify, GRAFT_CLAIM_SAME_OUTPUTS };

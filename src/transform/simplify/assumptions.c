@@ -1,0 +1,88 @@
+#include "transform/simplify/assumptions.h"
+
+#include "inputs/sample-shapes.h"
+#include "run/feeds.h"
+#include "run/session.h"
+
+typedef struct
+{
+  const GraftValue *input;
+  int axis;
+} Axis;
+
+static gint64
+get_size (GHashTable *types, Axis at)
+{
+  return ((const GraftInfo *) g_hash_table_lookup (types, at.input->name))->dims[at.axis].value;
+}
+
+static gboolean
+may_be_empty (const GPtrArray *edges, Axis at)
+{
+  for (guint i = 0; i < edges->len; i++)
+    if (get_size (edges->pdata[i], at) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+may_differ (const GPtrArray *edges, Axis a, Axis b)
+{
+  for (guint i = 0; i < edges->len; i++)
+    if (get_size (edges->pdata[i], a) != get_size (edges->pdata[i], b))
+      return TRUE;
+  return FALSE;
+}
+
+void
+graft_assumptions_init (GraftAssumptions *assumptions, const GraftModel *model, const GraftJob *job)
+{
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
+  g_autoptr (GHashTable) firsts = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+  gboolean is_complete;
+  g_autoptr (GPtrArray) edges =
+      graft_sample_list_edge_shapes (model, &(GraftSampleOptions){ .variant = 2 }, &is_complete, job);
+
+  *assumptions = (GraftAssumptions){ graft_feeds_new (), graft_feeds_new () };
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const GraftValue *input = inputs->pdata[i];
+      const GraftInfo *type = graft_feed_get_declared_type (input);
+      g_autoptr (GraftInfo) loose =
+          type->rank > 0 ? graft_info_new (type->dtype, type->rank, type->dims) : NULL;
+      g_autoptr (GraftInfo) named =
+          type->rank > 0 ? graft_info_new (type->dtype, type->rank, type->dims) : NULL;
+      gboolean is_renamed = FALSE;
+
+      for (int axis = 0; axis < type->rank; axis++)
+        {
+          const char *name =
+              graft_dim_is_nameless (type->dims[axis]) ? NULL : graft_dim_get_symbol (type->dims[axis]);
+          const Axis at = { input, axis }, *first = name != NULL ? g_hash_table_lookup (firsts, name) : NULL;
+          g_autofree char *own = g_strdup_printf ("input%u_axis%d", i, axis);
+
+          if (graft_dim_is_int (type->dims[axis]) && type->dims[axis].value >= 0)
+            continue;
+          loose->dims[axis] =
+              !is_complete || may_be_empty (edges, at) ? graft_dim_data_symbol (own) : graft_dim_symbol (own);
+          if (first != NULL && may_differ (edges, at, *first))
+            {
+              named->dims[axis] = graft_dim_data_symbol (own);
+              is_renamed = TRUE;
+            }
+          else if (first == NULL && name != NULL)
+            g_hash_table_insert (firsts, (gpointer) name, g_memdup2 (&at, sizeof at));
+        }
+      if (loose != NULL)
+        g_hash_table_insert (assumptions->for_rewriting, g_strdup (input->name), g_steal_pointer (&loose));
+      if (is_renamed)
+        g_hash_table_insert (assumptions->for_storing, g_strdup (input->name), g_steal_pointer (&named));
+    }
+}
+
+void
+graft_assumptions_clear (GraftAssumptions *assumptions)
+{
+  g_clear_pointer (&assumptions->for_rewriting, g_hash_table_unref);
+  g_clear_pointer (&assumptions->for_storing, g_hash_table_unref);
+}
