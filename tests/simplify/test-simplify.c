@@ -56,7 +56,7 @@ static const Case cases[] = {
     "Concat Shape Gather Equal Where" },
 
   { "/no-op/many",
-    X "init z float32[]=0; init o float32[4]=ones; a = Identity(x); b = Dropout(a); c = Add(z, b); d = "
+    X "init z float32[]=0; init o float32[1,4]=ones; a = Identity(x); b = Dropout(a); c = Add(z, b); d = "
       "Mul(c, o); e = Cast(d) to=1; f = Concat(e) axis=0; y = Relu(f)",
     "Relu" },
   { "/no-op/zero-that-broadcasts", X "init z float32[2,1,4]=zeros; y = Add(x, z)", "Add" },
@@ -152,6 +152,23 @@ static const Case cases[] = {
     "= Flatten(x) axis=2; g = Gemm(f, w, b) transB=1; y = Reshape(g, s)",
     "MatMul Add" },
 
+  { "/runtime/untrained-gain", X "init o float32[4]=ones; r = Relu(x); y = Mul(r, o)", "Relu Mul" },
+  { "/runtime/quantiser-pairs",
+    X "init s float32[]=0.1; p = QuantizeLinear(x, s); q = QuantizeLinear(x, s); a = DequantizeLinear(p, s); "
+      "b = DequantizeLinear(q, s); y = Add(a, b)",
+    "QuantizeLinear QuantizeLinear DequantizeLinear DequantizeLinear Add" },
+  { "/runtime/attention",
+    "input x float32[2,3,4]; input m int64[2,3]; init w float32[4,4]=random; init d float32[]=2; init a1 "
+    "int64[1]=1; init big float32[]=-100;"
+    "q = MatMul(x, w); k = Transpose(x) perm=[0,2,1]; p = MatMul(q, k); s = Div(p, d); u = Unsqueeze(m, a1); "
+    "f = Cast(u) to=1; n = Mul(f, big);"
+    "t = Add(s, n); y = Softmax(t)",
+    "MatMul Transpose MatMul Div Unsqueeze Cast Mul Add Softmax" },
+  { "/runtime/skip-connection",
+    "input x float32[1,3,4]; input r float32[3,4]; init a0 int64[1]=0; init g float32[4]=random; u = "
+    "Unsqueeze(r, a0); s = Add(x, u); y = LayerNormalization(s, g)",
+    "Unsqueeze Add LayerNormalization" },
+
   { "/formula/layer-norm", LAYER_NORM, "LayerNormalization" },
   { "/formula/layer-norm-too-new", "opset 13;" LAYER_NORM,
     "ReduceMean Sub Pow ReduceMean Add Sqrt Div Mul Add" },
@@ -206,11 +223,40 @@ test_report_and_shapes (void)
   g_assert_true (test_apply_transform (&graft_simplify, "", &model, &report, NULL));
   g_assert_cmpint (report->verdict->kind, ==, GRAFT_VERDICT_VERIFIED);
   text = graft_report_to_string (report);
-  g_assert_true (g_str_has_prefix (
-      text, " Before   After\n      2       1  Identity\n      4       3  All operators\nVerified."));
+  g_assert_true (g_str_has_prefix (text, " Before   After\n      2       1  Identity\n      4       3  All "
+                                         "operators\nRewrites that applied: no-ops.\nVerified."));
   assert_declared (model, "unused", GRAFT_ROLE_INPUT, "int64[2]");
   assert_declared (model, "r", GRAFT_ROLE_VALUE_INFO, "float32[batch, 4]");
   assert_declared (model, "z", GRAFT_ROLE_OUTPUT, "float32[1, 4*batch]");
+}
+
+static void
+test_skip (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model (X "i = Identity(x); e = Exp(i); r = Reciprocal(e); y = Mul(x, r); output y");
+  g_autoptr (GraftReport) report = NULL;
+  g_autoptr (GError) error = NULL;
+  const GraftNodeChange *offer;
+
+  g_assert_false (test_apply_transform (&graft_simplify, "--skip divisions", &model, NULL, &error));
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_SYNTAX);
+  g_assert_true (test_apply_transform (&graft_simplify, "--skip division", &model, &report, NULL));
+  assert_ops (model->graph, "Exp Reciprocal Mul");
+  offer = report->changes->pdata[1];
+  g_assert_cmpstr (offer->skip, ==, "--skip division");
+  g_assert_true (offer->skipped);
+}
+
+static void
+test_newer_opset (void)
+{
+  g_autoptr (GraftModel) model = test_model ("opset 13;" LAYER_NORM "; output y");
+  g_autoptr (GraftReport) report = NULL;
+
+  g_assert_true (test_apply_transform (&graft_simplify, "", &model, &report, NULL));
+  g_assert_cmpstr (report->notes->pdata[report->notes->len - 1], ==,
+                   "From opset 17 on, 1 more formula would become one LayerNormalization.");
 }
 
 static void
@@ -384,5 +430,7 @@ main (int argc, char **argv)
   g_test_add_func ("/simplify/long-body-stays-a-loop", test_long_body_stays_a_loop);
   g_test_add_func ("/simplify/other-version-of-a-custom-domain", test_other_version_of_a_custom_domain);
   g_test_add_func ("/simplify/refusals", test_refusals);
+  g_test_add_func ("/simplify/skip", test_skip);
+  g_test_add_func ("/simplify/newer-opset", test_newer_opset);
   return g_test_run ();
 }

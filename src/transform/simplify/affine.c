@@ -125,8 +125,8 @@ read_batch_norm (GraftRewriter *self, const GraftNode *node, Affine *affine)
 static int
 read_arithmetic (GraftRewriter *self, const GraftNode *node, Affine *affine)
 {
-  int data = graft_node_is_any (node, "Add Mul") && graft_value_is_constant (node->inputs[0]);
-  Channels *operand = graft_node_is_any (node, "Add Sub") ? &affine->shift : &affine->scale;
+  int data = graft_node_is_any (node, GRAFT_OPS ("Add", "Mul")) && graft_value_is_constant (node->inputs[0]);
+  Channels *operand = graft_node_is_any (node, GRAFT_OPS ("Add", "Sub")) ? &affine->shift : &affine->scale;
   double *values;
 
   *affine = (Affine){ ones, zeros };
@@ -139,7 +139,7 @@ read_arithmetic (GraftRewriter *self, const GraftNode *node, Affine *affine)
   for (gint64 i = 0; i < operand->count; i++)
     if (graft_node_is (node, "Div") && fabs (values[i]) < 1 / LARGEST)
       return -1;
-    else if (graft_node_is_any (node, "Sub Div"))
+    else if (graft_node_is_any (node, GRAFT_OPS ("Sub", "Div")))
       values[i] = graft_node_is (node, "Sub") ? -values[i] : 1 / values[i];
   return data;
 }
@@ -159,7 +159,7 @@ describe_layer (const GraftRewriter *self, const GraftNode *node, Layer *layer)
     *layer = (Layer){ 1, graft_node_get_int (node, "transB", 0) == 0, 2 };
   else if (graft_node_is (node, "MatMul") && weight_rank >= 2)
     *layer = (Layer){ 1, weight_rank - 1, NO_BIAS };
-  else if (graft_node_is_any (node, "LayerNormalization RMSNormalization") && weight_rank == 1)
+  else if (graft_node_is_any (node, GRAFT_OPS ("LayerNormalization", "RMSNormalization")) && weight_rank == 1)
     *layer = (Layer){ 1, 0, graft_node_is (node, "LayerNormalization") ? 2 : NO_BIAS };
   else
     return FALSE;
@@ -207,7 +207,7 @@ set_channels (GraftRewriter *self, GraftNode *node, guint index, const char *rol
   tensor = graft_tensor_new_from_data (dtype, n_ones + 1, shape, borrow (self, &room, count));
   for (gint64 i = 0; i < count; i++)
     graft_tensor_set_double (tensor, i, at (former, i) * at (affine->scale, i) + at (affine->shift, i));
-  graft_rewriter_set_input (node, index, graft_rewriter_add_constant (self, node, role, tensor));
+  graft_rewriter_set_input (node, index, graft_rewriter_add_weight (self, node, role, tensor));
 }
 
 static gboolean
@@ -222,7 +222,7 @@ rescale_layer (GraftRewriter *self, GraftNode *node, const Layer *layer, Channel
   if (node->inputs[1]->n_uses > 1)
     self->spare_bytes -= (gint64) graft_tensor_byte_size (scaled);
   scale_weight (scaled, weight, layer->weight_axis, scale);
-  graft_rewriter_set_input (node, 1, graft_rewriter_add_constant (self, node, "weight", scaled));
+  graft_rewriter_set_input (node, 1, graft_rewriter_add_weight (self, node, "weight", scaled));
   return TRUE;
 }
 
@@ -290,7 +290,7 @@ absorb_in_node (GraftRewriter *self, GraftNode *node, const Affine *affine, int 
 
   if (describe_layer (self, node, &layer) && absorb_in_layer (self, node, &layer, affine))
     return TRUE;
-  if (graft_node_is_any (node, "Add Mul Div"))
+  if (graft_node_is_any (node, GRAFT_OPS ("Add", "Mul", "Div")))
     return graft_rewriter_info (self, node->outputs[0])->rank > 0
            && absorb_in_arithmetic (self, node, affine, depth);
   if (graft_node_is (node, "Transpose")
@@ -305,7 +305,7 @@ absorb_in_node (GraftRewriter *self, GraftNode *node, const Affine *affine, int 
   if (graft_node_is (node, "MatMul"))
     return absorb (self, node->inputs[0], affine, depth + 1)
            || absorb (self, node->inputs[1], affine, depth + 1);
-  return graft_node_only_reshapes (self, node) && !g_str_has_prefix (node->op_type, "Reduce")
+  return graft_node_only_reshapes (self, node) && !graft_node_has_axes (node, GRAFT_AXES_REDUCE)
          && absorb (self, node->inputs[0], affine, depth + 1);
 }
 

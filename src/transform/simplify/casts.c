@@ -37,7 +37,7 @@ is_lossless (GraftDType from, GraftDType to)
 gboolean
 graft_merge_casts (GraftRewriter *self, GraftNode *node)
 {
-  const GraftNode *earlier = graft_rewriter_producer (self, node->inputs[0], "Cast");
+  const GraftNode *earlier = graft_rewriter_producer (self, node->inputs[0], GRAFT_OPS ("Cast"));
   GraftDType from = graft_rewriter_info (self, node->inputs[0])->dtype;
   GraftDType to = graft_rewriter_info (self, node->outputs[0])->dtype;
 

@@ -32,7 +32,7 @@ graft_merge_concats (GraftRewriter *self, GraftNode *node)
   axis = get_axis (node, rank);
   for (guint i = 0; i < node->n_inputs; i++)
     {
-      const GraftNode *inner = graft_rewriter_sole_producer (self, node->inputs[i], "Concat");
+      const GraftNode *inner = graft_rewriter_sole_producer (self, node->inputs[i], GRAFT_OPS ("Concat"));
       const GraftInfo *info = graft_rewriter_info (self, node->inputs[i]);
 
       if (inner != NULL && get_axis (inner, rank) == axis)

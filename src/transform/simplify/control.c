@@ -47,15 +47,6 @@ works_on_known_values (const GraftRewriter *self, const GraftNode *loop)
   return TRUE;
 }
 
-static GraftValue *
-add_scalar (GraftRewriter *self, GraftNode *loop, const char *role, GraftDType dtype, gint64 number)
-{
-  g_autoptr (GraftTensor) scalar = graft_tensor_new_from_data (dtype, 0, NULL, &number);
-
-  graft_tensor_set_int (scalar, 0, number);
-  return graft_rewriter_add_constant (self, loop, role, scalar);
-}
-
 /* A short loop over constants and sizes mostly folds away once it is written out. */
 gboolean
 graft_unroll_index_loop (GraftRewriter *self, GraftNode *node)
@@ -76,8 +67,8 @@ graft_unroll_index_loop (GraftRewriter *self, GraftNode *node)
   values = g_memdup2 (node->inputs, node->n_inputs * sizeof *values);
   for (gint64 trip = 0; trip < n_trips; trip++)
     {
-      values[0] = add_scalar (self, node, "trip", GRAFT_DTYPE_INT64, trip);
-      values[1] = add_scalar (self, node, "condition", GRAFT_DTYPE_BOOL, TRUE);
+      values[0] = graft_add_int (self->b, trip);
+      values[1] = graft_add_scalar (self->b, GRAFT_DTYPE_BOOL, TRUE);
       graft_inline_copy_body (body, node, NULL, values, values + 1);
     }
   graft_inline_replace_node (node, values + FIRST_CARRIED);
@@ -91,14 +82,14 @@ list_items (const GraftRewriter *self, const GraftValue *sequence)
   g_autoptr (GPtrArray) items = g_ptr_array_new ();
   const GraftNode *node;
 
-  for (; (node = graft_rewriter_producer (self, sequence, "SequenceInsert")) != NULL;
+  for (; (node = graft_rewriter_producer (self, sequence, GRAFT_OPS ("SequenceInsert"))) != NULL;
        sequence = node->inputs[0])
     {
       if (graft_node_get_input (node, 2) != NULL || items->len == MAX_ITEMS)
         return NULL;
       g_ptr_array_insert (items, 0, node->inputs[1]);
     }
-  node = graft_rewriter_producer (self, sequence, "SequenceEmpty SequenceConstruct");
+  node = graft_rewriter_producer (self, sequence, GRAFT_OPS ("SequenceEmpty", "SequenceConstruct"));
   if (node == NULL)
     return NULL;
   for (guint i = 0; i < node->n_inputs; i++)
@@ -123,9 +114,8 @@ cut_piece (GraftRewriter *self, GraftNode *node, const GraftNode *split, gint64 
       /* Given lengths, ONNX keeps the axis all the same, but ONNX Runtime drops it where it is 1. */
       if (lengths != NULL)
         return FALSE;
-      graft_rewriter_become (
-          node, "Gather",
-          GRAFT_VALUES (split->inputs[0], add_scalar (self, node, "index", GRAFT_DTYPE_INT64, position)));
+      graft_rewriter_become (node, "Gather",
+                             GRAFT_VALUES (split->inputs[0], graft_add_int (self->b, position)));
       graft_node_set_int (node, "axis", axis);
       return TRUE;
     }
@@ -138,16 +128,14 @@ cut_piece (GraftRewriter *self, GraftNode *node, const GraftNode *split, gint64 
       end += CLAMP (length, 0, GRAFT_MAX_ELEMENTS);
     }
   return graft_rewriter_become (node, "Slice",
-                                GRAFT_VALUES (split->inputs[0],
-                                              graft_rewriter_add_ints (self, node, "starts", 1, &start),
-                                              graft_rewriter_add_ints (self, node, "ends", 1, &end),
-                                              graft_rewriter_add_ints (self, node, "axes", 1, &axis)));
+                                GRAFT_VALUES (split->inputs[0], GRAFT_INTS (self->b, start),
+                                              GRAFT_INTS (self->b, end), GRAFT_INTS (self->b, axis)));
 }
 
 gboolean
 graft_resolve_sequence_item (GraftRewriter *self, GraftNode *node)
 {
-  const GraftNode *split = graft_rewriter_producer (self, node->inputs[0], "SplitToSequence");
+  const GraftNode *split = graft_rewriter_producer (self, node->inputs[0], GRAFT_OPS ("SplitToSequence"));
   g_autoptr (GPtrArray) items = list_items (self, node->inputs[0]);
   gint64 position[2 * GRAFT_MAX_RANK];
 

@@ -28,7 +28,7 @@ mix_bytes (guint64 hash, gconstpointer data, gsize size)
 static gboolean
 is_commutative (const GraftNode *node)
 {
-  return node->n_inputs == 2 && graft_node_is_any (node, "Add Mul And Or Xor Equal");
+  return node->n_inputs == 2 && graft_op_has_flag (graft_op_for_node (node), GRAFT_OP_COMMUTATIVE);
 }
 
 /* The size of an attribute's list, where it is plain numbers. */
@@ -103,6 +103,18 @@ can_stand_in (const GraftNode *earlier, const GraftNode *node)
   return TRUE;
 }
 
+/* Runtimes fuse a layer with the quantisers around it, and need a pair of its own for each. */
+static gboolean
+belongs_to_quantised_layer (const GraftNode *node)
+{
+  const GraftValue *result = graft_node_get_output (node, 0);
+
+  for (guint i = 0; result != NULL && i < result->n_uses; i++)
+    if (result->uses[i].index == 0 && graft_node_has_axes (result->uses[i].node, GRAFT_AXES_QUANTIZE))
+      return TRUE;
+  return graft_node_has_axes (node, GRAFT_AXES_QUANTIZE);
+}
+
 gboolean
 graft_merge_duplicate_node (GraftRewriter *self, GraftNode *node)
 {
@@ -113,6 +125,8 @@ graft_merge_duplicate_node (GraftRewriter *self, GraftNode *node)
 
   if (node->n_inputs == 0 || op == NULL || (op->flags & GRAFT_OP_RANDOM) != 0 || graft_node_has_graphs (node)
       || graft_node_is (node, "Identity"))
+    return FALSE;
+  if (belongs_to_quantised_layer (node))
     return FALSE;
   key = GSIZE_TO_POINTER (hash_node (node));
   earlier = g_hash_table_lookup (self->seen_nodes, key);

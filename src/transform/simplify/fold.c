@@ -9,7 +9,7 @@ reads_kept_value (const GraftRewriter *self, const GraftNode *node)
   for (guint i = 0; i < node->n_inputs; i++)
     if (graft_rewriter_info (self, node->inputs[i])->tensor != NULL
         && !graft_value_is_constant (node->inputs[i]))
-      return !graft_node_is_any (node, "Shape Size");
+      return !graft_node_has_axes (node, GRAFT_AXES_MEASURE);
   return FALSE;
 }
 
@@ -130,8 +130,8 @@ fold_by_running (GraftRewriter *self, GraftNode *node)
 gboolean
 graft_fold_constants (GraftRewriter *self, GraftNode *node)
 {
-  /* Runtimes find the layers that they can run on integers by these two. */
-  if (graft_node_is_any (node, "Constant QuantizeLinear DequantizeLinear"))
+  /* Runtimes find the layers that they can run on integers by their quantisers. */
+  if (graft_node_is (node, "Constant") || graft_node_has_axes (node, GRAFT_AXES_QUANTIZE))
     return FALSE;
   if (graft_node_is (node, "Identity") && !graft_value_is_output (node->outputs[0]))
     return FALSE;

@@ -14,10 +14,14 @@ typedef struct
   GraftValue *factors[MAX_FACTORS];
 } Product;
 
+/* Ask last, since the answer no is reported as a formula that a newer opset would fuse. */
 static gboolean
-opset_has (const GraftRewriter *self, const char *op_type)
+opset_has (GraftRewriter *self, const char *op_type, const GraftNode *node)
 {
-  return self->opset >= graft_schema_first_opset ("", op_type);
+  if (self->opset >= graft_schema_first_opset ("", op_type))
+    return TRUE;
+  g_hash_table_insert (self->awaiting_opset, GUINT_TO_POINTER (node->id), (gpointer) op_type);
+  return FALSE;
 }
 
 static gboolean
@@ -53,8 +57,8 @@ add_factor (Product *product, GraftValue *value, int times)
 static gboolean
 multiply_by (const GraftRewriter *self, Product *product, GraftValue *value, int depth)
 {
-  const GraftNode *node =
-      (depth == 0 ? graft_rewriter_producer : graft_rewriter_sole_producer) (self, value, "Mul Div Pow");
+  const GraftNode *node = (depth == 0 ? graft_rewriter_producer : graft_rewriter_sole_producer) (
+      self, value, GRAFT_OPS ("Mul", "Div", "Pow"));
   double number;
 
   if (read_scalar (self, value, &number))
@@ -101,7 +105,7 @@ is_power_of (const GraftRewriter *self, GraftValue *value, double coefficient, c
 static GraftValue *
 split_sum (const GraftRewriter *self, const GraftValue *value, double *number)
 {
-  const GraftNode *sum = graft_rewriter_producer (self, value, "Add");
+  const GraftNode *sum = graft_rewriter_producer (self, value, GRAFT_OPS ("Add"));
 
   for (guint side = 0; sum != NULL && side < 2; side++)
     if (read_scalar (self, sum->inputs[side], number))
@@ -115,7 +119,7 @@ is_tanh_argument (const GraftRewriter *self, GraftValue *value, const GraftValue
 {
   Product product;
   const GraftNode *sum = read_product (self, value, sqrt (M_2_PI), 1, &product)
-                             ? graft_rewriter_producer (self, product.factors[0], "Add")
+                             ? graft_rewriter_producer (self, product.factors[0], GRAFT_OPS ("Add"))
                              : NULL;
 
   for (guint side = 0; sum != NULL && side < 2; side++)
@@ -133,20 +137,22 @@ graft_recognize_gelu (GraftRewriter *self, GraftNode *node)
   /* Runtimes have the parts in float64, but not the whole. */
   if (graft_rewriter_info (self, node->outputs[0])->dtype == GRAFT_DTYPE_FLOAT64)
     return FALSE;
-  if (!opset_has (self, "Gelu") || !read_product (self, node->outputs[0], 0.5, 2, &product))
+  if (!read_product (self, node->outputs[0], 0.5, 2, &product))
     return FALSE;
   for (int side = 0; side < 2; side++)
     {
       GraftValue *x = product.factors[side];
       double one = 0;
-      const GraftNode *curve =
-          graft_rewriter_producer (self, split_sum (self, product.factors[1 - side], &one), "Erf Tanh");
+      const GraftNode *curve = graft_rewriter_producer (
+          self, split_sum (self, product.factors[1 - side], &one), GRAFT_OPS ("Erf", "Tanh"));
       gboolean exact = graft_node_is (curve, "Erf");
 
       if (curve == NULL || one != 1 || !graft_rewriter_same_shape (self, x, node->outputs[0])
           || !(exact ? is_power_of (self, curve->inputs[0], M_SQRT1_2, x, 1)
                      : is_tanh_argument (self, curve->inputs[0], x)))
         continue;
+      if (!opset_has (self, "Gelu", node))
+        return FALSE;
       graft_rewriter_become (node, "Gelu", GRAFT_VALUES (x));
       if (!exact)
         graft_node_set_string (node, "approximate", "tanh");
@@ -158,13 +164,14 @@ graft_recognize_gelu (GraftRewriter *self, GraftNode *node)
 gboolean
 graft_recognize_hard_swish (GraftRewriter *self, GraftNode *node)
 {
-  for (guint side = 0; side < 2 && opset_has (self, "HardSwish"); side++)
+  for (guint side = 0; side < 2; side++)
     {
-      const GraftNode *gate = graft_rewriter_sole_producer (self, node->inputs[side], "HardSigmoid");
+      const GraftNode *gate =
+          graft_rewriter_sole_producer (self, node->inputs[side], GRAFT_OPS ("HardSigmoid"));
 
       if (gate != NULL && gate->inputs[0] == node->inputs[1 - side]
           && is_close (graft_node_get_float (gate, "alpha", 0), 1.0 / 6)
-          && graft_node_get_float (gate, "beta", 0.5F) == 0.5F)
+          && graft_node_get_float (gate, "beta", 0.5F) == 0.5F && opset_has (self, "HardSwish", node))
         return graft_rewriter_become (node, "HardSwish", GRAFT_VALUES (gate->inputs[0]));
     }
   return FALSE;
@@ -178,7 +185,8 @@ graft_recognize_division (GraftRewriter *self, GraftNode *node)
     return FALSE;
   for (guint side = 0; side < 2; side++)
     {
-      const GraftNode *inverse = graft_rewriter_sole_producer (self, node->inputs[side], "Reciprocal Div");
+      const GraftNode *inverse =
+          graft_rewriter_sole_producer (self, node->inputs[side], GRAFT_OPS ("Reciprocal", "Div"));
       GraftValue *divisor = inverse != NULL ? inverse->inputs[inverse->n_inputs - 1] : NULL;
 
       if (inverse != NULL
@@ -194,7 +202,7 @@ graft_recognize_division (GraftRewriter *self, GraftNode *node)
 static GraftValue *
 split_mean (const GraftRewriter *self, const GraftValue *value, int *axis)
 {
-  const GraftNode *mean = graft_rewriter_producer (self, value, "ReduceMean");
+  const GraftNode *mean = graft_rewriter_producer (self, value, GRAFT_OPS ("ReduceMean"));
   guint32 axes = mean != NULL ? graft_rewriter_reduced_axes (self, mean) : 0;
 
   *axis = g_bit_nth_lsf (axes, -1);
@@ -223,8 +231,8 @@ new_unit_weight (const GraftInfo *info, int axis)
 gboolean
 graft_recognize_normalization (GraftRewriter *self, GraftNode *node)
 {
-  const GraftNode *root = graft_rewriter_producer (self, node->inputs[1], "Sqrt");
-  const GraftNode *centering = graft_rewriter_producer (self, node->inputs[0], "Sub");
+  const GraftNode *root = graft_rewriter_producer (self, node->inputs[1], GRAFT_OPS ("Sqrt"));
+  const GraftNode *centering = graft_rewriter_producer (self, node->inputs[0], GRAFT_OPS ("Sub"));
   const GraftInfo *info = graft_rewriter_info (self, node->outputs[0]);
   g_autoptr (GraftTensor) weight = NULL;
   GraftValue *squares;
@@ -244,12 +252,12 @@ graft_recognize_normalization (GraftRewriter *self, GraftNode *node)
   centered = centering != NULL && split_mean (self, centering->inputs[1], &mean_axis) == centering->inputs[0]
              && mean_axis == axis;
   op_type = centered ? "LayerNormalization" : "RMSNormalization";
-  if (!opset_has (self, op_type) || (weight = new_unit_weight (info, axis)) == NULL
-      || (gint64) graft_tensor_byte_size (weight) > self->spare_bytes)
+  if ((weight = new_unit_weight (info, axis)) == NULL
+      || (gint64) graft_tensor_byte_size (weight) > self->spare_bytes || !opset_has (self, op_type, node))
     return FALSE;
   graft_rewriter_become (node, op_type,
                          GRAFT_VALUES ((centered ? centering : node)->inputs[0],
-                                       graft_rewriter_add_constant (self, node, "weight", weight)));
+                                       graft_rewriter_add_weight (self, node, "weight", weight)));
   graft_node_set_int (node, "axis", axis - info->rank);
   graft_node_set_float (node, "epsilon", (float) epsilon);
   return TRUE;

@@ -16,7 +16,7 @@ pads_with_zeros (const GraftRewriter *self, const GraftNode *pad)
 gboolean
 graft_fuse_pad_into_conv (GraftRewriter *self, GraftNode *node)
 {
-  const GraftNode *pad = graft_rewriter_producer (self, node->inputs[0], "Pad");
+  const GraftNode *pad = graft_rewriter_producer (self, node->inputs[0], GRAFT_OPS ("Pad"));
   gint64 added[2 * GRAFT_MAX_RANK], pads[2 * GRAFT_MAX_RANK] = { 0 };
   int rank, n_own, count = 0;
 
@@ -59,7 +59,8 @@ graft_fuse_gemm (GraftRewriter *self, GraftNode *node)
 {
   for (guint side = 0; side < 2; side++)
     {
-      const GraftNode *product = graft_rewriter_sole_producer (self, node->inputs[side], "MatMul");
+      const GraftNode *product =
+          graft_rewriter_sole_producer (self, node->inputs[side], GRAFT_OPS ("MatMul"));
       GraftValue *bias = node->inputs[1 - side];
 
       if (product != NULL && is_matrix (self, product->inputs[0]) && is_matrix (self, product->inputs[1])
@@ -76,7 +77,8 @@ graft_fuse_transpose_into_gemm (GraftRewriter *self, GraftNode *node)
 {
   for (guint side = 0; side < 2; side++)
     {
-      const GraftNode *transpose = graft_rewriter_producer (self, node->inputs[side], "Transpose");
+      const GraftNode *transpose =
+          graft_rewriter_producer (self, node->inputs[side], GRAFT_OPS ("Transpose"));
       const char *flag = side == 0 ? "transA" : "transB";
       gint64 order[2 * GRAFT_MAX_RANK];
 
@@ -106,7 +108,7 @@ restores_leading_axes (const GraftInfo *tensor, const GraftInfo *rows, const Gra
 gboolean
 graft_unwrap_gemm (GraftRewriter *self, GraftNode *node)
 {
-  GraftNode *gemm = graft_rewriter_sole_producer (self, node->inputs[0], "Gemm MatMul");
+  GraftNode *gemm = graft_rewriter_sole_producer (self, node->inputs[0], GRAFT_OPS ("Gemm", "MatMul"));
   const GraftNode *flatten = gemm != NULL ? graft_sole_reshaper (self, gemm->inputs[0]) : NULL;
   GraftValue *weight, *bias;
 
@@ -127,12 +129,10 @@ graft_unwrap_gemm (GraftRewriter *self, GraftNode *node)
       /* The next round folds it, as that frees the weight. */
       if (!graft_value_is_constant (weight) || weight->n_uses > 1)
         return FALSE;
-      weight =
-          graft_rewriter_infer (self, graft_rewriter_add_node (node, "Transpose", GRAFT_VALUES (weight)));
+      weight = GRAFT_OP (self->b, "Transpose", weight);
     }
   if (bias == NULL)
     return graft_rewriter_become (node, "MatMul", GRAFT_VALUES (flatten->inputs[0], weight));
-  weight = graft_rewriter_infer (
-      self, graft_rewriter_add_node (node, "MatMul", GRAFT_VALUES (flatten->inputs[0], weight)));
+  weight = GRAFT_OP (self->b, "MatMul", flatten->inputs[0], weight);
   return graft_rewriter_become (node, "Add", GRAFT_VALUES (weight, bias));
 }

@@ -54,17 +54,27 @@ is_filled_with (GraftRewriter *self, const GraftValue *value, double number)
   return tensor != NULL && tensor->dtype != GRAFT_DTYPE_COMPLEX64 && tensor->dtype != GRAFT_DTYPE_COMPLEX128;
 }
 
+/* An untrained layer has a bias of zeros or a gain of ones. Runtimes look for it all the same, when they fuse
+ * the layer. */
+static gboolean
+is_layer_parameter (const GraftRewriter *self, const GraftValue *value)
+{
+  const GraftInfo *info = graft_rewriter_info (self, value);
+
+  return graft_dtype_is_float (info->dtype) && info->rank == 1 && !graft_dim_is (info->dims[0], 1);
+}
+
 gboolean
 graft_drop_neutral_operand (GraftRewriter *self, GraftNode *node)
 {
-  double neutral = graft_node_is_any (node, "Mul Div Pow And") ? 1 : 0;
+  double neutral = graft_node_is_any (node, GRAFT_OPS ("Mul", "Div", "Pow", "And")) ? 1 : 0;
 
-  for (guint side = 0; side < (graft_node_is_any (node, "Sub Div Pow") ? 1 : 2); side++)
+  for (guint side = 0; side < (graft_node_is_any (node, GRAFT_OPS ("Sub", "Div", "Pow")) ? 1 : 2); side++)
     {
       GraftValue *data = node->inputs[side], *other = node->inputs[1 - side];
 
-      if (graft_value_is_constant (other) && keeps_shape (self, node, data, other)
-          && is_filled_with (self, other, neutral))
+      if (graft_value_is_constant (other) && !is_layer_parameter (self, other)
+          && keeps_shape (self, node, data, other) && is_filled_with (self, other, neutral))
         return pass_through (self, node, data);
     }
   return FALSE;
@@ -73,7 +83,7 @@ graft_drop_neutral_operand (GraftRewriter *self, GraftNode *node)
 gboolean
 graft_drop_known_choice (GraftRewriter *self, GraftNode *node)
 {
-  const GraftNode *negation = graft_rewriter_sole_producer (self, node->inputs[0], "Not");
+  const GraftNode *negation = graft_rewriter_sole_producer (self, node->inputs[0], GRAFT_OPS ("Not"));
 
   for (guint side = 1; side <= 2; side++)
     if (graft_rewriter_same_shape (self, node->inputs[side], node->outputs[0])
@@ -88,10 +98,11 @@ graft_drop_known_choice (GraftRewriter *self, GraftNode *node)
 gboolean
 graft_drop_repeat (GraftRewriter *self, GraftNode *node)
 {
-  const GraftNode *earlier = graft_rewriter_producer (self, node->inputs[0], node->op_type);
+  const GraftNode *earlier = graft_rewriter_producer (self, node->inputs[0], GRAFT_OPS (node->op_type));
 
   return earlier != NULL
-         && pass_through (self, node, (graft_node_is_any (node, "Neg Not") ? earlier : node)->inputs[0]);
+         && pass_through (self, node,
+                          (graft_node_is_any (node, GRAFT_OPS ("Neg", "Not")) ? earlier : node)->inputs[0]);
 }
 
 gboolean
@@ -145,20 +156,36 @@ still_fills_output (const GraftRewriter *self, const GraftNode *node, guint inde
   return source->rank >= 0 && source->rank <= output->rank;
 }
 
+/* Runtimes fuse a sum with the normalization after it only if its terms have the same axes. */
+static gboolean
+is_skip_connection (const GraftNode *node)
+{
+  const GraftValue *sum = graft_node_is (node, "Add") ? node->outputs[0] : NULL;
+
+  for (guint i = 0; sum != NULL && i < sum->n_uses; i++)
+    if (graft_node_has_axes (sum->uses[i].node, GRAFT_AXES_LAYER_NORM)
+        || graft_node_is (sum->uses[i].node, "ReduceMean"))
+      return TRUE;
+  return FALSE;
+}
+
 /* An operator that broadcasts needs no Expand before it, and no leading axes of 1 added or removed.
  * A reshape that others read stays in use, or a formula would have its argument under two names. */
 gboolean
 graft_drop_needless_broadcast (GraftRewriter *self, GraftNode *node)
 {
+  /* A slope broadcasts to the data, but not the data to it; the operators of many inputs learnt it late. */
+  if (graft_node_is (node, "PRelu") || (self->opset < 8 && graft_schema_for_node (node)->max_inputs > 3))
+    return FALSE;
   for (guint i = 0; i < node->n_inputs; i++)
     {
-      const GraftNode *helper =
-          graft_rewriter_producer (self, node->inputs[i], "Expand Reshape Squeeze Unsqueeze");
+      const GraftNode *helper = graft_rewriter_producer (
+          self, node->inputs[i], GRAFT_OPS ("Expand", "Reshape", "Squeeze", "Unsqueeze"));
       const GraftInfo *source = helper != NULL ? graft_rewriter_info (self, helper->inputs[0]) : NULL;
 
       if (helper != NULL
           && (graft_node_is (helper, "Expand")
-              || (node->inputs[i]->n_uses == 1
+              || (node->inputs[i]->n_uses == 1 && !is_skip_connection (node)
                   && differ_by_leading_ones (source, graft_rewriter_info (self, node->inputs[i]))))
           && still_fills_output (self, node, i, source))
         {
@@ -178,11 +205,12 @@ is_all_zeros (GraftRewriter *self, const GraftValue *value)
 
   for (int depth = 0;
        depth < MAX_TRACE
-       && (node = graft_rewriter_producer (self, value, "Slice Expand Tile Reshape Unsqueeze Squeeze"))
+       && (node = graft_rewriter_producer (
+               self, value, GRAFT_OPS ("Slice", "Expand", "Tile", "Reshape", "Unsqueeze", "Squeeze")))
               != NULL;
        depth++)
     value = node->inputs[0];
-  node = graft_rewriter_producer (self, value, "ConstantOfShape");
+  node = graft_rewriter_producer (self, value, GRAFT_OPS ("ConstantOfShape"));
   if (node == NULL)
     return is_filled_with (self, value, 0);
 

@@ -4,10 +4,6 @@
 
 #define MAX_CHAIN 8
 
-#define POINTWISE                                                                                            \
-  "Abs Ceil Celu Clip Cos Elu Erf Exp Floor Gelu HardSigmoid HardSwish LeakyRelu Log Mish Neg Not "          \
-  "Reciprocal Relu Round Selu Sigmoid Sign Sin Softplus Softsign Sqrt Tanh Add Sub Mul Div Pow"
-
 static gboolean
 moves_only_ones (const GraftRewriter *self, const GraftNode *node)
 {
@@ -44,14 +40,15 @@ graft_node_only_reshapes (const GraftRewriter *self, const GraftNode *node)
 {
   const GraftInfo *input;
 
-  if (node == NULL || node->n_outputs != 1 || !graft_rewriter_is_sound (self, node))
+  if (node == NULL || node->n_outputs != 1 || !graft_rewriter_is_sound (self, node)
+      || g_hash_table_contains (self->patterns, node))
     return FALSE;
-  if (graft_node_is_any (node, "Reshape Flatten Squeeze Unsqueeze"))
+  if (graft_node_has_axes (node, GRAFT_AXES_RESHAPE))
     return TRUE;
   if (graft_node_is (node, "Transpose"))
     return moves_only_ones (self, node);
-  if (!graft_node_is_any (node,
-                          "Slice Gather Expand Tile ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd"))
+  if (!graft_node_is_any (node, GRAFT_OPS ("Slice", "Gather", "Expand", "Tile", "ReduceSum", "ReduceMean",
+                                           "ReduceMax", "ReduceMin", "ReduceProd")))
     return FALSE;
 
   /* These keep the order of elements, so they change nothing else if they keep their number. */
@@ -139,9 +136,8 @@ graft_reshape_from (GraftRewriter *self, GraftNode *node, GraftValue *from)
 
   if (graft_find_reshape_target (graft_rewriter_info (self, from),
                                  graft_rewriter_info (self, node->outputs[0]), &target))
-    return graft_rewriter_become (
-        node, "Reshape",
-        GRAFT_VALUES (from, graft_rewriter_add_ints (self, node, "shape", target.rank, target.sizes)));
+    return graft_rewriter_become (node, "Reshape",
+                                  GRAFT_VALUES (from, graft_add_ints (self->b, target.rank, target.sizes)));
   graft_rewriter_set_input (node, 0, from);
   return TRUE;
 }
@@ -180,11 +176,11 @@ graft_fix_reshape_target (GraftRewriter *self, GraftNode *node)
 gboolean
 graft_squeeze_in_reduction (GraftRewriter *self, GraftNode *node)
 {
-  GraftNode *reduction = graft_rewriter_sole_producer (
-      self, node->inputs[0], "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2");
+  GraftNode *reduction = graft_rewriter_sole_producer (self, node->inputs[0], NULL);
   const GraftInfo *kept = graft_rewriter_info (self, node->inputs[0]);
   const GraftInfo *squeezed = graft_rewriter_info (self, node->outputs[0]);
-  guint32 axes = reduction != NULL ? graft_rewriter_reduced_axes (self, reduction) : 0;
+  guint32 axes =
+      graft_node_has_axes (reduction, GRAFT_AXES_REDUCE) ? graft_rewriter_reduced_axes (self, reduction) : 0;
   GraftValue *former = node->inputs[0];
   int rank = 0;
 
@@ -208,6 +204,10 @@ graft_squeeze_in_reduction (GraftRewriter *self, GraftNode *node)
 static gboolean
 is_pointwise (const GraftRewriter *self, const GraftNode *node)
 {
+  if (!graft_op_is_elementwise (graft_op_for_node (node)) || node->n_outputs != 1
+      || graft_rewriter_info (self, node->inputs[0])->dtype
+             != graft_rewriter_info (self, node->outputs[0])->dtype)
+    return FALSE;
   for (guint i = 1; i < node->n_inputs; i++)
     if (node->inputs[i] != NULL && graft_rewriter_info (self, node->inputs[i])->rank != 0)
       return FALSE;
@@ -218,16 +218,15 @@ is_pointwise (const GraftRewriter *self, const GraftNode *node)
 gboolean
 graft_join_across_pointwise (GraftRewriter *self, GraftNode *node)
 {
-  GraftNode *function = graft_rewriter_sole_producer (self, node->inputs[0], POINTWISE);
+  GraftNode *function = graft_rewriter_sole_producer (self, node->inputs[0], NULL);
   gboolean transposes = graft_node_is (node, "Transpose");
   GraftNode *earlier;
   GraftValue *moved;
 
   if (function == NULL || !is_pointwise (self, function))
     return FALSE;
-  earlier = graft_rewriter_sole_producer (self, function->inputs[0],
-                                          transposes ? "Transpose" : "Reshape Flatten Squeeze Unsqueeze");
-  if (earlier == NULL
+  earlier = graft_rewriter_sole_producer (self, function->inputs[0], NULL);
+  if (!graft_node_has_axes (earlier, transposes ? GRAFT_AXES_TRANSPOSE : GRAFT_AXES_RESHAPE)
       || (!transposes
           && !graft_can_reshape_from (self, node, graft_rewriter_info (self, earlier->inputs[0]))))
     return FALSE;
@@ -238,6 +237,6 @@ graft_join_across_pointwise (GraftRewriter *self, GraftNode *node)
   graft_node_move (earlier, node->graph, node);
   graft_node_set_input (earlier, 0, moved);
   graft_node_set_output (earlier, 0, node->inputs[0]);
-  graft_rewriter_infer (self, function);
+  graft_shapes_update_node (self->shapes, function, NULL);
   return TRUE;
 }

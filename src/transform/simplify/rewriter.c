@@ -16,14 +16,17 @@ graft_rewriter_is_sound (const GraftRewriter *self, const GraftNode *node)
 }
 
 gboolean
-graft_node_is_any (const GraftNode *node, const char *op_types)
+graft_node_is_any (const GraftNode *node, const char *const *op_types)
 {
-  gsize length = strlen (node->op_type);
+  return *graft_node_get_domain (node) == '\0' && g_strv_contains (op_types, node->op_type);
+}
 
-  for (const char *at = op_types; length > 0 && (at = strstr (at, node->op_type)) != NULL; at += length)
-    if ((at == op_types || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-      return *graft_node_get_domain (node) == '\0';
-  return FALSE;
+gboolean
+graft_node_has_axes (const GraftNode *node, GraftAxesClass axes)
+{
+  const GraftOp *op = node != NULL ? graft_op_for_node (node) : NULL;
+
+  return op != NULL && op->axes == axes;
 }
 
 const GraftInfo *
@@ -45,12 +48,12 @@ graft_rewriter_same_shape (const GraftRewriter *self, const GraftValue *a, const
 }
 
 GraftNode *
-graft_rewriter_producer (const GraftRewriter *self, const GraftValue *value, const char *op_types)
+graft_rewriter_producer (const GraftRewriter *self, const GraftValue *value, const char *const *op_types)
 {
   GraftNode *node = value != NULL && value->producer_index == 0 ? value->producer : NULL;
 
   return node != NULL && (op_types == NULL || graft_node_is_any (node, op_types))
-                 && graft_rewriter_is_sound (self, node)
+                 && graft_rewriter_is_sound (self, node) && !g_hash_table_contains (self->patterns, node)
              ? node
              : NULL;
 }
@@ -61,11 +64,14 @@ graft_rewriter_sole_reader (const GraftRewriter *self, const GraftValue *value)
   GraftNode *reader =
       value != NULL && value->n_uses == 1 && !graft_value_is_output (value) ? value->uses[0].node : NULL;
 
-  return graft_rewriter_is_sound (self, reader) && reader->graph == value->graph ? reader : NULL;
+  return graft_rewriter_is_sound (self, reader) && !g_hash_table_contains (self->patterns, reader)
+                 && reader->graph == value->graph
+             ? reader
+             : NULL;
 }
 
 GraftNode *
-graft_rewriter_sole_producer (const GraftRewriter *self, const GraftValue *value, const char *op_types)
+graft_rewriter_sole_producer (const GraftRewriter *self, const GraftValue *value, const char *const *op_types)
 {
   return graft_rewriter_sole_reader (self, value) != NULL ? graft_rewriter_producer (self, value, op_types)
                                                           : NULL;
@@ -164,40 +170,17 @@ graft_rewriter_count_bytes (const GraftInfo *info)
   return graft_dim_is_int (bytes) && info->dtype != GRAFT_DTYPE_UNKNOWN ? bytes.value : -1;
 }
 
-GraftNode *
-graft_rewriter_add_node (GraftNode *reader, const char *op_type, guint n_inputs, GraftValue *const *inputs)
-{
-  g_autofree char *wish = g_strconcat (graft_node_get_label (reader), "_", op_type, NULL);
-
-  return graft_build_node (reader->graph, reader, op_type, wish, n_inputs, inputs);
-}
-
 GraftValue *
-graft_rewriter_infer (GraftRewriter *self, GraftNode *node)
+graft_rewriter_add_weight (GraftRewriter *self, GraftNode *layer, const char *role, const GraftTensor *tensor)
 {
-  graft_shapes_update_node (self->shapes, node, NULL);
-  return node->outputs[0];
-}
+  g_autofree char *wish = g_strconcat (graft_node_get_label (layer), "_", role, NULL);
+  g_autofree char *name = graft_model_dup_unique_value_name (self->model, wish);
+  GraftValue *value;
 
-/* Constants are nodes until the very end, since a node is cheaper to remove than an initializer. */
-GraftValue *
-graft_rewriter_add_constant (GraftRewriter *self, GraftNode *reader, const char *role,
-                             const GraftTensor *tensor)
-{
-  g_autofree char *wish = g_strconcat (graft_node_get_label (reader), "_", role, NULL);
-  GraftNode *node = graft_build_node (reader->graph, reader, "Constant", wish, 0, NULL);
-
-  graft_rewriter_become_constant (self, node, tensor);
-  return node->outputs[0];
-}
-
-GraftValue *
-graft_rewriter_add_ints (GraftRewriter *self, GraftNode *reader, const char *role, int count,
-                         const gint64 *ints)
-{
-  g_autoptr (GraftTensor) tensor = graft_tensor_new_ints (count, ints);
-
-  return graft_rewriter_add_constant (self, reader, role, tensor);
+  graft_builder_at (self->b, layer);
+  value = graft_add_tensor (self->b, tensor);
+  graft_value_set_name (value, name);
+  return value;
 }
 
 void
@@ -207,16 +190,6 @@ graft_rewriter_set_input (GraftNode *node, guint index, GraftValue *value)
 
   graft_node_set_input (node, index, value);
   graft_build_prune (former);
-}
-
-void
-graft_rewriter_set_list (GraftRewriter *self, GraftNode *node, const char *name, guint index, int since,
-                         int count, const gint64 *ints)
-{
-  if (self->opset < since)
-    graft_node_set_ints (node, name, count, ints);
-  else
-    graft_rewriter_set_input (node, index, graft_rewriter_add_ints (self, node, name, count, ints));
 }
 
 gboolean
@@ -271,7 +244,7 @@ replace_output (GraftRewriter *self, GraftValue *value, GraftValue *equal)
       graft_build_prune (equal);
       return TRUE;
     }
-  if (node->n_outputs > 1 || graft_node_is_any (node, "Identity Constant"))
+  if (node->n_outputs > 1 || graft_node_is_any (node, GRAFT_OPS ("Identity", "Constant")))
     return FALSE;
   return graft_rewriter_become (node, "Identity", GRAFT_VALUES (equal));
 }

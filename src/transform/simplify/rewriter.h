@@ -5,7 +5,7 @@
  * No value shares its name with one in a graph around it, so a node may read whatever comes before it. */
 #pragma once
 
-#include "edit/build.h"
+#include "edit/builder.h"
 #include "ops/op.h"
 #include "tensor/convert.h"
 
@@ -20,7 +20,11 @@ typedef struct
   GHashTable *fingerprints; /* of large weights */
   GPtrArray *loaded;        /* the tensors that the current rule has asked for */
 
+  GHashTable *awaiting_opset; /* ids of the nodes that end a formula, to the operator that the opset lacks */
+
   /* Of one round. */
+  GraftBuilder *b;      /* in front of the node that a rule is given */
+  GHashTable *patterns; /* the nodes that runtimes fuse as they stand; see patterns.h */
   GraftShapes *shapes;
   GHashTable *faulty; /* nodes */
 
@@ -35,18 +39,22 @@ typedef gboolean (*GraftRule) (GraftRewriter *self, GraftNode *node);
 
 /** Whether @node (nullable) is ONNX's own, and inference found nothing wrong with it. */
 gboolean graft_rewriter_is_sound (const GraftRewriter *self, const GraftNode *node);
-/** Whether @node is one of ONNX's operators in @op_types, which are separated by spaces. */
-gboolean graft_node_is_any (const GraftNode *node, const char *op_types);
+#define GRAFT_OPS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+/** Whether @node is one of ONNX's operators in @op_types. */
+gboolean graft_node_is_any (const GraftNode *node, const char *const *op_types);
+/** @node: (nullable) */
+gboolean graft_node_has_axes (const GraftNode *node, GraftAxesClass axes);
 
 const GraftInfo *graft_rewriter_info (const GraftRewriter *self, const GraftValue *value);
 /** Whether both have the same shape for every size of the symbols. */
 gboolean graft_rewriter_same_shape (const GraftRewriter *self, const GraftValue *a, const GraftValue *b);
 
 /** Returns: (nullable): the sound node that gives @value (nullable), if it is any of @op_types (nullable) */
-GraftNode *graft_rewriter_producer (const GraftRewriter *self, const GraftValue *value, const char *op_types);
+GraftNode *graft_rewriter_producer (const GraftRewriter *self, const GraftValue *value,
+                                    const char *const *op_types);
 /** The same where nothing else uses @value, and its reader is in the same graph. */
 GraftNode *graft_rewriter_sole_producer (const GraftRewriter *self, const GraftValue *value,
-                                         const char *op_types);
+                                         const char *const *op_types);
 /** Returns: (nullable): the one sound node, in its own graph, that uses @value */
 GraftNode *graft_rewriter_sole_reader (const GraftRewriter *self, const GraftValue *value);
 
@@ -68,21 +76,11 @@ gint64 graft_rewriter_count_bytes (const GraftInfo *info);
 
 /* Building. Whatever a change leaves unused is removed at once. */
 
-/** Returns: a constant for @reader, named after it and @role */
-GraftValue *graft_rewriter_add_constant (GraftRewriter *self, GraftNode *reader, const char *role,
-                                         const GraftTensor *tensor);
-GraftValue *graft_rewriter_add_ints (GraftRewriter *self, GraftNode *reader, const char *role, int count,
-                                     const gint64 *ints);
-/** Adds a node in front of @reader. Give it its attributes, then call graft_rewriter_infer(). */
-GraftNode *graft_rewriter_add_node (GraftNode *reader, const char *op_type, guint n_inputs,
-                                    GraftValue *const *inputs);
-/** Returns: @node's first output */
-GraftValue *graft_rewriter_infer (GraftRewriter *self, GraftNode *node);
+/** Returns: a constant for @layer, named after it and @role */
+GraftValue *graft_rewriter_add_weight (GraftRewriter *self, GraftNode *layer, const char *role,
+                                       const GraftTensor *tensor);
 
 void graft_rewriter_set_input (GraftNode *node, guint index, GraftValue *value);
-/** Sets attribute @name before opset @since, and input @index from it on. */
-void graft_rewriter_set_list (GraftRewriter *self, GraftNode *node, const char *name, guint index, int since,
-                              int count, const gint64 *ints);
 /** Makes @node another operator, without attributes, that gives the same first output. Returns: %TRUE */
 gboolean graft_rewriter_become (GraftNode *node, const char *op_type, guint n_inputs,
                                 GraftValue *const *inputs);

@@ -1,6 +1,7 @@
 #include "transform/simplify/rounds.h"
 
 #include "transform/simplify/facts.h"
+#include "transform/simplify/patterns.h"
 #include "transform/simplify/rules.h"
 
 #define MAX_ROUNDS 32
@@ -12,65 +13,88 @@
 /* Before it, operators broadcast by other rules and take other attributes. */
 #define FIRST_MODERN_OPSET 7
 
-#define RESHAPES "Reshape Flatten Squeeze Unsqueeze"
-#define BROADCASTING "Add Sub Mul Div Pow And Or Xor Equal Less LessOrEqual Greater GreaterOrEqual Where"
+/* A rule is for the operators that it names and those of its class; with neither, it is for all. */
+typedef struct
+{
+  GraftRewriteKind kind;
+  GraftRule apply;
+  const char *const *op_types;
+  GraftAxesClass axes;
+  int first_opset;
+} Row;
 
 /* The first rule that applies to a node wins. */
-static const struct
-{
-  const char *op_types; /* %NULL for all */
-  GraftRule apply;
-  int first_opset;
-  GraftRuleSet set;
-} rules[] = {
-  { NULL, graft_fold_constants },
-  { "Identity Concat Split Sum Mean Max Min", graft_drop_identity },
-  { NULL, graft_merge_equal_contents },
-  { NULL, graft_merge_duplicate_node },
-  { NULL, graft_read_sizes_directly },
-  { "If", graft_take_known_branch },
-  { "Loop", graft_unroll_index_loop },
-  { "SequenceAt", graft_resolve_sequence_item },
-  { "ConcatFromSequence", graft_resolve_sequence_concat },
-  { "Dropout", graft_drop_dropout, FIRST_MODERN_OPSET },
-  { "Add Sub Mul Div Pow And Or", graft_drop_neutral_operand, FIRST_MODERN_OPSET },
-  { "Where", graft_drop_known_choice },
-  { "Neg Not Relu Abs Floor Ceil Round Sign", graft_drop_repeat },
-  { "Pad", graft_drop_empty_pad },
-  { BROADCASTING, graft_drop_needless_broadcast, FIRST_MODERN_OPSET },
-  { "RNN GRU LSTM", graft_drop_zero_state },
-  { "Cast CastLike", graft_merge_casts, FIRST_MODERN_OPSET },
-  { "Transpose", graft_merge_transposes },
-  { RESHAPES " Transpose Slice Gather Expand Tile ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd",
-    graft_merge_reshapes, FIRST_MODERN_OPSET },
-  { RESHAPES, graft_squeeze_in_reduction },
-  { RESHAPES, graft_unwrap_gemm, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
-  { RESHAPES " Transpose", graft_transpose_before_merging, FIRST_MODERN_OPSET },
-  { RESHAPES, graft_transpose_after_splitting, FIRST_MODERN_OPSET },
-  { RESHAPES " Transpose", graft_join_across_pointwise, FIRST_MODERN_OPSET },
-  { "Reshape", graft_fix_reshape_target, FIRST_MODERN_OPSET },
-  { "Expand", graft_fix_expand_target },
-  { "Slice", graft_fix_slice_ends },
-  { "Slice", graft_merge_slices },
-  { "Slice Gather", graft_join_pieces_into_split, FIRST_MODERN_OPSET },
-  { "Concat", graft_merge_concats, FIRST_MODERN_OPSET },
-  { "Conv", graft_fuse_pad_into_conv, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
-  { "Add", graft_fuse_gemm, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
-  { "Gemm", graft_fuse_transpose_into_gemm, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
-  { "Mul Div", graft_recognize_gelu, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
-  { "Mul", graft_recognize_hard_swish, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
-  { "Mul", graft_recognize_division, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
-  { "Div", graft_recognize_normalization, FIRST_MODERN_OPSET, GRAFT_RULES_ALL },
-  { "BatchNormalization Add Sub Mul Div", graft_fold_affine_into_weights, FIRST_MODERN_OPSET,
-    GRAFT_RULES_ALL },
+static const Row rules[] = {
+  { GRAFT_REWRITE_CONSTANTS, graft_fold_constants },
+  { GRAFT_REWRITE_NO_OPS, graft_drop_identity,
+    GRAFT_OPS ("Identity", "Concat", "Split", "Sum", "Mean", "Max", "Min") },
+  { GRAFT_REWRITE_DUPLICATES, graft_merge_equal_contents },
+  { GRAFT_REWRITE_DUPLICATES, graft_merge_duplicate_node },
+  { GRAFT_REWRITE_SIZES, graft_read_sizes_directly },
+  { GRAFT_REWRITE_CONTROL, graft_take_known_branch, GRAFT_OPS ("If") },
+  { GRAFT_REWRITE_CONTROL, graft_unroll_index_loop, GRAFT_OPS ("Loop") },
+  { GRAFT_REWRITE_CONTROL, graft_resolve_sequence_item, GRAFT_OPS ("SequenceAt") },
+  { GRAFT_REWRITE_CONTROL, graft_resolve_sequence_concat, GRAFT_OPS ("ConcatFromSequence") },
+  { GRAFT_REWRITE_NO_OPS, graft_drop_dropout, GRAFT_OPS ("Dropout"), .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_NO_OPS, graft_drop_neutral_operand,
+    GRAFT_OPS ("Add", "Sub", "Mul", "Div", "Pow", "And", "Or"), .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_NO_OPS, graft_drop_known_choice, GRAFT_OPS ("Where") },
+  { GRAFT_REWRITE_NO_OPS, graft_drop_repeat,
+    GRAFT_OPS ("Neg", "Not", "Relu", "Abs", "Floor", "Ceil", "Round", "Sign") },
+  { GRAFT_REWRITE_NO_OPS, graft_drop_empty_pad, GRAFT_OPS ("Pad") },
+  { GRAFT_REWRITE_NO_OPS, graft_drop_needless_broadcast, .axes = GRAFT_AXES_BROADCAST,
+    .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_NO_OPS, graft_drop_zero_state, .axes = GRAFT_AXES_RECURRENT },
+  { GRAFT_REWRITE_CASTS, graft_merge_casts, GRAFT_OPS ("Cast", "CastLike"),
+    .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_TRANSPOSES, graft_merge_transposes, GRAFT_OPS ("Transpose") },
+  { GRAFT_REWRITE_RESHAPES, graft_merge_reshapes, .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_RESHAPES, graft_squeeze_in_reduction, .axes = GRAFT_AXES_RESHAPE },
+  { GRAFT_REWRITE_UNWRAP_GEMM, graft_unwrap_gemm, .axes = GRAFT_AXES_RESHAPE,
+    .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_TRANSPOSES, graft_transpose_before_merging, GRAFT_OPS ("Transpose"),
+    .axes = GRAFT_AXES_RESHAPE, .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_TRANSPOSES, graft_transpose_after_splitting, .axes = GRAFT_AXES_RESHAPE,
+    .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_RESHAPES, graft_join_across_pointwise, GRAFT_OPS ("Transpose"), .axes = GRAFT_AXES_RESHAPE,
+    .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_SIZES, graft_fix_reshape_target, GRAFT_OPS ("Reshape"), .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_SIZES, graft_fix_expand_target, GRAFT_OPS ("Expand") },
+  { GRAFT_REWRITE_SIZES, graft_fix_slice_ends, GRAFT_OPS ("Slice") },
+  { GRAFT_REWRITE_SLICES, graft_merge_slices, GRAFT_OPS ("Slice") },
+  { GRAFT_REWRITE_SPLITS, graft_join_pieces_into_split, GRAFT_OPS ("Slice", "Gather"),
+    .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_CONCATS, graft_merge_concats, GRAFT_OPS ("Concat"), .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_PADDING, graft_fuse_pad_into_conv, GRAFT_OPS ("Conv"), .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_GEMM, graft_fuse_gemm, GRAFT_OPS ("Add"), .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_GEMM, graft_fuse_transpose_into_gemm, GRAFT_OPS ("Gemm"),
+    .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_GELU, graft_recognize_gelu, GRAFT_OPS ("Mul", "Div"), .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_HARD_SWISH, graft_recognize_hard_swish, GRAFT_OPS ("Mul"),
+    .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_DIVISION, graft_recognize_division, GRAFT_OPS ("Mul"), .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_NORMALIZATION, graft_recognize_normalization, GRAFT_OPS ("Div"),
+    .first_opset = FIRST_MODERN_OPSET },
+  { GRAFT_REWRITE_WEIGHTS, graft_fold_affine_into_weights,
+    GRAFT_OPS ("BatchNormalization", "Add", "Sub", "Mul", "Div"), .first_opset = FIRST_MODERN_OPSET },
 };
 
 typedef struct
 {
   GraftRewriter rewriter;
   GraftRuleSet set;
-  GHashTable *rules_by_op; /* operator names to a GPtrArray of GraftRule */
+  GraftRewrites *rewrites;
+  GHashTable *rules_by_op; /* operator names to a GPtrArray of Row */
 } Rounds;
+
+static gboolean
+is_for (const Row *row, const GraftNode *node)
+{
+  if (row->op_types == NULL && row->axes == GRAFT_AXES_UNSET)
+    return TRUE;
+  return (row->op_types != NULL && graft_node_is_any (node, row->op_types))
+         || (row->axes != GRAFT_AXES_UNSET && graft_node_has_axes (node, row->axes));
+}
 
 static const GPtrArray *
 get_rules (Rounds *self, const GraftNode *node)
@@ -81,9 +105,10 @@ get_rules (Rounds *self, const GraftNode *node)
     return found;
   found = g_ptr_array_new ();
   for (gsize i = 0; i < G_N_ELEMENTS (rules); i++)
-    if (self->set >= rules[i].set && self->rewriter.opset >= rules[i].first_opset
-        && (rules[i].op_types == NULL || graft_node_is_any (node, rules[i].op_types)))
-      g_ptr_array_add (found, rules[i].apply);
+    if ((self->set == GRAFT_RULES_ALL || rules[i].kind < GRAFT_FIRST_FUSION)
+        && !self->rewrites->skipped[rules[i].kind] && self->rewriter.opset >= rules[i].first_opset
+        && is_for (&rules[i], node))
+      g_ptr_array_add (found, (gpointer) &rules[i]);
   g_hash_table_insert (self->rules_by_op, (gpointer) node->op_type, found);
   return found;
 }
@@ -97,8 +122,20 @@ apply_first_rule (Rounds *self, GraftNode *node)
   const GPtrArray *candidates = eligible ? get_rules (self, node) : NULL;
   gboolean modified = FALSE;
 
+  if (eligible)
+    graft_builder_at (self->rewriter.b, node);
   for (guint i = 0; candidates != NULL && i < candidates->len && !modified; i++)
-    modified = ((GraftRule) candidates->pdata[i]) (&self->rewriter, node);
+    {
+      const Row *row = candidates->pdata[i];
+
+      if (row->kind > GRAFT_REWRITE_DUPLICATES && g_hash_table_contains (self->rewriter.patterns, node))
+        continue;
+      modified = row->apply (&self->rewriter, node);
+      self->rewrites->counts[row->kind] += modified;
+    }
+  /* Rules ask only for what every opset that they apply to can express. */
+  if (modified)
+    graft_builder_done (self->rewriter.b, NULL);
   g_ptr_array_set_size (self->rewriter.loaded, 0);
   return modified;
 }
@@ -114,7 +151,8 @@ walk_graph (Rounds *self, GraftGraph *graph)
   g_clear_pointer (&rewriter->measured, g_ptr_array_unref);
   rewriter->measured = graph->owner == NULL ? graft_model_list_inputs (graph->model) : g_ptr_array_new ();
 
-  modified = graft_merge_initializers (rewriter, graph);
+  modified = !self->rewrites->skipped[GRAFT_REWRITE_DUPLICATES] && graft_merge_initializers (rewriter, graph);
+  self->rewrites->counts[GRAFT_REWRITE_DUPLICATES] += modified;
   GRAFT_FOR_EACH_NODE (node, graph)
     {
       if (g_cancellable_is_cancelled (rewriter->cancellable))
@@ -138,11 +176,17 @@ static gboolean
 run_round (Rounds *self)
 {
   g_autoptr (GPtrArray) graphs = graft_model_list_graphs (self->rewriter.model);
+  g_autoptr (GraftBuilder) b = graft_builder_new (self->rewriter.model, self->rewriter.shapes);
   gboolean modified = FALSE;
 
+  /* Constants are nodes until the very end, since a node is cheaper to remove than an initializer. */
+  b->constant_nodes = TRUE;
+  self->rewriter.b = b;
+  graft_rewriter_find_patterns (&self->rewriter);
   for (guint i = graphs->len; i-- > 0;)
     if (is_in_model (graphs->pdata[i]))
       modified |= walk_graph (self, graphs->pdata[i]);
+  self->rewriter.b = NULL;
   return graft_build_prune_model (self->rewriter.model) > 0 || modified;
 }
 
@@ -169,6 +213,7 @@ rounds_clear (Rounds *self)
   g_ptr_array_unref (rewriter->loaded);
   g_clear_pointer (&rewriter->shapes, graft_shapes_unref);
   g_hash_table_unref (rewriter->faulty);
+  g_hash_table_unref (rewriter->patterns);
   g_hash_table_unref (rewriter->seen_nodes);
   g_hash_table_unref (rewriter->seen_contents);
   g_clear_pointer (&rewriter->measured, g_ptr_array_unref);
@@ -178,8 +223,8 @@ rounds_clear (Rounds *self)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rounds, rounds_clear)
 
 gboolean
-graft_simplify_in_rounds (GraftModel *model, GHashTable *input_types, GraftRuleSet set, gboolean *modified,
-                          const GraftJob *job, GError **error)
+graft_simplify_in_rounds (GraftModel *model, GHashTable *input_types, GraftRuleSet set,
+                          GraftRewrites *rewrites, gboolean *modified, const GraftJob *job, GError **error)
 {
   g_auto (Rounds) self = {
     .rewriter = {
@@ -191,11 +236,14 @@ graft_simplify_in_rounds (GraftModel *model, GHashTable *input_types, GraftRuleS
       .spare_bytes = SPARE_BYTES + count_weight_bytes (model->graph) / 10,
       .fingerprints = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) graft_weight_unref, NULL),
       .loaded = g_ptr_array_new_with_free_func ((GDestroyNotify) graft_tensor_unref),
+      .awaiting_opset = rewrites->awaiting_opset,
+      .patterns = g_hash_table_new (NULL, NULL),
       .faulty = g_hash_table_new (NULL, NULL),
       .seen_nodes = g_hash_table_new (NULL, NULL),
       .seen_contents = g_hash_table_new (NULL, NULL),
     },
     .set = set,
+    .rewrites = rewrites,
     .rules_by_op = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_ptr_array_unref),
   };
 

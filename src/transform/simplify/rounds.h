@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/job.h"
-#include "model/model.h"
+#include "transform/simplify/rewrites.h"
 
 typedef enum
 {
@@ -12,4 +12,5 @@ typedef enum
 
 /** @model: its graphs must be sorted. @modified: set if it changes. Returns: %FALSE if cancelled */
 gboolean graft_simplify_in_rounds (GraftModel *model, GHashTable *input_types, GraftRuleSet set,
-                                   gboolean *modified, const GraftJob *job, GError **error);
+                                   GraftRewrites *rewrites, gboolean *modified, const GraftJob *job,
+                                   GError **error);

@@ -104,12 +104,25 @@ fix_defaults (GraftRewrite *rewrite, gboolean *changed, GError **error)
 }
 
 static gboolean
+read_skipped (const GraftRequest *request, GraftRewrites *rewrites, GError **error)
+{
+  const char *name;
+
+  for (guint i = 0; (name = graft_request_get_option (request, "--skip", i)) != NULL; i++)
+    if (!graft_rewrites_skip (rewrites, name, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
 simplify (GraftRewrite *rewrite, GError **error)
 {
   GraftModel *model = rewrite->model;
   g_auto (GraftAssumptions) assumptions = { NULL };
+  g_auto (GraftRewrites) rewrites = { 0 };
   gboolean changed;
 
+  graft_rewrites_init (&rewrites);
   graft_request_describe (rewrite->request, _ ("Simplify the model"));
   /* A sort or a threshold can turn a difference in the last bit into another answer. */
   if (rewrite->attempt > 0)
@@ -117,14 +130,16 @@ simplify (GraftRewrite *rewrite, GError **error)
       graft_request_add_option (rewrite->request, "--exact", NULL);
       graft_report_add_note (rewrite->report, _ ("Layers were not fused, because that changed the outputs."));
     }
-  if (!sort_graphs (model, error))
+  if (!read_skipped (rewrite->request, &rewrites, error) || !sort_graphs (model, error))
     return FALSE;
   graft_simplify_rename_shadows (model);
-  changed = graft_inline_functions (model) > 0;
+  if (!rewrites.skipped[GRAFT_REWRITE_CONTROL])
+    rewrites.counts[GRAFT_REWRITE_CONTROL] = graft_inline_functions (model);
+  changed = rewrites.counts[GRAFT_REWRITE_CONTROL] > 0;
   drop_stored_shapes (model);
   graft_assumptions_init (&assumptions, model, rewrite->job);
-  if (!graft_simplify_in_rounds (model, assumptions.for_rewriting, GRAFT_RULES_EXACT, &changed, rewrite->job,
-                                 error)
+  if (!graft_simplify_in_rounds (model, assumptions.for_rewriting, GRAFT_RULES_EXACT, &rewrites, &changed,
+                                 rewrite->job, error)
       || (!graft_request_has_option (rewrite->request, "--exact")
           && !graft_simplify_in_rounds (model, assumptions.for_rewriting, GRAFT_RULES_ALL,
                                         &rewrite->can_retry, rewrite->job, error))
@@ -133,8 +148,10 @@ simplify (GraftRewrite *rewrite, GError **error)
 
   if (!changed && !rewrite->can_retry)
     rewrite->claim.kind = GRAFT_CLAIM_UNCHANGED;
+  graft_rewrites_report (&rewrites, model, rewrite->report);
   turn_constants_into_initializers (model);
   return store_shapes (model, assumptions.for_storing, rewrite->job, error);
 }
 
-const GraftTransform graft_simplify = { "simplify", "[--exact]", simplify, GRAFT_CLAIM_SAME_OUTPUTS };
+const GraftTransform graft_simplify = { "simplify", "[--exact] [--skip REWRITE]...", simplify,
+                                        GRAFT_CLAIM_SAME_OUTPUTS };

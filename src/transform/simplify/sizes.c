@@ -76,7 +76,7 @@ graft_fix_expand_target (GraftRewriter *self, GraftNode *node)
       target[axis] = 1;
     else
       return FALSE;
-  graft_rewriter_set_input (node, 1, graft_rewriter_add_ints (self, node, "shape", to->rank, target));
+  graft_rewriter_set_input (node, 1, graft_add_ints (self->b, to->rank, target));
   return TRUE;
 }
 
@@ -103,8 +103,7 @@ fix_bounds (GraftRewriter *self, GraftNode *node, guint index, int count, const 
       else
         return FALSE;
     }
-  graft_rewriter_set_input (
-      node, index, graft_rewriter_add_ints (self, node, index == 1 ? "starts" : "ends", count, bounds));
+  graft_rewriter_set_input (node, index, graft_add_ints (self->b, count, bounds));
   return TRUE;
 }
 

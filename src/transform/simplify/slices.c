@@ -2,9 +2,6 @@
 #include "transform/simplify/reshapes.h"
 #include "transform/simplify/rules.h"
 
-#define SLICE_INPUTS_OPSET 10
-#define LIST_INPUTS_OPSET 13
-
 typedef struct
 {
   gboolean cut;
@@ -60,6 +57,7 @@ static gboolean
 become_slice (GraftRewriter *self, GraftNode *node, GraftValue *input, const Range *ranges)
 {
   gint64 starts[GRAFT_MAX_RANK], ends[GRAFT_MAX_RANK], axes[GRAFT_MAX_RANK], steps[GRAFT_MAX_RANK];
+  gboolean skips = FALSE;
   int count = 0;
 
   for (int axis = 0; axis < GRAFT_MAX_RANK; axis++)
@@ -68,21 +66,23 @@ become_slice (GraftRewriter *self, GraftNode *node, GraftValue *input, const Ran
         starts[count] = ranges[axis].start;
         ends[count] = ranges[axis].end;
         steps[count] = ranges[axis].step;
+        skips |= ranges[axis].step != 1;
         axes[count++] = axis;
       }
-  graft_rewriter_become (node, "Slice", GRAFT_VALUES (input));
-  graft_rewriter_set_list (self, node, "starts", 1, SLICE_INPUTS_OPSET, count, starts);
-  graft_rewriter_set_list (self, node, "ends", 2, SLICE_INPUTS_OPSET, count, ends);
-  graft_rewriter_set_list (self, node, "axes", 3, SLICE_INPUTS_OPSET, count, axes);
-  if (self->opset >= SLICE_INPUTS_OPSET)
-    graft_rewriter_set_list (self, node, "steps", 4, SLICE_INPUTS_OPSET, count, steps);
+  graft_rewriter_become (node, "Slice",
+                         GRAFT_VALUES (input, graft_add_ints (self->b, count, starts),
+                                       graft_add_ints (self->b, count, ends),
+                                       graft_add_ints (self->b, count, axes)));
+  if (skips)
+    graft_node_set_input (node, 4, graft_add_ints (self->b, count, steps));
+  graft_builder_settle (self->b, node);
   return TRUE;
 }
 
 gboolean
 graft_merge_slices (GraftRewriter *self, GraftNode *node)
 {
-  const GraftNode *earlier = graft_rewriter_producer (self, node->inputs[0], "Slice");
+  const GraftNode *earlier = graft_rewriter_producer (self, node->inputs[0], GRAFT_OPS ("Slice"));
   Range outer[GRAFT_MAX_RANK], inner[GRAFT_MAX_RANK];
 
   if (earlier == NULL || !read_ranges (self, earlier, outer) || !read_ranges (self, node, inner))
@@ -188,28 +188,25 @@ collect_pieces (const GraftRewriter *self, const Piece *model)
   return pieces->len > 1 && covered == data->dims[model->axis].value ? g_steal_pointer (&pieces) : NULL;
 }
 
+/* It stands right behind its input, and so before every piece. */
 static GraftNode *
 add_split (GraftRewriter *self, const GArray *pieces)
 {
   const Piece *first = &g_array_index (pieces, Piece, 0);
   GraftValue *input = first->node->inputs[0];
   GraftGraph *graph = first->node->graph;
-  GraftNode *split = graft_rewriter_add_node (first->node, "Split", GRAFT_VALUES (input));
   g_autofree gint64 *lengths = g_new (gint64, pieces->len);
+  g_autofree GraftValue **parts = g_new (GraftValue *, pieces->len);
 
-  graft_node_move (split, graph,
-                   input->producer != NULL && input->graph == graph ? input->producer->next
-                                                                    : graph->first_node);
   for (guint i = 0; i < pieces->len; i++)
-    {
-      lengths[i] = first[i].end - first[i].start;
-      if (i > 0)
-        graft_node_set_output (split, i, graft_build_value (graph, split->name));
-    }
-  graft_node_set_int (split, "axis", first->axis);
-  graft_rewriter_set_list (self, split, "split", 1, LIST_INPUTS_OPSET, (int) pieces->len, lengths);
-  graft_rewriter_infer (self, split);
-  return split;
+    lengths[i] = first[i].end - first[i].start;
+  graft_builder_in (self->b, graph,
+                    input->producer != NULL && input->graph == graph ? input->producer->next
+                                                                     : graph->first_node,
+                    graft_node_get_label (first->node));
+  graft_add_split (self->b, input, first->axis, graft_add_ints (self->b, pieces->len, lengths), pieces->len,
+                   parts);
+  return parts[0]->producer;
 }
 
 gboolean
@@ -234,8 +231,9 @@ graft_join_pieces_into_split (GraftRewriter *self, GraftNode *node)
 
       if (graft_node_is (reader, "Gather"))
         {
-          graft_rewriter_become (reader, "Squeeze", GRAFT_VALUES (part));
-          graft_rewriter_set_list (self, reader, "axes", 1, LIST_INPUTS_OPSET, 1, &(gint64){ own.axis });
+          graft_builder_at (self->b, reader);
+          graft_rewriter_become (reader, "Squeeze", GRAFT_VALUES (part, GRAFT_INTS (self->b, own.axis)));
+          graft_builder_settle (self->b, reader);
           continue;
         }
       /* The Split takes over the value, with its name. */

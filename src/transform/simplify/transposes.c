@@ -16,7 +16,7 @@ become_transpose (GraftNode *node, GraftValue *input, int rank, const gint64 *or
 gboolean
 graft_merge_transposes (GraftRewriter *self, GraftNode *node)
 {
-  const GraftNode *earlier = graft_rewriter_producer (self, node->inputs[0], "Transpose");
+  const GraftNode *earlier = graft_rewriter_producer (self, node->inputs[0], GRAFT_OPS ("Transpose"));
   gint64 order[2 * GRAFT_MAX_RANK], first[2 * GRAFT_MAX_RANK];
   int rank = graft_rewriter_read_permutation (self, node, order);
   gboolean joins = earlier != NULL && graft_rewriter_read_permutation (self, earlier, first) == rank;
@@ -95,18 +95,19 @@ invert (int rank, const gint64 *order, gint64 *inverse)
 gboolean
 graft_transpose_before_merging (GraftRewriter *self, GraftNode *node)
 {
-  const GraftNode *transpose = graft_node_is (node, "Transpose")
-                                   ? node
-                                   : graft_rewriter_sole_producer (self, node->inputs[0], "Transpose");
+  const GraftNode *transpose =
+      graft_node_is (node, "Transpose")
+          ? node
+          : graft_rewriter_sole_producer (self, node->inputs[0], GRAFT_OPS ("Transpose"));
   const GraftNode *reshape = transpose != NULL ? graft_sole_reshaper (self, transpose->inputs[0]) : NULL;
   gint64 coarse_order[2 * GRAFT_MAX_RANK], order[GRAFT_MAX_RANK];
   g_autoptr (GraftInfo) moved = NULL;
   const GraftInfo *fine, *coarse;
   int groups[GRAFT_MAX_RANK];
-  GraftNode *added;
 
   if (reshape == NULL
-      || (transpose == node && graft_rewriter_sole_producer (self, reshape->inputs[0], "Transpose") == NULL))
+      || (transpose == node
+          && graft_rewriter_sole_producer (self, reshape->inputs[0], GRAFT_OPS ("Transpose")) == NULL))
     return FALSE;
   fine = graft_rewriter_info (self, reshape->inputs[0]);
   coarse = graft_rewriter_info (self, reshape->outputs[0]);
@@ -117,16 +118,16 @@ graft_transpose_before_merging (GraftRewriter *self, GraftNode *node)
   if (!graft_can_reshape_from (self, node, moved))
     return FALSE;
 
-  added = graft_rewriter_add_node (node, "Transpose", GRAFT_VALUES (reshape->inputs[0]));
-  graft_node_set_ints (added, "perm", fine->rank, order);
-  return graft_reshape_from (self, node, graft_rewriter_infer (self, added));
+  return graft_reshape_from (
+      self, node,
+      graft_with_ints (GRAFT_OP (self->b, "Transpose", reshape->inputs[0]), "perm", fine->rank, order));
 }
 
 /* The mirror image: a reshape that splits axes can come before the transpose. */
 gboolean
 graft_transpose_after_splitting (GraftRewriter *self, GraftNode *node)
 {
-  const GraftNode *transpose = graft_rewriter_sole_producer (self, node->inputs[0], "Transpose");
+  const GraftNode *transpose = graft_rewriter_sole_producer (self, node->inputs[0], GRAFT_OPS ("Transpose"));
   const GraftNode *earlier = transpose != NULL ? graft_sole_reshaper (self, transpose->inputs[0]) : NULL;
   const GraftInfo *coarse = graft_rewriter_info (self, node->inputs[0]);
   const GraftInfo *fine = graft_rewriter_info (self, node->outputs[0]);
@@ -134,7 +135,7 @@ graft_transpose_after_splitting (GraftRewriter *self, GraftNode *node)
   g_autoptr (GraftInfo) split = NULL;
   GraftReshapeTarget target;
   int groups[GRAFT_MAX_RANK];
-  GraftValue *source, *shape;
+  GraftValue *source;
 
   if (transpose == NULL
       || (earlier == NULL
@@ -149,8 +150,6 @@ graft_transpose_after_splitting (GraftRewriter *self, GraftNode *node)
     return FALSE;
 
   invert (fine->rank, order, undone);
-  shape = graft_rewriter_add_ints (self, node, "shape", target.rank, target.sizes);
-  source = graft_rewriter_add_node (node, "Reshape", GRAFT_VALUES (source, shape))->outputs[0];
-  graft_shapes_set (self->shapes, source, split);
+  source = GRAFT_OP (self->b, "Reshape", source, graft_add_ints (self->b, target.rank, target.sizes));
   return become_transpose (node, source, fine->rank, undone);
 }
