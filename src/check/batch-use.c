@@ -117,14 +117,14 @@ static gboolean
 reads_a_fixed_part (const Survey *self, const GraftNode *node, const GraftOp *op)
 {
   const GraftShapes *shapes = self->checker->shapes;
+  GraftDim taken = graft_info_count (graft_shapes_get (shapes, node->outputs[0]));
 
   return (op->axes == GRAFT_AXES_GATHER || op->axes == GRAFT_AXES_GATHER_ND || op->axes == GRAFT_AXES_SLICE)
          && any_is_marked (self->per_sample, MIN (node->n_inputs, 1), node->inputs)
          && !any_is_marked (self->per_sample, node->n_inputs - 1, node->inputs + 1)
          && grows_with_batch (self, graft_info_count (graft_shapes_get (shapes, node->inputs[0])))
                 == GRAFT_YES
-         && grows_with_batch (self, graft_info_count (graft_shapes_get (shapes, node->outputs[0])))
-                == GRAFT_NO;
+         && grows_with_batch (self, taken) == GRAFT_NO && !graft_dim_is (taken, 0);
 }
 
 /* Integers are left out: the longest sequence of a batch is a size, and no sample's result. */

@@ -117,9 +117,9 @@ report_listed_twice (GraftChecker *self, const GraftEntry *earlier, const GraftE
       is_input ? _ ("Two inputs are called “%s”.") : _ ("Two initializers are called “%s”."),
       entry->value->name);
 
+  finding->flaw = is_input ? GRAFT_FLAW_DUPLICATE_INPUT : GRAFT_FLAW_DUPLICATE_INITIALIZER;
   if (is_input)
     return;
-  finding->flaw = GRAFT_FLAW_DUPLICATE_INITIALIZER;
   if (have_equal_data (earlier, entry))
     finding->severity = GRAFT_SEVERITY_WARNING;
   else

@@ -22,6 +22,22 @@ check_retired (GraftChecker *self, const GraftNode *node, const GraftSchema *sch
     finding->severity = GRAFT_SEVERITY_WARNING;
 }
 
+/* @seen: the schemas that have their finding */
+static void
+check_extension (GraftChecker *self, const GraftNode *node, const GraftSchema *schema, GHashTable *seen)
+{
+  GraftFinding *finding;
+
+  if (!schema->extension || schema->deprecated || !g_hash_table_add (seen, (gpointer) schema))
+    return;
+  finding = graft_checker_add (self, GRAFT_FINDING_UNKNOWN_OP, node, NULL,
+                               _ ("Other runtimes and ONNX’s checker may refuse the model."),
+                               _ ("Opset %d has no %s. ONNX Runtime adds it to the standard operators."),
+                               graft_graph_get_opset (node->graph, schema->domain), schema->name);
+  finding->severity = GRAFT_SEVERITY_WARNING;
+  finding->flaw = GRAFT_FLAW_RUNTIME_EXTENSION;
+}
+
 guint
 graft_node_count_required_outputs (const GraftNode *node)
 {
@@ -204,6 +220,7 @@ void
 graft_check_strict_nodes (GraftChecker *self)
 {
   const GArray *faults = graft_shapes_get_faults (self->shapes);
+  g_autoptr (GHashTable) extensions = g_hash_table_new (NULL, NULL);
   g_autofree guint8 *blamed = g_new0 (guint8, graft_model_node_id_limit (self->model));
 
   for (guint i = 0; i < faults->len; i++)
@@ -218,6 +235,7 @@ graft_check_strict_nodes (GraftChecker *self)
         if (schema == NULL || blamed[node->id] || graft_model_find_function (self->model, node) != NULL)
           continue;
         check_retired (self, node, schema);
+        check_extension (self, node, schema, extensions);
         check_slots (self, node, schema);
         check_ranks (self, node, schema);
         check_settings (self, node);

@@ -215,6 +215,10 @@ static const BatchCase cases[] = {
     "Size(x); f = Cast(n) to=1;"
     "part = Div(kept, f); init zeros float32[1,6]=zeros; y = ScatterND(zeros, t, part)",
     "[batch, 6]" },
+  { "/batch/loop/empty-operand", 1,
+    "input x float32[1,3]; init a int64[1]=3; init axis int64[1]=1; e = Slice(x, a, a, axis); i = "
+    "NonZero(x); f = Cast(i) to=1; s = ReduceSum(f); c = Concat(s, e) axis=1; y = Add(x, c)",
+    "[batch, 3]" },
   { "/batch/loop/regions", 1,
     "input x float32[1,1,4,4]; init r float32[2,4]=0,0,2,2,1,1,3,3; init i int64[2]=0,0; y = RoiAlign(x, r, "
     "i)",

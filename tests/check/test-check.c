@@ -134,6 +134,8 @@ static const FindingCase cases[] = {
     "partial-batch@y" },
   { "/check/first-sample-for-its-shape",
     X "init i int64[]=0; f = Gather(x, i); s = Shape(f); y = Expand(x, s); output y", "" },
+  { "/check/no-columns", X "init a int64[1]=4; init axis int64[1]=1; y = Slice(x, a, a, axis); output y",
+    "" },
   { "/check/first-column", X "init i int64[]=0; y = Gather(x, i) axis=1; output y", "" },
   { "/check/mixed-samples", X "y = Softmax(x) axis=0; output y", "mixed-samples@y" },
   { "/check/points-may-be-mixed", "input x float32[points,3]; y = ReduceMax(x) axes=[0]; output y", "" },

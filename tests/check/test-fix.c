@@ -78,6 +78,17 @@ static const FixCase cases[] = {
     "opset 18;" X
     "init s float32[2]=1,2; y = GroupNormalization(x, s, s) num_groups=2; output y float32[batch,4]",
     NULL, "float32[batch, 4]" },
+  { "/fix/runtime-extension",
+    "opset 13;" X "init s float32[4]=random; y = LayerNormalization(x, s); output y float32[batch,4]",
+    "LayerNormalization", "float32[batch, 4]" },
+  { "/fix/bias-with-spare-axes",
+    "input x float32[1,1,3]; init w float32[2,1,1]=ones; init b float32[1,2,1]=ones; y = Conv(x, w, b); "
+    "output y float32[1,2,3]",
+    "Conv", "float32[1, 2, 3]" },
+  { "/fix/empty-list-in-concat",
+    X "init e float32[0]=zeros; y = Concat(e, x, x) axis=1; output y float32[batch,8]", "Concat",
+    "float32[batch, 8]" },
+  { "/fix/input-twice", X X "y = Relu(x); output y float32[batch,4]", "Relu", "float32[batch, 4]" },
   { "/fix/erfc", X "y = Erfc(x); output y float32[batch,4]", "Erf Sub", "float32[batch, 4]" },
   { "/fix/missing-type", X "y = Relu(x); output y", "Relu", "float32[batch, 4]" },
   { "/fix/output-twice", X "y = Relu(x); output y float32[batch,4]; output y float32[batch,4]",

@@ -216,6 +216,11 @@ declare_size_alone (const Request *request, const GraftBatchPlan *plan, GError *
     }
   graft_build_follow_shapes (request->model, plan->claimed != NULL ? plan->claimed : plan->frozen, after);
   request->rewrite->claim.kind = GRAFT_CLAIM_UNCHANGED;
+  request->report->culprit = 0;
+  if (plan->claimed != NULL && graft_model_reads_part_of_batch (request->model, plan->claimed))
+    graft_report_add_note (request->report,
+                           _ ("The model still reads a fixed part of its batch, so later samples may get no "
+                              "result of their own."));
   graft_report_add_note (request->report,
                          plan->claimed != NULL
                              ? _ ("The batch is dynamic already, so only the declared sizes change.")
@@ -232,7 +237,7 @@ mend (const Request *request, GraftBatchPlan *plan, gboolean needs_mends, GError
   rewrite->claim.plan = plan;
   rewrite->claim.fixed_batch = request->size;
   rewrite->claim.outputs_only = !needs_mends;
-  rewrite->can_retry = (!needs_mends && plan->mends->len > 0) || (request->size > 0 && seems_dynamic (plan));
+  rewrite->can_retry = !needs_mends && plan->mends->len > 0;
   request->report->culprit = 0;
   if (needs_mends && !graft_batch_apply_mends (rewrite, plan, request->size, request->kept, error))
     return FALSE;
@@ -243,15 +248,17 @@ mend (const Request *request, GraftBatchPlan *plan, gboolean needs_mends, GError
   return follow_shapes (request, plan, error);
 }
 
-/* A model that runs at any size can always be given one, whatever it does with its samples. Mends are tried
- * first only in case it is frozen in a way that inference does not see. */
+/* A model that runs at any size can always be given one, whatever it does with its samples. It is mended
+ * only if it can be, and some result would not grow with the batch otherwise. */
 static gboolean
-takes_size_as_it_is (const Request *request, const GraftBatchPlan *plan, gboolean is_obstructed)
+takes_size_as_it_is (const Request *request, const GraftBatchPlan *plan, gboolean can_be_mended)
 {
   if (plan->claimed == NULL)
     return request->size == plan->frozen_size;
   return request->size > 0 && seems_dynamic (plan)
-         && (is_obstructed || plan->mends->len == 0 || plan->is_guesswork || request->rewrite->attempt > 1);
+         && (!can_be_mended || plan->is_guesswork
+             || (graft_batch_plan_find_departure (plan, plan->claimed) == NULL
+                 && !graft_model_reads_part_of_batch (request->model, plan->claimed)));
 }
 
 static gboolean
@@ -269,7 +276,7 @@ free_batch (const Request *request, GError **error)
   needs_mends = refusal != NULL || is_partial || !may_be_dynamic_already (request, plan);
   /* Samples may happen to hide a maximum over the batch, so its axes count for more than a run. */
   mixing = seems_dynamic (plan) && !is_partial ? find_mixing_node (plan, needs_mends) : NULL;
-  if (takes_size_as_it_is (request, plan, refusal != NULL || mixing != NULL))
+  if (takes_size_as_it_is (request, plan, refusal == NULL && mixing == NULL))
     return declare_size_alone (request, plan, error);
   if (refusal == NULL && mixing == NULL)
     return mend (request, plan, needs_mends, error);

@@ -140,6 +140,10 @@ graft_mender_reshape (GraftMender *self, GraftValue *value, const GraftDims *in,
     same = graft_dim_matches (in->dims[i], out->dims[i]);
   if (same)
     return value;
+  /* In a target, a 0 would copy a size. */
+  if (graft_dim_is (graft_dims_product (out, 0), 0))
+    return graft_add_fill (self->b, graft_mender_sizes (self, out->dims, out->rank, NULL),
+                           graft_builder_info (self->b, value)->dtype, 0);
   graft_mender_spell_target (self, in, &target, TRUE);
   return GRAFT_OP (self->b, "Reshape", value, graft_mender_sizes (self, target.dims, target.rank, NULL));
 }

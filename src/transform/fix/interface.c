@@ -78,6 +78,33 @@ name_repeats (GraftFixSite *site, GError **error)
   return TRUE;
 }
 
+/* The inputs of an inner graph go by position, so one cannot simply be removed. */
+static gboolean
+repeats_one_input (const GraftFixSite *site)
+{
+  const GraftEntry *first = graft_value_find_entry (site->value, GRAFT_ROLE_INPUT);
+
+  for (const GraftEntry *entry = site->value->entries; entry != NULL; entry = entry->next_of_value)
+    if (entry->role == GRAFT_ROLE_INPUT && !graft_info_same_type (entry->type, first->type))
+      return FALSE;
+  return site->graph == site->model->graph;
+}
+
+static gboolean
+list_input_once (GraftFixSite *site, GError **error)
+{
+  gboolean seen = FALSE;
+
+  for (guint i = 0; i < graft_graph_count (site->graph, GRAFT_ROLE_INPUT); i++)
+    if (graft_graph_get_entry (site->graph, GRAFT_ROLE_INPUT, i)->value == site->value)
+      {
+        if (seen)
+          graft_entry_remove (graft_graph_get_entry (site->graph, GRAFT_ROLE_INPUT, i--));
+        seen = TRUE;
+      }
+  return graft_fix_note (site, _ ("Listed the input “%s” once."), site->value->name);
+}
+
 static gboolean
 unlist_weights (GraftFixSite *site, GError **error)
 {
@@ -93,6 +120,8 @@ unlist_weights (GraftFixSite *site, GError **error)
 
 const GraftRemedy graft_interface_remedies[] = {
   { GRAFT_FINDING_MISSING_TYPE, N_ ("Declare Type"), GRAFT_FIX_QUICK, can_declare, declare_types },
+  { GRAFT_FINDING_DUPLICATE_NAME, N_ ("Remove the Repeat"), GRAFT_FIX_QUICK, repeats_one_input,
+    list_input_once, GRAFT_FLAW_DUPLICATE_INPUT },
   { GRAFT_FINDING_DUPLICATE_OUTPUT, N_ ("Name the Repeat"), GRAFT_FIX_QUICK, NULL, name_repeats },
   { GRAFT_FINDING_WEIGHTS_AS_INPUTS, N_ ("Make Constant"), GRAFT_FIX_QUICK, NULL, unlist_weights },
   { 0 },

@@ -150,7 +150,7 @@ find_opset_with (const GraftNode *node, int opset)
     {
       const GraftSchema *schema = graft_schema_find ("", node->op_type, opset);
 
-      if (schema != NULL && !schema->deprecated)
+      if (schema != NULL && !schema->deprecated && !schema->extension)
         return opset;
     }
   return 0;
@@ -173,7 +173,7 @@ find_needed_opset (const GraftModel *model)
 }
 
 static gboolean
-is_corrected_later (const GraftFixSite *site)
+is_in_later_opset (const GraftFixSite *site)
 {
   return find_opset_with (site->node, graft_graph_get_opset (site->graph, "")) > 0;
 }
@@ -210,9 +210,11 @@ const GraftRemedy graft_operator_remedies[] = {
   { GRAFT_FINDING_OP_NOT_IN_OPSET, N_ ("Raise Opset"), GRAFT_FIX_SLOW, is_too_new, raise_opset },
   { GRAFT_FINDING_OP_NOT_IN_OPSET, N_ ("Use Its Successor"), GRAFT_FIX_QUICK, has_successor, use_successor,
     GRAFT_FLAW_RETIRED_OPERATOR, .may_refuse = TRUE },
-  { GRAFT_FINDING_OP_NOT_IN_OPSET, N_ ("Raise Opset"), GRAFT_FIX_SLOW, is_corrected_later, raise_opset,
+  { GRAFT_FINDING_OP_NOT_IN_OPSET, N_ ("Raise Opset"), GRAFT_FIX_SLOW, is_in_later_opset, raise_opset,
     GRAFT_FLAW_RETIRED_OPERATOR },
   { GRAFT_FINDING_OP_NOT_IN_OPSET, N_ ("Raise Opset"), GRAFT_FIX_SLOW, NULL, raise_opset,
     GRAFT_FLAW_FUNCTION_OPSET },
+  { GRAFT_FINDING_UNKNOWN_OP, N_ ("Raise Opset"), GRAFT_FIX_SLOW, is_in_later_opset, raise_opset,
+    GRAFT_FLAW_RUNTIME_EXTENSION },
   { 0 },
 };

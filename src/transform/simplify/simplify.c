@@ -141,7 +141,7 @@ simplify (GraftRewrite *rewrite, GError **error)
   if (!graft_simplify_in_rounds (model, assumptions.for_rewriting, GRAFT_RULES_EXACT, &rewrites, &changed,
                                  rewrite->job, error)
       || (!graft_request_has_option (rewrite->request, "--exact")
-          && !graft_simplify_in_rounds (model, assumptions.for_rewriting, GRAFT_RULES_ALL,
+          && !graft_simplify_in_rounds (model, assumptions.for_rewriting, GRAFT_RULES_ALL, &rewrites,
                                         &rewrite->can_retry, rewrite->job, error))
       || !fix_defaults (rewrite, &changed, error))
     return FALSE;
