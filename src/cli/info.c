@@ -99,6 +99,9 @@ print_values (const char *heading, const Summary *summary, const GPtrArray *valu
 static char *
 dup_macs_text (const GraftCost *cost)
 {
+  if (cost->uncounted != NULL && cost->uncounted->graph != cost->uncounted->graph->model->graph)
+    return g_strdup_printf (_ ("unknown, because “%s” (%s) is inside a branch, a loop or a function"),
+                            graft_node_get_label (cost->uncounted), cost->uncounted->op_type);
   if (cost->uncounted != NULL)
     return g_strdup_printf (_ ("unknown, because the work of “%s” (%s) cannot be counted"),
                             graft_node_get_label (cost->uncounted), cost->uncounted->op_type);

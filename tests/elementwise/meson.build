@@ -3,5 +3,6 @@ core_tests += {
   'elementwise': files('test-elementwise.c'),
   'machine-learning': files('test-machine-learning.c'),
   'traits': files('test-traits.c'),
+  'late-opsets': files('test-late-opsets.c'),
   'schema': files('test-schema.c'),
 }

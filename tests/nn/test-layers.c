@@ -232,8 +232,10 @@ static const OpCase sequences[] = {
     "float32[3,1,1,1]=21,2,0" },
   { "/rnn/too-long", RNN_WEIGHTS "init n int32[1]=4; y = RNN(x, w, r, '', n) hidden_size=1", NULL,
     GRAFT_ERROR_RUNTIME },
-  { "/rnn/float64", "init x float64[1,1,1]=1; y = RNN(x, x, x) hidden_size=1", NULL,
-    GRAFT_ERROR_UNSUPPORTED },
+  { "/rnn/float64",
+    "init x float64[1,1,1]=1e40; init w float64[1,1,1]=1e40; init b float64[1,2]=1e80,2e80;"
+    "y = RNN(x, w, w, b) hidden_size=1 activations=[Relu]",
+    "float64[1,1,1,1]=4e80" },
 
   { "/attention/cache-shape",
     "opset 23; input q float32[batch,n,32]; input k float32[batch,n,16]; input p float32[batch,2,past,8];"
