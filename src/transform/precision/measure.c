@@ -1,0 +1,269 @@
+/* How large the numbers get, and how far a plan's results are from those in float32. */
+#include "compare/agreement.h"
+#include "run/random.h"
+#include "run/session.h"
+#include "tensor/convert.h"
+#include "tensor/stats.h"
+#include "transform/precision/plan.h"
+
+#include <math.h>
+
+#define CHUNK_ELEMENTS (1 << 20)
+/* Stands for NaN, infinity or another shape, and can still be squared and added. */
+#define RUINED 1e3
+
+/* Past a decision or a random draw, two runs may rightly differ altogether. So what a decision reads is
+ * compared, and then replaced with the reference's, as the proof does. */
+typedef struct
+{
+  GHashTable *feeds, *outputs, *pins;
+} Sample;
+
+struct _GraftYardstick
+{
+  GArray *samples;
+};
+
+typedef struct
+{
+  GraftPrecisionPlan *plan;
+  Sample *sample;
+  double error;
+} Watch;
+
+static void
+note_peak (GraftRange *range, const GraftTensor *tensor)
+{
+  GraftStats stats = graft_tensor_get_stats (tensor);
+
+  if (stats.n_finite > 0)
+    range->peak = (float) MIN (MAX (range->peak, MAX (-stats.min, stats.max)), G_MAXFLOAT);
+}
+
+static gboolean
+scan_weight (GraftRange *range, const GraftWeight *weight, const GraftJob *job, GError **error)
+{
+  gint64 count = graft_info_count (graft_weight_get_info (weight)).value;
+
+  for (gint64 start = 0; start < count; start += CHUNK_ELEMENTS)
+    {
+      g_autoptr (GraftTensor) part =
+          graft_weight_load_part (weight, start, MIN (CHUNK_ELEMENTS, count - start), error);
+
+      if (part == NULL || !graft_job_check (job, error))
+        return FALSE;
+      note_peak (range, part);
+    }
+  return TRUE;
+}
+
+gboolean
+graft_precision_measure_constants (GraftPrecisionPlan *plan, const GraftJob *job, GError **error)
+{
+  GraftId limit = graft_model_value_id_limit (plan->model);
+
+  for (GraftId id = 1; id < limit; id++)
+    {
+      const GraftValue *value = graft_model_get_value (plan->model, id);
+      const GraftAttr *fill = value != NULL && graft_node_is (value->producer, "ConstantOfShape")
+                                  ? graft_node_find_attr (value->producer, "value")
+                                  : NULL;
+      g_autoptr (GraftWeight) weight = NULL;
+
+      if (!graft_precision_converts (plan, value))
+        continue;
+      weight = fill != NULL ? graft_attr_dup_weight (fill) : graft_value_dup_constant (value);
+      if (weight != NULL && graft_weight_get_byte_size (weight) > CHUNK_ELEMENTS)
+        graft_job_report (job, (double) id / limit, _ ("Measuring the weights"));
+      if (weight != NULL && !scan_weight (&plan->ranges[id], weight, job, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+is_divisor (const GraftValue *value)
+{
+  for (guint i = 0; i < value->n_uses; i++)
+    if (graft_op_get_input_trait (graft_op_for_node (value->uses[i].node), value->uses[i].index)->role
+        == GRAFT_INPUT_POSITIVE)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+is_pinned (const GraftPrecisionPlan *plan, const GraftValue *value)
+{
+  for (guint i = 0; value->producer != NULL && !graft_value_is_stored (value) && i < value->n_uses; i++)
+    if (graft_precision_decides (plan, value->uses[i].node)
+        && plan->sites[value->uses[i].node->id].released == GRAFT_NARROW)
+      return !graft_value_is_output (value)
+             || graft_shapes_get (plan->shapes, value)->dtype == GRAFT_DTYPE_FLOAT32;
+  return value->producer != NULL && graft_node_is_random (value->producer);
+}
+
+static gboolean
+note_range (const GraftValue *seen, GraftInfo *data, const GraftVisit *visit, gpointer user_data)
+{
+  GraftPrecisionPlan *plan = ((Watch *) user_data)->plan;
+  const GraftValue *value = graft_model_get_value (plan->model, seen->id);
+  GraftRange *range = &plan->ranges[value != NULL ? value->id : 0];
+
+  if (!graft_precision_converts (plan, value) || data->tensor == NULL)
+    return TRUE;
+  note_peak (range, data->tensor);
+  for (gint64 i = is_divisor (value) ? data->tensor->count : 0; i-- > 0;)
+    {
+      float size = fabsf ((float) graft_tensor_get_double (data->tensor, i));
+
+      if (size > 0 && (range->least == 0 || size < range->least))
+        range->least = size;
+    }
+  return TRUE;
+}
+
+static gboolean
+watch_reference (const GraftValue *seen, GraftInfo *data, gpointer user_data)
+{
+  Watch *watch = user_data;
+  const GraftValue *value = graft_model_get_value (watch->plan->model, seen->id);
+
+  if (graft_precision_converts (watch->plan, value) && is_pinned (watch->plan, value))
+    g_hash_table_insert (watch->sample->pins, g_strdup (value->name), graft_info_ref (data));
+  return note_range (seen, data, NULL, user_data);
+}
+
+static GraftRun *
+run_frugally (const GraftModel *model, const GraftRunRequest *request, const GraftJob *job, GError **error)
+{
+  g_autoptr (GraftSession) session = graft_session_new (model, 0);
+
+  graft_session_set_frugal (session, TRUE);
+  return graft_session_run (session, request, &(GraftJob){ graft_job_get_cancellable (job) }, error);
+}
+
+static void
+sample_clear (gpointer data)
+{
+  Sample *sample = data;
+
+  g_hash_table_unref (sample->feeds);
+  g_hash_table_unref (sample->outputs);
+  g_hash_table_unref (sample->pins);
+}
+
+/* Returns: whether the model ran to its end. What it computed until then counts either way. */
+static gboolean
+run_reference (GraftPrecisionPlan *plan, const GraftModel *reference, Sample *sample, const GraftJob *job)
+{
+  Watch watch = { plan, sample };
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (plan->model);
+  g_autoptr (GraftRun) run = run_frugally (
+      reference,
+      &(GraftRunRequest){ sample->feeds, NULL, watch_reference, &watch, .watch_inside = note_range }, job,
+      NULL);
+
+  for (guint i = 0; i < inputs->len; i++)
+    if (g_hash_table_contains (sample->feeds, ((GraftValue *) inputs->pdata[i])->name))
+      note_range (inputs->pdata[i],
+                  g_hash_table_lookup (sample->feeds, ((GraftValue *) inputs->pdata[i])->name), NULL, &watch);
+  if (run == NULL || !graft_run_check (run, NULL, NULL))
+    return FALSE;
+
+  for (guint i = 0; i < graft_graph_count (reference->graph, GRAFT_ROLE_OUTPUT); i++)
+    {
+      const GraftValue *output = graft_graph_get_entry (reference->graph, GRAFT_ROLE_OUTPUT, i)->value;
+
+      g_hash_table_insert (sample->outputs, g_strdup (output->name),
+                           graft_info_ref (graft_run_get (run, output)));
+    }
+  return graft_model_find_inner_random (reference) == NULL;
+}
+
+GraftYardstick *
+graft_precision_measure (GraftPrecisionPlan *plan, const GraftModel *reference, const GPtrArray *samples,
+                         const GraftJob *job, GError **error)
+{
+  g_autoptr (GraftYardstick) self = g_new (GraftYardstick, 1);
+
+  self->samples = g_array_new (FALSE, FALSE, sizeof (Sample));
+  g_array_set_clear_func (self->samples, sample_clear);
+  for (guint i = 0; i < samples->len; i++)
+    {
+      Sample sample = { g_hash_table_ref (samples->pdata[i]), graft_feeds_new (), graft_feeds_new () };
+
+      graft_job_report (job, (double) i / samples->len, _ ("Measuring how large the numbers get"));
+      if (run_reference (plan, reference, &sample, job))
+        g_array_append_val (self->samples, sample);
+      else
+        sample_clear (&sample);
+    }
+  return graft_job_check (job, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+graft_yardstick_free (GraftYardstick *yardstick)
+{
+  g_array_unref (yardstick->samples);
+  g_free (yardstick);
+}
+
+guint
+graft_yardstick_count (const GraftYardstick *yardstick)
+{
+  return yardstick->samples->len;
+}
+
+static void
+note_error (Watch *watch, const GraftInfo *got, const GraftInfo *want)
+{
+  GraftDifference difference = graft_compare (got, want, 0);
+  double error = difference.max_error == 0 ? 0 : pow (10, -difference.sqnr_db / 20);
+
+  watch->error = MAX (watch->error, error < RUINED ? error : RUINED);
+}
+
+static gboolean
+watch_trial (const GraftValue *value, GraftInfo *data, gpointer user_data)
+{
+  Watch *watch = user_data;
+  const GraftInfo *pin = g_hash_table_lookup (watch->sample->pins, value->name);
+
+  if (pin != NULL && !graft_node_is_random (value->producer))
+    note_error (watch, data, pin);
+  return TRUE;
+}
+
+double
+graft_yardstick_measure (const GraftYardstick *yardstick, const GraftPrecisionPlan *plan, guint index,
+                         const GraftJob *job, GError **error)
+{
+  Watch watch = { NULL, &g_array_index (yardstick->samples, Sample, index) };
+  gboolean has_pins = g_hash_table_size (watch.sample->pins) > 0;
+  g_autoptr (GraftModel) model = graft_model_copy (plan->model);
+  g_autoptr (GraftRun) run = NULL;
+  GraftPrecisionPlan trial = *plan;
+
+  trial.changes_inputs = trial.changes_outputs = FALSE;
+  trial.keeps_casts = TRUE;
+  if (!graft_precision_apply (&trial, model, NULL, error))
+    return -1;
+  graft_model_freeze (model);
+  run = run_frugally (model,
+                      &(GraftRunRequest){ watch.sample->feeds, NULL, has_pins ? watch_trial : NULL, &watch,
+                                          has_pins ? watch.sample->pins : NULL },
+                      job, error);
+  if (run == NULL)
+    return -1;
+  if (!graft_run_check (run, NULL, NULL))
+    return RUINED;
+
+  for (guint i = 0; i < graft_graph_count (model->graph, GRAFT_ROLE_OUTPUT); i++)
+    {
+      const GraftValue *output = graft_graph_get_entry (model->graph, GRAFT_ROLE_OUTPUT, i)->value;
+
+      note_error (&watch, graft_run_get (run, output),
+                  g_hash_table_lookup (watch.sample->outputs, output->name));
+    }
+  return watch.error;
+}
