@@ -1,0 +1,12 @@
+core_sources += files(
+  'copy.c',
+  'detections.c',
+  'fold.c',
+  'import.c',
+  'merge.c',
+  'model-word.c',
+  'paste.c',
+  'postprocess.c',
+  'preparation.c',
+  'preprocess.c',
+)

@@ -1,0 +1,435 @@
+/* Turns a detector's candidates into detections: rows of image, x1, y1, x2, y2, score and class. */
+#include "edit/extract.h"
+#include "line/address.h"
+#include "run/session.h"
+#include "tensor/convert.h"
+#include "transform/compose/compose.h"
+#include "transform/compose/ending.h"
+
+#include <math.h>
+
+#define ROW_LENGTH 7
+
+typedef enum
+{
+  YOLOV8,  /* centre and size, then a score for each class */
+  YOLOV5,  /* the same with a score for "any object" in between */
+  CORNERS, /* x1, y1, x2, y2 */
+} Layout;
+
+const char *const graft_detector_layouts[] = { "yolov8", "yolov5", "corners", NULL };
+
+/* An output of three axes: images, and then candidates and their numbers in either order. */
+typedef struct
+{
+  const char *name;
+  gboolean numbers_first;
+} Source;
+
+typedef struct
+{
+  const GraftModel *model; /* as it was */
+  Layout layout;
+  Source boxes, scores;
+  gint64 first_class, n_classes; /* among the numbers of @scores */
+  double overlap, threshold, most;
+} Detector;
+
+typedef struct
+{
+  float row[ROW_LENGTH];
+  gint64 candidate;
+} Detection;
+
+enum
+{
+  IMAGE,
+  X1,
+  Y1,
+  X2,
+  Y2,
+  SCORE,
+  CLASS,
+};
+
+/* The plain computation, in float32 as the graph has it, since a threshold tells the last bit. */
+
+static float
+get_number (const GraftTensor *tensor, const Source *source, gint64 image, gint64 candidate, gint64 number)
+{
+  gint64 row = source->numbers_first ? number : candidate,
+         column = source->numbers_first ? candidate : number;
+
+  return (float) graft_tensor_get_double (tensor,
+                                          (image * tensor->shape[1] + row) * tensor->shape[2] + column);
+}
+
+static Detection
+read_candidate (const Detector *self, const GraftTensor *boxes, const GraftTensor *scores, gint64 image,
+                gint64 candidate)
+{
+  Detection found = { { (float) image, [SCORE] = -INFINITY }, candidate };
+  float box[4], any = self->layout == YOLOV5 ? get_number (boxes, &self->boxes, image, candidate, 4) : 1;
+
+  for (int i = 0; i < 4; i++)
+    box[i] = get_number (boxes, &self->boxes, image, candidate, i);
+  for (int i = 0; i < 4; i++)
+    found.row[X1 + i] =
+        self->layout == CORNERS ? box[i] : box[i % 2] + box[2 + i % 2] * (i < 2 ? -0.5F : 0.5F);
+  for (gint64 c = 0; c < self->n_classes; c++)
+    {
+      float score = get_number (scores, &self->scores, image, candidate, self->first_class + c) * any;
+
+      if (score > found.row[SCORE])
+        {
+          found.row[SCORE] = score;
+          found.row[CLASS] = (float) c;
+        }
+    }
+  return found;
+}
+
+static int
+compare_detections (gconstpointer first, gconstpointer second)
+{
+  const Detection *a = first, *b = second;
+
+  if (a->row[CLASS] != b->row[CLASS])
+    return a->row[CLASS] < b->row[CLASS] ? -1 : 1;
+  if (a->row[SCORE] != b->row[SCORE])
+    return a->row[SCORE] > b->row[SCORE] ? -1 : 1;
+  return a->candidate < b->candidate ? -1 : 1;
+}
+
+static float
+measure_overlap (const float *a, const float *b)
+{
+  float shared = 1, area_a = 1, area_b = 1;
+
+  for (int low = X1, high = X2; low <= Y1; low++, high++)
+    {
+      shared *= fmaxf (0, fminf (fmaxf (a[low], a[high]), fmaxf (b[low], b[high]))
+                              - fmaxf (fminf (a[low], a[high]), fminf (b[low], b[high])));
+      area_a *= fabsf (a[high] - a[low]);
+      area_b *= fabsf (b[high] - b[low]);
+    }
+  return shared > 0 ? shared / (area_a + area_b - shared) : 0;
+}
+
+/* @found: of one image, sorted. @rows: receives those that no better one of their class overlaps */
+static void
+suppress (const Detector *self, const GArray *found, GArray *rows)
+{
+  guint class_start = rows->len;
+
+  for (guint i = 0; i < found->len; i++)
+    {
+      const float *row = g_array_index (found, Detection, i).row;
+      gboolean is_kept;
+
+      if (i > 0 && row[CLASS] != g_array_index (found, Detection, i - 1).row[CLASS])
+        class_start = rows->len;
+      is_kept = rows->len - class_start < self->most * ROW_LENGTH;
+      for (guint k = class_start; is_kept && k < rows->len; k += ROW_LENGTH)
+        is_kept = measure_overlap (row, &g_array_index (rows, float, k)) <= (float) self->overlap;
+      if (is_kept)
+        g_array_append_vals (rows, row, ROW_LENGTH);
+    }
+}
+
+static GraftInfo *
+detect (const Detector *self, GHashTable *values)
+{
+  const GraftTensor *boxes = ((GraftInfo *) g_hash_table_lookup (values, self->boxes.name))->tensor;
+  const GraftTensor *scores = ((GraftInfo *) g_hash_table_lookup (values, self->scores.name))->tensor;
+  gint64 count =
+      MIN (boxes->shape[1 + self->boxes.numbers_first], scores->shape[1 + self->scores.numbers_first]);
+  g_autoptr (GArray) rows = g_array_sized_new (FALSE, FALSE, sizeof (float), ROW_LENGTH);
+  g_autoptr (GraftTensor) tensor = NULL;
+
+  for (gint64 image = 0; image < MIN (boxes->shape[0], scores->shape[0]); image++)
+    {
+      g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (Detection));
+
+      for (gint64 candidate = 0; candidate < count; candidate++)
+        {
+          Detection detection = read_candidate (self, boxes, scores, image, candidate);
+
+          if (detection.row[SCORE] > (float) self->threshold)
+            g_array_append_val (found, detection);
+        }
+      g_array_sort (found, compare_detections);
+      suppress (self, found, rows);
+    }
+  tensor = graft_tensor_new_from_data (GRAFT_DTYPE_FLOAT32, 2,
+                                       (gint64[]){ rows->len / ROW_LENGTH, ROW_LENGTH }, rows->data);
+  return graft_info_new_for_tensor (tensor);
+}
+
+static gboolean
+expect (GHashTable *feeds, GHashTable *outputs, gpointer data, const GraftJob *job, GError **error)
+{
+  const Detector *self = data;
+  GraftInfo *detections;
+
+  if (!graft_proof_run_model (self->model, feeds, outputs, job, error))
+    return FALSE;
+  detections = detect (self, outputs);
+  g_hash_table_remove (outputs, self->scores.name);
+  g_hash_table_insert (outputs, g_strdup (self->boxes.name), detections);
+  return TRUE;
+}
+
+/* The graph */
+
+static GraftValue *
+add_candidates_first (GraftBuilder *b, GraftValue *x, const Source *source)
+{
+  return source->numbers_first ? graft_add_transpose (b, x, GRAFT_LIST (gint64, 0, 2, 1)) : x;
+}
+
+static GraftValue *
+add_corners (GraftBuilder *b, const Detector *self, GraftValue *numbers)
+{
+  GraftValue *centre, *half;
+
+  if (self->layout == CORNERS)
+    return graft_add_slice (b, numbers, 2, 0, 4);
+  centre = graft_add_slice (b, numbers, 2, 0, 2);
+  half = GRAFT_OP (b, "Mul", graft_add_slice (b, numbers, 2, 2, 4), graft_add_like (b, numbers, 0.5));
+  return GRAFT_CONCAT (b, 2, GRAFT_OP (b, "Sub", centre, half), GRAFT_OP (b, "Add", centre, half));
+}
+
+/* @boxes, @scores: with the candidates along axis 1 */
+static GraftValue *
+add_detections (GraftBuilder *b, const Detector *self, GraftValue *boxes, GraftValue *scores)
+{
+  GraftValue *corners = add_corners (b, self, boxes), *best, *is_best, *kept, *places, *numbers;
+  g_autoptr (GraftTensor) classes = graft_tensor_new (GRAFT_DTYPE_INT64, 1, &self->n_classes, NULL);
+
+  scores = graft_add_slice (b, scores, 2, self->first_class, self->first_class + self->n_classes);
+  if (self->layout == YOLOV5)
+    scores = GRAFT_OP (b, "Mul", scores, graft_add_slice (b, boxes, 2, 4, 5));
+
+  for (gint64 c = 0; c < self->n_classes; c++)
+    graft_tensor_set_int (classes, c, c);
+  best = graft_with_int (GRAFT_OP (b, "ArgMax", scores), "axis", 2);
+  is_best = GRAFT_OP (b, "Equal", best, graft_add_tensor (b, classes));
+  kept = GRAFT_OP (
+      b, "NonMaxSuppression", corners,
+      graft_add_transpose (b, GRAFT_OP (b, "Where", is_best, scores, graft_add_like (b, scores, -1)),
+                           GRAFT_LIST (gint64, 0, 2, 1)),
+      GRAFT_INTS (b, (gint64) self->most), graft_add_floats (b, GRAFT_LIST (float, (float) self->overlap)),
+      graft_add_floats (b, GRAFT_LIST (float, (float) self->threshold)));
+
+  /* Its rows are image, class and candidate. */
+  places = graft_add_gather (b, kept, GRAFT_INTS (b, 0, 2), 1);
+  numbers = graft_add_cast (b, kept, GRAFT_DTYPE_FLOAT32);
+  return GRAFT_CONCAT (b, 1, graft_add_slice (b, numbers, 1, 0, 1), GRAFT_OP (b, "GatherND", corners, places),
+                       GRAFT_OP (b, "GatherND", graft_add_reduce (b, "ReduceMax", scores, 2, TRUE), places),
+                       graft_add_slice (b, numbers, 1, 1, 2));
+}
+
+/* Reading the line */
+
+static gboolean
+read_number (const GraftRequest *request, const char *option, double least, double most, double *number,
+             GError **error)
+{
+  const char *word = graft_request_get_option (request, option, 0);
+
+  if (word != NULL && !graft_parse_factors (word, 1, number, error))
+    return FALSE;
+  if (!(*number >= least && *number <= most) || (least >= 1 && *number != floor (*number)))
+    return graft_fail (error, GRAFT_ERROR_SYNTAX,
+                       least >= 1 ? _ ("%s is a whole number from %g to %.0f.")
+                                  : _ ("%s is a number from %g to %g."),
+                       option, least, most);
+  return TRUE;
+}
+
+/* Returns: how many numbers each candidate has, or 0. @count: (nullable): how many candidates there are */
+static gint64
+read_source (const GraftValue *value, const GraftShapes *shapes, const GraftDim *count, Source *source)
+{
+  const GraftInfo *type = graft_shapes_get (shapes, value);
+
+  source->name = value->name;
+  if (type->rank != 3)
+    return 0;
+  if (count != NULL && graft_dim_same (type->dims[1], *count) != graft_dim_same (type->dims[2], *count))
+    source->numbers_first = graft_dim_same (type->dims[2], *count);
+  else
+    source->numbers_first =
+        graft_dim_is_int (type->dims[1])
+        && (!graft_dim_is_int (type->dims[2]) || type->dims[1].value < type->dims[2].value);
+  return type->dims[source->numbers_first ? 1 : 2].value;
+}
+
+static gboolean
+read_layout (const GraftRequest *request, Detector *self, GError **error)
+{
+  const char *word = graft_request_get_option (request, "--layout", 0);
+
+  for (; word != NULL && graft_detector_layouts[self->layout] != NULL; self->layout++)
+    if (g_ascii_strcasecmp (word, graft_detector_layouts[self->layout]) == 0)
+      return TRUE;
+
+  /* Only the later YOLOs put the numbers first. Rows could be any of the three, and all look alike. */
+  if (word == NULL && self->boxes.numbers_first && self->scores.name == self->boxes.name)
+    return TRUE;
+  return graft_fail (
+      error, GRAFT_ERROR_REFUSED,
+      _ ("Say how “%s” holds a box: --layout yolov8 for its centre and size, yolov5 for the same with a "
+         "score for any object, or corners for x1, y1, x2, y2."),
+      self->boxes.name);
+}
+
+static gboolean
+read_detector (GraftRewrite *rewrite, const GraftValue *boxes, const GraftValue *scores, Detector *self,
+               GError **error)
+{
+  const GraftRequest *request = rewrite->request;
+  const GraftInfo *type = graft_shapes_get (rewrite->shapes, boxes);
+  g_autofree char *shown = graft_info_to_string (type);
+  gint64 n_numbers = read_source (boxes, rewrite->shapes, NULL, &self->boxes);
+  gint64 n_scores = n_numbers < 4 ? 0
+                                  : read_source (scores, rewrite->shapes,
+                                                 &type->dims[1 + self->boxes.numbers_first], &self->scores);
+  double n_classes;
+
+  if (n_scores > 0 && !read_layout (request, self, error))
+    return FALSE;
+  self->first_class = scores != boxes ? 0 : 4 + (self->layout == YOLOV5);
+  n_classes = (double) (n_scores - self->first_class);
+  if (n_classes < 1 || n_numbers < 4 + (self->layout == YOLOV5))
+    return graft_fail (
+        error, GRAFT_ERROR_REFUSED,
+        _ ("“%s” is %s. A detector's output has three axes: images, candidates, and a box with its scores. "
+           "Scores in another output are given as --scores."),
+        boxes->name, shown);
+
+  if (!read_number (request, "--classes", 1, n_classes, &n_classes, error)
+      || !read_number (request, "--iou", 0, 1, &self->overlap, error)
+      || !read_number (request, "--threshold", 0, 1, &self->threshold, error)
+      || !read_number (request, "--max", 1, 1e6, &self->most, error))
+    return FALSE;
+  self->n_classes = (gint64) n_classes;
+  return TRUE;
+}
+
+/* Logits, or the coefficients of masks behind the scores, would pass for scores without a word. */
+static gboolean
+check_scores (GraftRewrite *rewrite, const Detector *self, GError **error)
+{
+  g_autoptr (GHashTable) feeds = graft_evidence_load_feeds (rewrite->evidence, rewrite->before, NULL);
+  g_autoptr (GHashTable) outputs = graft_feeds_new ();
+  const GraftTensor *scores;
+
+  if (feeds == NULL || !graft_proof_run_model (rewrite->before, feeds, outputs, rewrite->job, NULL))
+    return graft_job_check (rewrite->job, error);
+
+  scores = ((GraftInfo *) g_hash_table_lookup (outputs, self->scores.name))->tensor;
+  for (gint64 c = 0; scores->shape[0] > 0 && c < self->n_classes; c++)
+    for (gint64 candidate = 0; candidate < scores->shape[1 + self->scores.numbers_first]; candidate++)
+      {
+        float score = get_number (scores, &self->scores, 0, candidate, self->first_class + c);
+
+        if (score < -1e-3 || score > 1 + 1e-3)
+          return graft_fail (error, GRAFT_ERROR_REFUSED,
+                             _ ("“%s” gave class %d the score %.3g, which is no probability. Add a sigmoid "
+                                "or softmax first, or "
+                                "give the number of --classes if other numbers follow the scores."),
+                             self->scores.name, (int) c, score);
+      }
+  return TRUE;
+}
+
+static gboolean
+expect_from_candidates (GHashTable *feeds, GHashTable *outputs, gpointer data, const GraftJob *job,
+                        GError **error)
+{
+  const Detector *self = data;
+
+  g_hash_table_insert (
+      outputs, g_strdup (graft_graph_get_entry (self->model->graph, GRAFT_ROLE_OUTPUT, 0)->value->name),
+      detect (self, feeds));
+  return TRUE;
+}
+
+/* A detector finds nothing in noise, so the new nodes are also proved alone, on made-up candidates. */
+static gboolean
+prove_alone (GraftRewrite *rewrite, Detector alone, GraftValue *boxes, GraftValue *scores, GraftValue *result,
+             GError **error)
+{
+  g_autoptr (GraftModel) model = graft_model_copy (rewrite->model);
+  g_autoptr (GPtrArray) from = g_ptr_array_new ();
+  g_autoptr (GPtrArray) to = g_ptr_array_new ();
+  g_autoptr (GString) notes = g_string_new (NULL);
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, rewrite->job, error);
+  g_autoptr (GraftVerdict) verdict = NULL;
+
+  g_ptr_array_add (from, graft_model_get_value (model, boxes->id));
+  if (scores != boxes)
+    g_ptr_array_add (from, graft_model_get_value (model, scores->id));
+  g_ptr_array_add (to, graft_model_get_value (model, result->id));
+  if (shapes == NULL || !graft_edit_extract (model->graph, from, to, shapes, notes, error))
+    return FALSE;
+
+  graft_model_freeze (model);
+  alone.model = model;
+  alone.boxes.name = boxes->name;
+  alone.scores.name = scores->name;
+  verdict = graft_prove (model, model,
+                         &(GraftClaim){ GRAFT_CLAIM_SAME_AS_FUNCTION, .expect = expect_from_candidates,
+                                        .expect_data = &alone,
+                                        .expect_title = _ ("a plain suppression of made-up candidates") },
+                         NULL, rewrite->job, error);
+  if (verdict != NULL)
+    graft_verdict_merge (rewrite->report->verdict, verdict);
+  return verdict != NULL;
+}
+
+gboolean
+graft_postprocess_detections (GraftRewrite *rewrite, GraftValue *boxes, GError **error)
+{
+  const char *word = graft_request_get_option (rewrite->request, "--scores", 0);
+  GraftValue *scores = word != NULL ? graft_address_find_value (boxes->graph, word, error) : boxes;
+  Detector *self = graft_rewrite_keep (rewrite, g_new0 (Detector, 1), g_free);
+  g_autoptr (GraftBuilder) b = graft_builder_new (rewrite->model, NULL);
+  GraftValue *box_numbers, *score_numbers = NULL, *result;
+  guint position;
+
+  *self = (Detector){ rewrite->before, .overlap = 0.45, .threshold = 0.25, .most = 300 };
+  if (scores == NULL || !graft_ending_check_output (rewrite, scores, error)
+      || !read_detector (rewrite, boxes, scores, self, error))
+    return FALSE;
+  if (b->opset < 11)
+    return graft_fail (error, GRAFT_ERROR_REFUSED,
+                       _ ("%s needs opset %d, but the model has opset %d. Raise the opset first."), "nms", 11,
+                       b->opset);
+  if (!check_scores (rewrite, self, error))
+    return FALSE;
+
+  if (scores != boxes)
+    score_numbers = add_candidates_first (
+        b, graft_add_cast (b, graft_ending_begin (b, scores), GRAFT_DTYPE_FLOAT32), &self->scores);
+  position = graft_ending_get_position (boxes);
+  box_numbers = add_candidates_first (
+      b, graft_add_cast (b, graft_ending_begin (b, boxes), GRAFT_DTYPE_FLOAT32), &self->boxes);
+  result = graft_ending_add_output (
+      b, add_detections (b, self, box_numbers, scores != boxes ? score_numbers : box_numbers),
+      self->boxes.name, position);
+
+  graft_report_add_note (rewrite->report,
+                         g_dngettext (GETTEXT_PACKAGE, "The candidates are read as %s, with %d class.",
+                                      "The candidates are read as %s, with %d classes.", self->n_classes),
+                         graft_detector_layouts[self->layout], (int) self->n_classes);
+  graft_report_add_note (rewrite->report,
+                         _ ("“%s” now has a row for each detection: image, x1, y1, x2, y2, score, class."),
+                         result->name);
+  rewrite->claim.expect = expect;
+  rewrite->claim.expect_data = self;
+  return graft_builder_done (b, error)
+         && (!rewrite->can_count_on_proof || prove_alone (rewrite, *self, boxes, scores, result, error));
+}
