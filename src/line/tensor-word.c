@@ -1,7 +1,9 @@
 /* Tensors within recipe lines: literals, files, and the base64 form that makes a recipe self-contained. */
+#include "line/address.h"
 #include "line/line.h"
-#include "line/request.h"
 #include "line/tensor-file.h"
+#include "line/tensor-operand.h"
+#include "line/words.h"
 #include "tensor/literal.h"
 
 #define BASE64_MARK "]=base64:"
@@ -74,10 +76,10 @@ read_base64 (const char *text, const char *mark, GError **error)
   return NULL;
 }
 
-GraftTensor *
-graft_request_read_tensor (GraftRequest *request, guint index, gsize start, GError **error)
+static GraftTensor *
+read_tensor (const GraftRequest *request, char **slot, gsize start, GError **error)
 {
-  char *operand = request->operands->pdata[index];
+  char *operand = *slot;
   const char *text = operand + start;
   const char *bracket = strchr (text, ']');
   g_autofree char *path = NULL;
@@ -96,7 +98,97 @@ graft_request_read_tensor (GraftRequest *request, guint index, gsize start, GErr
 
   word = graft_line_tensor_word (tensor);
   operand[start] = '\0';
-  request->operands->pdata[index] = g_strconcat (operand, word, NULL);
+  *slot = g_strconcat (operand, word, NULL);
   g_free (operand);
   return tensor;
+}
+
+GraftTensor *
+graft_request_read_tensor (GraftRequest *request, guint index, gsize start, GError **error)
+{
+  return read_tensor (request, (char **) &request->operands->pdata[index], start, error);
+}
+
+GraftValue *
+graft_request_add_constant (GraftRequest *request, char **word, const char *wish, GError **error)
+{
+  g_autoptr (GraftTensor) tensor = read_tensor (request, word, 0, error);
+
+  return tensor != NULL ? graft_build_constant (request->graph, wish, tensor) : NULL;
+}
+
+gboolean
+graft_word_begins_with_type (const char *word)
+{
+  g_autofree char *typed = g_strndup (word, strcspn (word, "="));
+  g_autofree char *head = graft_normalize_punctuation (typed);
+  char *bracket = strpbrk (head, "[(");
+
+  if (bracket == NULL)
+    return FALSE;
+  *bracket = '\0';
+  return graft_dtype_from_name (g_strstrip (head)) != GRAFT_DTYPE_UNKNOWN;
+}
+
+gboolean
+graft_word_is_tensor (const GraftGraph *graph, const char *word)
+{
+  gboolean is_file = graft_tensor_file_is_named (word) && graft_word_find (word, '=') == NULL;
+
+  return (is_file || graft_word_begins_with_type (word)) && graft_address_is_free (graph, word);
+}
+
+static gboolean
+is_element (const char *item)
+{
+  g_autofree char *text = g_strstrip (graft_normalize_punctuation (item));
+  char *end;
+
+  g_ascii_strtod (text, &end);
+  return (*text != '\0' && *end == '\0') || g_ascii_strcasecmp (text, "true") == 0
+         || g_ascii_strcasecmp (text, "false") == 0;
+}
+
+/* Returns: how many of @items the literal that begins with the first takes up */
+static guint
+measure_literal (char *const *items)
+{
+  guint n_head = 0, n_elements = 1;
+  double count = 1;
+
+  while (items[n_head] != NULL && (n_head == 0 || strchr (items[n_head - 1], '=') == NULL))
+    {
+      const char *bracket = n_head == 0 ? strpbrk (items[0], "[(") : NULL;
+
+      count *= g_ascii_strtod (bracket != NULL ? bracket + 1 : items[n_head], NULL);
+      n_head++;
+    }
+  while (n_elements < count && items[n_head + n_elements - 1] != NULL
+         && is_element (items[n_head + n_elements - 1]))
+    n_elements++;
+  return n_head + n_elements - 1;
+}
+
+GStrv
+graft_word_split_inputs (const GraftGraph *graph, const char *list)
+{
+  g_auto (GStrv) items = graft_word_split_list (list);
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+
+  for (guint i = 0, count; items[i] != NULL; i += count)
+    {
+      g_autoptr (GString) word = NULL;
+
+      /* `a, b` means two names, unless one of them really has the space. */
+      if (graft_address_is_free (graph, items[i]))
+        g_strstrip (items[i]);
+      count = graft_word_begins_with_type (items[i]) && graft_address_is_free (graph, items[i])
+                  ? measure_literal (items + i)
+                  : 1;
+      word = g_string_new (items[i]);
+      for (guint k = 1; k < count; k++)
+        g_string_append_printf (word, ",%s", items[i + k]);
+      g_strv_builder_add (words, word->str);
+    }
+  return g_strv_builder_end (words);
 }

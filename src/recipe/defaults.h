@@ -14,3 +14,8 @@ char *graft_defaults_dup (const GraftSchema *schema, const char *parameter, cons
 
 /** The size along which a layer mixes its input. */
 GraftDim graft_defaults_get_width (const GraftSchema *schema, const GraftInfo *input);
+
+/** Whether the operator can read a tensor of @rank axes as its first input. An unknown rank may do. */
+gboolean graft_defaults_takes_rank (const GraftSchema *schema, int rank);
+/** Returns: (transfer full): a type for a new input of the model that the operator can read first */
+GraftInfo *graft_defaults_dup_input_type (const GraftSchema *schema);

@@ -1,9 +1,13 @@
 /* The lines that add, change, rewire and delete nodes. */
 #include "edit/delete.h"
+#include "edit/selection.h"
+#include "line/address.h"
+#include "line/tensor-operand.h"
 #include "line/words.h"
 #include "ops/schema/schema.h"
 #include "recipe/composite.h"
 #include "recipe/verbs.h"
+#include "transform/compose/paste.h"
 
 /* A GraftNodeSpec with the memory behind it. */
 typedef struct
@@ -13,6 +17,8 @@ typedef struct
   char *operator_text;
   char *name;
   GPtrArray *inputs;
+  const char *label; /* what its new constants are named after */
+  guint n_given;     /* inputs that come before @inputs */
 } NewNode;
 
 static void
@@ -62,22 +68,66 @@ new_node_init (NewNode *self, const GraftRequest *request, guint operator_index)
     }
 
   self->op_type = self->spec.op_type;
+  self->label = self->name != NULL ? self->name : self->op_type;
   if (*self->spec.domain == '\0' && graft_composite_get_stand_in (self->op_type) != NULL)
     self->spec.op_type = graft_composite_get_stand_in (self->op_type);
 }
 
+/* Appends the value that *@word names, or a new constant for input @index of a node. @schema: (nullable) */
 static gboolean
-read_inputs (const GraftRequest *request, guint first, GPtrArray *inputs, GError **error)
+read_input (GraftRequest *request, char **word, const char *label, const GraftSchema *schema, guint index,
+            GPtrArray *values, GError **error)
+{
+  const GraftParamSchema *param = schema != NULL ? graft_schema_get_input (schema, index) : NULL;
+  g_autofree char *wish = NULL;
+  GraftValue *constant;
+
+  if (!graft_word_is_tensor (request->graph, *word))
+    return graft_request_add_value (request, *word, values, error);
+
+  wish =
+      param != NULL ? g_strconcat (label, ".", param->name, NULL) : g_strdup_printf ("%s.%u", label, index);
+  constant = graft_request_add_constant (request, word, wish, error);
+  g_ptr_array_add (values, constant);
+  return constant != NULL;
+}
+
+/* The operand is written back, with the contents of files in place of their names. */
+static gboolean
+read_input_list (GraftRequest *request, guint operand, NewNode *new, GError **error)
+{
+  const GraftSchema *schema = graft_schema_find (new->spec.domain, new->op_type,
+                                                 graft_graph_get_opset (request->graph, new->spec.domain));
+  g_auto (GStrv) words = graft_word_split_inputs (request->graph, graft_request_get (request, operand));
+
+  for (guint i = 0; words[i] != NULL; i++)
+    if (!read_input (request, &words[i], new->label, schema, new->n_given + new->inputs->len, new->inputs,
+                     error))
+      return FALSE;
+  g_free (request->operands->pdata[operand]);
+  request->operands->pdata[operand] = g_strjoinv (",", words);
+  return TRUE;
+}
+
+/* Returns: (nullable): the sign in `ATTRIBUTE=VALUE`, but not the one in a literal among inputs */
+static const char *
+find_attr_sign (const char *word)
+{
+  const char *sign = graft_word_find (word, '=');
+
+  return sign != NULL && strcspn (word, "[(") > (gsize) (sign - word) ? sign : NULL;
+}
+
+static gboolean
+read_inputs (GraftRequest *request, guint first, NewNode *new, GError **error)
 {
   for (guint i = first; i < request->operands->len; i++)
     {
       const char *word = graft_request_get (request, i);
 
-      if (graft_word_find (word, '=') != NULL)
-        continue;
       if (*word == '\0')
-        g_ptr_array_add (inputs, NULL);
-      else if (!graft_request_add_values (request, word, inputs, error))
+        g_ptr_array_add (new->inputs, NULL);
+      else if (find_attr_sign (word) == NULL && !read_input_list (request, i, new, error))
         return FALSE;
     }
   return TRUE;
@@ -89,7 +139,7 @@ set_attrs (GraftRequest *request, GraftNode *node, guint first, GError **error)
   for (guint i = first; i < request->operands->len; i++)
     {
       const char *word = graft_request_get (request, i);
-      const char *equals = graft_word_find (word, '=');
+      const char *equals = find_attr_sign (word);
       g_autofree char *name = equals != NULL ? g_strndup (word, equals - word) : NULL;
 
       if (name != NULL && !graft_request_set_attr (request, node, name, i, equals + 1 - word, error))
@@ -123,8 +173,9 @@ insert (GraftRequest *request, GError **error)
   GraftNode *node;
 
   new_node_init (&new, request, 1);
+  new.n_given = 1;
   if (value == NULL || !graft_request_get_readers (request, &readers, error)
-      || !read_inputs (request, 2, new.inputs, error))
+      || !read_inputs (request, 2, &new, error))
     return FALSE;
 
   graft_request_describe (request, _ ("Insert %s after “%s”"), new.op_type, value->name);
@@ -141,7 +192,7 @@ add_node (GraftRequest *request, GError **error)
   GraftNode *node;
 
   for (guint i = 3; i < request->operands->len; i++)
-    if (graft_word_find (graft_request_get (request, i), '=') == NULL)
+    if (find_attr_sign (graft_request_get (request, i)) == NULL)
       return graft_fail (error, GRAFT_ERROR_SYNTAX,
                          _ ("“%s” is not ATTRIBUTE=VALUE. Inputs and outputs are lists with commas and no "
                             "spaces."),
@@ -154,7 +205,7 @@ add_node (GraftRequest *request, GError **error)
   g_ptr_array_add (outputs, NULL);
 
   new_node_init (&new, request, 0);
-  if (!graft_request_add_values (request, graft_request_get (request, 1), new.inputs, error))
+  if (!read_input_list (request, 1, &new, error))
     return FALSE;
   node = graft_edit_add_node (request->graph, &new.spec, (const char *const *) outputs->pdata, error);
   if (node == NULL)
@@ -171,7 +222,10 @@ replace (GraftRequest *request, GError **error)
   g_auto (NewNode) new = { 0 };
 
   new_node_init (&new, request, 1);
-  if (node == NULL || !read_inputs (request, 2, new.inputs, error))
+  if (node == NULL)
+    return FALSE;
+  new.label = graft_node_get_label (node);
+  if (!read_inputs (request, 2, &new, error))
     return FALSE;
 
   graft_request_describe (request, _ ("Replace “%s” with %s"), graft_node_get_label (node), new.op_type);
@@ -243,19 +297,78 @@ rename_node (GraftRequest *request, GError **error)
   return graft_edit_rename_node (node, name, error);
 }
 
+/* Returns: (transfer container) (nullable): the one node called @word, or else those that it lists */
+static GPtrArray *
+find_nodes (const GraftRequest *request, const char *word, GError **error)
+{
+  gboolean is_list =
+      graft_word_find (word, ',') != NULL && graft_address_find_node (request->graph, word, NULL) == NULL;
+  g_auto (GStrv) words =
+      is_list ? graft_word_split_list (word) : g_strdupv ((char *[]){ (char *) word, NULL });
+  g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
+
+  for (guint i = 0; words[i] != NULL; i++)
+    {
+      g_ptr_array_add (nodes, graft_address_find_node (request->graph, words[i], error));
+      if (nodes->pdata[i] == NULL)
+        return NULL;
+    }
+  return g_steal_pointer (&nodes);
+}
+
+static gboolean
+rename_matching (GraftRequest *request, GError **error)
+{
+  gboolean of_values = graft_request_has_option (request, "--values");
+  g_autofree char *pattern = graft_request_dup_name (request, 0);
+  g_autofree char *replacement = graft_request_dup_name (request, 1);
+  g_autoptr (GPtrArray) nodes = NULL;
+  g_autoptr (GArray) renamings = NULL;
+
+  if (request->operands->len > 2
+      && (nodes = find_nodes (request, graft_request_get (request, 2), error)) == NULL)
+    return FALSE;
+  renamings = graft_selection_plan_renaming (request->graph, nodes, of_values, pattern, replacement, error);
+  if (renamings == NULL)
+    return FALSE;
+
+  graft_request_describe (
+      request,
+      of_values ? g_dngettext (GETTEXT_PACKAGE, "Rename %u value", "Rename %u values", renamings->len)
+                : g_dngettext (GETTEXT_PACKAGE, "Rename %u node", "Rename %u nodes", renamings->len),
+      renamings->len);
+  return graft_selection_rename (renamings, error);
+}
+
 static gboolean
 set_attr (GraftRequest *request, GError **error)
 {
-  GraftNode *node = graft_request_get_node (request, 0, error);
-  const char *name = graft_request_get (request, 1);
+  g_autoptr (GPtrArray) nodes = find_nodes (request, graft_request_get (request, 0), error);
+  const char *name = graft_request_get (request, 1), *text = graft_request_get (request, 2);
 
-  if (node == NULL)
+  if (nodes == NULL)
     return FALSE;
 
-  graft_request_describe (request, _ ("Set %s of “%s” to %s"), name, graft_node_get_label (node),
-                          graft_request_get (request, 2));
-  request->retuned_node = node;
-  return graft_request_set_attr (request, node, name, 2, 0, error);
+  if (nodes->len == 1)
+    {
+      graft_request_describe (request, _ ("Set %s of “%s” to %s"), name,
+                              graft_node_get_label (nodes->pdata[0]), text);
+      request->retuned_node = nodes->pdata[0];
+    }
+  else
+    graft_request_describe (
+        request,
+        g_dngettext (GETTEXT_PACKAGE, "Set %s of %u node to %s", "Set %s of %u nodes to %s", nodes->len),
+        name, nodes->len, text);
+
+  for (guint i = 0; i < nodes->len; i++)
+    if (!graft_request_set_attr (request, nodes->pdata[i], name, 2, 0, error))
+      {
+        if (nodes->len > 1)
+          g_prefix_error (error, _ ("At “%s”: "), graft_node_get_label (nodes->pdata[i]));
+        return FALSE;
+      }
+  return TRUE;
 }
 
 static gboolean
@@ -283,7 +396,8 @@ set_input (GraftRequest *request, GError **error)
   gint64 index;
 
   if (node == NULL || !graft_request_get_int (request, 1, 0, G_MAXINT, &index, error)
-      || !graft_request_add_value (request, graft_request_get (request, 2), values, error))
+      || !read_input (request, (char **) &request->operands->pdata[2], graft_node_get_label (node),
+                      graft_schema_for_node (node), index, values, error))
     return FALSE;
 
   value = values->pdata[0];
@@ -320,9 +434,11 @@ const GraftVerb graft_node_verbs[] = {
   { "replace", "NODE OP [INPUT...] [ATTR=V...]", replace },
   { "delete", "NODE... [--downstream]", delete_nodes },
   { "rename-node", "NODE NEW", rename_node, GRAFT_VERB_NO_SHAPES },
-  { "set-attr", "NODE NAME VALUE", set_attr, GRAFT_VERB_TAKES_REST },
+  { "rename-matching", "PATTERN NEW [NODES] [--values]", rename_matching },
+  { "set-attr", "NODES NAME VALUE", set_attr, GRAFT_VERB_TAKES_REST },
   { "unset-attr", "NODE NAME", unset_attr },
-  { "set-input", "NODE INDEX VALUE", set_input },
+  { "set-input", "NODE INDEX INPUT", set_input },
   { "set-output", "NODE INDEX NAME", set_output },
+  { "paste", "MODEL [INPUT=VALUE...] [--after VALUE] [--checksum SUM] [--unverified]", graft_paste },
   { NULL },
 };

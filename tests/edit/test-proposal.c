@@ -57,7 +57,7 @@ static void
 commit_proposal (GraftHistory *history, const char *op_type, const GraftPlacement *placement, gint64 width)
 {
   g_autoptr (GraftProposal) proposal = graft_proposal_new (
-      find_operator (placement->graph, op_type), placement, graft_history_get_shapes (history), width);
+      find_operator (placement->graph, op_type), placement, graft_history_get_shapes (history), NULL, width);
   g_autofree char *recipe = graft_proposal_to_recipe (proposal, placement);
 
   commit_text (history, recipe);

@@ -23,8 +23,8 @@ holds_data (const GraftValue *value)
   return weight != NULL;
 }
 
-static GPtrArray *
-list_selected_nodes (GraftDocument *document)
+GPtrArray *
+graft_editing_list_selected_nodes (GraftDocument *document)
 {
   guint count;
   const GraftId *ids = graft_document_get_selected_nodes (document, &count);
@@ -40,8 +40,9 @@ add_node_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
   GraftDocument *document = graft_workspace_get_document (workspace);
 
-  graft_palette_present (workspace, &(GraftPlacement){ graft_document_get_graph (document),
-                                                       graft_editing_get_subject (document) });
+  graft_palette_present (
+      workspace,
+      &(GraftPlacement){ graft_document_get_graph (document), graft_editing_get_subject (document) }, NULL);
 }
 
 static void
@@ -58,19 +59,20 @@ insert_node_action (GSimpleAction *action, GVariant *parameter, gpointer workspa
     placement.readers = (GraftReaders){ reader, input };
   else if (value != NULL)
     placement.graph = value->graph;
-  graft_palette_present (workspace, &placement);
+  graft_palette_present (workspace, &placement, NULL);
 }
 
 static void
 replace_node_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
-  GraftNode *node = graft_document_get_selected_node (graft_workspace_get_document (workspace));
+  g_autoptr (GPtrArray) nodes = graft_editing_list_selected_nodes (graft_workspace_get_document (workspace));
+  GraftNode *node = g_ptr_array_steal_index (nodes, 0);
 
-  graft_palette_present (workspace, &(GraftPlacement){ node->graph, .replaced = node });
+  graft_palette_present (workspace, &(GraftPlacement){ node->graph, .replaced = node }, nodes);
 }
 
-static char *
-write_deletion (const GPtrArray *nodes, gboolean downstream)
+char *
+graft_editing_write_deletion (const GPtrArray *nodes, gboolean downstream)
 {
   g_autoptr (GPtrArray) words = g_ptr_array_new_with_free_func (g_free);
 
@@ -100,13 +102,13 @@ static void
 delete_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
   GraftDocument *document = graft_workspace_get_document (workspace);
-  g_autoptr (GPtrArray) nodes = list_selected_nodes (document);
+  g_autoptr (GPtrArray) nodes = graft_editing_list_selected_nodes (document);
   const GraftValue *value = graft_document_get_selected_value (document);
   guint input = 0;
   const GraftNode *reader = graft_document_get_selected_reader (document, &input);
 
   if (nodes->len > 0)
-    graft_editing_apply (workspace, write_deletion (nodes, FALSE));
+    graft_editing_apply (workspace, graft_editing_write_deletion (nodes, FALSE));
   else if (reader != NULL)
     graft_editing_apply (workspace, graft_line_set_input (reader, input, NULL));
   else
@@ -116,9 +118,9 @@ delete_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 static void
 delete_downstream_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
-  g_autoptr (GPtrArray) nodes = list_selected_nodes (graft_workspace_get_document (workspace));
+  g_autoptr (GPtrArray) nodes = graft_editing_list_selected_nodes (graft_workspace_get_document (workspace));
 
-  graft_editing_apply (workspace, write_deletion (nodes, TRUE));
+  graft_editing_apply (workspace, graft_editing_write_deletion (nodes, TRUE));
 }
 
 static void
@@ -155,7 +157,7 @@ static void
 extract_selection_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
   GraftDocument *document = graft_workspace_get_document (workspace);
-  g_autoptr (GPtrArray) nodes = list_selected_nodes (document);
+  g_autoptr (GPtrArray) nodes = graft_editing_list_selected_nodes (document);
   g_autoptr (GPtrArray) inputs = graft_selection_list_inputs (nodes);
   g_autoptr (GPtrArray) outputs = graft_selection_list_outputs (nodes);
   g_autofree char *from = dup_list_word (inputs);
@@ -200,7 +202,8 @@ update_actions (GraftWorkspace *workspace)
   GraftDocument *document = graft_workspace_get_document (workspace);
   const GraftValue *subject = graft_editing_get_subject (document);
   gboolean is_output = subject != NULL && graft_value_is_output (subject);
-  guint n_nodes = 0, input;
+  g_autoptr (GPtrArray) nodes = graft_editing_list_selected_nodes (document);
+  guint input;
   gboolean is_edge = graft_document_get_selected_reader (document, &input) != NULL;
   const struct
   {
@@ -214,7 +217,12 @@ update_actions (GraftWorkspace *workspace)
     { "apply-recipe", TRUE },
     { "edit-constant", TRUE },
     { "connect-input", is_edge },
-    { "replace-node", graft_document_get_selected_node (document) != NULL },
+    { "replace-node", nodes->len > 0 },
+    { "set-attribute", nodes->len > 0 },
+    { "rename-nodes", TRUE },
+    { "delete", nodes->len > 0 || is_edge || get_removal_verb (subject) != NULL },
+    { "delete-downstream", nodes->len > 0 },
+    { "cut", nodes->len > 0 },
     { "mark-output", subject != NULL && !is_output },
     { "remove-output", is_output },
     { "edit-selected-constant", holds_data (subject) },
@@ -223,12 +231,8 @@ update_actions (GraftWorkspace *workspace)
 
   for (guint i = 0; i < G_N_ELEMENTS (states); i++)
     graft_workspace_enable_action (workspace, states[i].name, idle && states[i].enabled);
-
-  graft_document_get_selected_nodes (document, &n_nodes);
-  graft_workspace_enable_action (workspace, "delete",
-                                 idle && (n_nodes > 0 || is_edge || get_removal_verb (subject) != NULL));
-  graft_workspace_enable_action (workspace, "delete-downstream", idle && n_nodes > 0);
-  graft_workspace_enable_action (workspace, "extract-selection", n_nodes > 0);
+  graft_workspace_enable_action (workspace, "copy", nodes->len > 0);
+  graft_workspace_enable_action (workspace, "extract-selection", nodes->len > 0);
 }
 
 void
@@ -248,7 +252,7 @@ graft_editing_attach_actions (GraftWorkspace *workspace)
   };
   static const char *const shortcuts[][3] = {
     { N_ ("Insert a node after the selection"), "<Control>i|Insert", "win.insert-node" },
-    { N_ ("Replace the node"), "<Control><Shift>h", "win.replace-node" },
+    { N_ ("Replace the selected nodes"), "<Control><Shift>h", "win.replace-node" },
     { N_ ("Delete and reconnect"), "Delete", "win.delete" },
     { N_ ("Delete with all that is downstream"), "<Shift>Delete", "win.delete-downstream" },
     { N_ ("Add to the outputs"), "<Control><Shift>m", "win.mark-output" },

@@ -1,5 +1,8 @@
 #include "app/editing/node-form.h"
 
+#include "app/editing/offers.h"
+#include "app/editing/operator-search.h"
+#include "app/editing/value-picker.h"
 #include "app/editing/widgets.h"
 
 #define SLOT_KEY "graft-slot"
@@ -12,8 +15,11 @@ struct _GraftNodeForm
   const GraftPlacement *placement;
   const GraftShapes *shapes;
   GraftProposal *proposal;
-  GraftProposal *suggested; /* as it was before the user typed */
-  GHashTable *entries;      /* from where the proposal keeps a text to its field */
+  GraftProposal *suggested;   /* as it was before the user typed */
+  GHashTable *entries;        /* from where the proposal keeps a text to its field */
+  gint64 width;               /* as the user set it, or 0 */
+  GtkSpinButton *width_field; /* nullable */
+  gboolean is_following;
   int n_rows;
 };
 
@@ -53,7 +59,7 @@ add_heading (GraftNodeForm *self, const char *text)
 }
 
 static GtkWidget *
-add_entry (GraftNodeForm *self, const char *label, char **slot, const char *placeholder)
+make_entry (GraftNodeForm *self, char **slot, const char *placeholder)
 {
   g_autofree char *text = g_utf8_make_valid (*slot, -1);
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", text, "placeholder-text", placeholder, "hexpand",
@@ -62,8 +68,13 @@ add_entry (GraftNodeForm *self, const char *label, char **slot, const char *plac
   g_object_set_data (G_OBJECT (entry), SLOT_KEY, slot);
   g_signal_connect_object (entry, "changed", G_CALLBACK (on_typed), self, G_CONNECT_SWAPPED);
   g_hash_table_insert (self->entries, slot, entry);
-  graft_editing_add_field (GTK_GRID (self), self->n_rows++, label, entry);
   return entry;
+}
+
+static void
+add_entry (GraftNodeForm *self, const char *label, char **slot, const char *placeholder)
+{
+  graft_editing_add_field (GTK_GRID (self), self->n_rows++, label, make_entry (self, slot, placeholder));
 }
 
 static void
@@ -83,61 +94,98 @@ add_choices (GraftNodeForm *self, const GraftAttrSchema *rule, char **slot)
 static void
 add_attribute (GraftNodeForm *self, const GraftAttrSchema *rule, char **slot)
 {
-  g_autofree char *hint = NULL;
+  g_autofree char *hint = graft_attribute_dup_hint (rule);
 
   if (rule->type == GRAFT_ATTR_STRING && rule->choices != NULL
       && (**slot != '\0' || rule->default_text != NULL))
-    {
-      add_choices (self, rule, slot);
-      return;
-    }
-
-  if (rule->default_text != NULL)
-    hint = g_strdup_printf (_ ("Default: %s"), rule->default_text);
-  add_entry (self, rule->name, slot, hint != NULL ? hint : rule->required ? _ ("Required") : _ ("Optional"));
+    add_choices (self, rule, slot);
+  else
+    add_entry (self, rule->name, slot, hint);
 }
 
+/* A field follows the first input until the user has typed in it, and always follows the width. */
 static void
-add_inputs (GraftNodeForm *self)
-{
-  const GraftSchema *schema = self->proposal->schema;
-
-  if (schema->n_inputs > 0)
-    add_heading (self, _ ("Inputs"));
-  for (guint i = 0; i < schema->n_inputs; i++)
-    {
-      GtkWidget *entry =
-          add_entry (self, schema->inputs[i].name, &self->proposal->inputs[i],
-                     schema->inputs[i].option == GRAFT_PARAM_OPTIONAL ? _ ("Optional") : _ ("Required"));
-
-      gtk_widget_set_tooltip_text (
-          entry, _ ("The name of a value, a .npy file, or a new tensor such as float32[4,3]=random"));
-      gtk_widget_set_sensitive (entry, i > 0 || !self->placement->splice);
-    }
-}
-
-/* Only the fields that the width goes into change, so that the others keep what was typed. */
-static void
-follow_suggestions (GraftNodeForm *self, GStrv texts, GStrv before, GStrv after)
+follow_suggestions (GraftNodeForm *self, GStrv texts, GStrv before, GStrv after, gboolean overrules)
 {
   for (guint i = 0; texts[i] != NULL; i++)
-    if (!g_str_equal (before[i], after[i]) && g_hash_table_contains (self->entries, &texts[i]))
+    if (!g_str_equal (before[i], after[i]) && !g_str_equal (texts[i], after[i])
+        && (overrules || g_str_equal (texts[i], before[i]))
+        && g_hash_table_contains (self->entries, &texts[i]))
       gtk_editable_set_text (g_hash_table_lookup (self->entries, &texts[i]), after[i]);
+}
+
+static void
+suggest_again (GraftNodeForm *self, gboolean overrules)
+{
+  g_autoptr (GraftProposal) before = self->suggested;
+
+  self->suggested = graft_proposal_new (before->schema, self->placement, self->shapes,
+                                        self->proposal->inputs[0], self->width);
+  self->is_following = TRUE;
+  if (self->width_field != NULL && self->width == 0)
+    gtk_spin_button_set_value (self->width_field, (double) self->suggested->width);
+  follow_suggestions (self, self->proposal->inputs, before->inputs, self->suggested->inputs, overrules);
+  follow_suggestions (self, self->proposal->attrs, before->attrs, self->suggested->attrs, overrules);
+  self->is_following = FALSE;
+}
+
+static void
+on_first_input_changed (GraftNodeForm *self)
+{
+  suggest_again (self, FALSE);
 }
 
 static void
 on_width_changed (GraftNodeForm *self, GtkEditable *spin)
 {
-  g_autoptr (GraftProposal) before = NULL;
-  gint64 width;
+  if (!self->is_following
+      && g_ascii_string_to_signed (gtk_editable_get_text (spin), 10, 1, MAX_WIDTH, &self->width, NULL))
+    suggest_again (self, TRUE);
+}
 
-  if (!g_ascii_string_to_signed (gtk_editable_get_text (spin), 10, 1, MAX_WIDTH, &width, NULL))
-    return;
+static GraftOffers *
+offer_values (GtkEditable *field, const char *query, gpointer data)
+{
+  GraftNodeForm *self = data;
+  guint index = (char **) g_object_get_data (G_OBJECT (field), SLOT_KEY) - self->proposal->inputs;
+  const GraftSchema *schema = self->proposal->schema;
+  g_autoptr (GPtrArray) values =
+      graft_proposal_list_values (schema, index, self->placement, self->shapes, self->proposal->inputs[0]);
+  GraftOffers *offers = graft_offers_new (query);
 
-  before = self->suggested;
-  self->suggested = graft_proposal_new (before->schema, self->placement, self->shapes, width);
-  follow_suggestions (self, self->proposal->inputs, before->inputs, self->suggested->inputs);
-  follow_suggestions (self, self->proposal->attrs, before->attrs, self->suggested->attrs);
+  graft_offers_add_values (offers, values, self->shapes);
+
+  /* A list such as Concat's grows. */
+  if (schema->inputs[index].option == GRAFT_PARAM_VARIADIC && *gtk_editable_get_text (field) != '\0')
+    {
+      offers->start = strlen (gtk_editable_get_text (field));
+      for (guint i = 0; i < offers->items->len; i++)
+        {
+          g_autofree char *word = g_array_index (offers->items, GraftOffer, i).text;
+
+          g_array_index (offers->items, GraftOffer, i).text = g_strconcat (", ", word, NULL);
+        }
+    }
+  return offers;
+}
+
+static void
+add_input (GraftNodeForm *self, guint index)
+{
+  const GraftParamSchema *param = &self->proposal->schema->inputs[index];
+  GtkWidget *entry = make_entry (self, &self->proposal->inputs[index],
+                                 param->option == GRAFT_PARAM_OPTIONAL ? _ ("Optional") : _ ("Required"));
+  GtkWidget *box = graft_value_picker_new (GTK_EDITABLE (entry), param->name, offer_values, self);
+
+  gtk_widget_set_tooltip_text (
+      entry, _ ("The name of a value, a .npy file, a new tensor such as float32[4,3]=random, or a "
+                "new input of the model such as float32[batch,3]"));
+  gtk_widget_set_sensitive (box,
+                            index > 0 || !self->placement->splice || param->option == GRAFT_PARAM_VARIADIC);
+  if (index == 0 && param->option != GRAFT_PARAM_VARIADIC)
+    g_signal_connect_object (entry, "changed", G_CALLBACK (on_first_input_changed), self, G_CONNECT_SWAPPED);
+  graft_editing_add_label (GTK_GRID (self), self->n_rows, param->name);
+  gtk_grid_attach (GTK_GRID (self), box, 1, self->n_rows++, 1, 1);
 }
 
 static void
@@ -145,27 +193,32 @@ add_width (GraftNodeForm *self)
 {
   GtkWidget *spin = gtk_spin_button_new_with_range (1, MAX_WIDTH, 1);
 
-  gtk_spin_button_set_value (GTK_SPIN_BUTTON (spin), (double) self->proposal->width);
+  self->width_field = GTK_SPIN_BUTTON (spin);
+  gtk_spin_button_set_value (self->width_field, (double) self->proposal->width);
   g_object_set (gtk_editable_get_delegate (GTK_EDITABLE (spin)), "activates-default", TRUE, NULL);
   g_signal_connect_object (spin, "changed", G_CALLBACK (on_width_changed), self, G_CONNECT_SWAPPED);
   graft_editing_add_field (GTK_GRID (self), self->n_rows++, _ ("Output size"), spin);
 }
 
 GraftNodeForm *
-graft_node_form_new (const GraftSchema *schema, const GraftPlacement *placement, const GraftShapes *shapes)
+graft_node_form_new (const GraftSchema *schema, const GraftPlacement *placement, const GraftShapes *shapes,
+                     gboolean for_several)
 {
   GraftNodeForm *self = g_object_new (GRAFT_TYPE_NODE_FORM, "row-spacing", 6, "column-spacing", 12, NULL);
 
   self->placement = placement;
   self->shapes = shapes;
-  self->proposal = graft_proposal_new (schema, placement, shapes, 0);
-  self->suggested = graft_proposal_new (schema, placement, shapes, 0);
+  self->proposal = graft_proposal_new (schema, placement, shapes, NULL, 0);
+  self->suggested = graft_proposal_new (schema, placement, shapes, NULL, 0);
 
   if (placement->replaced == NULL)
     add_entry (self, _ ("Name"), &self->proposal->name, NULL);
-  if (self->proposal->is_wide)
+  if (self->proposal->is_wide && !for_several)
     add_width (self);
-  add_inputs (self);
+  if (schema->n_inputs > 0 && !for_several)
+    add_heading (self, _ ("Inputs"));
+  for (guint i = 0; i < schema->n_inputs && !for_several; i++)
+    add_input (self, i);
   if (schema->n_attrs > 0)
     add_heading (self, _ ("Attributes"));
   for (guint i = 0; i < schema->n_attrs; i++)
@@ -173,10 +226,22 @@ graft_node_form_new (const GraftSchema *schema, const GraftPlacement *placement,
   return self;
 }
 
-const GraftProposal *
-graft_node_form_get_proposal (GraftNodeForm *self)
+char *
+graft_node_form_dup_recipe (GraftNodeForm *self, const GraftPlacement *placement)
 {
-  return self->proposal;
+  g_autoptr (GraftProposal) other = NULL;
+
+  if (placement == self->placement)
+    return graft_proposal_to_recipe (self->proposal, placement);
+
+  other = graft_proposal_new (self->proposal->schema, placement, self->shapes, NULL, 0);
+  for (guint i = 0; other->attrs[i] != NULL; i++)
+    if (!g_str_equal (self->proposal->attrs[i], self->suggested->attrs[i]))
+      {
+        g_free (other->attrs[i]);
+        other->attrs[i] = g_strdup (self->proposal->attrs[i]);
+      }
+  return graft_proposal_to_recipe (other, placement);
 }
 
 static void

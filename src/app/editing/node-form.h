@@ -8,7 +8,12 @@
 #define GRAFT_TYPE_NODE_FORM (graft_node_form_get_type ())
 G_DECLARE_FINAL_TYPE (GraftNodeForm, graft_node_form, GRAFT, NODE_FORM, GtkGrid)
 
-/** @placement and @shapes must outlive the form. */
+/**
+ * @placement and @shapes must outlive the form.
+ *
+ * @for_several: leaves out the inputs, of which each node keeps its own
+ */
 GraftNodeForm *graft_node_form_new (const GraftSchema *schema, const GraftPlacement *placement,
-                                    const GraftShapes *shapes);
-const GraftProposal *graft_node_form_get_proposal (GraftNodeForm *self);
+                                    const GraftShapes *shapes, gboolean for_several);
+/** Another @placement than the form's gets its own suggestions, and the attributes that the user changed. */
+char *graft_node_form_dup_recipe (GraftNodeForm *self, const GraftPlacement *placement);

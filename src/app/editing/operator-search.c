@@ -91,3 +91,11 @@ graft_operator_score (const GraftSchema *schema, const char *query)
     return 0;
   return quality * (n_favorites + 1) - place;
 }
+
+char *
+graft_attribute_dup_hint (const GraftAttrSchema *rule)
+{
+  if (rule->default_text != NULL)
+    return g_strdup_printf (_ ("Default: %s"), rule->default_text);
+  return g_strdup (rule->required ? _ ("Required") : _ ("Optional"));
+}

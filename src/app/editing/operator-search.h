@@ -7,3 +7,5 @@
 int graft_operator_score (const GraftSchema *schema, const char *query);
 /** Returns: a translated word for what kind of operator it is, or its domain if that is not ONNX's own */
 const char *graft_operator_get_kind (const GraftSchema *schema);
+/** Returns: (transfer full): the attribute's default, or whether it is required */
+char *graft_attribute_dup_hint (const GraftAttrSchema *rule);

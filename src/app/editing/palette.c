@@ -31,6 +31,7 @@ struct _GraftPalette
   GraftShapes *shapes;
   GraftPlacement asked;
   GraftPlacement placement;
+  GPtrArray *others; /* nullable: more nodes to replace */
   GCancellable *trial;
 };
 
@@ -122,8 +123,25 @@ on_tried (GObject *source, GAsyncResult *result, gpointer data)
 static char *
 dup_recipe (GraftPalette *self)
 {
-  return graft_proposal_to_recipe (
-      graft_node_form_get_proposal (GRAFT_NODE_FORM (adw_bin_get_child (self->form_bin))), &self->placement);
+  return graft_node_form_dup_recipe (GRAFT_NODE_FORM (adw_bin_get_child (self->form_bin)), &self->placement);
+}
+
+static void
+replace_all (GraftPalette *self, const char *first)
+{
+  g_autoptr (GString) recipe = g_string_new (first);
+
+  for (guint i = 0; i < self->others->len; i++)
+    {
+      GraftNode *node = self->others->pdata[i];
+      g_autofree char *lines =
+          graft_node_form_dup_recipe (GRAFT_NODE_FORM (adw_bin_get_child (self->form_bin)),
+                                      &(GraftPlacement){ node->graph, .replaced = node });
+
+      g_string_append (recipe, lines);
+    }
+  graft_workspace_apply_slowly (graft_workspace_of (GTK_WIDGET (self)), _ ("Replacing"), recipe->str);
+  gtk_window_destroy (GTK_WINDOW (self));
 }
 
 static void
@@ -156,6 +174,11 @@ confirm_action (GtkWidget *widget, const char *name, GVariant *parameter)
   g_autoptr (GError) error = NULL;
 
   cancel_trial (self);
+  if (self->others != NULL)
+    {
+      replace_all (self, recipe);
+      return;
+    }
   if (!graft_document_apply (document, recipe, &error))
     {
       graft_editing_set_status (self->status, error->message, "error");
@@ -189,7 +212,7 @@ on_row_selected (GraftPalette *self, GtkListBoxRow *row)
   gtk_link_button_set_uri (self->help, url != NULL ? url : "");
   gtk_widget_set_visible (GTK_WIDGET (self->help), url != NULL);
 
-  form = graft_node_form_new (schema, &self->placement, self->shapes);
+  form = graft_node_form_new (schema, &self->placement, self->shapes, self->others != NULL);
   g_signal_connect_object (form, "changed", G_CALLBACK (try_out), self, G_CONNECT_SWAPPED);
   adw_bin_set_child (self->form_bin, GTK_WIDGET (form));
   try_out (self);
@@ -303,7 +326,11 @@ set_titles (GraftPalette *self)
   gtk_button_set_label (self->confirm, at->replaced != NULL ? _ ("_Replace")
                                        : at->splice         ? _ ("_Insert")
                                                             : _ ("_Add"));
-  if (source != NULL)
+  if (self->others != NULL)
+    subtitle = g_strdup_printf (
+        g_dngettext (GETTEXT_PACKAGE, "“%s” and %u other node", "“%s” and %u other nodes", self->others->len),
+        name, self->others->len);
+  else if (source != NULL)
     subtitle = g_strdup_printf (at->replaced != NULL ? _ ("“%s”, which reads %s") : _ ("After “%s”, %s"),
                                 name, shown_type);
   adw_window_title_set_subtitle (self->heading, subtitle != NULL ? subtitle : name);
@@ -319,7 +346,7 @@ set_titles (GraftPalette *self)
 }
 
 void
-graft_palette_present (GraftWorkspace *workspace, const GraftPlacement *placement)
+graft_palette_present (GraftWorkspace *workspace, const GraftPlacement *placement, GPtrArray *others)
 {
   GraftDocument *document = graft_workspace_get_document (workspace);
   GraftPalette *self = g_object_new (GRAFT_TYPE_PALETTE, "transient-for", workspace, NULL);
@@ -328,6 +355,7 @@ graft_palette_present (GraftWorkspace *workspace, const GraftPlacement *placemen
   self->model = graft_model_ref (graft_document_get_model (document));
   self->shapes = graft_shapes_ref (graft_document_get_model_shapes (document));
   self->asked = self->placement = *placement;
+  self->others = others != NULL && others->len > 0 ? g_ptr_array_ref (others) : NULL;
   g_signal_connect_object (document, "reloaded", G_CALLBACK (gtk_window_destroy), self, G_CONNECT_SWAPPED);
 
   for (guint i = 0; i < schemas->len; i++)
@@ -346,6 +374,7 @@ graft_palette_dispose (GObject *object)
   GraftPalette *self = GRAFT_PALETTE (object);
 
   cancel_trial (self);
+  g_clear_pointer (&self->others, g_ptr_array_unref);
   g_clear_pointer (&self->model, graft_model_unref);
   g_clear_pointer (&self->shapes, graft_shapes_unref);
   G_OBJECT_CLASS (graft_palette_parent_class)->dispose (object);

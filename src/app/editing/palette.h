@@ -4,4 +4,5 @@
 #include "app/shell/workspace.h"
 #include "recipe/proposal.h"
 
-void graft_palette_present (GraftWorkspace *workspace, const GraftPlacement *placement);
+/** @others: (nullable): more nodes to replace in the same way */
+void graft_palette_present (GraftWorkspace *workspace, const GraftPlacement *placement, GPtrArray *others);

@@ -91,6 +91,16 @@ fill_selection_menu (GMenu *menu, GraftWorkspace *workspace)
     }
   offer (section, workspace, _ ("_Replace…"), "win.replace-node");
   offer (section, workspace, _ ("_Connect Another Value…"), "win.connect-input");
+  if (value == NULL && graft_document_get_selected_node (document) == NULL)
+    {
+      offer (section, workspace, _ ("_Set an Attribute…"), "win.set-attribute");
+      offer (section, workspace, _ ("Re_name by Pattern…"), "win.rename-nodes");
+    }
+
+  section = add_section (menu);
+  offer (section, workspace, _ ("Cu_t"), "win.cut");
+  offer (section, workspace, _ ("Cop_y"), "win.copy");
+  offer (section, workspace, _ ("_Paste After"), "win.paste");
 
   section = add_section (menu);
   offer (section, workspace, _ ("Add to _Outputs"), "win.mark-output");
@@ -126,6 +136,7 @@ on_context_menu (GraftCanvas *canvas, const GraftCanvasTarget *target, double x,
     {
       offer (menu, workspace, _ ("Add _Node…"), "win.add-node");
       offer (menu, workspace, _ ("Add _Input…"), "win.add-input");
+      offer (menu, workspace, _ ("_Paste"), "win.paste");
     }
   pop_up (canvas, menu, x, y);
 }

@@ -1,142 +1,22 @@
+/* The edits that take a few typed words. */
 #include "app/editing/prompts.h"
 
-#include "app/editing/announce.h"
-#include "app/editing/widgets.h"
-#include "app/shell/errand.h"
+#include "app/document/text.h"
+#include "app/editing/actions.h"
+#include "app/editing/completion.h"
+#include "app/editing/operator-search.h"
+#include "app/editing/prompt.h"
+#include "edit/selection.h"
 #include "line/line.h"
-#include "model/mutate.h"
-
-#define MAX_FIELDS 3
-
-/** Returns: (transfer full) (nullable): a recipe */
-typedef char *(*WriteFunc) (GraftDocument *document, const char *const *texts);
-
-typedef struct
-{
-  const char *title;
-  const char *confirm;
-  WriteFunc write;
-  const char *fields[MAX_FIELDS][2];        /* a label, and an example */
-  void (*finish) (GraftDocument *document); /* nullable */
-} Form;
-
-#define GRAFT_TYPE_PROMPT (graft_prompt_get_type ())
-G_DECLARE_FINAL_TYPE (GraftPrompt, graft_prompt, GRAFT, PROMPT, AdwWindow)
-
-struct _GraftPrompt
-{
-  AdwWindow parent_instance;
-
-  GtkButton *confirm;
-  GtkGrid *grid;
-  GtkLabel *status;
-
-  const Form *form;
-  GtkEditable *entries[MAX_FIELDS];
-  GraftErrand *errand; /* while applying */
-};
-
-G_DEFINE_FINAL_TYPE (GraftPrompt, graft_prompt, ADW_TYPE_WINDOW)
-
-static void
-on_applied (GObject *document, GAsyncResult *result, gpointer data)
-{
-  g_autoptr (GraftPrompt) self = data;
-  g_autoptr (GraftErrand) errand = g_steal_pointer (&self->errand);
-  g_autoptr (GError) error = NULL;
-
-  if (graft_document_apply_finish (GRAFT_DOCUMENT (document), result, &error))
-    {
-      if (self->form->finish != NULL)
-        self->form->finish (GRAFT_DOCUMENT (document));
-      gtk_window_destroy (GTK_WINDOW (self));
-      graft_editing_announce (errand->workspace);
-    }
-  else if (!g_cancellable_is_cancelled (errand->job->cancellable))
-    {
-      graft_editing_set_status (self->status, error->message, "error");
-      gtk_widget_set_visible (GTK_WIDGET (self->status), TRUE);
-    }
-}
-
-static void
-confirm_action (GtkWidget *widget, const char *name, GVariant *parameter)
-{
-  GraftPrompt *self = GRAFT_PROMPT (widget);
-  GraftWorkspace *workspace = graft_workspace_of (widget);
-  GraftDocument *document = graft_workspace_get_document (workspace);
-  const char *texts[MAX_FIELDS] = { NULL };
-  g_autofree char *recipe = NULL;
-
-  for (guint i = 0; i < MAX_FIELDS && self->entries[i] != NULL; i++)
-    texts[i] = gtk_editable_get_text (self->entries[i]);
-  recipe = self->form->write (document, texts);
-  if (self->errand != NULL || recipe == NULL)
-    return;
-
-  self->errand = graft_errand_new (workspace, _ ("Applying"));
-  graft_document_apply_async (document, recipe, self->errand->job, on_applied, g_object_ref (self));
-}
-
-static gboolean
-graft_prompt_close_request (GtkWindow *window)
-{
-  GraftPrompt *self = GRAFT_PROMPT (window);
-
-  if (self->errand != NULL)
-    g_cancellable_cancel (self->errand->job->cancellable);
-  return GTK_WINDOW_CLASS (graft_prompt_parent_class)->close_request (window);
-}
-
-static void
-graft_prompt_class_init (GraftPromptClass *klass)
-{
-  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
-
-  GTK_WINDOW_CLASS (klass)->close_request = graft_prompt_close_request;
-  gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/prompt.ui");
-  gtk_widget_class_bind_template_child (widget_class, GraftPrompt, confirm);
-  gtk_widget_class_bind_template_child (widget_class, GraftPrompt, grid);
-  gtk_widget_class_bind_template_child (widget_class, GraftPrompt, status);
-  gtk_widget_class_install_action (widget_class, "prompt.confirm", NULL, confirm_action);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
-}
-
-static void
-graft_prompt_init (GraftPrompt *self)
-{
-  gtk_widget_init_template (GTK_WIDGET (self));
-}
-
-/* @texts: (nullable): what the fields start out with */
-static void
-present (GraftWorkspace *workspace, const Form *form, const char *const *texts)
-{
-  GraftPrompt *self =
-      g_object_new (GRAFT_TYPE_PROMPT, "transient-for", workspace, "title", _ (form->title), NULL);
-
-  self->form = form;
-  gtk_button_set_label (self->confirm, _ (form->confirm));
-  for (guint i = 0; i < MAX_FIELDS && form->fields[i][0] != NULL; i++)
-    {
-      GtkWidget *entry =
-          g_object_new (GTK_TYPE_ENTRY, "text", texts != NULL ? texts[i] : "", "placeholder-text",
-                        form->fields[i][1], "hexpand", TRUE, "activates-default", TRUE, NULL);
-
-      graft_editing_add_field (self->grid, i, _ (form->fields[i][0]), entry);
-      self->entries[i] = GTK_EDITABLE (entry);
-    }
-  gtk_window_present (GTK_WINDOW (self));
-  gtk_widget_grab_focus (GTK_WIDGET (self->entries[0]));
-}
+#include "recipe/proposal.h"
 
 static char *
-write_input (GraftDocument *document, const char *const *texts)
+write_input (const GraftAnswers *answers)
 {
-  g_autofree char *name = graft_line_escape (texts[0]);
+  g_autofree char *name = graft_line_escape (answers->texts[0]);
 
-  return graft_line_for_graph ("add-input", graft_document_get_graph (document), name, texts[1], texts[2],
-                               NULL);
+  return graft_line_for_graph ("add-input", graft_document_get_graph (answers->document), name,
+                               answers->texts[1], answers->texts[2], NULL);
 }
 
 static void
@@ -154,67 +34,260 @@ select_last_input (GraftDocument *document)
 static void
 add_input_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
-  static const Form form = {
-    N_ ("Add Input"),  N_ ("_Add"),
-    write_input,       { { N_ ("Name"), "" }, { N_ ("Type"), "float32" }, { N_ ("Shape"), "[]" } },
-    select_last_input,
+  static const GraftPromptForm form = {
+    N_ ("Add Input"),
+    N_ ("_Add"),
+    write_input,
+    { { N_ ("Name"), "" }, { N_ ("Type"), "float32" }, { N_ ("Shape"), "[]" } },
+    .finish = select_last_input,
   };
   g_autofree char *name = graft_model_dup_unique_value_name (
       graft_document_get_model (graft_workspace_get_document (workspace)), "input");
 
-  present (workspace, &form, (const char *[]){ name, "float32", "batch, 3, 224, 224" });
+  graft_prompt_present (workspace, &form, NULL, (const char *[]){ name, "float32", "batch, 3, 224, 224" });
 }
 
 static char *
-write_connection (GraftDocument *document, const char *const *texts)
+write_connection (const GraftAnswers *answers)
 {
   guint input = 0;
-  const GraftNode *reader = graft_document_get_selected_reader (document, &input);
+  const GraftNode *reader = graft_document_get_selected_reader (answers->document, &input);
   g_autofree char *index = g_strdup_printf ("%u", input);
-  g_autofree char *name = graft_line_escape (texts[0]);
 
-  return reader != NULL ? graft_line_for_node ("set-input", reader, index, name, NULL) : NULL;
+  if (reader == NULL || *answers->texts[0] == '\0')
+    return NULL;
+  return graft_line_for_node ("set-input", reader, index, answers->texts[0], NULL);
+}
+
+static GraftOffers *
+suggest_connection (const GraftAnswers *answers)
+{
+  const GraftShapes *shapes = graft_document_get_model_shapes (answers->document);
+  guint input = 0;
+  GraftNode *reader = graft_document_get_selected_reader (answers->document, &input);
+  GraftOffers *offers = graft_offers_new (answers->texts[0]);
+  g_autoptr (GPtrArray) values = NULL;
+
+  if (reader == NULL)
+    return offers;
+  values = graft_proposal_list_values (graft_schema_for_node (reader), input,
+                                       &(GraftPlacement){ reader->graph, .replaced = reader }, shapes, NULL);
+  graft_offers_add_values (offers, values, shapes);
+  return offers;
 }
 
 static void
 connect_input_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
-  static const Form form = {
-    N_ ("Connect Another Value"), N_ ("C_onnect"), write_connection, { { N_ ("Value"), "" } }
+  static const GraftPromptForm form = {
+    N_ ("Connect Another Value"), N_ ("C_onnect"),    write_connection,
+    { { N_ ("Value"), "" } },     suggest_connection,
   };
   const GraftValue *value = graft_document_get_selected_value (graft_workspace_get_document (workspace));
-  g_autofree char *name = g_utf8_make_valid (value->name, -1);
+  g_autofree char *name = value != NULL ? graft_display_name (value->name) : NULL;
+  g_autofree char *subtitle = name != NULL ? g_strdup_printf (_ ("In place of “%s”"), name) : NULL;
 
-  present (workspace, &form, (const char *[]){ name });
+  graft_prompt_present (workspace, &form, subtitle, NULL);
 }
 
 static char *
-write_typed_line (GraftDocument *document, const char *const *texts)
+write_typed_line (const GraftAnswers *answers)
 {
-  return *texts[0] != '\0' ? g_strdup (texts[0]) : NULL;
+  return *answers->texts[0] != '\0' ? g_strdup (answers->texts[0]) : NULL;
+}
+
+static GraftOffers *
+suggest_word (const GraftAnswers *answers)
+{
+  return graft_complete_line (answers->texts[0], answers->cursor,
+                              graft_document_get_model (answers->document),
+                              graft_document_get_model_shapes (answers->document));
 }
 
 static void
 type_line_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
-  static const Form form = {
-    N_ ("Type a Recipe Line"), N_ ("_Apply"), write_typed_line, { { N_ ("Line"), "set-dim input 0 batch" } }
+  static const GraftPromptForm form = {
+    N_ ("Type a Recipe Line"),
+    N_ ("_Apply"),
+    write_typed_line,
+    { { N_ ("Line"), "set-dim input 0 batch" } },
+    suggest_word,
   };
 
-  present (workspace, &form, NULL);
+  graft_prompt_present (workspace, &form, _ ("Tab completes a word"), NULL);
+}
+
+/* Returns: (transfer full) (nullable): the list word for the selected nodes */
+static char *
+dup_selection_word (GraftDocument *document)
+{
+  g_autoptr (GPtrArray) nodes = graft_editing_list_selected_nodes (document);
+  GString *list = g_string_new (NULL);
+
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      g_autofree char *word = graft_line_node_word (nodes->pdata[i]);
+
+      g_string_append_printf (list, "%s%s", i > 0 ? "," : "", word);
+    }
+  return g_string_free (list, nodes->len == 0);
+}
+
+static void
+present_for_selection (GraftWorkspace *workspace, const GraftPromptForm *form)
+{
+  g_autoptr (GPtrArray) nodes = graft_editing_list_selected_nodes (graft_workspace_get_document (workspace));
+  g_autofree char *subtitle = g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE, "%u selected node", "%u selected nodes", nodes->len), nodes->len);
+
+  graft_prompt_present (workspace, form, nodes->len > 0 ? subtitle : _ ("All nodes of this graph"), NULL);
+}
+
+static char *
+write_attribute (const GraftAnswers *answers)
+{
+  g_autofree char *nodes = dup_selection_word (answers->document);
+  g_autofree char *name = g_strstrip (g_strdup (answers->texts[0]));
+
+  if (nodes == NULL || *name == '\0')
+    return NULL;
+  return graft_line_for_graph ("set-attr", graft_document_get_graph (answers->document), nodes, name,
+                               answers->texts[1], NULL);
+}
+
+/* Returns: (nullable): the attribute's rule, if all of @nodes have it */
+static const GraftAttrSchema *
+find_shared_attribute (const GPtrArray *nodes, const char *name)
+{
+  const GraftAttrSchema *rule = NULL;
+
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      const GraftSchema *schema = graft_schema_for_node (nodes->pdata[i]);
+
+      if (schema == NULL || (rule = graft_schema_find_attr (schema, name)) == NULL)
+        return NULL;
+    }
+  return rule;
+}
+
+static void
+offer_settings (GraftOffers *offers, const GPtrArray *nodes, const GraftAttrSchema *rule)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  offers->hint = graft_attribute_dup_hint (rule);
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      const GraftAttr *attr = graft_node_find_attr (nodes->pdata[i], rule->name);
+      g_autofree char *text = attr != NULL ? graft_attr_to_text (attr) : NULL;
+
+      if (text != NULL && g_hash_table_add (seen, g_strdup (text)))
+        graft_offers_add (offers, text, _ ("In use"), text);
+    }
+  for (guint i = 0; rule->choices != NULL && rule->choices[i] != NULL; i++)
+    if (!g_hash_table_contains (seen, rule->choices[i]))
+      graft_offers_add (offers, rule->choices[i], "", rule->choices[i]);
+}
+
+static GraftOffers *
+suggest_attribute (const GraftAnswers *answers)
+{
+  g_autoptr (GPtrArray) nodes = graft_editing_list_selected_nodes (answers->document);
+  const GraftSchema *schema = nodes->len > 0 ? graft_schema_for_node (nodes->pdata[0]) : NULL;
+  const GraftAttrSchema *rule = find_shared_attribute (nodes, answers->texts[0]);
+  GraftOffers *offers = graft_offers_new (answers->texts[answers->field]);
+
+  if (answers->field == 1 && rule != NULL)
+    offer_settings (offers, nodes, rule);
+  for (guint i = 0; answers->field == 0 && schema != NULL && i < schema->n_attrs; i++)
+    if (find_shared_attribute (nodes, schema->attrs[i].name) != NULL)
+      {
+        g_autofree char *hint = graft_attribute_dup_hint (&schema->attrs[i]);
+
+        graft_offers_add (offers, schema->attrs[i].name, hint, schema->attrs[i].name);
+      }
+  return offers;
+}
+
+static void
+set_attribute_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  static const GraftPromptForm form = {
+    N_ ("Set an Attribute"), N_ ("_Set"), write_attribute, { { N_ ("Attribute"), "" }, { N_ ("Value"), "" } },
+    suggest_attribute,
+  };
+
+  present_for_selection (workspace, &form);
+}
+
+static char *
+write_renaming (const GraftAnswers *answers)
+{
+  g_autofree char *pattern = graft_line_escape (answers->texts[0]);
+  g_autofree char *replacement = graft_line_escape (answers->texts[1]);
+  g_autofree char *nodes = dup_selection_word (answers->document);
+  const char *option = answers->is_checked ? "--values" : NULL;
+
+  if (*pattern == '\0')
+    return NULL;
+  return graft_line_for_graph ("rename-matching", graft_document_get_graph (answers->document), pattern,
+                               replacement, nodes != NULL ? nodes : option, nodes != NULL ? option : NULL,
+                               NULL);
+}
+
+static GraftOffers *
+preview_renaming (const GraftAnswers *answers)
+{
+  g_autoptr (GPtrArray) nodes = graft_editing_list_selected_nodes (answers->document);
+  GraftOffers *offers = graft_offers_new ("");
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GArray) renamings = NULL;
+
+  if (*answers->texts[0] != '\0')
+    renamings = graft_selection_plan_renaming (graft_document_get_graph (answers->document),
+                                               nodes->len > 0 ? nodes : NULL, answers->is_checked,
+                                               answers->texts[0], answers->texts[1], &error);
+  if (renamings == NULL)
+    offers->hint =
+        g_strdup (error != NULL ? error->message
+                                : _ ("Find is a regular expression, and \\1 stands for its first group."));
+  else
+    offers->hint = g_strdup_printf (
+        g_dngettext (GETTEXT_PACKAGE, "%u name changes", "%u names change", renamings->len), renamings->len);
+
+  for (guint i = 0; renamings != NULL && i < renamings->len; i++)
+    graft_offers_add (offers, g_array_index (renamings, GraftRenaming, i).old_name,
+                      g_array_index (renamings, GraftRenaming, i).new_name, NULL);
+  return offers;
+}
+
+static void
+rename_nodes_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  static const GraftPromptForm form = {
+    N_ ("Rename by Pattern"), N_ ("_Rename"),
+    write_renaming,           { { N_ ("Find"), "^/model/(.*)" }, { N_ ("Replace with"), "encoder/\\1" } },
+    preview_renaming,         .check = N_ ("Rename their values and constants instead"),
+  };
+
+  present_for_selection (workspace, &form);
 }
 
 void
 graft_editing_attach_prompts (GraftWorkspace *workspace)
 {
   static const GActionEntry actions[] = {
-    { "add-input", add_input_action },
-    { "connect-input", connect_input_action },
-    { "type-line", type_line_action },
+    { "add-input", add_input_action },       { "connect-input", connect_input_action },
+    { "type-line", type_line_action },       { "set-attribute", set_attribute_action },
+    { "rename-nodes", rename_nodes_action },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
   graft_workspace_add_menu_item (workspace, GRAFT_MENU_RECIPE, _ ("Type a Recipe _Line…"), "win.type-line");
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_EDIT, _ ("Type a recipe line"), "<Control>k",
                                 "win.type-line");
+  graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_EDIT, _ ("Rename by pattern"), "F2",
+                                "win.rename-nodes");
 }

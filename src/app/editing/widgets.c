@@ -15,12 +15,18 @@ graft_editing_set_status (GtkLabel *label, const char *text, const char *style)
 }
 
 void
-graft_editing_add_field (GtkGrid *grid, int row, const char *name, GtkWidget *field)
+graft_editing_add_label (GtkGrid *grid, int row, const char *name)
 {
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 0.0F, "width-chars", 6, NULL);
 
   gtk_widget_add_css_class (label, "dim-label");
-  graft_set_accessible_name (field, name);
   gtk_grid_attach (grid, label, 0, row, 1, 1);
+}
+
+void
+graft_editing_add_field (GtkGrid *grid, int row, const char *name, GtkWidget *field)
+{
+  graft_editing_add_label (grid, row, name);
+  graft_set_accessible_name (field, name);
   gtk_grid_attach (grid, field, 1, row, 1, 1);
 }
