@@ -1,3 +1,4 @@
+#include "infer/probe.h"
 #include "infer/state.h"
 
 static void
@@ -55,6 +56,16 @@ graft_infer (const GraftModel *model, const GraftInferOptions *options, const Gr
   if (first != NULL && first->learnt_late)
     return infer_once (model, options, first, job, error);
   return g_steal_pointer (&first);
+}
+
+GraftShapes *
+graft_infer_inputs (const GraftModel *model)
+{
+  GraftShapes *shapes = shapes_new (model);
+
+  shapes->least_values = g_hash_table_new (NULL, NULL);
+  graft_infer_seed_inputs (shapes, model, &(GraftInferOptions){ 0 });
+  return shapes;
 }
 
 GraftShapes *

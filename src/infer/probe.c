@@ -41,19 +41,32 @@ is_nonnegative (GraftOpContext *ctx, GraftDim dim)
 }
 
 GPtrArray *
-graft_infer_probe (const GraftShapes *shapes, const GraftNode *node, const GPtrArray *inputs, GError **error)
+graft_infer_apply (const GraftNode *node, const GPtrArray *inputs, const GraftOpDriver *driver,
+                   gpointer driver_data, GError **error)
 {
-  static const GraftOpDriver driver = { refuse_body, NULL, note_frozen, is_nonnegative };
-  g_autoptr (GError) frozen = NULL;
   g_auto (GraftOpContext) ctx = { 0 };
   gboolean holds = graft_op_context_init (&ctx, node, NULL);
 
   ctx.inputs = (GraftInfo *const *) inputs->pdata;
-  ctx.driver = &driver;
-  ctx.driver_data = &(Probe){ shapes, &frozen };
-  if (holds && graft_op_infer (&ctx) && graft_infer_contents (&ctx) && frozen == NULL)
+  ctx.driver = driver;
+  ctx.driver_data = driver_data;
+  if (holds && graft_op_infer (&ctx) && graft_infer_contents (&ctx))
     return graft_infer_dup_outputs (&ctx);
-  g_propagate_error (error, ctx.error != NULL ? g_steal_pointer (&ctx.error) : g_steal_pointer (&frozen));
+  g_propagate_error (error, g_steal_pointer (&ctx.error));
+  return NULL;
+}
+
+GPtrArray *
+graft_infer_probe (const GraftShapes *shapes, const GraftNode *node, const GPtrArray *inputs, GError **error)
+{
+  static const GraftOpDriver driver = { refuse_body, NULL, note_frozen, is_nonnegative };
+  g_autoptr (GError) frozen = NULL;
+  g_autoptr (GPtrArray) outputs =
+      graft_infer_apply (node, inputs, &driver, &(Probe){ shapes, &frozen }, error);
+
+  if (outputs == NULL || frozen == NULL)
+    return g_steal_pointer (&outputs);
+  g_propagate_error (error, g_steal_pointer (&frozen));
   return NULL;
 }
 

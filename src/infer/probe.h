@@ -2,6 +2,7 @@
 #pragma once
 
 #include "infer/infer.h"
+#include "ops/op.h"
 
 /** Returns: (transfer full): what @shapes holds for each of @node's inputs; %NULL for an omitted one */
 GPtrArray *graft_infer_list_inputs (const GraftShapes *shapes, const GraftNode *node);
@@ -14,6 +15,13 @@ GPtrArray *graft_infer_list_inputs (const GraftShapes *shapes, const GraftNode *
  */
 GPtrArray *graft_infer_probe (const GraftShapes *shapes, const GraftNode *node, const GPtrArray *inputs,
                               GError **error);
+
+/** The same with a driver of the caller's own, which hears of whatever it has a function for. */
+GPtrArray *graft_infer_apply (const GraftNode *node, const GPtrArray *inputs, const GraftOpDriver *driver,
+                              gpointer driver_data, GError **error);
+
+/** Returns: (transfer full): shapes that know the inputs of @model, and nothing else */
+GraftShapes *graft_infer_inputs (const GraftModel *model);
 
 /** Whether @shapes, inferred before @node's attributes changed, are certain to hold for the whole model
  * still. */

@@ -3,14 +3,6 @@
 
 #include <string.h>
 
-static gboolean
-is_constant_input (const GraftOpContext *ctx, int index)
-{
-  const GraftValue *value = index >= 0 ? graft_node_get_input (ctx->node, (guint) index) : NULL;
-
-  return value != NULL && (graft_op_tensor (ctx, (guint) index) != NULL || graft_value_is_stored (value));
-}
-
 /* The input that brought @size: @index if it did, else an earlier one. */
 static int
 find_fixed_input (const GraftOpContext *ctx, gint64 size, int index, gboolean is_own)
@@ -24,19 +16,6 @@ find_fixed_input (const GraftOpContext *ctx, gint64 size, int index, gboolean is
   return -1;
 }
 
-/* Whether @dim grows with the first axis of the model's first input, which is the batch by custom. */
-static gboolean
-holds_the_batch (const GraftOpContext *ctx, GraftDim dim)
-{
-  const GraftGraph *graph = ctx->node->graph->model->graph;
-  const GraftInfo *type = graft_graph_count (graph, GRAFT_ROLE_INPUT) > 0
-                              ? graft_graph_get_entry (graph, GRAFT_ROLE_INPUT, 0)->type
-                              : graft_info_unknown ();
-  const char *batch = type->rank > 0 ? graft_dim_get_symbol (type->dims[0]) : NULL;
-
-  return batch != NULL && graft_dim_has_symbol (dim, batch);
-}
-
 /* One of @dim and @other is a number, the other an expression that would have to equal it. */
 static void
 merge_with_number (GraftOpContext *ctx, GraftDim *dim, GraftDim other, int index)
@@ -46,9 +25,8 @@ merge_with_number (GraftOpContext *ctx, GraftDim *dim, GraftDim other, int index
   int culprit = find_fixed_input (ctx, fixed.value, index, other_is_fixed);
   g_autofree char *text = NULL;
 
-  /* A size that data decides, or that two computed values merely agree on, is simply learnt. */
-  if (graft_dim_depends_on_data (symbolic) || culprit < 0
-      || (!is_constant_input (ctx, culprit) && !holds_the_batch (ctx, symbolic)))
+  /* A size that data decides is simply learnt. */
+  if (graft_dim_depends_on_data (symbolic) || culprit < 0)
     {
       *dim = fixed;
       return;
@@ -59,10 +37,22 @@ merge_with_number (GraftOpContext *ctx, GraftDim *dim, GraftDim other, int index
   *dim = symbolic;
 }
 
+/* A driver that solves for sizes takes the two as an equation. */
+static gboolean
+leave_to_driver (GraftOpContext *ctx, GraftDim *dim, GraftDim other)
+{
+  if (ctx->driver == NULL || ctx->driver->equate == NULL || graft_dim_is_unknown (*dim)
+      || graft_dim_is_unknown (other) || (graft_dim_is_int (*dim) && graft_dim_is_int (other)))
+    return FALSE;
+  ctx->driver->equate (ctx, *dim, other);
+  *dim = graft_dim_is_int (*dim) ? other : *dim;
+  return TRUE;
+}
+
 gboolean
 graft_op_unify_dim (GraftOpContext *ctx, GraftDim *dim, GraftDim other, int index)
 {
-  if (graft_dim_is_unknown (other) || graft_dim_same (*dim, other))
+  if (graft_dim_is_unknown (other) || graft_dim_same (*dim, other) || leave_to_driver (ctx, dim, other))
     return TRUE;
   if (graft_dim_is_unknown (*dim))
     {
@@ -93,6 +83,8 @@ broadcast_dim (GraftOpContext *ctx, GraftDim *dim, GraftDim other, int index)
     return TRUE;
   if (graft_dim_is (*dim, 1))
     *dim = other;
+  else if (leave_to_driver (ctx, dim, other))
+    return TRUE;
   else if (graft_dim_is_unknown (*dim) || graft_dim_is_unknown (other))
     {
       /* The unknown one is 1 or equal, so only a size that cannot be 1 is certain. */

@@ -4,8 +4,8 @@
 #include "ops/op.h"
 
 /**
- * Merges into @dim a size of input @index that has to equal it. A symbol against a constant's fixed
- * size is noted as frozen, and stays.
+ * Merges into @dim a size of input @index that has to equal it. A symbol against a fixed size
+ * is noted as frozen, and stays.
  *
  * Returns: %FALSE, without setting an error, if they cannot be equal
  */

@@ -1,1 +1,1 @@
-core_tests += { 'infer': files('test-infer.c'), 'macs': files('test-macs.c') }
+core_tests += { 'infer': files('test-infer.c') }

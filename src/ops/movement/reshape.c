@@ -1,6 +1,8 @@
 /* Reshape: the place where exporters most often freeze a size. */
 #include "ops/movement/movement.h"
 
+#define MAX_FIT_STEPS 256
+
 typedef struct
 {
   GraftOpContext *ctx;
@@ -101,19 +103,89 @@ solve_axis (Reshape *self, int axis)
   return TRUE;
 }
 
-/* Tries the input's own symbolic sizes at the same axes, counted from either end. */
-static gboolean
-mend_in_place (Reshape *self, GraftDim count, int shift)
+/* Finding the target that was meant: each symbolic axis of the input takes the place of the number that its
+ * elements fall on. Only their order tells, since 8 channels look like 8 rows. */
+typedef struct
 {
+  const Reshape *reshape;
   GraftDim dims[GRAFT_MAX_RANK];
+  int budget;
+} Fit;
 
-  memcpy (dims, self->dims, sizeof dims);
-  for (int i = MAX (0, -shift); i < self->data->rank && i + shift < self->rank; i++)
-    if (!graft_dim_is_int (self->data->dims[i]) && graft_dim_is_int (dims[i + shift]))
-      dims[i + shift] = self->data->dims[i];
-  if (!graft_dim_same (graft_dim_product (dims, self->rank), count))
+static gboolean fit_axes (Fit *self, int from, int to);
+
+/* Whether the entries @from to @end - 1 of the target hold just @count elements. */
+static gboolean
+fit_numbers (Fit *self, int from, int end, gint64 count)
+{
+  int open = self->reshape->open_axis;
+
+  for (int i = from; i < end; i++)
+    if (i != open)
+      {
+        self->dims[i] = self->reshape->dims[i];
+        if (self->dims[i].value <= 0 || count % self->dims[i].value != 0)
+          return FALSE;
+        count /= self->dims[i].value;
+      }
+  if (open < from || open >= end)
+    return count == 1;
+  self->dims[open] = graft_dim_int (count);
+  return TRUE;
+}
+
+/* Gives entry @to the input's axis @from, and as few of the following ones as it takes. */
+static gboolean
+fit_entry (Fit *self, int from, int to)
+{
+  const GraftInfo *data = self->reshape->data;
+  GraftDim entry = self->reshape->dims[to], size = graft_dim_int (1);
+  gint64 fixed = 1;
+
+  for (int axis = from; axis < data->rank && self->budget-- > 0; axis++)
+    {
+      self->dims[to] = size = graft_dim_mul (size, data->dims[axis]);
+      if (__builtin_mul_overflow (fixed, MAX (data->dims[axis].value, 1), &fixed))
+        return FALSE;
+      if ((to == self->reshape->open_axis || graft_dim_same (entry, size)
+           || (entry.value > 0 && entry.value % fixed == 0))
+          && fit_axes (self, axis + 1, to + 1))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+fit_axes (Fit *self, int from, int to)
+{
+  const Reshape *reshape = self->reshape;
+  int axis = from;
+  GraftDim count;
+
+  while (axis < reshape->data->rank && graft_dim_is_int (reshape->data->dims[axis]))
+    axis++;
+  count = graft_dim_product (reshape->data->dims + from, axis - from);
+  if (count.value <= 0)
     return FALSE;
-  memcpy (self->dims, dims, sizeof dims);
+  if (axis == reshape->data->rank)
+    return fit_numbers (self, to, reshape->rank, count.value);
+  /* A batch is often frozen at 1, and any other size seldom. */
+  for (int late = 0; late < 2; late++)
+    for (int entry = to; entry < reshape->rank; entry++)
+      if (late == (axis > 0 && (graft_dim_is (reshape->dims[entry], 1) || entry == reshape->open_axis))
+          && fit_numbers (self, to, entry, count.value) && fit_entry (self, axis, entry))
+        return TRUE;
+  return FALSE;
+}
+
+static gboolean
+mend_in_order (Reshape *self)
+{
+  Fit fit = { self, .budget = MAX_FIT_STEPS };
+
+  if (!fit_axes (&fit, 0, 0))
+    return FALSE;
+  memcpy (self->dims, fit.dims, sizeof fit.dims);
   return TRUE;
 }
 
@@ -182,7 +254,7 @@ mend_if_frozen (Reshape *self, GraftDim count)
     return;
 
   note_frozen (self, free, fixed.value);
-  if (mend_in_place (self, count, 0) || mend_in_place (self, count, self->rank - self->data->rank))
+  if (mend_in_order (self))
     return;
   axis = find_pinned_axis (self, free);
   if (axis >= 0)
@@ -207,6 +279,54 @@ mend_if_shuffling (Reshape *self)
                         _ ("The target shape %s mixes the samples of the input %s unless %s is 1"), target,
                         shape, graft_dim_get_symbol (data->dims[0]));
   self->dims[0] = data->dims[0];
+}
+
+static gboolean
+has_size (const GraftDim *dims, int count, GraftDim size)
+{
+  for (int i = 0; i < count; i++)
+    if (graft_dim_same (dims[i], size))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+is_made_of (const GraftDim *dims, int count, const GraftDim *parts, int n_parts)
+{
+  return graft_dim_is (graft_dim_mod (graft_dim_product (dims, count), graft_dim_product (parts, n_parts)),
+                       0);
+}
+
+/* `[-1, 1, 2, 2, 6, 4]` for `[1, 4, height, width]` runs at many sizes, and is right at one: its numbers are
+ * cut out of the symbolic axes, and the -1 swallows what is left. */
+static void
+mend_if_swallowing (Reshape *self)
+{
+  const GraftInfo *data = self->data;
+  int open = self->open_axis, first = 0, last = 0;
+  g_autofree char *shape = NULL;
+  g_autofree char *target = NULL;
+
+  for (int i = 0; i < self->rank; i++)
+    if (!graft_dim_is_int (self->dims[i]) && !has_size (data->dims, data->rank, self->dims[i]))
+      return;
+  for (int i = data->rank - 1; i > 0; i--)
+    if (graft_move_is_free (data->dims[i]) && !has_size (self->dims, self->rank, data->dims[i]))
+      last = MAX (last, first = i);
+  /* Cutting one axis into frames of a fixed length is sound. */
+  if (first == 0 || (first == last && (first == open || data->rank < 3)))
+    return;
+  if (is_made_of (data->dims, last + 1, self->dims, open)
+      && is_made_of (data->dims + first, data->rank - first, self->dims + open + 1, self->rank - open - 1))
+    return;
+  if (!mend_in_order (self) && (first == last || open > 0))
+    return;
+  shape = graft_info_shape_to_string (data);
+  target = describe_target (self);
+  graft_op_note_frozen (self->ctx, 1,
+                        _ ("The target shape %s was made for one size of the input %s; at any other, the -1 "
+                           "hides that the elements are scrambled"),
+                        target, shape);
 }
 
 static gboolean
@@ -237,6 +357,8 @@ reshape_rule (GraftOpContext *ctx)
     return fail_target (&self, _ ("The target shape %s has more elements than any tensor"));
 
   mend_if_shuffling (&self);
+  if (self.open_axis >= 0)
+    mend_if_swallowing (&self);
   for (int i = 0; self.n_unknown == 1 && self.open_axis < 0 && i < self.rank; i++)
     if (graft_dim_is_unknown (target.dims[i]))
       self.dims[i] = graft_dim_floor_div (product_without (self.data->dims, self.data->rank, self.copied),
