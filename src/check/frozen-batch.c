@@ -3,6 +3,7 @@
 #include "check/checker.h"
 
 #include "batch/plan.h"
+#include "check/frozen/size.h"
 #include "check/pinned-batch.h"
 
 static gboolean
@@ -64,9 +65,8 @@ drop_symptoms (GraftChecker *self, const GraftBatchPlan *plan)
     {
       GraftFinding *finding = self->findings->pdata[i];
 
-      if (!is_about_the_batch (self, finding))
+      if (!finding->holds_batch)
         continue;
-      finding->holds_batch = TRUE;
       if (g_hash_table_contains (mended, graft_model_get_node (self->model, finding->node)))
         g_hash_table_add (blamed, GUINT_TO_POINTER (finding->node));
       else
@@ -84,33 +84,45 @@ explains_anything (const GraftBatchPlan *plan)
   return FALSE;
 }
 
-void
-graft_check_frozen_batch (const GraftModel *model, const GraftShapes *shapes, GPtrArray *findings,
-                          const GraftJob *job)
+static void
+follow_batch (GraftChecker *self, const GraftJob *job)
 {
-  GraftChecker checker = { model, shapes, NULL, findings };
   g_autoptr (GraftBatchPlan) plan = NULL;
   g_autoptr (GHashTable) blamed = NULL;
   GraftId culprit;
 
-  if (!has_frozen_batch (&checker))
+  if (!has_frozen_batch (self))
     return;
   /* Planning only reads the model. Where it fails, what inference found stands. */
-  plan = graft_batch_plan_new ((GraftModel *) model, NULL, NULL, job, NULL);
-  if (plan == NULL || plan->claimed == NULL || !graft_batch_plan_track (plan, &culprit, job, NULL)
-      || plan->is_guesswork || !explains_anything (plan))
+  plan = graft_batch_plan_new ((GraftModel *) self->model, NULL, NULL, job, NULL);
+  if (plan == NULL || plan->claimed == NULL || !graft_batch_plan_track (plan, &culprit, job, NULL))
     return;
-  blamed = drop_symptoms (&checker, plan);
+  for (guint i = 0; i < self->findings->len; i++)
+    ((GraftFinding *) self->findings->pdata[i])->holds_batch =
+        is_about_the_batch (self, self->findings->pdata[i]);
+  if (plan->is_guesswork || !explains_anything (plan))
+    return;
+  blamed = drop_symptoms (self, plan);
   for (guint i = 0; i < plan->mends->len; i++)
     {
       const GraftMend *mend = &g_array_index (plan->mends, GraftMend, i);
       const char *format = explain (plan, mend);
 
       if (format != NULL && g_hash_table_add (blamed, GUINT_TO_POINTER (mend->node->id)))
-        graft_checker_add (&checker, GRAFT_FINDING_FROZEN_DIM, mend->node, mend->value,
+        graft_checker_add (self, GRAFT_FINDING_FROZEN_DIM, mend->node, mend->value,
                            _ ("Free the batch, or give the input that fixed size."), format,
                            mend->value->name, (long long) plan->frozen_size)
             ->holds_batch = TRUE;
     }
+}
+
+void
+graft_check_frozen_batch (const GraftModel *model, const GraftShapes *shapes, GPtrArray *findings,
+                          const GraftJob *job)
+{
+  GraftChecker checker = { model, shapes, NULL, findings };
+
+  follow_batch (&checker, job);
+  graft_check_frozen_size (&checker, job);
   graft_findings_sort (findings);
 }

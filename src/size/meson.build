@@ -1,0 +1,16 @@
+core_sources += files(
+  'extent.c',
+  'formulas.c',
+  'frozen.c',
+  'limits.c',
+  'numbers.c',
+  'operands.c',
+  'plan.c',
+  'regroup.c',
+  'retracer.c',
+  'select.c',
+  'stretch.c',
+  'table.c',
+  'walk.c',
+  'windows.c',
+)

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "check/checker.h"
+
+/** Completes and corrects the findings on frozen sizes, by finding the size at which the model runs. */
+void graft_check_frozen_size (GraftChecker *self, const GraftJob *job);
