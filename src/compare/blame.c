@@ -18,6 +18,7 @@
 /* With so much noise handed to it, nothing can be said of a node. */
 #define DROWNING_NOISE (1.0 / 16)
 #define MAX_NOISE 1e4
+#define LOSSLESS_DB 120
 #define ROUNDING_ERROR 1e-6
 #define TOLERATED_NOISE (GRAFT_DEFAULT_TOLERANCE * GRAFT_DEFAULT_TOLERANCE)
 /* A layer on integers has no twin until a few nodes have rescaled its result. */
@@ -79,20 +80,34 @@ is_near (double a, double b, double scale)
 
 /* Optimisers move a Transpose past other nodes, which then hold the right numbers in another order. */
 static gboolean
-is_rearranged (const GraftValue *value, const GraftInfo *got, const GraftInfo *want,
-               const GraftDifference *difference)
+is_rearranged (const GraftTensor *got, const GraftTensor *want)
 {
-  GraftStats own, other;
+  GraftStats own = graft_tensor_get_stats (got), other = graft_tensor_get_stats (want);
 
-  if (!(difference->cosine < TRUSTED_COSINE) || got->tensor == NULL || graft_value_is_output (value))
-    return FALSE;
-  if (graft_op_moves_data (graft_op_for_node (value->producer)))
-    return TRUE;
-  own = graft_tensor_get_stats (got->tensor);
-  other = graft_tensor_get_stats (want->tensor);
   return is_near (own.mean, other.mean, other.deviation)
          && is_near (own.deviation, other.deviation, other.deviation)
          && is_near (own.min, other.min, other.deviation) && is_near (own.max, other.max, other.deviation);
+}
+
+/* Between models that are meant to differ nothing agrees, so a wrong twin shows only by what rounding
+ * cannot do. */
+static gboolean
+is_beyond_rounding (const GraftValue *value, const GraftValue *twin, const GraftInfo *got,
+                    const GraftInfo *want, const GraftDifference *difference)
+{
+  const GraftOp *op = graft_op_for_node (value->producer);
+  gboolean rounds =
+      graft_node_is_integer_layer (value->producer) || (op != NULL && op->axes == GRAFT_AXES_QUANTIZE);
+
+  if (got->tensor == NULL || graft_value_is_output (value) || difference->agrees)
+    return FALSE;
+  if (!graft_dtype_is_float (got->dtype))
+    return TRUE;
+  if (!rounds && !g_str_equal (value->name, twin->name) && isfinite (difference->sqnr_db)
+      && difference->sqnr_db < 0)
+    return TRUE;
+  return difference->cosine < TRUSTED_COSINE
+         && (graft_op_moves_data (op) || is_rearranged (got->tensor, want->tensor));
 }
 
 static gboolean
@@ -117,7 +132,7 @@ choose_twin (Gauge *gauge, const GraftValue *value, const GraftInfo *data, Choic
         continue;
       if (gauge->reference->is_meant_to_differ
           && get_handed_noise (value->producer, gauge->left) < DROWNING_NOISE
-          && is_rearranged (value, got, want, &difference))
+          && is_beyond_rounding (value, twins->pdata[i], got, want, &difference))
         continue;
       g_clear_pointer (&best->want, graft_info_unref);
       *best = (Choice){ twins->pdata[i], g_steal_pointer (&want), difference };
@@ -174,7 +189,7 @@ measure_quantizers (Gauge *gauge, const GraftValue *value, const GraftInfo *data
 
       if (value->uses[i].index == 0 && graft_node_quantizes (reader)
           && graft_node_get_output (reader, 0) != NULL)
-        gauge->own[reader->outputs[0]->id] = pow (10, -graft_quantizer_measure (reader, data) / 10);
+        gauge->own[reader->outputs[0]->id] = fmax (0, pow (10, -graft_quantizer_measure (reader, data) / 10));
     }
 }
 
@@ -230,12 +245,34 @@ repeat_feeds (const GraftResults *results)
   return feeds;
 }
 
+/* A quantiser would round the other model's numbers, but its real input may be rounded that way already. */
+static gboolean
+clear_idle_quantizers (Gauge *gauge, GPtrArray *values, gsize budget, GError **error)
+{
+  const GraftResults *results = gauge->reference->results;
+  g_autoptr (GraftResultsReader) reader = graft_results_reader_new (results, values, budget);
+
+  for (guint i = 0; i < values->len; i++)
+    {
+      const GraftValue *value = values->pdata[i];
+      g_autoptr (GraftInfo) input = NULL;
+
+      if (!graft_node_quantizes (value->producer) || gauge->own[value->id] == 0)
+        continue;
+      if ((input = graft_results_reader_get (reader, value->producer->inputs[0], gauge->job, error)) == NULL)
+        return FALSE;
+      if (graft_quantizer_measure (value->producer, input) > LOSSLESS_DB)
+        gauge->own[value->id] = 0;
+    }
+  return TRUE;
+}
+
 double *
 graft_reference_measure_nodes (GraftReference *reference, gsize budget, const GraftJob *job, GError **error)
 {
   const GraftModel *model = graft_results_get_model (reference->results);
   g_autoptr (GPtrArray) twins = graft_model_list_computed (reference->model), wanted = g_ptr_array_new ();
-  g_autoptr (GraftResultsReader) reader = graft_results_reader_new (reference->other, twins, budget);
+  g_autoptr (GraftResultsReader) reader = graft_results_reader_new (reference->other, twins, budget / 2);
   g_autoptr (GHashTable) feeds = repeat_feeds (reference->results), overrides = graft_feeds_new ();
   g_autoptr (GraftSession) session = graft_session_new (model, 0);
   g_autofree double *own = g_new0 (double, graft_model_value_id_limit (model));
@@ -253,7 +290,9 @@ graft_reference_measure_nodes (GraftReference *reference, gsize budget, const Gr
                            job, error);
   if (run != NULL && gauge.error != NULL)
     g_propagate_error (error, gauge.error);
-  return run != NULL && gauge.error == NULL ? g_steal_pointer (&own) : NULL;
+  return run != NULL && gauge.error == NULL && clear_idle_quantizers (&gauge, wanted, budget / 2, error)
+             ? g_steal_pointer (&own)
+             : NULL;
 }
 
 /* Ranking */

@@ -63,7 +63,8 @@ settle_twin (GraftReference *reference, const GraftValue *value)
 
   if (*chosen == NULL && has_data (reference->other, twin)
       && (graft_value_is_output (value)
-          || (!graft_value_is_stored (value) && g_str_equal (twin->name, value->name))))
+          || (!reference->is_meant_to_differ && !graft_value_is_stored (value)
+              && g_str_equal (twin->name, value->name))))
     *chosen = twin;
 }
 

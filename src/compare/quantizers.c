@@ -60,15 +60,25 @@ graft_node_dequantizes (const GraftNode *node)
 }
 
 gboolean
+graft_node_is_integer_layer (const GraftNode *node)
+{
+  const GraftOp *op = graft_op_for_node (node);
+
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (node->inputs[i] != NULL && get_role (node, i) == GRAFT_INPUT_SCALE)
+      return op->axes != GRAFT_AXES_QUANTIZE;
+  return graft_op_find_input (op, GRAFT_INPUT_WEIGHTS) >= 0
+         && graft_op_find_input (op, GRAFT_INPUT_ZERO_POINT) >= 0;
+}
+
+gboolean
 graft_model_is_quantized (const GraftModel *model)
 {
   for (GraftId id = 1; id < graft_model_node_id_limit (model); id++)
     {
       const GraftNode *node = graft_model_get_node (model, id);
-      const GraftOp *op = node != NULL ? graft_op_for_node (node) : NULL;
 
-      if (graft_op_find_input (op, GRAFT_INPUT_SCALE) >= 0
-          || graft_op_find_input (op, GRAFT_INPUT_ZERO_POINT) >= 0)
+      if (node != NULL && (get_axes (node) == GRAFT_AXES_QUANTIZE || graft_node_is_integer_layer (node)))
         return TRUE;
     }
   return FALSE;
@@ -180,13 +190,35 @@ graft_value_quantize (const GraftValue *value, const GraftInfo *floats, GraftDTy
 
 /* Faults */
 
-/* Quantisers stand in for a Relu or a Relu6 that was taken out, and then clip on purpose. */
-static double
-clip_as_meant (double x, double least, double most)
+static GraftDType
+get_code_dtype (const GraftNode *quantizer, const Grid *grid)
 {
-  if (least != 0)
-    return x;
-  return fabs (most - RELU6_TOP) < 0.01 ? CLAMP (x, 0, RELU6_TOP) : MAX (x, 0);
+  return grid->zero != NULL
+             ? grid->zero->dtype
+             : graft_dtype_from_code (graft_node_get_int (quantizer, "output_dtype", GRAFT_DTYPE_UINT8));
+}
+
+void
+graft_quantizer_get_activation (const GraftNode *quantizer, double *least, double *most)
+{
+  g_auto (Grid) grid = { 0 };
+  double lowest, highest, step, zero;
+
+  *least = -INFINITY;
+  *most = INFINITY;
+  if (!grid_init (&grid, quantizer, 0) || !graft_dtype_is_integer (get_code_dtype (quantizer, &grid)))
+    return;
+  graft_dtype_get_range (get_code_dtype (quantizer, &grid), &lowest, &highest);
+  for (gint64 i = 0; i < grid.scale->count; i++)
+    {
+      get_step (&grid, i, &step, &zero);
+      if (zero != lowest)
+        return;
+    }
+  *least = 0;
+  get_step (&grid, 0, &step, &zero);
+  if (grid.scale->count == 1 && fabs ((highest - zero) * step - RELU6_TOP) < 1e-3)
+    *most = RELU6_TOP;
 }
 
 static gboolean
@@ -196,15 +228,13 @@ examine (const GraftNode *quantizer, const GraftTensor *tensor, GraftQuantizerFa
   gint64 length = grid_init (&grid, quantizer, 0) && !(fault->is_part && grid.scale->count > 1)
                       ? get_run_length (&grid, tensor)
                       : 0;
-  GraftDType dtype =
-      grid.zero != NULL
-          ? grid.zero->dtype
-          : graft_dtype_from_code (graft_node_get_int (quantizer, "output_dtype", GRAFT_DTYPE_UINT8));
-  double lowest, highest, power = 0, rounded = 0, clipped = 0, worst = 0;
+  GraftDType dtype = get_code_dtype (quantizer, &grid);
+  double lowest, highest, meant_least, meant_most, power = 0, rounded = 0, clipped = 0, worst = 0;
 
   if (length == 0 || !graft_dtype_is_integer (dtype))
     return FALSE;
   graft_dtype_get_range (dtype, &lowest, &highest);
+  graft_quantizer_get_activation (quantizer, &meant_least, &meant_most);
   for (gint64 i = 0; i < tensor->count; i += (tensor->count / MAX_SAMPLES) | 1)
     {
       double x = graft_tensor_get_double (tensor, i), step, zero, least, most, error;
@@ -214,7 +244,7 @@ examine (const GraftNode *quantizer, const GraftTensor *tensor, GraftQuantizerFa
       most = (highest - zero) * step;
       if (!isfinite (x))
         continue;
-      x = clip_as_meant (x, least, most);
+      x = CLAMP (x, meant_least, meant_most);
       error = x - fmin (most, fmax (least, rint (x / step) * step));
       power += x * x;
       *(fabs (error) > step ? &clipped : &rounded) += error * error;
@@ -234,11 +264,11 @@ examine (const GraftNode *quantizer, const GraftTensor *tensor, GraftQuantizerFa
 double
 graft_quantizer_measure (const GraftNode *quantizer, const GraftInfo *input)
 {
-  GraftQuantizerFault fault = { .sqnr_db = INFINITY };
+  GraftQuantizerFault fault = { .sqnr_db = NAN };
 
   if (input->tensor != NULL)
     examine (quantizer, input->tensor, &fault);
-  return isnan (fault.sqnr_db) ? INFINITY : fault.sqnr_db;
+  return fault.sqnr_db;
 }
 
 /* A fault of the whole input says more than one of a part. */

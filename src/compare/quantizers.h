@@ -23,7 +23,8 @@ typedef struct
 /** Whether @node turns floats into quantised numbers, or those back. */
 gboolean graft_node_quantizes (const GraftNode *node);
 gboolean graft_node_dequantizes (const GraftNode *node);
-/** Whether some node computes with quantised numbers. */
+/** Whether @node is any other that computes with quantised numbers. */
+gboolean graft_node_is_integer_layer (const GraftNode *node);
 gboolean graft_model_is_quantized (const GraftModel *model);
 
 /** Returns: (transfer full) (nullable): @data as floats, if @value's readers take it to be quantised */
@@ -31,7 +32,9 @@ GraftInfo *graft_value_dequantize (const GraftValue *value, const GraftInfo *dat
 /** The reverse, into integers of @dtype. Returns: (transfer full) (nullable) */
 GraftInfo *graft_value_quantize (const GraftValue *value, const GraftInfo *floats, GraftDType dtype);
 
-/** Returns: the signal-to-noise ratio that @quantizer leaves of @input, in dB; infinite if unknown */
+/** Quantisers stand in for a Relu or a Relu6 that was taken out. Gives its bounds, which may be infinite. */
+void graft_quantizer_get_activation (const GraftNode *quantizer, double *least, double *most);
+/** Returns: the signal-to-noise ratio that @quantizer leaves of @input, in dB; NaN if unknown */
 double graft_quantizer_measure (const GraftNode *quantizer, const GraftInfo *input);
 
 /** Adds to @faults, once each, the quantisers that ruin @data. */

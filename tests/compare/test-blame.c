@@ -137,6 +137,11 @@ static const ModelCase model_cases[] = {
   { "/blame/quantizer/first", FLOATS, QUANTIZED ("5", "0.03"), "qa", "swallows its input “a”" },
   { "/blame/quantizer/second", FLOATS, QUANTIZED ("0.05", "4"), "qc", "swallows its input “c”" },
   { "/blame/quantizer/clips", FLOATS, QUANTIZED ("0.05", "0.005"), "qc", "clips its input “c”" },
+  { "/blame/quantizer/repeated", X "a = Transpose(x); y = Neg(a); output y",
+    X "init s float32[]=4; init z int8[]=0; p = QuantizeLinear(x, s, z); d = DequantizeLinear(p, s, z); a = "
+      "Transpose(d);"
+      "q = QuantizeLinear(a, s, z); e = DequantizeLinear(q, s, z); y = Neg(e); output y",
+    "p", "swallows its input “x”" },
   { "/blame/quantizer/weight", FLOATS,
     X "init q int8[]=3; init s float32[]=0.75; init k float32[]=2; w = DequantizeLinear(q, s); a = Mul(x, w);"
       "b = Sin(a); c = Add(b, x); y = Mul(c, k); output y",

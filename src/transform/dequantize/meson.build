@@ -1,1 +1,6 @@
-core_sources += files()
+core_sources += files(
+  'dequantize.c',
+  'layers.c',
+  'rounding.c',
+  'weights.c',
+)
