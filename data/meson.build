@@ -10,6 +10,8 @@ if not get_option('gui')
   subdir_done()
 endif
 
+subdir('manual')
+
 # Outside /usr the launcher cannot count on the search path.
 prefix = get_option('prefix')
 launcher = prefix in ['/usr', '/app'] ? 'graft' : '"@0@"'.format(prefix / get_option('bindir') / 'graft')

@@ -6,4 +6,7 @@
   <gresource prefix="/graft/css">
     <file>inspector.css</file>
   </gresource>
+  <gresource prefix="/io/github/graft_onnx/Graft/icons/scalable/actions">
+    <file>graft-move-up-symbolic.svg</file>
+  </gresource>
 </gresources>

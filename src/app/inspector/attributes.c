@@ -1,4 +1,5 @@
 /* A node's attributes, in fields that fit its operator's schema. */
+#include "app/inspector/glossary.h"
 #include "app/inspector/page.h"
 #include "ops/schema/schema.h"
 
@@ -38,14 +39,16 @@ line_for_new_attribute (const GraftModel *model, const GraftFieldTarget *target,
 }
 
 static void
-add_graphs (GraftPage *page, const GraftAttr *attr)
+add_graphs (GraftPage *page, const GraftAttr *attr, const char *help)
 {
   for (guint i = 0; i < attr->count; i++)
     {
       g_autofree char *detail = graft_format_node_count (attr->graphs[i]->n_nodes);
+      GraftRow *row = graft_form_add_row (page->form, GRAFT_ROW_LINK, attr->name, "");
 
-      graft_row_set_link (graft_form_add_row (page->form, GRAFT_ROW_LINK, attr->name, ""), _ ("Open Graph"),
-                          detail, "inspector.show-graph", g_variant_new_uint32 (attr->graphs[i]->id));
+      graft_row_set_help (row, help);
+      graft_row_set_link (row, _ ("Open Graph"), detail, "inspector.show-graph",
+                          g_variant_new_uint32 (attr->graphs[i]->id));
     }
 }
 
@@ -115,12 +118,13 @@ static void
 add_attribute (GraftPage *page, const GraftNode *node, const GraftAttr *attr, const GraftAttrSchema *schema)
 {
   const char *name = attr != NULL ? attr->name : schema->name;
+  const char *help = schema != NULL ? graft_explain_attribute (node->op_type, name) : NULL;
   gboolean required = schema != NULL && schema->required;
   g_autofree char *text = attr != NULL ? graft_attr_to_text (attr) : g_strdup ("");
 
   if (attr != NULL && graft_attr_has_graphs (attr) && attr->count > 0)
     {
-      add_graphs (page, attr);
+      add_graphs (page, attr, help);
       return;
     }
 
@@ -137,6 +141,7 @@ add_attribute (GraftPage *page, const GraftNode *node, const GraftAttr *attr, co
 
   GraftRow *row = text != NULL ? graft_form_add_field (page->form, &field) : add_summary (page, attr);
 
+  graft_row_set_help (row, help);
   /* Emptying an entry unsets it, but a list has no empty choice and an empty entry no emptier state. */
   if (attr != NULL && !required && (text == NULL || *text == '\0' || field.choices != NULL || schema == NULL))
     {

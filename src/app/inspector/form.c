@@ -134,14 +134,25 @@ graft_form_limit (GraftForm *self, guint count)
   return count - self->n_left_out;
 }
 
+guint
+graft_form_fold (GraftForm *self, guint count)
+{
+  if (g_hash_table_contains (self->limits, self->section))
+    return graft_form_limit (self, count);
+  self->n_left_out = count;
+  return 0;
+}
+
 static void
 close_section (GraftForm *self)
 {
   if (self->n_left_out > 0)
     {
       guint count = MIN (self->n_left_out, MORE_ROWS);
-      g_autofree char *title =
-          g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "Show %u More", "Show %u More", count), count);
+      g_autofree char *title = g_strdup_printf (
+          self->card != NULL ? g_dngettext (GETTEXT_PACKAGE, "Show %u More", "Show %u More", count)
+                             : g_dngettext (GETTEXT_PACKAGE, "Show %u Entry", "Show %u Entries", count),
+          count);
 
       graft_form_add_command (self, title, "form.show-more", g_variant_new_string (self->section));
     }

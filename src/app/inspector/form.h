@@ -19,6 +19,8 @@ void graft_form_end (GraftForm *self);
 void graft_form_add_section (GraftForm *self, const char *name, const char *title);
 /** Returns: how many of @count rows to add; the section ends in a button if that is not all */
 guint graft_form_limit (GraftForm *self, guint count);
+/** The same for a section that starts with only that button. */
+guint graft_form_fold (GraftForm *self, guint count);
 
 /* Each returns (transfer none) the row. */
 

@@ -1,5 +1,6 @@
 #include "app/inspector/format.h"
 
+#include "dim/print.h"
 #include "tensor/convert.h"
 
 static void
@@ -34,18 +35,18 @@ graft_format_elements (const GraftInfo *info, gint64 max_elements)
 }
 
 char *
-graft_format_macs (GraftDim macs)
+graft_format_type (const GraftInfo *info, GHashTable *initials)
 {
-  if (graft_dim_is_int (macs))
-    return graft_format_count (macs.value);
-  if (graft_dim_is_unknown (macs))
-    return g_strdup (_ ("Unknown"));
+  if (info->kind != GRAFT_KIND_TENSOR || info->rank <= 0)
+    return graft_info_to_string (info);
 
-  g_autofree char *expression = graft_dim_to_string (macs);
-  GString *text = g_string_new (expression);
+  GString *text = g_string_new (graft_dtype_name (info->dtype));
 
-  /* Spaces let a long expression wrap between its terms. */
-  g_string_replace (text, "*", " × ", 0);
-  g_string_replace (text, "+", " + ", 0);
-  return g_string_free (text, FALSE);
+  for (int axis = 0; axis < info->rank; axis++)
+    {
+      g_autofree char *size = graft_dim_to_label (info->dims[axis], initials, FALSE);
+
+      g_string_append_printf (text, "%s%s", axis > 0 ? ", " : "[", size);
+    }
+  return g_string_free (g_string_append_c (text, ']'), FALSE);
 }

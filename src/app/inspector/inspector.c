@@ -94,10 +94,13 @@ refresh (gpointer data)
   g_free (self->subject);
   self->subject = g_steal_pointer (&subject);
 
+  g_autoptr (GHashTable) initials = graft_model_choose_initials (graft_document_get_model (self->document),
+                                                                 graft_document_get_shapes (self->document));
   GraftPage page = { self->form,
                      graft_document_get_model (self->document),
                      graft_document_get_shapes (self->document),
                      graft_document_get_model_shapes (self->document),
+                     initials,
                      self->workspace,
                      self->guests };
 

@@ -75,7 +75,7 @@ add_ports (GraftPage *page, const GraftGraph *graph, GraftRole role)
       g_autofree char *tooltip = g_strdup_printf (_ ("Move %s Up"), entry->value->name);
 
       if (i > 0)
-        graft_page_set_edit_button (row, "go-up-symbolic", tooltip,
+        graft_page_set_edit_button (row, "graft-move-up-symbolic", tooltip,
                                     graft_line_move (entry, g_array_index (positions, guint, i - 1)));
     }
   if (is_input && graph->n_nodes == 0)
@@ -91,7 +91,9 @@ add_opsets (GraftPage *page, const GArray *opsets)
       const GraftOpset *opset = &g_array_index (opsets, GraftOpset, i);
       g_autofree char *version = g_strdup_printf ("%" G_GINT64_FORMAT, opset->version);
 
-      graft_form_add_text (page->form, graft_domain_get_shown (opset->domain), version);
+      graft_row_set_text (
+          graft_form_add_row (page->form, GRAFT_ROW_FIGURE, graft_domain_get_shown (opset->domain), ""),
+          version);
     }
 }
 
@@ -161,6 +163,19 @@ add_functions (GraftPage *page)
     }
 }
 
+/* The title counts every graph, as `graft-cli info` does, while the picture shows one. */
+static void
+add_node_shares (GraftPage *page, guint total)
+{
+  g_autofree char *outer = graft_format_node_count (page->model->graph->n_nodes);
+  g_autofree char *inner = graft_format_node_count (total - page->model->graph->n_nodes);
+
+  if (total == page->model->graph->n_nodes)
+    return;
+  graft_form_add_text (page->form, _ ("Main Graph"), outer);
+  graft_form_add_text (page->form, _ ("Inner Graphs"), inner);
+}
+
 void
 graft_page_describe_model (GraftPage *page)
 {
@@ -175,8 +190,9 @@ graft_page_describe_model (GraftPage *page)
   add_ports (page, page->model->graph, GRAFT_ROLE_INPUT);
   add_ports (page, page->model->graph, GRAFT_ROLE_OUTPUT);
   graft_page_add_cost (page, graft_cost_of_model (page->model, page->shapes));
-  add_opsets (page, page->model->opsets);
+  add_node_shares (page, n_nodes);
   graft_page_add_operators (page, counts);
+  add_opsets (page, page->model->opsets);
   add_functions (page);
   add_properties (page);
   add_metadata (page);

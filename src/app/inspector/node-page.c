@@ -123,6 +123,7 @@ graft_page_describe_node (GraftPage *page, const GraftNode *node)
 {
   const GraftSchema *schema = graft_schema_for_node (node);
   const GraftFunction *function = graft_model_find_function (page->model, node);
+  gboolean doc_is_trace;
 
   page->title = g_strdup (node->op_type);
   page->subtitle = dup_origin (node, function);
@@ -133,7 +134,9 @@ graft_page_describe_node (GraftPage *page, const GraftNode *node)
   graft_form_add_field (
       page->form,
       &(GraftField){ _ ("Name"), node->name, line_for_name, { node->id }, _ ("No name"), .is_name = TRUE });
-  graft_page_add_text_if_any (page, _ ("Description"), node->doc);
+  doc_is_trace = graft_page_add_provenance (page, node);
+  if (!doc_is_trace)
+    graft_page_add_text_if_any (page, _ ("Description"), node->doc);
   if (function != NULL)
     graft_form_add_command (page->form, _ ("Open Function"), "inspector.show-graph",
                             g_variant_new_uint32 (function->body->id));
@@ -150,7 +153,10 @@ graft_page_describe_node (GraftPage *page, const GraftNode *node)
   graft_form_add_command (page->form, _ ("Replace Operator…"), "win.replace-node", NULL);
   graft_form_add_command (page->form, _ ("Delete Node"), "win.delete", NULL);
 
-  graft_form_add_section (page->form, "metadata", _ ("Metadata"));
-  for (guint i = 0, n_rows = graft_form_limit (page->form, node->n_metadata); i < n_rows; i++)
-    graft_form_add_text (page->form, node->metadata[i].key, node->metadata[i].value);
+  graft_form_add_section (page->form, "metadata", _ ("Exporter’s Metadata"));
+  for (guint i = 0, n_rows = graft_form_fold (page->form, node->n_metadata + doc_is_trace); i < n_rows; i++)
+    if (i < node->n_metadata)
+      graft_form_add_text (page->form, node->metadata[i].key, node->metadata[i].value);
+    else
+      graft_form_add_text (page->form, _ ("Description"), node->doc);
 }

@@ -54,8 +54,9 @@ GraftRow *
 graft_page_add_value (GraftPage *page, const char *label, const GraftValue *value)
 {
   const GraftInfo *info = graft_shapes_get (page->shapes, value);
-  g_autofree char *type =
-      graft_value_is_defined (value) ? graft_info_to_string (info) : g_strdup (_ ("Not defined"));
+  g_autofree char *type = graft_value_is_defined (value) ? graft_format_type (info, page->initials)
+                                                         : g_strdup (_ ("Not defined"));
+  g_autofree char *full = graft_info_to_string (info);
   g_autofree char *elements = graft_format_elements (info, ELEMENTS_IN_LINK);
   gboolean is_short = elements != NULL && graft_info_count (info).value <= ELEMENTS_IN_LINK
                       && strlen (elements) <= ELEMENT_BYTES_IN_LINK;
@@ -63,6 +64,7 @@ graft_page_add_value (GraftPage *page, const char *label, const GraftValue *valu
   GraftRow *row = graft_form_add_row (page->form, GRAFT_ROW_LINK, label, label != NULL ? "" : value->name);
 
   graft_row_set_link (row, value->name, detail, "inspector.select-value", g_variant_new_uint32 (value->id));
+  graft_row_set_full_text (row, strcmp (full, type) != 0 ? full : NULL);
   return row;
 }
 
@@ -103,23 +105,6 @@ graft_page_add_values (GraftPage *page, const char *section, const char *title, 
   graft_form_add_section (page->form, section, title);
   for (guint i = 0, n_rows = graft_form_limit (page->form, values->len); i < n_rows; i++)
     graft_page_add_value (page, NULL, values->pdata[i]);
-}
-
-void
-graft_page_add_cost (GraftPage *page, GraftCost cost)
-{
-  g_autofree char *parameters = graft_format_count (cost.parameters);
-  g_autofree char *bytes = g_format_size (cost.bytes);
-  g_autofree char *macs = graft_format_macs (cost.macs);
-
-  graft_form_add_section (page->form, "cost", _ ("Size and Work"));
-  if (cost.parameters > 0)
-    {
-      graft_form_add_text (page->form, _ ("Parameters"), parameters);
-      graft_form_add_text (page->form, _ ("Weights"), bytes);
-    }
-  if (!graft_dim_is (cost.macs, 0))
-    graft_form_add_text (page->form, _ ("MACs"), macs);
 }
 
 void

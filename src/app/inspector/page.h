@@ -12,6 +12,7 @@ typedef struct
   const GraftModel *model;
   const GraftShapes *shapes; /* with the preview sizes */
   const GraftShapes *model_shapes;
+  GHashTable *initials; /* for sizes in short */
   GraftWorkspace *workspace;
   const GArray *guests; /* of GraftInspectorFunc */
 
@@ -45,6 +46,9 @@ char *graft_page_line_for_shape (const GraftModel *model, const GraftFieldTarget
 /** Each returns %NULL, with @error set, if an edit has removed what @target names. */
 GraftNode *graft_target_get_node (const GraftFieldTarget *target, const GraftModel *model, GError **error);
 GraftValue *graft_target_get_value (const GraftFieldTarget *target, const GraftModel *model, GError **error);
+
+/** The module and line that @node comes from. Returns: whether its description is a stack trace */
+gboolean graft_page_add_provenance (GraftPage *page, const GraftNode *node);
 
 /* Sections */
 

@@ -3,7 +3,9 @@
 #include "app/document/text.h"
 #include "app/inspector/field-editor.h"
 
-#define LABEL_WIDTH 104
+#define LABEL_WIDTH 112
+/* A longer label gets a line to itself. */
+#define LABEL_CHARACTERS 13
 /* From this many bytes on, a name may not fit. */
 #define LONG_NAME 18
 
@@ -16,6 +18,7 @@ struct _GraftRow
   GtkWidget *label;
   GtkWidget *text;
   GtkWidget *detail;
+  GtkWidget *help;
   GtkWidget *link;
   GtkWidget *bar;
   GtkWidget *editor;
@@ -32,33 +35,24 @@ append (GtkWidget *box, GtkWidget *child)
   return child;
 }
 
-/* A label that takes the width it is given, and never asks for more. */
+/* A label that takes the width it is given, and wraps where it would need more. */
 static GtkWidget *
-new_label (const char *text, const char *css_class, gboolean wrap)
+new_label (const char *text, const char *css_class)
 {
-  GtkWidget *widget = graft_name_label_new (text, css_class);
-  GtkLabel *label = GTK_LABEL (widget);
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  GtkWidget *label = graft_name_label_new (text, css_class);
 
-  gtk_label_set_max_width_chars (label, 1);
-  if (wrap)
-    {
-      g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
-
-      /* A hyphen would look like part of a name or a sign. */
-      pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
-      gtk_label_set_attributes (label, attributes);
-      gtk_label_set_ellipsize (label, PANGO_ELLIPSIZE_NONE);
-      gtk_label_set_width_chars (label, 4);
-      gtk_label_set_wrap (label, TRUE);
-      gtk_label_set_wrap_mode (label, PANGO_WRAP_WORD_CHAR);
-    }
-  return widget;
+  /* A hyphen would look like part of a name or a sign. */
+  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+  g_object_set (label, "attributes", attributes, "ellipsize", PANGO_ELLIPSIZE_NONE, "max-width-chars", 1,
+                "width-chars", 4, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+  return label;
 }
 
 static void
 add_text (GraftRow *self)
 {
-  self->text = append (self->line, new_label ("", "value", TRUE));
+  self->text = append (self->line, new_label ("", "value"));
   gtk_label_set_selectable (GTK_LABEL (self->text), TRUE);
   gtk_widget_set_hexpand (self->text, TRUE);
 }
@@ -68,12 +62,10 @@ add_link (GraftRow *self, GtkOrientation orientation)
 {
   GtkWidget *box = gtk_box_new (orientation, 0);
 
-  self->text = append (box, new_label ("", NULL, FALSE));
-  self->detail = append (box, orientation == GTK_ORIENTATION_VERTICAL ? new_label ("", "detail", TRUE)
-                                                                      : gtk_label_new (NULL));
+  self->text = append (box, new_label ("", NULL));
+  self->detail =
+      append (box, orientation == GTK_ORIENTATION_VERTICAL ? new_label ("", "detail") : gtk_label_new (NULL));
   gtk_widget_add_css_class (self->detail, "detail");
-  /* Exporters' names differ at their end. */
-  gtk_label_set_ellipsize (GTK_LABEL (self->text), PANGO_ELLIPSIZE_START);
   gtk_widget_set_hexpand (self->text, TRUE);
   self->link = append (self->line, g_object_new (GTK_TYPE_BUTTON, "child", box, "has-frame", FALSE, NULL));
 }
@@ -81,7 +73,7 @@ add_link (GraftRow *self, GtkOrientation orientation)
 static void
 add_editor (GraftRow *self, GtkWidget *box, gboolean has_choices)
 {
-  GtkWidget *problem = new_label ("", "problem", TRUE);
+  GtkWidget *problem = new_label ("", "problem");
 
   gtk_widget_set_visible (problem, FALSE);
   self->editor = append (box, graft_field_editor_new (has_choices, GTK_LABEL (problem)));
@@ -94,8 +86,21 @@ add_count (GraftRow *self)
   add_link (self, GTK_ORIENTATION_HORIZONTAL);
   self->bar = g_object_new (GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, NULL);
   gtk_box_insert_child_after (GTK_BOX (gtk_widget_get_parent (self->text)), self->bar, self->text);
-  gtk_label_set_width_chars (GTK_LABEL (self->detail), 6);
+  gtk_label_set_width_chars (GTK_LABEL (self->detail), 4);
   gtk_label_set_xalign (GTK_LABEL (self->detail), 1);
+}
+
+static void
+add_label (GraftRow *self, const char *text, gboolean fills)
+{
+  self->label = new_label (text, "key");
+  gtk_widget_set_size_request (self->label, LABEL_WIDTH, -1);
+  gtk_widget_set_valign (self->label, GTK_ALIGN_START);
+  gtk_widget_set_hexpand (self->label, fills);
+  if (!fills && g_utf8_strlen (gtk_label_get_text (GTK_LABEL (self->label)), -1) > LABEL_CHARACTERS)
+    gtk_box_prepend (GTK_BOX (self), self->label);
+  else
+    append (self->line, self->label);
 }
 
 GraftRow *
@@ -110,17 +115,16 @@ graft_row_new (GraftRowKind kind, const char *label)
   if (css_classes[kind] != NULL)
     gtk_widget_add_css_class (GTK_WIDGET (self), css_classes[kind]);
   if (label != NULL)
-    {
-      self->label = append (self->line, new_label (label, "key", FALSE));
-      gtk_widget_set_size_request (self->label, LABEL_WIDTH, -1);
-      gtk_widget_set_valign (self->label, GTK_ALIGN_START);
-      gtk_widget_set_tooltip_text (self->label, gtk_label_get_text (GTK_LABEL (self->label)));
-    }
+    add_label (self, label, kind == GRAFT_ROW_FIGURE);
   switch (kind)
     {
     case GRAFT_ROW_TEXT:
     case GRAFT_ROW_NOTE:
       add_text (self);
+      break;
+    case GRAFT_ROW_FIGURE:
+      self->text = append (self->line, gtk_label_new (NULL));
+      gtk_widget_add_css_class (self->text, "value");
       break;
     case GRAFT_ROW_ENTRY:
     case GRAFT_ROW_CHOICE:
@@ -150,6 +154,23 @@ graft_row_set_text (GraftRow *self, const char *text)
     gtk_label_set_text (GTK_LABEL (self->text), valid);
 }
 
+void
+graft_row_set_full_text (GraftRow *self, const char *text)
+{
+  g_autofree char *valid = text != NULL ? graft_display_text (text) : NULL;
+
+  gtk_widget_set_tooltip_text (self->link != NULL ? self->link : self->text, valid);
+}
+
+void
+graft_row_set_help (GraftRow *self, const char *text)
+{
+  if (self->help == NULL)
+    self->help = append (GTK_WIDGET (self), new_label ("", "help"));
+  gtk_label_set_text (GTK_LABEL (self->help), text != NULL ? text : "");
+  gtk_widget_set_visible (self->help, text != NULL);
+}
+
 static void
 set_action (GtkWidget *button, const char *action, GVariant *target)
 {
@@ -173,7 +194,6 @@ graft_row_set_link (GraftRow *self, const char *title, const char *detail, const
   gtk_label_set_text (GTK_LABEL (self->text), valid_title);
   gtk_label_set_text (GTK_LABEL (self->detail), valid_detail);
   gtk_widget_set_visible (self->detail, detail != NULL);
-  gtk_widget_set_tooltip_text (self->link, strlen (valid_title) > LONG_NAME ? valid_title : NULL);
   graft_set_accessible_name (self->link, spoken);
   set_action (self->link, action, target);
 }

@@ -8,6 +8,7 @@
 typedef enum
 {
   GRAFT_ROW_TEXT,
+  GRAFT_ROW_FIGURE, /* a long label and a short text */
   GRAFT_ROW_ENTRY,
   GRAFT_ROW_CHOICE,
   GRAFT_ROW_LINK,
@@ -26,6 +27,10 @@ GraftRow *graft_row_new (GraftRowKind kind, const char *label);
 /* Each fills in a row of the fitting kind, and may be called again. A `target` is floating, or %NULL. */
 
 void graft_row_set_text (GraftRow *self, const char *text);
+/** A tooltip for what the row gives in short. @text: (nullable) */
+void graft_row_set_full_text (GraftRow *self, const char *text);
+/** A quiet line below. @text: (nullable) */
+void graft_row_set_help (GraftRow *self, const char *text);
 /** @detail: (nullable) */
 void graft_row_set_link (GraftRow *self, const char *title, const char *detail, const char *action,
                          GVariant *target);

@@ -3,6 +3,7 @@ app_sources += files(
   'appearance.c',
   'application.c',
   'applying.c',
+  'bundled.c',
   'dialog-parents.c',
   'errand.c',
   'file-chooser.c',

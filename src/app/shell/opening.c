@@ -2,10 +2,8 @@
 #include "app/document/text.h"
 #include "app/shell/recent.h"
 #include "app/shell/workspace-private.h"
-#include "config.h"
 
-#define SAMPLE_PATH GRAFT_PKGDATADIR "/samples/shapes-cnn.onnx"
-#define RECENT_ON_WELCOME 4
+#define RECENT_ON_WELCOME 3
 #define RECENT_IN_MENU 10
 /* A model that is ready by then never shows the window without it. */
 #define LOAD_PATIENCE (60 * G_TIME_SPAN_MILLISECOND)
@@ -26,7 +24,8 @@ show_start_page (GraftWorkspace *self)
       gtk_box_append (GTK_BOX (box), recent);
       gtk_widget_set_visible (box, TRUE);
     }
-  graft_workspace_enable_action (self, "open-sample", g_file_test (SAMPLE_PATH, G_FILE_TEST_EXISTS));
+  gtk_widget_set_visible (GTK_WIDGET (gtk_builder_get_object (builder, "samples")),
+                          g_action_group_get_action_enabled (G_ACTION_GROUP (self), "open-sample"));
   gtk_window_set_title (GTK_WINDOW (self), _ ("Graft"));
   adw_bin_set_child (self->content, GTK_WIDGET (page));
   return page;
@@ -113,12 +112,6 @@ open_path_action (GSimpleAction *action, GVariant *path, gpointer data)
 }
 
 static void
-open_sample_action (GSimpleAction *action, GVariant *parameter, gpointer self)
-{
-  graft_workspace_open_path (self, SAMPLE_PATH);
-}
-
-static void
 fill_recent_popover (GtkPopover *popover)
 {
   GtkWidget *list = graft_recent_list_new (RECENT_IN_MENU);
@@ -148,7 +141,6 @@ graft_workspace_init_opening (GraftWorkspace *self)
   static const GActionEntry actions[] = {
     { "open", open_action },
     { "open-path", open_path_action, "ay" },
-    { "open-sample", open_sample_action },
   };
   GtkDropTarget *target = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 

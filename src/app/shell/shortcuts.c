@@ -96,6 +96,7 @@ graft_workspace_init_shortcuts (GraftWorkspace *self)
     { N_ ("Open a model"), "<Control>o", "win.open" },
     { N_ ("Save"), "<Control>s", "win.save" },
     { N_ ("Save as"), "<Control><Shift>s", "win.save-as" },
+    { N_ ("Help"), "F1", "win.help" },
     { N_ ("Keyboard shortcuts"), "<Control>question", "win.show-shortcuts" },
     { N_ ("Close the window"), "<Control>w", "window.close" },
     { N_ ("Quit"), "<Control>q", "app.quit" },

@@ -1,4 +1,5 @@
 #include "app/document/text.h"
+#include "app/shell/bundled.h"
 #include "app/shell/popovers.h"
 #include "app/shell/settings.h"
 #include "app/shell/workspace-private.h"
@@ -285,4 +286,5 @@ graft_workspace_init (GraftWorkspace *self)
   graft_window_guard_popover_focus (GTK_WINDOW (self));
   graft_workspace_init_shortcuts (self);
   graft_workspace_init_opening (self);
+  graft_workspace_init_bundled (self);
 }

@@ -1,4 +1,6 @@
 #include "app/canvas/canvas.h"
+#include "app/inspector/glossary.h"
+#include "app/shell/application.h"
 #include "app/shell/popovers.h"
 #include "line/line.h"
 #include "support/model-text.h"
@@ -359,6 +361,62 @@ test_open_list_is_taken_away (void)
   ui_close (workspace);
 }
 
+/* Some of ONNX Runtime's own operators are too little documented for that. */
+static void
+test_every_attribute_is_explained (void)
+{
+  g_autoptr (GPtrArray) domains = graft_schema_list_domains ();
+  g_autoptr (GString) missing = g_string_new (NULL);
+
+  for (guint d = 0; d < domains->len; d++)
+    for (int opset = 1; !g_str_equal (domains->pdata[d], "com.microsoft")
+                        && opset <= graft_schema_newest_opset (domains->pdata[d]);
+         opset++)
+      {
+        g_autoptr (GPtrArray) schemas = graft_schema_list (domains->pdata[d], opset);
+
+        for (guint i = 0; i < schemas->len; i++)
+          {
+            const GraftSchema *schema = schemas->pdata[i];
+
+            for (guint j = 0; schema->since == opset && j < schema->n_attrs; j++)
+              if (graft_explain_attribute (schema->name, schema->attrs[j].name) == NULL)
+                g_string_append_printf (missing, "%s.%s ", schema->name, schema->attrs[j].name);
+          }
+      }
+  g_assert_cmpstr (missing->str, ==, "");
+}
+
+static void
+test_source_and_work (void)
+{
+  static const GraftProperty metadata[] = {
+    { "namespace", ": app.Net/stem: torch.nn.modules.conv.Conv2d/conv2d: aten.conv2d.default" },
+    { "pkg.torch.onnx.stack_trace", "File \"/src/net.py\", line 12, in forward\n    y = self.stem(x)\n"
+                                    "  File \"/lib/torch/nn/modules/conv.py\", line 548, in forward\n    "
+                                    "return self._conv_forward(input)" },
+  };
+  g_autoptr (GraftModel) model =
+      test_model ("input x float32[batch,3,height,width]; init w float32[64,3,7,7]=random\n"
+                  "y = Conv(x, w) strides=[2,2] pads=[3,3,3,3]; output y");
+
+  model->graph->first_node->metadata = metadata;
+  model->graph->first_node->n_metadata = G_N_ELEMENTS (metadata);
+  workspace = graft_application_open_model (GRAFT_APPLICATION (g_application_get_default ()), model);
+  ui_wait_idle (workspace);
+  ui_find ("118 M at 224×224, batch\u00a0=\u00a01");
+  select_node ("y");
+  ui_find ("net.py:12");
+  ui_find ("y = self.stem(x)");
+  ui_find ("Conv2d");
+  ui_find ("How far the window moves along each axis.");
+  ui_find ("float32[batch, 64, ⌈H/2⌉, ⌈W/2⌉]");
+  g_assert_false (ui_shows (NULL, "aten.conv2d"));
+  ui_click ("Show 2 Entries");
+  UI_WAIT_UNTIL (ui_shows (NULL, "aten.conv2d"));
+  ui_close (workspace);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -380,5 +438,7 @@ main (int argc, char **argv)
   g_test_add_func ("/inspector/closing-applies-nothing", test_closing_applies_nothing);
   g_test_add_func ("/inspector/warnings-are-shown", test_warnings_are_shown);
   g_test_add_func ("/inspector/open-list-is-taken-away", test_open_list_is_taken_away);
+  g_test_add_func ("/inspector/every-attribute-is-explained", test_every_attribute_is_explained);
+  g_test_add_func ("/inspector/source-and-work", test_source_and_work);
   return ui_run ();
 }

@@ -46,6 +46,34 @@ test_recent (void)
 }
 
 static void
+test_new_from_welcome (void)
+{
+  GraftWorkspace *workspace = show_welcome ();
+
+  ui_click ("New Model");
+  ui_wait_idle (workspace);
+  g_assert_cmpuint (graft_document_get_graph (graft_workspace_get_document (workspace))->n_nodes, ==, 0);
+  ui_close (workspace);
+}
+
+static void
+test_samples (void)
+{
+  g_autofree char *data = g_test_build_filename (G_TEST_BUILT, "..", "..", "data", NULL);
+  GraftWorkspace *workspace;
+
+  g_setenv ("GRAFT_DATA_DIR", data, TRUE);
+  workspace = show_welcome ();
+  ui_click ("Broken Export");
+  ui_wait_idle (workspace);
+  g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (workspace)), ==, "broken-export.onnx");
+  g_assert_cmpuint (graft_shapes_get_faults (graft_document_get_shapes (ui_document ()))->len, >, 0);
+  g_assert_true (graft_workspace_apply (workspace, "fix"));
+  g_assert_cmpuint (graft_shapes_get_faults (graft_document_get_shapes (ui_document ()))->len, ==, 0);
+  ui_close (workspace);
+}
+
+static void
 test_one_window_per_model (void)
 {
   g_autofree char *first_path = write_model ("first.onnx", TWO_NODES);
@@ -226,6 +254,8 @@ add_opening_tests (void)
 {
   g_test_add_func ("/open/from-welcome", test_open_from_welcome);
   g_test_add_func ("/open/recent", test_recent);
+  g_test_add_func ("/open/new-from-welcome", test_new_from_welcome);
+  g_test_add_func ("/open/samples", test_samples);
   g_test_add_func ("/open/one-window-per-model", test_one_window_per_model);
   g_test_add_func ("/open/drop", test_drop);
   for (gsize i = 0; i < G_N_ELEMENTS (bad_files); i++)

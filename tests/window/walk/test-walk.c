@@ -96,8 +96,10 @@ step_in_workspace (Walk *walk, GraftWorkspace *workspace)
   GraftDocument *document = graft_workspace_get_document (workspace);
   guint roll = walk_pick (walk, 100);
 
-  /* The sample lies outside the scratch folder, and could be saved over. */
+  /* The samples lie outside the scratch folder, and could be saved over. Help starts another program. */
   graft_workspace_enable_action (workspace, "open-sample", FALSE);
+  graft_workspace_enable_action (workspace, "open-named-sample", FALSE);
+  graft_workspace_enable_action (workspace, "help", FALSE);
   if (document == NULL || roll < 20)
     walk_use_control (walk, GTK_WINDOW (workspace));
   else if (roll < 34)
