@@ -53,6 +53,18 @@
       <default>true</default>
       <summary>Whether written-out functions are folded into one box</summary>
     </key>
+    <key name="target" type="s">
+      <default>''</default>
+      <summary>The runtime that models are checked against: a name, or the path of a target file</summary>
+    </key>
+    <key name="runtime-python" type="s">
+      <default>''</default>
+      <summary>The Python in which a runtime is tried; python3 if empty</summary>
+    </key>
+    <key name="runtime" type="s">
+      <default>''</default>
+      <summary>The runtime that was last tried, with its device</summary>
+    </key>
     <key name="color-scheme" type="s">
       <choices>
         <choice value="system"/>

@@ -22,6 +22,9 @@ graft_page_describe_nodes (GraftPage *page, const GraftId *ids, guint count, con
   graft_page_add_values (page, "outputs", _ ("Outputs"), outputs);
   graft_page_add_operators (page, counts);
   graft_form_add_section (page->form, "commands", NULL);
+  graft_form_add_command (page->form, _ ("Set an Attribute…"), "win.set-attribute", NULL);
+  graft_form_add_command (page->form, _ ("Replace the Operator…"), "win.replace-node", NULL);
+  graft_form_add_command (page->form, _ ("Rename by Pattern…"), "win.rename-nodes", NULL);
   graft_form_add_command (page->form, _ ("Extract as a New Model"), "win.extract-selection", NULL);
   graft_form_add_command (page->form, _ ("Delete Nodes"), "win.delete", NULL);
 }
