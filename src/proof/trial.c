@@ -82,8 +82,17 @@ static gboolean
 feeds_stepping_op (const GraftValue *value, const GraftInfo *data)
 {
   for (guint i = 0; graft_dtype_is_float (data->dtype) && i < value->n_uses; i++)
-    if (graft_op_has_flag (graft_op_for_node (value->uses[i].node), GRAFT_OP_STEPS))
-      return TRUE;
+    {
+      const GraftNode *reader = value->uses[i].node;
+      /* Pinning each cast between floats would wipe out the error that adds up across them. */
+      gboolean keeps_fractions =
+          graft_node_is (reader, "CastLike")
+          || (graft_node_is (reader, "Cast")
+              && graft_dtype_is_float (graft_dtype_from_code (graft_node_get_int (reader, "to", 0))));
+
+      if (graft_op_has_flag (graft_op_for_node (reader), GRAFT_OP_STEPS) && !keeps_fractions)
+        return TRUE;
+    }
   return FALSE;
 }
 

@@ -17,15 +17,6 @@ get_size (GHashTable *types, Axis at)
 }
 
 static gboolean
-may_be_empty (const GPtrArray *edges, Axis at)
-{
-  for (guint i = 0; i < edges->len; i++)
-    if (get_size (edges->pdata[i], at) == 0)
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
 may_differ (const GPtrArray *edges, Axis a, Axis b)
 {
   for (guint i = 0; i < edges->len; i++)
@@ -39,9 +30,8 @@ graft_assumptions_init (GraftAssumptions *assumptions, const GraftModel *model, 
 {
   g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
   g_autoptr (GHashTable) firsts = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
-  gboolean is_complete;
   g_autoptr (GPtrArray) edges =
-      graft_sample_list_edge_shapes (model, &(GraftSampleOptions){ .variant = 2 }, &is_complete, job);
+      graft_sample_list_edge_shapes (model, &(GraftSampleOptions){ .variant = 2 }, NULL, job);
 
   *assumptions = (GraftAssumptions){ graft_feeds_new (), graft_feeds_new () };
   for (guint i = 0; i < inputs->len; i++)
@@ -63,8 +53,7 @@ graft_assumptions_init (GraftAssumptions *assumptions, const GraftModel *model, 
 
           if (graft_dim_is_int (type->dims[axis]) && type->dims[axis].value >= 0)
             continue;
-          loose->dims[axis] =
-              !is_complete || may_be_empty (edges, at) ? graft_dim_data_symbol (own) : graft_dim_symbol (own);
+          loose->dims[axis] = graft_dim_data_symbol (own);
           if (first != NULL && may_differ (edges, at, *first))
             {
               named->dims[axis] = graft_dim_data_symbol (own);

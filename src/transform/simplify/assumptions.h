@@ -7,7 +7,7 @@
 typedef struct
 {
   /* Each is for GraftInferOptions.input_types. */
-  GHashTable *for_rewriting; /* every axis has a symbol of its own, which may be 0 if the model runs so */
+  GHashTable *for_rewriting; /* every axis has a symbol of its own, which may be 0 */
   GHashTable *for_storing;   /* an axis keeps its name, unless the model runs with it unlike its namesakes */
 } GraftAssumptions;
 

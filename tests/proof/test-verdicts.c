@@ -1,0 +1,221 @@
+/* No transform calls a random graph verified that an exhaustive comparison shows to be wrong. */
+#include "support/feeds.h"
+#include "support/transform.h"
+#include "tensor/convert.h"
+#include "transform/batch/dynamic-batch.h"
+#include "transform/opset/set-opset.h"
+#include "transform/simplify/simplify.h"
+
+#include <math.h>
+
+#define N_GRAPHS 120
+#define N_SIZES 4
+#define PRELUDE "init k0 int64[1]=0; init k1 int64[1]=1; init rest int64[1]=-1; init eight float32[]=8;"
+
+/* Every value is a matrix. $u, $v and $w are earlier ones, $k and $j are 0 or 1, and $y is the result. */
+static const char *const steps[] = {
+  "$y = Relu($u)",
+  "$y = Identity($u)",
+  "$y = Transpose($u)",
+  "$y = Add($u, $v)",
+  "$y = Concat($u, $v) axis=$k",
+  "$y_t = Transpose($v); $y = MatMul($u, $y_t)",
+  "$y = ReduceMean($u) axes=[$k]",
+  "$y_m = ReduceMax($u); $y_f = Sub($y_m, eight); $y = Max($u, $y_f)",
+  "$y_s = Shape($v); $y_n = Gather($y_s, k$k); $y_f = Cast($y_n) to=1; $y = Mul($u, $y_f)",
+  "$y_s = Shape($v); $y = Reshape($u, $y_s)",
+  "$y_s = Shape($v); $y_n = Gather($y_s, k$k); $y_t = Concat($y_n, rest) axis=0; $y = Reshape($u, $y_t)",
+  "$y_s = Shape($v); $y_r = ReduceSum($u); $y = Expand($y_r, $y_s)",
+  "$y_s = Shape($v); $y_e = Expand($u, $y_s); $y = Add($y_e, $w)",
+  "$y_s = Shape($v); $y_n = Gather($y_s, k$k); $y = Slice($u, k0, $y_n, k$j)",
+  "$y_s = Shape($v); $y_n = Gather($y_s, k$k); $y_c = Equal($y_n, k$j);"
+  "$y = If($y_c) then_branch={ $y_a = Neg($u); output $y_a } else_branch={ $y_b = Abs($u); output $y_b }",
+  "$y_s = Shape($v); $y_n = Gather($y_s, k$k); $y_t = Shape($w); $y_m = Gather($y_t, k$j);"
+  "$y_c = Less($y_n, $y_m); $y_a = Neg($u); $y = Where($y_c, $y_a, $u)",
+};
+
+static void
+substitute (GString *step, const char *mark, const char *prefix, int number)
+{
+  g_autofree char *text = g_strdup_printf ("%s%d", prefix, number);
+
+  g_string_replace (step, mark, text, 0);
+}
+
+/* The inputs are v0 and v1. Returns: (transfer full) */
+static char *
+compose (GRand *random, const char *first, const char *second)
+{
+  GString *text = g_string_new (NULL);
+  int count = g_rand_int_range (random, 4, 8);
+
+  g_string_printf (text, "input v0 float32[%s]; input v1 float32[%s];" PRELUDE, first, second);
+  for (int i = 2; i < count; i++)
+    {
+      g_autoptr (GString) step = g_string_new (steps[g_rand_int_range (random, 0, G_N_ELEMENTS (steps))]);
+
+      substitute (step, "$y", "v", i);
+      substitute (step, "$u", "v", i == 2 ? 0 : i - 1);
+      substitute (step, "$v", "v", g_rand_int_range (random, 0, i));
+      substitute (step, "$w", "v", g_rand_int_range (random, 0, i));
+      substitute (step, "$k", "", g_rand_int_range (random, 0, 2));
+      substitute (step, "$j", "", g_rand_int_range (random, 0, 2));
+      g_string_append_printf (text, "%s;", step->str);
+    }
+  g_string_append_printf (text, "y = Identity(v%d); output y", count - 1);
+  return g_string_free (text, FALSE);
+}
+
+/* Rows are loud and quiet in turn, from @first_row on. */
+static GraftInfo *
+make_matrix (gint64 rows, gint64 columns, gint64 first_row, guint32 seed)
+{
+  g_autoptr (GraftTensor) tensor =
+      graft_tensor_new (GRAFT_DTYPE_FLOAT32, 2, (gint64[]){ rows, columns }, NULL);
+
+  for (gint64 i = 0; i < tensor->count; i++)
+    {
+      gint64 row = first_row + i / columns;
+
+      graft_tensor_set_double (
+          tensor, i, sin ((double) (seed + 7 * row + 3 * (i % columns))) * (row % 2 == 0 ? 1e3 : 1e-2));
+    }
+  return graft_info_new_for_tensor (tensor);
+}
+
+/* Returns: (transfer full) (nullable): the output, if the model runs */
+static GraftTensor *
+run (GraftSession *session, const GraftModel *model, const gint64 sizes[4], gint64 first_row)
+{
+  g_autoptr (GHashTable) feeds = graft_feeds_new ();
+  g_autoptr (GraftRun) result = NULL;
+
+  g_hash_table_insert (feeds, g_strdup ("v0"), make_matrix (sizes[0], sizes[1], first_row, 1));
+  g_hash_table_insert (feeds, g_strdup ("v1"), make_matrix (sizes[2], sizes[3], first_row, 2));
+  result = graft_session_run (session, &(GraftRunRequest){ feeds }, NULL, NULL);
+  if (result == NULL || !graft_run_check (result, NULL, NULL))
+    return NULL;
+  return graft_tensor_ref (graft_run_get (result, test_value (model, "y"))->tensor);
+}
+
+/* Not the rule that the proof uses. */
+static gboolean
+holds (const GraftTensor *got, gint64 offset, const GraftTensor *want)
+{
+  double largest = 0;
+
+  for (gint64 i = 0; i < want->count; i++)
+    largest = fmax (largest, fabs (graft_tensor_get_double (want, i)));
+  for (gint64 i = 0; i < want->count; i++)
+    {
+      double a = graft_tensor_get_double (got, offset + i), b = graft_tensor_get_double (want, i);
+
+      if (a != b && !(isnan (a) && isnan (b)) && !(fabs (a - b) <= 1e-3 * largest))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+assert_same_everywhere (const char *text, const GraftModel *before, const GraftModel *after)
+{
+  g_autoptr (GraftSession) old = graft_session_new (before, 1), new = graft_session_new (after, 1);
+
+  for (int code = 0; code < N_SIZES * N_SIZES * N_SIZES * N_SIZES; code++)
+    {
+      const gint64 sizes[] = { code % 4, code / 4 % 4, code / 16 % 4, code / 64 };
+      g_autoptr (GraftTensor) want = run (old, before, sizes, 0);
+      g_autoptr (GraftTensor) got = want != NULL ? run (new, after, sizes, 0) : NULL;
+
+      if (want != NULL
+          && (got == NULL || got->rank != 2 || memcmp (got->shape, want->shape, 2 * sizeof (gint64)) != 0
+              || !holds (got, 0, want)))
+        g_error ("wrong at [%d, %d] and [%d, %d]: %s", code % 4, code / 4 % 4, code / 16 % 4, code / 64,
+                 text);
+    }
+}
+
+typedef struct
+{
+  const char *path;
+  const GraftTransform *transform;
+  const char *words;
+} SameCase;
+
+static const SameCase same_cases[] = {
+  { "/verdicts/simplify", &graft_simplify, "" },
+  { "/verdicts/raise-opset", &graft_set_opset, "21" },
+};
+
+static void
+test_same_outputs (gconstpointer data)
+{
+  static const char *const shapes[] = { "n,n", "n,m", "m,n" };
+  const SameCase *c = data;
+  guint n_graphs = g_test_slow () ? 50 * N_GRAPHS : N_GRAPHS, n_accepted = 0;
+
+  for (guint32 seed = 0; seed < n_graphs; seed++)
+    {
+      g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+      g_autofree char *text = compose (random, shapes[seed % 2], shapes[seed % 3]);
+      g_autoptr (GraftModel) before = test_model (text);
+      g_autoptr (GError) error = NULL;
+      g_autoptr (GraftModel) after = test_transform (c->transform, c->words, before, &error);
+
+      if (after != NULL)
+        assert_same_everywhere (text, before, after);
+      else
+        g_test_message ("%s: %s", text, error->message);
+      n_accepted += after != NULL;
+    }
+  g_assert_cmpuint (n_accepted, >, n_graphs * 9 / 10);
+}
+
+static void
+assert_samples_stay_apart (const char *text, const GraftModel *before, const GraftModel *after)
+{
+  g_autoptr (GraftSession) old = graft_session_new (before, 1), new = graft_session_new (after, 1);
+  g_autoptr (GraftTensor) got = run (new, after, (gint64[]){ 4, 3, 4, 3 }, 0);
+
+  if (got == NULL)
+    g_error ("does not run: %s", text);
+  for (gint64 row = 0; row < 4; row++)
+    {
+      g_autoptr (GraftTensor) want = run (old, before, (gint64[]){ 1, 3, 1, 3 }, row);
+      gboolean is_shared = got->count == want->count,
+               is_first = got->shape[0] == 4 * want->shape[0] || got->rank > 2;
+
+      if ((is_shared && !holds (got, 0, want))
+          || (!is_shared && is_first && !holds (got, row * want->count, want)))
+        g_error ("sample %d is wrong: %s", (int) row, text);
+    }
+}
+
+static void
+test_batch (void)
+{
+  guint n_graphs = g_test_slow () ? 50 * N_GRAPHS : 2 * N_GRAPHS, n_accepted = 0;
+
+  for (guint32 seed = 0; seed < n_graphs; seed++)
+    {
+      g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+      const char *shape = seed % 2 == 0 ? "n,3" : "1,3";
+      g_autofree char *text = compose (random, shape, shape);
+      g_autoptr (GraftModel) before = test_model (text);
+      g_autoptr (GraftModel) after = test_transform (&graft_dynamic_batch, "", before, NULL);
+
+      if (after != NULL)
+        assert_samples_stay_apart (text, before, after);
+      n_accepted += after != NULL;
+    }
+  g_assert_cmpuint (n_accepted, >, n_graphs / 4);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  TEST_ADD_CASES (same_cases, test_same_outputs);
+  g_test_add_func ("/verdicts/batch", test_batch);
+  return g_test_run ();
+}
