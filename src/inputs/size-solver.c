@@ -127,7 +127,7 @@ void
 graft_size_solver_refill (GraftSizeSolver *solver, guint share)
 {
   solver->tries_left =
-      CLAMP (NODE_BUDGET / graft_model_node_id_limit (solver->model), MIN_TRIES, MAX_TRIES) / share;
+      CLAMP (NODE_BUDGET / (graft_model_node_id_limit (solver->model) + 1), MIN_TRIES, MAX_TRIES) / share;
 }
 
 /* Gives data to the inputs that steer sizes and branches. Returns: whether any changed */

@@ -31,7 +31,8 @@ absorb_addition (GraftEpilogue *epilogue, const GraftTensor *other, const GraftT
     return FALSE;
   if (other->rank == result->rank && memcmp (other->shape, result->shape, other->rank * sizeof (gint64)) == 0)
     epilogue->addend = other->data;
-  else if (takes_column_bias && epilogue->column_bias == NULL && other->count == other->shape[other->rank - 1]
+  else if (takes_column_bias && epilogue->column_bias == NULL && other->count > 0
+           && other->count == other->shape[other->rank - 1]
            && other->count == result->shape[result->rank - 1])
     epilogue->column_bias = other->data;
   else
