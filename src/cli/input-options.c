@@ -26,21 +26,41 @@ graft_input_options_give_data (const GraftInputOptions *options)
   return options->path != NULL || options->files != NULL || options->fills != NULL;
 }
 
+/* @word: (nullable): leaves @choice alone. @names: apart by commas, for the choices from @first on */
+static gboolean
+read_choice (const char *option, const char *word, const char *names, int first, int *choice, GError **error)
+{
+  g_auto (GStrv) list = g_strsplit (names, ", ", -1);
+
+  for (int i = 0; word != NULL && list[i] != NULL; i++)
+    if (g_ascii_strcasecmp (word, list[i]) == 0)
+      {
+        *choice = first + i;
+        return TRUE;
+      }
+  return word == NULL
+         || graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("%s takes one of %s, not “%s”"), option, names, word);
+}
+
 static gboolean
 read_image_options (const GraftInputOptions *options, GraftImageOptions *image, GError **error)
 {
+  int channels = GRAFT_CHANNELS_DETECT, resizer = GRAFT_RESIZER_USUAL;
+  int fit = options->image_crop ? GRAFT_FIT_CROP : GRAFT_FIT_STRETCH;
+
+  if (options->image_crop && options->image_fit != NULL)
+    return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("Give --image-crop or --image-fit, not both"));
+  if (!read_choice ("--image-layout", options->image_layout, "nchw, nhwc", GRAFT_CHANNELS_FIRST, &channels,
+                    error)
+      || !read_choice ("--image-fit", options->image_fit, "stretch, crop, imagenet, letterbox",
+                       GRAFT_FIT_STRETCH, &fit, error)
+      || !read_choice ("--image-resize", options->image_resize, "pillow, pillow-bicubic, opencv",
+                       GRAFT_RESIZER_PILLOW, &resizer, error))
+    return FALSE;
   image->bgr = options->image_bgr;
-  image->crop = options->image_crop;
-  if (options->image_layout != NULL)
-    {
-      if (g_ascii_strcasecmp (options->image_layout, "nchw") == 0)
-        image->channels = GRAFT_CHANNELS_FIRST;
-      else if (g_ascii_strcasecmp (options->image_layout, "nhwc") == 0)
-        image->channels = GRAFT_CHANNELS_LAST;
-      else
-        return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("--image-layout takes nchw or nhwc, not “%s”"),
-                           options->image_layout);
-    }
+  image->channels = channels;
+  image->fit = fit;
+  image->resizer = resizer;
   return (options->image_scale == NULL || graft_parse_factors (options->image_scale, 1, &image->scale, error))
          && (options->image_mean == NULL || graft_parse_factors (options->image_mean, 3, image->mean, error))
          && (options->image_std == NULL

@@ -21,9 +21,10 @@ typedef struct
 /* The rows of a GOptionEntry array that fill @options, a GraftInputOptions. */
 #define GRAFT_INPUT_OPTIONS(options)                                                                         \
   GRAFT_INPUT_OPTION ("inputs", FILENAME, (options).path,                                                    \
-                      N_ ("Read inputs from an .npz file or a folder of input_N.pb"), N_ ("PATH")),          \
+                      N_ ("Read inputs from an .npz or .safetensors file or a folder of input_N.pb"),        \
+                      N_ ("PATH")),                                                                          \
       GRAFT_INPUT_OPTION ("input", FILENAME_ARRAY, (options).files,                                          \
-                          N_ ("Read one input from an .npy, .npz or .pb file or an image"),                  \
+                          N_ ("Read one input from an image, or an .npy, .pb or raw .bin file"),             \
                           N_ ("NAME=FILE")),                                                                 \
       GRAFT_INPUT_OPTION ("fill", FILENAME_ARRAY, (options).fills,                                           \
                           N_ ("Fill one input with a number, or list its elements"), N_ ("NAME=NUMBERS")),   \
@@ -33,10 +34,16 @@ typedef struct
       GRAFT_INPUT_OPTION ("image-layout", FILENAME, (options).image_layout,                                  \
                           N_ ("Where an image’s channels go (default: detected)"), "nchw|nhwc"),             \
       GRAFT_INPUT_OPTION ("image-bgr", NONE, (options).image_bgr, N_ ("Put blue first"), NULL),              \
-      GRAFT_INPUT_OPTION ("image-crop", NONE, (options).image_crop,                                          \
-                          N_ ("Crop an image instead of stretching it"), NULL),                              \
+      GRAFT_INPUT_OPTION ("image-fit", FILENAME, (options).image_fit,                                        \
+                          N_ ("stretch (the default), crop, imagenet or letterbox"), N_ ("FIT")),            \
+      GRAFT_INPUT_OPTION ("image-crop", NONE, (options).image_crop, N_ ("Short for --image-fit crop"),       \
+                          NULL),                                                                             \
+      GRAFT_INPUT_OPTION ("image-resize", FILENAME, (options).image_resize,                                  \
+                          N_ ("pillow, pillow-bicubic or opencv (default: opencv for a letterbox)"),         \
+                          N_ ("METHOD")),                                                                    \
       GRAFT_INPUT_OPTION ("image-scale", FILENAME, (options).image_scale,                                    \
-                          N_ ("Multiply pixels by this (default 1/255, or 1 for integers)"), "X"),           \
+                          N_ ("Multiply pixels by this (default: white becomes 1, or 1 for integers)"),      \
+                          "X"),                                                                              \
       GRAFT_INPUT_OPTION ("image-mean", FILENAME, (options).image_mean, N_ ("Then subtract this"),           \
                           "X[,X,X]"),                                                                        \
       GRAFT_INPUT_OPTION ("image-std", FILENAME, (options).image_std, N_ ("Then divide by this"), "X[,X,X]")

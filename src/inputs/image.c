@@ -1,14 +1,17 @@
 #include "inputs/image.h"
 
+#include "base/file/input-file.h"
 #include "tensor/convert.h"
+#include "tensor/image/pixels.h"
 #include "tensor/literal.h"
 #include "tensor/stats.h"
 
-#include <gdk-pixbuf/gdk-pixbuf.h>
 #include <math.h>
 #include <string.h>
 
 #define MAX_SIDE 16384
+#define IMAGENET_SHARE 0.875
+#define BAR_GREY (114 / 255.0)
 
 /* Which axis is which; -1 for channels that have none. */
 typedef struct
@@ -79,108 +82,185 @@ graft_parse_factors (const char *text, guint count, double *factors, GError **er
                         text);
 }
 
-static GdkPixbuf *
-resize (GdkPixbuf *picture, int width, int height, gboolean crop)
+/* Fitting */
+
+static GraftImageResizer
+get_resizer (const GraftImageOptions *options)
 {
-  int own_width = gdk_pixbuf_get_width (picture), own_height = gdk_pixbuf_get_height (picture);
-  g_autoptr (GdkPixbuf) middle = NULL;
-
-  if (crop)
-    {
-      double zoom = MAX ((double) width / own_width, (double) height / own_height);
-      int kept_width = CLAMP ((int) lround (width / zoom), 1, own_width);
-      int kept_height = CLAMP ((int) lround (height / zoom), 1, own_height);
-
-      middle = gdk_pixbuf_new_subpixbuf (picture, (own_width - kept_width) / 2,
-                                         (own_height - kept_height) / 2, kept_width, kept_height);
-    }
-  return gdk_pixbuf_scale_simple (crop ? middle : picture, width, height, GDK_INTERP_BILINEAR);
+  if (options->resizer != GRAFT_RESIZER_USUAL)
+    return options->resizer;
+  return options->fit == GRAFT_FIT_LETTERBOX ? GRAFT_RESIZER_OPENCV : GRAFT_RESIZER_PILLOW;
 }
 
-static double
-read_channel (const guint8 *pixel, gboolean has_alpha, gint64 channel, gint64 n_channels, gboolean bgr)
+static const struct
 {
-  if (n_channels == 1)
-    return round (0.299 * pixel[0] + 0.587 * pixel[1] + 0.114 * pixel[2]);
-  if (channel == 3)
-    return has_alpha ? pixel[3] : 255;
-  return pixel[bgr ? 2 - channel : channel];
-}
+  GraftResampling method;
+  const char *name;
+} resizers[] = {
+  [GRAFT_RESIZER_PILLOW] = { GRAFT_RESAMPLE_PILLOW, N_ ("Pillow’s bilinear") },
+  [GRAFT_RESIZER_PILLOW_BICUBIC] = { GRAFT_RESAMPLE_PILLOW_BICUBIC, N_ ("Pillow’s bicubic") },
+  [GRAFT_RESIZER_OPENCV] = { GRAFT_RESAMPLE_OPENCV, N_ ("OpenCV’s linear") },
+};
 
+/* Turns @size, the wanted height and width, into those that the whole of @image is resized to. */
 static void
-fill_tensor (GraftTensor *tensor, const Axes *axes, GdkPixbuf *picture, const GraftImageOptions *options)
+find_resized_size (const GraftTensor *image, GraftImageFit fit, gint64 *size)
 {
-  gboolean is_float = graft_dtype_is_float (tensor->dtype), has_alpha = gdk_pixbuf_get_has_alpha (picture);
-  double scale = options->scale != 0 ? options->scale : is_float ? 1 / 255.0 : 1;
-  gint64 height = tensor->shape[axes->height], width = tensor->shape[axes->width];
-  gint64 n_channels = axes->channels >= 0 ? tensor->shape[axes->channels] : 1;
-  gint64 size = height * width * n_channels;
-  const guint8 *pixels = gdk_pixbuf_read_pixels (picture);
-  gint64 row_stride = gdk_pixbuf_get_rowstride (picture);
+  const gint64 *own = image->shape;
+  double zoom = MIN ((double) size[0] / (double) own[0], (double) size[1] / (double) own[1]);
+  int tight;
 
-  for (gint64 i = 0; i < MIN (size, tensor->count); i++)
+  for (int axis = 0; axis < 2; axis++)
+    if (fit == GRAFT_FIT_LETTERBOX)
+      size[axis] = MAX ((gint64) rint ((double) own[axis] * zoom), 1);
+    else if (fit == GRAFT_FIT_IMAGENET)
+      size[axis] = (gint64) ((double) size[axis] / IMAGENET_SHARE);
+  if (fit != GRAFT_FIT_CROP && fit != GRAFT_FIT_IMAGENET)
+    return;
+  tight = size[0] * own[1] >= size[1] * own[0] ? 0 : 1;
+  size[1 - tight] = size[tight] * own[1 - tight] / own[tight];
+}
+
+/* Of an odd excess, a crop cuts the even share first, and the first bar is the thinner. */
+static gint64
+find_start (gint64 own, gint64 wanted)
+{
+  return own >= wanted ? (gint64) rint ((double) (own - wanted) / 2) : -((wanted - own) / 2);
+}
+
+static GraftTensor *
+centre (const GraftTensor *image, gint64 height, gint64 width, GError **error)
+{
+  gint64 top = find_start (image->shape[0], height), left = find_start (image->shape[1], width);
+  gint64 n_channels = image->shape[2];
+  double grey = BAR_GREY * graft_image_get_white (image->dtype);
+  GraftTensor *result = graft_tensor_new (image->dtype, 3, (gint64[]){ height, width, n_channels }, error);
+
+  for (gint64 i = 0; result != NULL && i < result->count; i++)
+    graft_tensor_set_double (result, i, graft_dtype_is_integer (image->dtype) ? round (grey) : grey);
+  for (gint64 y = MAX (-top, 0); result != NULL && y < MIN (height, image->shape[0] - top); y++)
+    graft_tensor_copy_elements (result, (y * width + MAX (-left, 0)) * n_channels, image,
+                                ((y + top) * image->shape[1] + MAX (left, 0)) * n_channels,
+                                MIN (width, image->shape[1]) * n_channels);
+  return result;
+}
+
+static GraftTensor *
+fit_image (const GraftTensor *stored, gint64 height, gint64 width, int n_channels,
+           const GraftImageOptions *options, GError **error)
+{
+  g_autoptr (GraftTensor) coloured = NULL, resized = NULL;
+  gint64 size[] = { height, width };
+
+  if (height < 1 || height > MAX_SIDE || width < 1 || width > MAX_SIDE)
     {
-      gboolean interleaved = axes->channels > axes->width;
-      gint64 channel = interleaved ? i % n_channels : i / (height * width);
-      gint64 place = interleaved ? i / n_channels : i % (height * width);
-      const guint8 *pixel = pixels + place / width * row_stride + place % width * (3 + has_alpha);
-      double value = read_channel (pixel, has_alpha, channel, n_channels, options->bgr) * scale;
+      graft_fail (error, GRAFT_ERROR_LIMIT, _ ("An image must be 1 to %d pixels high and wide"), MAX_SIDE);
+      return NULL;
+    }
+  find_resized_size (stored, options->fit, size);
+  coloured = graft_image_convert_channels (stored, n_channels, options->bgr, error);
+  if (coloured != NULL)
+    resized =
+        graft_image_resample (coloured, size[0], size[1], resizers[get_resizer (options)].method, error);
+  if (resized == NULL || (size[0] == height && size[1] == width))
+    return g_steal_pointer (&resized);
+  return centre (resized, height, width, error);
+}
+
+/* Scaling */
+
+static gboolean
+fail_range (const GraftTensor *tensor, const GraftTensor *image, double value, GError **error)
+{
+  const char *advice = _ ("Change the scale, the mean or the deviation.");
+
+  if (image->dtype == GRAFT_DTYPE_UINT16)
+    advice = _ ("The image has 16 bits; a scale of 1/257 makes them 8.");
+  else if (tensor->dtype == GRAFT_DTYPE_INT8)
+    advice = _ ("A mean of 128 moves 8-bit pixels into that range.");
+  return graft_fail (error, GRAFT_ERROR_TYPE, _ ("A pixel comes to %g, which the input’s %s cannot hold. %s"),
+                     value, graft_dtype_name (tensor->dtype), advice);
+}
+
+static gboolean
+fill_tensor (GraftTensor *tensor, const Axes *axes, const GraftTensor *image,
+             const GraftImageOptions *options, GError **error)
+{
+  gboolean is_float = graft_dtype_is_float (tensor->dtype), interleaved = axes->channels > axes->width;
+  double scale = options->scale != 0 ? options->scale
+                 : is_float          ? 1 / graft_image_get_white (image->dtype)
+                                     : 1;
+  gint64 n_channels = image->shape[2], n_pixels = image->count / n_channels;
+
+  for (gint64 i = 0; i < MIN (image->count, tensor->count); i++)
+    {
+      gint64 channel = i % n_channels, place = interleaved ? i : channel * n_pixels + i / n_channels;
+      double value = graft_tensor_get_double (image, i) * scale, held;
 
       if (channel < 3)
         value = (value - options->mean[channel]) / options->deviation[channel];
-      graft_tensor_set_double (tensor, i, is_float ? value : round (value));
+      value = is_float ? value : round (value);
+      graft_tensor_set_double (tensor, place, value);
+      held = graft_tensor_get_double (tensor, place);
+      if (is_float ? isfinite (value) && !isfinite (held) : held != value)
+        return fail_range (tensor, image, value, error);
     }
-  for (gint64 start = size; start < tensor->count; start += size)
-    graft_tensor_copy_elements (tensor, start, tensor, 0, size);
+  for (gint64 start = image->count; start < tensor->count; start += image->count)
+    graft_tensor_copy_elements (tensor, start, tensor, 0, image->count);
+  return TRUE;
 }
 
 static char *
-summarize (const GraftTensor *tensor, const Axes *axes, gboolean bgr)
+describe_stored (const GraftTensor *stored)
+{
+  /* Translators: an image's width, height and depth */
+  return g_strdup_printf (_ ("%d × %d, %u bits"), (int) stored->shape[1], (int) stored->shape[0],
+                          graft_dtype_bits (stored->dtype));
+}
+
+static char *
+summarize (const GraftTensor *tensor, const Axes *axes, const GraftTensor *stored,
+           const GraftImageOptions *options)
 {
   GraftStats stats = graft_tensor_get_stats (tensor);
+  gint64 height = tensor->shape[axes->height], width = tensor->shape[axes->width];
   gboolean grey = axes->channels < 0 || tensor->shape[axes->channels] == 1;
-  const char *colours = bgr ? "BGR" : "RGB";
+  const char *colours = options->bgr ? "BGR" : "RGB";
+  g_autofree char *original = describe_stored (stored);
+  GString *text = g_string_new (NULL);
 
   /* Translators: the order of axes, the colours, the width and height, and the range of the numbers. */
-  return g_strdup_printf (_ ("%s, %s, %d × %d, from %.3g to %.3g"),
-                          axes->channels > axes->width ? "NHWC" : "NCHW", grey ? _ ("grey") : colours,
-                          (int) tensor->shape[axes->width], (int) tensor->shape[axes->height], stats.min,
-                          stats.max);
+  g_string_printf (text, _ ("%s, %s, %d × %d, from %.3g to %.3g"),
+                   axes->channels > axes->width ? "NHWC" : "NCHW", grey ? _ ("grey") : colours, (int) width,
+                   (int) height, stats.min, stats.max);
+  if (height != stored->shape[0] || width != stored->shape[1] || options->fit == GRAFT_FIT_IMAGENET)
+    /* Translators: such as "640 × 480, 8 bits", then such as "Pillow’s bilinear" */
+    g_string_append_printf (text, _ (" (the file has %s, and was resized by %s method)"), original,
+                            _ (resizers[get_resizer (options)].name));
+  else if (stored->dtype != GRAFT_DTYPE_UINT8)
+    g_string_append_printf (text, _ (" (the file has %s)"), original);
+  return g_string_free (text, FALSE);
 }
 
-/* gdk-pixbuf tells formats apart through the MIME database, which a bare container lacks. */
-static GdkPixbuf *
-read_by_extension (const char *path)
+/* Loading */
+
+static GraftTensor *
+read_image (const char *path, GError **error)
 {
-  const char *dot = strrchr (path, '.');
-  g_autofree char *extension = g_ascii_strdown (dot != NULL ? dot + 1 : "", -1), *bytes = NULL;
-  g_autoptr (GdkPixbufLoader) loader =
-      gdk_pixbuf_loader_new_with_type (g_str_equal (extension, "jpg") ? "jpeg" : extension, NULL);
-  gboolean written;
-  gsize size;
+  g_autoptr (GraftInputFile) file = graft_input_file_open (path, error);
+  g_autoptr (GraftTensor) encoded =
+      file != NULL ? graft_tensor_new (GRAFT_DTYPE_UINT8, 1, (gint64[]){ (gint64) file->size }, error) : NULL;
+  g_autoptr (GBytes) bytes = NULL;
+  g_autofree char *name = g_filename_display_name (path);
+  GraftTensor *image;
 
-  if (loader == NULL)
+  if (encoded == NULL || !graft_input_file_read (file, 0, file->size, encoded->data, error))
     return NULL;
-  written = g_file_get_contents (path, &bytes, &size, NULL)
-            && gdk_pixbuf_loader_write (loader, (guchar *) bytes, size, NULL);
-  if (!gdk_pixbuf_loader_close (loader, NULL) || !written || gdk_pixbuf_loader_get_pixbuf (loader) == NULL)
-    return NULL;
-  return g_object_ref (gdk_pixbuf_loader_get_pixbuf (loader));
-}
-
-static GdkPixbuf *
-read_upright (const char *path, GError **error)
-{
-  g_autoptr (GError) reason = NULL;
-  g_autoptr (GdkPixbuf) stored = gdk_pixbuf_new_from_file (path, &reason);
-
-  if (g_error_matches (reason, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE))
-    stored = read_by_extension (path);
-  if (stored != NULL)
-    return gdk_pixbuf_apply_embedded_orientation (stored);
-  graft_fail (error, GRAFT_ERROR_FORMAT, _ ("“%s” is not an .npy, .npz or .pb file, or a readable image: %s"),
-              path, reason->message);
-  return NULL;
+  bytes = g_bytes_new_static (encoded->data, file->size);
+  image = graft_image_decode (bytes, TRUE, error);
+  if (image == NULL)
+    g_prefix_error (error, _ ("Cannot read “%s” as an image. "), name);
+  return image;
 }
 
 static gboolean
@@ -201,30 +281,61 @@ GraftTensor *
 graft_image_load (const char *path, const GraftInfo *type, const GraftImageOptions *options, char **summary,
                   GError **error)
 {
-  g_autoptr (GdkPixbuf) picture = read_upright (path, error);
-  g_autoptr (GdkPixbuf) resized = NULL;
-  gint64 shape[GRAFT_MAX_RANK], height, width;
-  GraftTensor *tensor;
+  g_autoptr (GraftTensor) stored = read_image (path, error), fitted = NULL, tensor = NULL;
+  gint64 shape[GRAFT_MAX_RANK];
   Axes axes = { 0 };
 
-  if (picture == NULL || !check_request (type, options, &axes, error))
+  if (stored == NULL || !check_request (type, options, &axes, error))
     return NULL;
   for (int axis = 0; axis < type->rank; axis++)
     shape[axis] = size_or (type->dims[axis], axis == axes.channels ? 3 : 1);
-  height = shape[axes.height] = size_or (type->dims[axes.height], gdk_pixbuf_get_height (picture));
-  width = shape[axes.width] = size_or (type->dims[axes.width], gdk_pixbuf_get_width (picture));
-  if (height > 0 && height <= MAX_SIDE && width > 0 && width <= MAX_SIDE)
-    resized = resize (picture, (int) width, (int) height, options->crop);
-  if (resized == NULL)
-    {
-      graft_fail (error, GRAFT_ERROR_LIMIT, _ ("An image must be 1 to %d pixels high and wide"), MAX_SIDE);
-      return NULL;
-    }
-
-  tensor = graft_tensor_new (type->dtype, type->rank, shape, error);
-  if (tensor == NULL)
+  shape[axes.height] = size_or (type->dims[axes.height], stored->shape[0]);
+  shape[axes.width] = size_or (type->dims[axes.width], stored->shape[1]);
+  fitted = fit_image (stored, shape[axes.height], shape[axes.width],
+                      axes.channels >= 0 ? (int) shape[axes.channels] : 1, options, error);
+  if (fitted == NULL || (tensor = graft_tensor_new (type->dtype, type->rank, shape, error)) == NULL
+      || !fill_tensor (tensor, &axes, fitted, options, error))
     return NULL;
-  fill_tensor (tensor, &axes, resized, options);
-  *summary = summarize (tensor, &axes, options->bgr);
-  return tensor;
+  *summary = summarize (tensor, &axes, stored, options);
+  return g_steal_pointer (&tensor);
+}
+
+/* A depth map or a scan uses little of its range, so deeper images are shown from their least to their most.
+ */
+static GraftTensor *
+make_visible (const GraftTensor *image, GError **error)
+{
+  GraftStats stats = graft_tensor_get_stats (image);
+  GraftTensor *shown;
+
+  if (image->dtype == GRAFT_DTYPE_UINT8)
+    return graft_tensor_ref (image);
+  shown = graft_tensor_new (GRAFT_DTYPE_UINT8, 3, image->shape, error);
+  for (gint64 i = 0; shown != NULL && i < image->count; i++)
+    graft_tensor_set_double (
+        shown, i,
+        fmin (fmax (255 * (graft_tensor_get_double (image, i) - stats.min) / (stats.max - stats.min), 0),
+              255));
+  return shown;
+}
+
+GraftTensor *
+graft_image_load_thumbnail (const char *path, const GraftInfo *type, const GraftImageOptions *options,
+                            int side, char **summary, GError **error)
+{
+  const GraftImageOptions smooth = { .fit = options->fit, .resizer = GRAFT_RESIZER_PILLOW };
+  g_autoptr (GraftTensor) stored = read_image (path, error), coloured = NULL, visible = NULL;
+  gint64 height, width, longest;
+  Axes axes = { 0 };
+
+  if (stored == NULL || !check_request (type, options, &axes, error)
+      || (coloured = graft_image_convert_channels (stored, 3, FALSE, error)) == NULL
+      || (visible = make_visible (coloured, error)) == NULL)
+    return NULL;
+  height = CLAMP (size_or (type->dims[axes.height], stored->shape[0]), 1, MAX_SIDE);
+  width = CLAMP (size_or (type->dims[axes.width], stored->shape[1]), 1, MAX_SIDE);
+  longest = MAX (height, width);
+  *summary = describe_stored (stored);
+  return fit_image (visible, MAX (height * side / longest, 1), MAX (width * side / longest, 1), 3, &smooth,
+                    error);
 }

@@ -10,13 +10,31 @@ typedef enum
   GRAFT_CHANNELS_LAST,  /* NHWC */
 } GraftChannelPlace;
 
-/* An element is (pixel * scale - mean) / deviation, where a pixel is 0 to 255. */
+/* How an image comes to the input's height and width. */
+typedef enum
+{
+  GRAFT_FIT_STRETCH,
+  GRAFT_FIT_CROP,      /* torchvision's Resize to the shorter side, then CenterCrop */
+  GRAFT_FIT_IMAGENET,  /* the same, keeping 224 of 256 pixels */
+  GRAFT_FIT_LETTERBOX, /* whole, between grey bars, as Ultralytics does */
+} GraftImageFit;
+
+typedef enum
+{
+  GRAFT_RESIZER_USUAL, /* OpenCV for a letterbox, and otherwise Pillow */
+  GRAFT_RESIZER_PILLOW,
+  GRAFT_RESIZER_PILLOW_BICUBIC,
+  GRAFT_RESIZER_OPENCV,
+} GraftImageResizer;
+
+/* An element is (pixel * scale - mean) / deviation, where a pixel is as the file stores it. */
 typedef struct
 {
   GraftChannelPlace channels;
   gboolean bgr;
-  gboolean crop;                /* keeps the proportions and cuts off the edges, instead of stretching */
-  double scale;                 /* 0 gives 1/255 for floats and 1 for integers */
+  GraftImageFit fit;
+  GraftImageResizer resizer;
+  double scale;                 /* 0 takes white to 1 for floats, and is 1 for integers */
   double mean[3], deviation[3]; /* in the order of the tensor's channels */
 } GraftImageOptions;
 
@@ -37,3 +55,13 @@ gboolean graft_parse_factors (const char *text, guint count, double *factors, GE
  */
 GraftTensor *graft_image_load (const char *path, const GraftInfo *type, const GraftImageOptions *options,
                                char **summary, GError **error);
+
+/**
+ * The part of the picture that an input of @type gets, in its proportions and at most @side pixels a side.
+ *
+ * @summary: (out) (transfer full): the file's size and depth
+ * Returns: (transfer full): uint8 [height, width, 3]
+ */
+GraftTensor *graft_image_load_thumbnail (const char *path, const GraftInfo *type,
+                                         const GraftImageOptions *options, int side, char **summary,
+                                         GError **error);

@@ -2,11 +2,11 @@
 
 #include "inputs/sample.h"
 #include "inputs/value-files.h"
-#include "model/io.h"
 #include "run/feeds.h"
 #include "run/session.h"
 #include "tensor/literal.h"
-#include "tensor/numpy/npy.h"
+
+#define MOST_LISTED 5
 
 typedef struct
 {
@@ -14,6 +14,7 @@ typedef struct
   const GraftModel *model;
   GHashTable *feeds;
   GPtrArray *notices;
+  GPtrArray *strangers; /* the names in the set that are no input */
 } Loader;
 
 static void
@@ -90,8 +91,7 @@ graft_inputs_check_target (const GraftInputs *inputs, const char *target, GError
 gboolean
 graft_path_is_image (const char *path)
 {
-  return !graft_path_has_extension (path, "npy") && !graft_path_has_extension (path, "npz")
-         && !graft_path_has_extension (path, "pb");
+  return graft_path_get_value_kind (path) == GRAFT_FILE_OTHER;
 }
 
 GPtrArray *
@@ -139,7 +139,6 @@ load_set (const Loader *loader, GError **error)
   g_autoptr (GHashTable) set =
       graft_values_read (loader->inputs->path, loader->model, GRAFT_ROLE_INPUT, error);
   g_autoptr (GList) names = NULL;
-  guint n_used = 0;
 
   if (set == NULL)
     return FALSE;
@@ -150,19 +149,38 @@ load_set (const Loader *loader, GError **error)
 
       /* Feeding a dump's inner values would pass them off as results. */
       if (value == NULL || graft_value_find_entry (value, GRAFT_ROLE_INPUT) == NULL)
-        continue;
-      n_used++;
-      if (!g_hash_table_contains (loader->inputs->sources, value->name)
-          && !feed (loader, value, g_hash_table_lookup (set, value->name), error))
+        g_ptr_array_add (loader->strangers, g_strdup (name->data));
+      else if (!g_hash_table_contains (loader->inputs->sources, value->name)
+               && !feed (loader, value, g_hash_table_lookup (set, value->name), error))
         return FALSE;
     }
-  if (n_used == 0 && names != NULL)
+  if (names != NULL && loader->strangers->len == g_hash_table_size (set))
     return graft_fail (error, GRAFT_ERROR_NOT_FOUND,
                        _ ("No name in “%s” is an input of the model; the first is “%s”"),
                        loader->inputs->path, (const char *) names->data);
-  if (n_used < g_hash_table_size (set))
-    add_notice (loader, g_strdup_printf (_ ("Arrays in “%s” that name no input were left out: %u."),
-                                         loader->inputs->path, g_hash_table_size (set) - n_used));
+  return TRUE;
+}
+
+/* A key that matches nothing beside an input that has nothing is most likely a slip of the name. */
+static gboolean
+report_strangers (const Loader *loader, const GPtrArray *made_up, GError **error)
+{
+  const GPtrArray *strangers = loader->strangers;
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  if (strangers->len == 0)
+    return TRUE;
+  for (guint i = 0; i < MIN (strangers->len, MOST_LISTED); i++)
+    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", (const char *) strangers->pdata[i]);
+  g_string_append (names, strangers->len > MOST_LISTED ? ", …" : "");
+  if (made_up->len > 0)
+    return graft_fail (
+        error, GRAFT_ERROR_NOT_FOUND,
+        _ ("“%s” has nothing for the input “%s”, but has names that match no input: %s. Rename the "
+           "array, or give that input by itself."),
+        loader->inputs->path, (const char *) made_up->pdata[0], names->str);
+  add_notice (loader, g_strdup_printf (_ ("Arrays in “%s” that name no input were left out: %s."),
+                                       loader->inputs->path, names->str));
   return TRUE;
 }
 
@@ -182,33 +200,40 @@ read_from_archive (const Loader *loader, const GraftValue *value, const char *pa
   return NULL;
 }
 
-static GraftTensor *
-read_image (const Loader *loader, const GraftValue *value, const GraftSource *source, GError **error)
+static GraftInfo *
+read_image (const Loader *loader, const GraftValue *value, const GraftInfo *type, const GraftSource *source,
+            GError **error)
 {
-  g_autoptr (GraftShapes) shapes =
-      graft_infer (loader->model, &(GraftInferOptions){ NULL, loader->inputs->symbols }, NULL, NULL);
   g_autofree char *summary = NULL;
-  GraftTensor *tensor =
-      graft_image_load (source->text, graft_shapes_get (shapes, value), &source->image, &summary, error);
+  g_autoptr (GraftTensor) tensor = graft_image_load (source->text, type, &source->image, &summary, error);
 
-  if (tensor != NULL)
-    add_notice (loader, g_strdup_printf (_ ("The image for “%s” was read as %s."), value->name, summary));
-  return tensor;
+  if (tensor == NULL)
+    return NULL;
+  add_notice (loader, g_strdup_printf (_ ("The image for “%s” was read as %s."), value->name, summary));
+  return graft_info_new_for_tensor (tensor);
 }
 
 static GraftInfo *
 read_file (const Loader *loader, const GraftValue *value, const GraftSource *source, GError **error)
 {
-  GraftKind kind = graft_feed_get_declared_type (value)->kind;
-  g_autoptr (GraftTensor) tensor = NULL;
+  GraftValueFileKind kind = graft_path_get_value_kind (source->text);
+  g_autoptr (GraftShapes) shapes = NULL;
+  g_autofree char *text = NULL;
+  GraftInfo *data;
 
-  if (graft_path_has_extension (source->text, "npz"))
+  if (kind == GRAFT_FILE_SET)
     return read_from_archive (loader, value, source->text, error);
-  if (graft_path_has_extension (source->text, "pb"))
-    return graft_pb_read (source->text, kind != GRAFT_KIND_UNKNOWN ? kind : GRAFT_KIND_TENSOR, NULL, error);
-  tensor = graft_path_is_image (source->text) ? read_image (loader, value, source, error)
-                                              : graft_npy_read (source->text, error);
-  return tensor != NULL ? graft_info_new_for_tensor (tensor) : NULL;
+  if (kind != GRAFT_FILE_OTHER && kind != GRAFT_FILE_RAW)
+    return graft_value_file_read (source->text, graft_feed_get_declared_type (value), error);
+
+  shapes = graft_infer (loader->model, &(GraftInferOptions){ NULL, loader->inputs->symbols }, NULL, NULL);
+  if (kind == GRAFT_FILE_OTHER)
+    return read_image (loader, value, graft_shapes_get (shapes, value), source, error);
+  if ((data = graft_value_file_read (source->text, graft_shapes_get (shapes, value), error)) == NULL)
+    return NULL;
+  text = graft_info_to_string (data);
+  add_notice (loader, g_strdup_printf (_ ("The bare numbers for “%s” were read as %s."), value->name, text));
+  return data;
 }
 
 /* Constants */
@@ -305,7 +330,8 @@ make_up_the_rest (const Loader *loader, GError **error)
       else
         has_constants |= !g_hash_table_contains (loader->feeds, name);
     }
-  if (!graft_sample_inputs (loader->model, &options, loader->feeds, error)
+  if (!report_strangers (loader, made_up, error)
+      || !graft_sample_inputs (loader->model, &options, loader->feeds, error)
       || !load_sources (loader, GRAFT_SOURCE_CONSTANT, error))
     return FALSE;
 
@@ -325,7 +351,8 @@ GHashTable *
 graft_inputs_load (const GraftInputs *inputs, const GraftModel *model, GPtrArray *notices, GError **error)
 {
   g_autoptr (GHashTable) feeds = graft_feeds_new ();
-  const Loader loader = { inputs, model, feeds, notices };
+  g_autoptr (GPtrArray) strangers = g_ptr_array_new_with_free_func (g_free);
+  const Loader loader = { inputs, model, feeds, notices, strangers };
 
   if ((inputs->path != NULL && !load_set (&loader, error))
       || !load_sources (&loader, GRAFT_SOURCE_FILE, error) || !make_up_the_rest (&loader, error))

@@ -8,7 +8,7 @@ typedef enum
 {
   GRAFT_SOURCE_RANDOM,   /* or the set in GraftInputs.path, if that has it */
   GRAFT_SOURCE_CONSTANT, /* one number for every element, or a list of them all */
-  GRAFT_SOURCE_FILE,     /* .npy, .npz, .pb or an image */
+  GRAFT_SOURCE_FILE,     /* see GraftValueFileKind; any other is an image */
 } GraftSourceKind;
 
 typedef struct

@@ -1,9 +1,11 @@
-core_deps += dependency('gdk-pixbuf-2.0')
+core_deps += dependency('json-glib-1.0')
 core_sources += files(
   'image.c',
   'index-probe.c',
   'input-use.c',
   'inputs.c',
+  'raw-file.c',
+  'safetensors.c',
   'sample-data.c',
   'sample-shapes.c',
   'sample.c',

@@ -2,6 +2,9 @@
 
 #include "base/file/input-file.h"
 #include "base/file/place.h"
+#include "infer/infer.h"
+#include "inputs/raw-file.h"
+#include "inputs/safetensors.h"
 #include "model/io.h"
 #include "run/session.h"
 #include "tensor/numpy/npy.h"
@@ -25,10 +28,60 @@ graft_path_has_extension (const char *path, const char *extension)
   return dot != NULL && g_ascii_strcasecmp (dot + 1, extension) == 0;
 }
 
+GraftValueFileKind
+graft_path_get_value_kind (const char *path)
+{
+  static const struct
+  {
+    const char *extension;
+    GraftValueFileKind kind;
+  } kinds[] = {
+    { "npz", GRAFT_FILE_SET },   { "safetensors", GRAFT_FILE_SET }, { "npy", GRAFT_FILE_VALUE },
+    { "pb", GRAFT_FILE_VALUE },  { "bin", GRAFT_FILE_RAW },         { "raw", GRAFT_FILE_RAW },
+    { "pt", GRAFT_FILE_PICKLE }, { "pth", GRAFT_FILE_PICKLE },      { "pkl", GRAFT_FILE_PICKLE },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
+    if (graft_path_has_extension (path, kinds[i].extension))
+      return kinds[i].kind;
+  return GRAFT_FILE_OTHER;
+}
+
+static gboolean
+refuse_pickle (const char *path, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+
+  return graft_path_get_value_kind (path) == GRAFT_FILE_PICKLE
+         && !graft_fail (
+             error, GRAFT_ERROR_FORMAT,
+             _ ("“%s” is a pickle, which only Python can read. Convert a PyTorch tensor with "
+                "numpy.save(\"x.npy\", torch.load(PATH).numpy(force=True)), or a dict of them with "
+                "safetensors.torch.save_file(torch.load(PATH), \"x.safetensors\")."),
+             name);
+}
+
+GraftInfo *
+graft_value_file_read (const char *path, const GraftInfo *type, GError **error)
+{
+  g_autoptr (GraftTensor) tensor = NULL;
+
+  if (refuse_pickle (path, error))
+    return NULL;
+  if (graft_path_has_extension (path, "pb"))
+    return graft_pb_read (path, type->kind != GRAFT_KIND_UNKNOWN ? type->kind : GRAFT_KIND_TENSOR, NULL,
+                          error);
+  tensor = graft_path_get_value_kind (path) == GRAFT_FILE_RAW ? graft_raw_file_read (path, type, error)
+                                                              : graft_npy_read (path, error);
+  return tensor != NULL ? graft_info_new_for_tensor (tensor) : NULL;
+}
+
 static GHashTable *
 read_archive (const char *path, GError **error)
 {
-  g_autoptr (GHashTable) tensors = graft_npz_read (path, error);
+  g_autoptr (GHashTable) tensors = graft_path_has_extension (path, "safetensors")
+                                       ? graft_safetensors_read (path, error)
+                                       : graft_npz_read (path, error);
   GHashTable *values;
   GHashTableIter iter;
   gpointer name, tensor;
@@ -114,12 +167,63 @@ read_folder (const char *folder, const GraftModel *model, GraftRole role, GError
   return g_steal_pointer (&values);
 }
 
+/* trtexec puts the shape and the type after the name, apart by dots. */
+static const GraftValue *
+find_namesake (const char *path, const GraftModel *model, GraftRole role)
+{
+  g_autofree char *stem = g_path_get_basename (path);
+
+  for (char *dot; (dot = strrchr (stem, '.')) != NULL;)
+    {
+      const GraftValue *value;
+
+      *dot = '\0';
+      value = graft_graph_find_local (model->graph, stem);
+      if (value != NULL
+          && (graft_value_find_entry (value, role) != NULL
+              || (role == GRAFT_ROLE_OUTPUT && value->producer != NULL)))
+        return value;
+    }
+  return NULL;
+}
+
+static GHashTable *
+read_single (const char *path, const GraftModel *model, GraftRole role, GError **error)
+{
+  g_autoptr (GPtrArray) candidates = list_numbered_values (model, role);
+  const GraftValue *value = find_namesake (path, model, role);
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  g_autofree char *name = g_filename_display_name (path);
+  GHashTable *values;
+  GraftInfo *data;
+
+  if (value == NULL && candidates->len != 1)
+    {
+      graft_fail (
+          error, GRAFT_ERROR_FORMAT,
+          _ ("“%s” holds one value, and the model has %u that it could be. Name the file after the value, "
+             "or put it under that name in an .npz file."),
+          name, candidates->len);
+      return NULL;
+    }
+  value = value != NULL ? value : candidates->pdata[0];
+  if ((data = graft_value_file_read (path, graft_shapes_get (shapes, value), error)) == NULL)
+    return NULL;
+  values = graft_feeds_new ();
+  g_hash_table_insert (values, g_strdup (value->name), data);
+  return values;
+}
+
 GHashTable *
 graft_values_read (const char *path, const GraftModel *model, GraftRole role, GError **error)
 {
+  GraftValueFileKind kind = graft_path_get_value_kind (path);
+
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     return read_folder (path, model, role, error);
-  return read_archive (path, error);
+  if (kind == GRAFT_FILE_VALUE || kind == GRAFT_FILE_RAW)
+    return read_single (path, model, role, error);
+  return refuse_pickle (path, error) ? NULL : read_archive (path, error);
 }
 
 static gboolean
@@ -183,7 +287,7 @@ graft_values_write (const char *path, guint count, const char *const *names, Gra
 {
   if (graft_path_has_extension (path, "npz"))
     return write_archive (path, count, names, data, error);
-  if (graft_path_has_extension (path, "npy") || graft_path_has_extension (path, "pb"))
+  if (graft_path_get_value_kind (path) != GRAFT_FILE_OTHER && !g_file_test (path, G_FILE_TEST_IS_DIR))
     return graft_fail (error, GRAFT_ERROR_SYNTAX,
                        _ ("Results are saved to an .npz file or a folder, not “%s”"), path);
   if (g_mkdir_with_parents (path, 0777) != 0)

@@ -1,9 +1,31 @@
-/* Sets of named values on disk: an .npz file, or a folder of input_N.pb and output_N.pb. */
+/* Sets of named values on disk: an .npz or .safetensors file, or a folder of input_N.pb and output_N.pb. */
 #pragma once
 
 #include "model/model.h"
 
+/* What a file is taken for, by its name. */
+typedef enum
+{
+  GRAFT_FILE_OTHER,
+  GRAFT_FILE_SET,    /* .npz, .safetensors */
+  GRAFT_FILE_VALUE,  /* .npy, .pb */
+  GRAFT_FILE_RAW,    /* .bin, .raw */
+  GRAFT_FILE_PICKLE, /* .pt, .pth, .pkl: refused with advice */
+} GraftValueFileKind;
+
+GraftValueFileKind graft_path_get_value_kind (const char *path);
+
 /**
+ * Reads a file of one value.
+ *
+ * @type: what is expected, which a raw file needs and a .pb file may
+ * Returns: (transfer full): an info with data
+ */
+GraftInfo *graft_value_file_read (const char *path, const GraftInfo *type, GError **error);
+
+/**
+ * A file of one value stands for the value that it is named after, or else the model's only one in @role.
+ *
  * @role: GRAFT_ROLE_INPUT or GRAFT_ROLE_OUTPUT: which files of a folder to read
  * Returns: (transfer full): names, which @model may lack, to a GraftInfo with data
  */

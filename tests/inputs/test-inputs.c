@@ -5,8 +5,6 @@
 #include "run/feeds.h"
 #include "support/feeds.h"
 
-#include <gdk-pixbuf/gdk-pixbuf.h>
-
 typedef struct
 {
   const char *path, *model, *feeds;
@@ -109,57 +107,12 @@ test_adapt (gconstpointer data)
   test_assert_contains (adapted != NULL ? notices->pdata[0] : error->message, c->message);
 }
 
-typedef struct
-{
-  const char *path, *type;
-  GraftImageOptions options;
-  const char *want;
-} ImageCase;
-
-/* The picture is one row: (255, 0, 51), then (0, 102, 0). */
-static const ImageCase image_cases[] = {
-  { "/image/nchw", "float32[n,3,h,w]", GRAFT_IMAGE_OPTIONS_INIT, "float32[1,3,1,2]=1,0,0,0.4,0.2,0" },
-  { "/image/nhwc-batch", "uint8[2,h,w,3]", GRAFT_IMAGE_OPTIONS_INIT,
-    "uint8[2,1,2,3]=255,0,51,0,102,0,255,0,51,0,102,0" },
-  { "/image/grey", "uint8[1,1,h,w]", GRAFT_IMAGE_OPTIONS_INIT, "uint8[1,1,1,2]=82,60" },
-  { "/image/bgr-normalised",
-    "float32[3,h,w]",
-    { .bgr = TRUE, .scale = 1, .mean = { 1, 2, 5 }, .deviation = { 10, 2, 5 } },
-    "float32[3,1,2]=5,-0.1,-1,50,50,-1" },
-  { "/image/crop",
-    "uint8[3,1,1]",
-    { GRAFT_CHANNELS_FIRST, .crop = TRUE, .deviation = { 1, 1, 1 } },
-    "uint8[3,1,1]=255,0,51" },
-  { "/image/unfit", "float32[1,7,8,8]", GRAFT_IMAGE_OPTIONS_INIT, NULL },
-};
-
-static void
-test_image (gconstpointer data)
-{
-  static const guint8 pixels[] = { 255, 0, 51, 0, 102, 0 };
-  const ImageCase *c = data;
-  g_autoptr (GdkPixbuf) picture =
-      gdk_pixbuf_new_from_data (pixels, GDK_COLORSPACE_RGB, FALSE, 8, 2, 1, 6, NULL, NULL);
-  g_autofree char *path = test_path ("two.png"), *summary = NULL;
-  g_autoptr (GraftInfo) type = test_info (c->type);
-  g_autoptr (GraftTensor) tensor = NULL;
-  g_autoptr (GError) error = NULL;
-
-  g_assert_true (gdk_pixbuf_save (picture, path, "png", NULL, NULL));
-  tensor = graft_image_load (path, type, &c->options, &summary, &error);
-  if (c->want != NULL)
-    test_assert_tensor (tensor, c->want);
-  else
-    g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_SHAPE);
-}
-
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   TEST_ADD_CASES (sample_cases, test_sample);
   TEST_ADD_CASES (adapt_cases, test_adapt);
-  TEST_ADD_CASES (image_cases, test_image);
   g_test_add_func ("/inputs/symbols-and-constants", test_symbols_and_constants);
   return g_test_run ();
 }

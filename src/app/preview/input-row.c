@@ -9,21 +9,23 @@ struct _GraftInputRow
 
   GtkToggleButton *constant_button, *file_button;
   GtkEditable *numbers_row, *file_row, *scale_row, *mean_row, *deviation_row;
-  AdwComboRow *preset_row, *layout_row, *order_row, *fit_row;
+  AdwComboRow *preset_row, *layout_row, *order_row, *fit_row, *resizer_row;
 
   char *name;
+  GraftInfo *type;
 };
 
 G_DEFINE_FINAL_TYPE (GraftInputRow, graft_input_row, ADW_TYPE_EXPANDER_ROW)
 
-/* In the order of the list in input-row.ui, whose last item stands for any other numbers. */
+/* In the order of the list in input-row.ui, whose last item stands for any other numbers. An empty scale
+ * takes white to 1, whatever the depth of the image. */
 static const struct
 {
   const char *scale, *mean, *deviation;
 } presets[] = {
-  { "1/255", "0", "1" },
-  { "1/255", "0.485, 0.456, 0.406", "0.229, 0.224, 0.225" },
-  { "1/255", "0.5", "0.5" },
+  { "", "0", "1" },
+  { "", "0.485, 0.456, 0.406", "0.229, 0.224, 0.225" },
+  { "", "0.5", "0.5" },
   { "1", "0", "1" },
 };
 
@@ -37,14 +39,27 @@ get_kind (GraftInputRow *self)
   return gtk_toggle_button_get_active (self->constant_button) ? GRAFT_SOURCE_CONSTANT : GRAFT_SOURCE_RANDOM;
 }
 
+static GraftImageOptions
+get_image_choices (GraftInputRow *self)
+{
+  return (GraftImageOptions){
+    .channels = adw_combo_row_get_selected (self->layout_row),
+    .bgr = adw_combo_row_get_selected (self->order_row) == 1,
+    .fit = adw_combo_row_get_selected (self->fit_row),
+    .resizer = adw_combo_row_get_selected (self->resizer_row),
+    .deviation = { 1, 1, 1 },
+  };
+}
+
 static void
 update_rows (GraftInputRow *self)
 {
   GraftSourceKind kind = get_kind (self);
-  const char *path = gtk_editable_get_text (self->file_row);
+  g_autofree char *path = graft_path_entry_dup (self->file_row);
   gboolean is_image = kind == GRAFT_SOURCE_FILE && *path != '\0' && graft_path_is_image (path);
   gboolean is_custom = adw_combo_row_get_selected (self->preset_row) >= G_N_ELEMENTS (presets);
-  gpointer image_rows[] = { self->preset_row, self->layout_row, self->order_row, self->fit_row };
+  gpointer image_rows[] = { self->preset_row, self->layout_row, self->order_row, self->fit_row,
+                            self->resizer_row };
   gpointer custom_rows[] = { self->scale_row, self->mean_row, self->deviation_row };
 
   gtk_widget_set_visible (GTK_WIDGET (self->numbers_row), kind == GRAFT_SOURCE_CONSTANT);
@@ -80,7 +95,7 @@ static gboolean
 parse_scaling (const char *scale, const char *mean, const char *deviation, GraftImageOptions *image,
                GError **error)
 {
-  return graft_parse_factors (scale, 1, &image->scale, error)
+  return graft_parse_factors (*scale != '\0' ? scale : "0", 1, &image->scale, error)
          && graft_parse_factors (mean, 3, image->mean, error)
          && graft_parse_factors (deviation, 3, image->deviation, error);
 }
@@ -130,8 +145,9 @@ show_source (GraftInputRow *self, const GraftSource *source)
                                 TRUE);
   adw_combo_row_set_selected (self->layout_row, image->channels);
   adw_combo_row_set_selected (self->order_row, image->bgr);
-  adw_combo_row_set_selected (self->fit_row, image->crop);
-  show_factors (self->scale_row, &image->scale, 1);
+  adw_combo_row_set_selected (self->fit_row, image->fit);
+  adw_combo_row_set_selected (self->resizer_row, image->resizer);
+  show_factors (self->scale_row, &image->scale, image->scale != 0 ? 1 : 0);
   show_factors (self->mean_row, image->mean, 3);
   show_factors (self->deviation_row, image->deviation, 3);
   adw_combo_row_set_selected (self->preset_row, find_preset (image));
@@ -145,6 +161,7 @@ graft_input_row_new (const char *name, const GraftInfo *type, const GraftSource 
   GraftInputRow *self = g_object_new (GRAFT_TYPE_INPUT_ROW, "title", title, "subtitle", subtitle, NULL);
 
   self->name = g_strdup (name);
+  self->type = graft_info_ref (type);
   adw_combo_row_set_selected (self->preset_row, graft_dtype_is_float (type->dtype) ? 0 : RAW_PRESET);
   if (source != NULL)
     show_source (self, source);
@@ -156,12 +173,7 @@ gboolean
 graft_input_row_read (GraftInputRow *self, GraftInputs *inputs, GError **error)
 {
   g_autofree char *path = graft_path_entry_dup (self->file_row);
-  GraftSource source = {
-    .kind = get_kind (self),
-    .image = { adw_combo_row_get_selected (self->layout_row),
-               adw_combo_row_get_selected (self->order_row) == 1,
-               adw_combo_row_get_selected (self->fit_row) == 1 },
-  };
+  GraftSource source = { .kind = get_kind (self), .image = get_image_choices (self) };
 
   if (source.kind == GRAFT_SOURCE_RANDOM)
     return TRUE;
@@ -182,6 +194,7 @@ static void
 graft_input_row_finalize (GObject *object)
 {
   g_free (GRAFT_INPUT_ROW (object)->name);
+  g_clear_pointer (&GRAFT_INPUT_ROW (object)->type, graft_info_unref);
   G_OBJECT_CLASS (graft_input_row_parent_class)->finalize (object);
 }
 
@@ -203,6 +216,7 @@ graft_input_row_class_init (GraftInputRowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, GraftInputRow, layout_row);
   gtk_widget_class_bind_template_child (widget_class, GraftInputRow, order_row);
   gtk_widget_class_bind_template_child (widget_class, GraftInputRow, fit_row);
+  gtk_widget_class_bind_template_child (widget_class, GraftInputRow, resizer_row);
   gtk_widget_class_bind_template_callback (widget_class, update_rows);
   gtk_widget_class_bind_template_callback (widget_class, preset_chosen);
   gtk_widget_class_bind_template_callback (widget_class, browse);

@@ -44,6 +44,12 @@ static struct
 /* The library has one error buffer and one list of allowed formats. */
 G_LOCK_DEFINE_STATIC (vips);
 
+/* Whatever spoils pixels also fails the call. The rest is about tags that Graft does not read. */
+static void
+ignore_warning (const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+}
+
 #define FIND(name) g_module_symbol (module, "vips_" #name, (gpointer *) &vips.name)
 
 static gboolean
@@ -65,6 +71,7 @@ open_library (GError **error)
     return graft_fail (
         error, GRAFT_ERROR_UNSUPPORTED,
         _ ("Reading images needs libvips 8.13 or later. Install it; Debian calls it libvips42."));
+  g_log_set_handler ("VIPS", G_LOG_LEVEL_WARNING | G_LOG_FLAG_FATAL, ignore_warning, NULL);
   vips.cache_set_max (0);
   vips.block_untrusted_set (TRUE);
   vips.operation_block_set ("VipsForeignLoadPpm", FALSE);
@@ -73,9 +80,8 @@ open_library (GError **error)
 }
 
 static gboolean
-fail_decoding (GError **error)
+fail_decoding (const char *log, GError **error)
 {
-  g_autofree char *log = vips.error_buffer_copy ();
   g_autofree char *first = g_utf8_make_valid (log, (gssize) strcspn (log, "\n"));
 
   return graft_fail (error, GRAFT_ERROR_FORMAT, _ ("It is no image, or a damaged one (%s)"), first);
@@ -83,7 +89,7 @@ fail_decoding (GError **error)
 
 /* Returns: (transfer full) (nullable) */
 static GObject *
-open_upright (GBytes *bytes)
+open_image (GBytes *bytes, gboolean turn)
 {
   gsize size;
   const char *data = g_bytes_get_data (bytes, &size);
@@ -94,9 +100,11 @@ open_upright (GBytes *bytes)
 
   /* BMP is read through ImageMagick, which a stranger's bytes should reach for nothing else. */
   vips.operation_block_set ("VipsForeignLoadMagick", size < 2 || memcmp (data, "BM", 2) != 0);
-  if (source == NULL || (stored = vips.image_new_from_source (source, "fail_on=error", NULL)) == NULL
-      || vips.autorot (stored, &upright, NULL) != 0)
+  if (source == NULL || (stored = vips.image_new_from_source (source, "fail_on=warning", NULL)) == NULL
+      || (turn && vips.autorot (stored, &upright, NULL) != 0))
     return NULL;
+  if (!turn)
+    upright = g_object_ref (stored);
   space = vips.image_get_interpretation (upright);
   if (space != SPACE_CMYK && space != SPACE_LAB && space != SPACE_LABQ && space != SPACE_LABS)
     return g_steal_pointer (&upright);
@@ -111,6 +119,7 @@ read_pixels (GObject *image, GError **error)
   guint format = (guint) vips.image_get_format (image);
   g_autoptr (GraftTensor) tensor = NULL;
   g_autofree gpointer pixels = NULL;
+  g_autofree char *log = NULL;
   size_t size;
 
   if (format >= G_N_ELEMENTS (dtypes) || dtypes[format] == GRAFT_DTYPE_UNKNOWN || shape[2] > 4)
@@ -121,10 +130,13 @@ read_pixels (GObject *image, GError **error)
     }
   if ((tensor = graft_tensor_new (dtypes[format], 3, shape, error)) == NULL)
     return NULL;
+  g_free (vips.error_buffer_copy ());
   pixels = vips.image_write_to_memory (image, &size);
-  if (pixels == NULL || size != graft_tensor_byte_size (tensor))
+  /* In libvips 8.14 the error of one thread can lose a race, and then shows only in the log. */
+  log = vips.error_buffer_copy ();
+  if (pixels == NULL || *log != '\0' || size != graft_tensor_byte_size (tensor))
     {
-      fail_decoding (error);
+      fail_decoding (log, error);
       return NULL;
     }
   memcpy (tensor->data, pixels, size);
@@ -132,16 +144,18 @@ read_pixels (GObject *image, GError **error)
 }
 
 GraftTensor *
-graft_image_decode (GBytes *bytes, GError **error)
+graft_image_decode (GBytes *bytes, gboolean upright, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&G_LOCK_NAME (vips));
   g_autoptr (GObject) image = NULL;
+  g_autofree char *log = NULL;
 
   if (!open_library (error))
     return NULL;
   g_free (vips.error_buffer_copy ());
-  if ((image = open_upright (bytes)) != NULL)
+  if ((image = open_image (bytes, upright)) != NULL)
     return read_pixels (image, error);
-  fail_decoding (error);
+  log = vips.error_buffer_copy ();
+  fail_decoding (log, error);
   return NULL;
 }

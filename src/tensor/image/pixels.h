@@ -4,12 +4,12 @@
 #include "tensor/tensor.h"
 
 /**
- * Decodes PNG, JPEG, TIFF, WebP, GIF, BMP, PNM or JPEG 2000, and turns it upright. Its numbers are
- * those stored, in their own type.
+ * Decodes PNG, JPEG, TIFF, WebP, GIF, BMP, PNM or JPEG 2000. The numbers are those stored, in their own type.
  *
+ * @upright: turns it as its EXIF data says
  * Returns: (transfer full): %NULL with GRAFT_ERROR_FORMAT if it is no image, or damaged
  */
-GraftTensor *graft_image_decode (GBytes *bytes, GError **error);
+GraftTensor *graft_image_decode (GBytes *bytes, gboolean upright, GError **error);
 
 /** The number that stands for white in an image of @dtype. */
 double graft_image_get_white (GraftDType dtype);
