@@ -47,6 +47,9 @@ static const DiffCase cases[] = {
     X "a = Neg(x); y = Abs(a); output a; output y", "+output a " },
   { "/diff/branch", BRANCH ("Neg"), BRANCH ("Abs"), "~operator t " },
   { "/diff/opset", "opset 13;" X "output x", "opset 14;" X "output x", "~opset ai.onnx " },
+  { "/diff/ir-version", "ir 8;" X "output x", "ir 9;" X "output x", "~model ir_version " },
+  { "/diff/initializer-becomes-input", LAYERS, "input p float32[2,2];" LAYERS, "+input p " },
+  { "/diff/input-becomes-constant", "input p float32[2,2];" LAYERS, LAYERS, "-input p " },
   { "/diff/unused-weight", X "output x", X "init spare int64[]=1; output x", "+weight spare " },
 };
 

@@ -432,6 +432,36 @@ compare_interface (Differ *differ, const GraftGraph *a, const GraftGraph *b, Gra
     }
 }
 
+/* Before IR version 4 every initializer is listed as an input, and none can be fed. */
+static gboolean
+is_optional_input (const GraftValue *value)
+{
+  return value != NULL && value->graph->model->ir_version >= GRAFT_IR_FREE_INITIALIZERS
+         && graft_value_find_entry (value, GRAFT_ROLE_INPUT) != NULL
+         && graft_value_find_entry (value, GRAFT_ROLE_INITIALIZER) != NULL;
+}
+
+/* An initializer that is also an input is no constant: a caller may replace it, and runtimes do not fold it.
+ */
+static void
+compare_optional_inputs (Differ *differ, const GraftGraph *graph, const GraftGraph *other, gboolean is_second)
+{
+  for (guint i = 0; i < graft_graph_count (graph, GRAFT_ROLE_INPUT); i++)
+    {
+      const GraftEntry *entry = graft_graph_get_entry (graph, GRAFT_ROLE_INPUT, i);
+      GraftChange place = at ("input", entry->value->name);
+      g_autofree char *type = NULL;
+      char *text;
+
+      if (!is_optional_input (entry->value) || is_optional_input (graft_graph_find_local (other, place.name)))
+        continue;
+      type = graft_info_to_string (entry->type);
+      text = g_strdup_printf (_ ("%s, with an initializer as its default"), type);
+      place.value = is_second ? entry->value->id : 0;
+      add_change (differ, place, is_second ? NULL : text, is_second ? text : NULL);
+    }
+}
+
 static gboolean
 counts_as_node (const GraftNode *node)
 {
@@ -531,7 +561,11 @@ graft_diff_new (const GraftModel *a, const GraftModel *b, const GraftJob *job, G
   if (a == b)
     return g_steal_pointer (&diff);
 
+  add_change (&differ, at (N_ ("model"), "ir_version"), g_strdup_printf ("%" G_GINT64_FORMAT, a->ir_version),
+              g_strdup_printf ("%" G_GINT64_FORMAT, b->ir_version));
   compare_opsets (&differ, a, b);
+  compare_optional_inputs (&differ, a->graph, b->graph, FALSE);
+  compare_optional_inputs (&differ, b->graph, a->graph, TRUE);
   compare_graphs (&differ, a->graph, b->graph);
   compare_functions (&differ, a, b);
   if (differ.error == NULL)
