@@ -239,6 +239,8 @@ GraftId graft_model_value_id_limit (const GraftModel *model);
 GPtrArray *graft_model_list_graphs (const GraftModel *model);
 /** Returns: (nullable): the local function that @node calls */
 GraftFunction *graft_model_find_function (const GraftModel *model, const GraftNode *node);
+/** Returns: (transfer container): the values of that name in any graph, defined or not, oldest first */
+GPtrArray *graft_model_list_values_named (const GraftModel *model, const char *name);
 /** Returns: (transfer container): the main graph's input values that have no initializer */
 GPtrArray *graft_model_list_inputs (const GraftModel *model);
 
@@ -316,7 +318,7 @@ gboolean graft_attr_has_weights (const GraftAttr *attr);
 GraftEntry *graft_value_find_entry (const GraftValue *value, GraftRole role);
 /** Whether a node, an input or an initializer gives it. */
 gboolean graft_value_is_defined (const GraftValue *value);
-/** Whether a node reads it or a graph returns it. */
+/** Whether a node reads it, a graph returns it, or it is a scale or the like in a quantisation annotation. */
 gboolean graft_value_is_used (const GraftValue *value);
 gboolean graft_value_is_output (const GraftValue *value);
 /** Whether its graph defines another value of the same name. */

@@ -111,6 +111,24 @@ graft_graph_list_definitions (const GraftGraph *graph, const char *name)
   return values;
 }
 
+GPtrArray *
+graft_model_list_values_named (const GraftModel *model, const char *name)
+{
+  GPtrArray *values = g_ptr_array_new ();
+
+  for (guint id = 0; id < model->graphs_by_id->len; id++)
+    {
+      const GraftGraph *graph = model->graphs_by_id->pdata[id];
+
+      for (GraftValue *value = graph != NULL ? g_hash_table_lookup (graph->names, name) : NULL; value != NULL;
+           value = value->next_namesake)
+        if (graft_value_is_live (value))
+          g_ptr_array_add (values, value);
+    }
+  g_ptr_array_sort (values, compare_ids);
+  return values;
+}
+
 static gboolean
 value_name_is_taken (GraftModel *model, const char *name)
 {

@@ -27,6 +27,8 @@ void graft_graph_drop (GraftGraph *graph);
 
 /** Whether anything refers to @value. One that nothing does is as good as gone. */
 gboolean graft_value_is_live (const GraftValue *value);
+/** Whether a quantisation annotation of a value in use names it. */
+gboolean graft_value_is_annotation_parameter (const GraftValue *value);
 /** Enters @value in its graph's table of names. */
 void graft_value_register (GraftValue *value);
 /** Makes @graph the scope of @value. */

@@ -1,5 +1,5 @@
 /* Questions about one value. */
-#include "model/model.h"
+#include "model/private.h"
 
 GraftEntry *
 graft_value_find_entry (const GraftValue *value, GraftRole role)
@@ -27,7 +27,7 @@ graft_value_is_output (const GraftValue *value)
 gboolean
 graft_value_is_used (const GraftValue *value)
 {
-  return value->n_uses > 0 || graft_value_is_output (value);
+  return value->n_uses > 0 || graft_value_is_output (value) || graft_value_is_annotation_parameter (value);
 }
 
 static GraftWeight *

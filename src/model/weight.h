@@ -7,7 +7,8 @@
 
 typedef struct _GraftWeight GraftWeight;
 
-/** Returns: (transfer full): a weight held in memory */
+/** Returns: (transfer full): a weight held in memory or, once large ones take much of that, in a scratch file
+ */
 GraftWeight *graft_weight_new (const GraftTensor *tensor);
 GraftWeight *graft_weight_ref (const GraftWeight *weight);
 void graft_weight_unref (GraftWeight *weight);

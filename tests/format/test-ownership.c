@@ -249,10 +249,36 @@ test_conversion (gconstpointer unused)
   assert_halved (weight, want);
 }
 
+static void
+test_large_new_weights (gconstpointer unused)
+{
+  g_autoptr (GraftModel) model = export_both ("m.onnx"), grown = graft_model_copy (model);
+  g_autoptr (GraftTensor) tensor = test_tensor (BODY), read = NULL;
+  g_autoptr (GPtrArray) weights = g_ptr_array_new_with_free_func ((GDestroyNotify) graft_weight_unref);
+  guint64 held = 0;
+
+  for (int i = 0; i < 60; i++)
+    {
+      g_ptr_array_add (weights, graft_weight_new (tensor));
+      held += graft_weight_get_memory_size (weights->pdata[i]);
+    }
+  g_assert_cmpuint (held, ==, (64 << 20) / BODY_BYTES * BODY_BYTES);
+  g_ptr_array_remove_index (weights, 58);
+  read = graft_weight_load (weights->pdata[58], NULL);
+  g_assert_true (graft_tensor_equal (read, tensor));
+
+  graft_entry_set_weight (find_initializer (grown, "head"), weights->pdata[0]);
+  graft_entry_set_weight (find_initializer (grown, "tail"), weights->pdata[57]);
+  test_save (grown, "grown.onnx");
+  assert_weight ("grown.onnx", "head", "grown.onnx.data", BODY);
+  assert_weight ("grown.onnx", "tail", "grown.onnx.data", BODY);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  g_setenv ("XDG_CACHE_HOME", g_get_tmp_dir (), TRUE);
   test_add_in_folder ("/ownership/next-export", NULL, test_next_export);
   test_add_in_folder ("/ownership/sharing", NULL, test_sharing);
   TEST_ADD_ROWS (targets, test_removed);
@@ -263,5 +289,6 @@ main (int argc, char **argv)
   test_add_in_folder ("/ownership/tied-ranges", NULL, test_tied_ranges);
   test_add_in_folder ("/ownership/weights-of-two-models", NULL, test_weights_of_two_models);
   test_add_in_folder ("/ownership/conversion", NULL, test_conversion);
+  test_add_in_folder ("/ownership/large-new-weights", NULL, test_large_new_weights);
   return g_test_run ();
 }

@@ -108,13 +108,12 @@ graft_input_file_unref (GraftInputFile *file)
   g_atomic_rc_box_release_full (file, clear_file);
 }
 
-/* Returns: %FALSE with errno set, to 0 if the file ends too soon */
-static gboolean
-read_fully (int fd, guint64 offset, gsize length, guint8 *data)
+gboolean
+graft_read_fully (int fd, guint64 offset, gsize length, gpointer data)
 {
   for (gsize done = 0; done < length;)
     {
-      gssize got = pread (fd, data + done, length - done, (off_t) (offset + done));
+      gssize got = pread (fd, (char *) data + done, length - done, (off_t) (offset + done));
 
       if (got == 0)
         errno = 0;
@@ -141,7 +140,7 @@ digest_blocks (int fd, const GraftFileStamp *stamp, const GByteArray *expected, 
       gsize length = MIN (stamp->size - offset, BLOCK_BYTES), n_digest = DIGEST_BYTES;
       guint8 digest[DIGEST_BYTES];
 
-      if (!graft_job_check (job, NULL) || !read_fully (fd, offset, length, block))
+      if (!graft_job_check (job, NULL) || !graft_read_fully (fd, offset, length, block))
         return NULL;
       g_checksum_reset (checksum);
       g_checksum_update (checksum, block, (gssize) length);
@@ -277,7 +276,7 @@ read_range (const GraftInputFile *file, int fd, guint64 offset, gsize length, gu
 
   do
     {
-      gboolean whole = read_fully (fd, offset, length, data);
+      gboolean whole = graft_read_fully (fd, offset, length, data);
 
       if (!whole && errno != 0)
         return graft_fail_errno (error, _ ("Cannot read “%s”: %s"), file->path);

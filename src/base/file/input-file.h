@@ -65,6 +65,9 @@ typedef struct
 gboolean graft_payload_read (const GraftPayload *payload, guint64 start, gsize length, gpointer data,
                              GError **error);
 
+/** Returns: %FALSE with errno set, to 0 if the file ends too soon */
+gboolean graft_read_fully (int fd, guint64 offset, gsize length, gpointer data);
+
 /** Sets a G_IO_ERROR from errno. @format takes the file's name and the system's reason. */
 gboolean graft_fail_errno (GError **error, const char *format, const char *path);
 

@@ -1,2 +1,2 @@
 core_deps += dependency('gio-unix-2.0')
-core_sources += files('input-file.c', 'output-file.c', 'place.c', 'stamp.c', 'write-lock.c')
+core_sources += files('input-file.c', 'output-file.c', 'place.c', 'scratch.c', 'stamp.c', 'write-lock.c')

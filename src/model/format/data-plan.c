@@ -144,7 +144,16 @@ comes_from_data_file (const GraftWeight *weight)
          || (weight->original != NULL && comes_from_data_file (weight->original));
 }
 
-/* @all: the model is too large for one file; otherwise only conversions of external data move */
+/* In a model with external data, conversions of that data and large new weights belong there too. */
+static gboolean
+belongs_outside (const Planner *planner, const GraftWeight *weight)
+{
+  return comes_from_data_file (weight)
+         || (weight->source == NULL && graft_weight_get_byte_size (weight) >= GRAFT_LARGE_WEIGHT_BYTES
+             && planner->former != NULL && g_hash_table_size (planner->former->data_files) > 0);
+}
+
+/* @all: the model is too large for one file */
 static void
 move_inline_tensors (Planner *planner, gboolean all)
 {
@@ -154,7 +163,7 @@ move_inline_tensors (Planner *planner, gboolean all)
       GraftPlacedTensor placed = { tensor->message };
 
       if (!tensor->message->has_payload || tensor->weight->location != NULL
-          || !(all || comes_from_data_file (tensor->weight)))
+          || !(all || belongs_outside (planner, tensor->weight)))
         continue;
       placed.data = g_array_index (planner->draft->payloads, GraftPayload, tensor->message->payload);
       if (placed.data.length != graft_weight_get_byte_size (tensor->weight))
@@ -328,7 +337,8 @@ graft_data_plan (GraftDraft *draft, const Onnx__Model *message, GraftDataFolder 
   gboolean all_stay;
 
   group_by_data_file (&planner);
-  move_inline_tensors (&planner, FALSE);
+  if (!options->share_data)
+    move_inline_tensors (&planner, FALSE);
   if (graft_draft_measure (draft, message) > options->largest_file)
     move_inline_tensors (&planner, TRUE);
 

@@ -47,11 +47,11 @@ attach_payload (GraftDraft *draft, Onnx__Tensor *tensor, const GraftPayload *pay
   g_array_append_vals (draft->payloads, payload, 1);
 }
 
-/* @weight: made in memory, or a conversion */
+/* @weight: one without a source */
 static void
 write_data (GraftDraft *draft, Onnx__Tensor *message, const GraftWeight *weight)
 {
-  const GraftTensor *tensor = weight->original == NULL ? weight->tensor : NULL;
+  const GraftTensor *tensor = weight->produce == NULL ? weight->tensor : NULL;
   GraftPayload raw;
 
   clear_data (message);
@@ -67,7 +67,7 @@ write_data (GraftDraft *draft, Onnx__Tensor *message, const GraftWeight *weight)
       return;
     }
   raw = tensor != NULL ? graft_elements_write_raw (draft->arena, tensor)
-                       : graft_weight_get_converted_data (weight);
+                       : graft_weight_get_produced_data (weight);
   message->has_raw = TRUE;
   message->raw = (ProtobufCBinaryData){ raw.length, (guint8 *) raw.data };
   if (raw.length > GRAFT_INLINE_BYTES)

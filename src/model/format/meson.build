@@ -1,10 +1,11 @@
 core_sources += files(
-  'converted.c',
+  'annotations.c',
   'data-folder.c',
   'data-path.c',
   'data-plan.c',
   'draft.c',
   'elements.c',
+  'made-weight.c',
   'pb.c',
   'read.c',
   'save.c',

@@ -1,4 +1,5 @@
 /* Builds a model from a file's messages. */
+#include "model/format/annotations.h"
 #include "model/format/attr-kind.h"
 #include "model/format/sniff.h"
 #include "model/format/text.h"
@@ -348,6 +349,7 @@ read_graph (Reader *reader, Scope *outer, GraftGraph *graph, const Onnx__Graph *
          && read_entries (reader, &scope, GRAFT_ROLE_VALUE_INFO, message->n_value_infos, message->value_infos,
                           error);
   g_clear_pointer (&scope.rewritten, g_hash_table_unref);
+  graft_annotations_read (reader->source, graph);
   return done;
 }
 

@@ -15,25 +15,34 @@ keep (void *arena, void *pointer)
 {
 }
 
+gpointer
+graft_source_decode (GraftSource *source, const ProtobufCMessageDescriptor *type, ProtobufCBinaryData bytes)
+{
+  return protobuf_c_message_unpack (type, &(ProtobufCAllocator){ allocate, keep, source->arena }, bytes.len,
+                                    bytes.data);
+}
+
 GraftSource *
 graft_source_new (GraftInputFile *file, const ProtobufCMessageDescriptor *type, const GraftJob *job,
                   GError **error)
 {
   g_autoptr (GraftSource) source = g_atomic_rc_box_new0 (GraftSource);
   g_autoptr (GBytes) lifted = NULL;
-  ProtobufCAllocator allocator = { allocate, keep };
 
   source->file = graft_input_file_ref (file);
-  source->arena = allocator.allocator_data = graft_arena_new ();
+  source->arena = graft_arena_new ();
   source->payloads = g_array_new (FALSE, FALSE, sizeof (GraftPayload));
   source->data_files =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) graft_input_file_unref);
   source->data_counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  source->annotations = g_hash_table_new (NULL, NULL);
+  source->annotation_subjects = g_hash_table_new (NULL, NULL);
   lifted = graft_wire_lift (file, type, source->payloads, job, error);
   if (lifted == NULL)
     return NULL;
-  source->message = protobuf_c_message_unpack (type, &allocator, g_bytes_get_size (lifted),
-                                               g_bytes_get_data (lifted, NULL));
+  source->message = graft_source_decode (
+      source, type,
+      (ProtobufCBinaryData){ g_bytes_get_size (lifted), (guint8 *) g_bytes_get_data (lifted, NULL) });
   if (source->message == NULL)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
@@ -54,6 +63,8 @@ clear_source (gpointer data)
 {
   GraftSource *source = data;
 
+  g_hash_table_unref (source->annotations);
+  g_hash_table_unref (source->annotation_subjects);
   g_hash_table_unref (source->data_counts);
   g_hash_table_unref (source->data_files);
   g_array_unref (source->payloads);

@@ -14,8 +14,9 @@ typedef struct
   ProtobufCMessage *message;
   GArray *payloads; /* of GraftPayload */
   /* These are filled while the model is read. */
-  GHashTable *data_files;  /* location to GraftInputFile */
-  GHashTable *data_counts; /* location to how many tensors name it */
+  GHashTable *data_files;                        /* location to GraftInputFile */
+  GHashTable *data_counts;                       /* location to how many tensors name it */
+  GHashTable *annotations, *annotation_subjects; /* see annotations.c */
 } GraftSource;
 
 /** Returns: (transfer full): fails as graft_wire_lift() does */
@@ -23,6 +24,10 @@ GraftSource *graft_source_new (GraftInputFile *file, const ProtobufCMessageDescr
                                const GraftJob *job, GError **error);
 GraftSource *graft_source_ref (GraftSource *source);
 void graft_source_unref (GraftSource *source);
+
+/** Returns: (nullable): @bytes as a message of @type, which lives as long as @source */
+gpointer graft_source_decode (GraftSource *source, const ProtobufCMessageDescriptor *type,
+                              ProtobufCBinaryData bytes);
 
 /** Returns: (transfer none): the external data file at @location, which may have a problem */
 GraftInputFile *graft_source_open_data (GraftSource *source, const char *location);

@@ -18,11 +18,21 @@ struct _GraftWeight
   const char *location;      /* nullable */
   GraftInputFile *data_file; /* if there is a location */
 
-  GraftWeight *original; /* nullable: what this is a conversion of */
+  /* Without a source or a tensor, the data is produced on demand. */
+  GraftProduceFunc produce;
+  gint64 *shape;
+  GraftWeight *original; /* what it is a conversion of; %NULL if it lies in the scratch file */
   GraftConvertFunc convert;
+  guint64 scratch_offset;
 
   GraftWeight *successor; /* nullable, under a lock: the same data in a file that was saved since */
 };
+
+/* From this size on, a weight that was made in memory may go to the scratch file, and to a data file. */
+#define GRAFT_LARGE_WEIGHT_BYTES ((gsize) 1 << 20)
+
+/** Lets go of what a weight without a source holds. */
+void graft_weight_clear_made (GraftWeight *weight);
 
 /** Returns: (transfer full): the successor of @weight if it has one, and else @weight */
 GraftWeight *graft_weight_dup_current (const GraftWeight *weight);
@@ -32,8 +42,8 @@ void graft_weight_set_successor (const GraftWeight *weight, const GraftWeight *s
 GraftInputFile *graft_weight_get_file (const GraftWeight *weight);
 /** The sizes of its axes. */
 const gint64 *graft_weight_get_shape (const GraftWeight *weight);
-/** Returns: the raw data of a conversion, which borrows @weight */
-GraftPayload graft_weight_get_converted_data (const GraftWeight *weight);
+/** Returns: the raw data of one that has a `produce`, which borrows @weight */
+GraftPayload graft_weight_get_produced_data (const GraftWeight *weight);
 
 /** Each returns a new reference, or %NULL if the rank is past the limit. */
 GraftWeight *graft_weight_new_dense (GraftSource *source, const Onnx__Tensor *message, GError **error);

@@ -10,16 +10,6 @@
 
 G_LOCK_DEFINE_STATIC (successors);
 
-GraftWeight *
-graft_weight_new (const GraftTensor *tensor)
-{
-  GraftWeight *weight = g_atomic_rc_box_new0 (GraftWeight);
-
-  weight->info = graft_info_new_fixed (tensor->dtype, tensor->rank, tensor->shape);
-  weight->tensor = graft_tensor_ref (tensor);
-  return weight;
-}
-
 static GraftWeight *
 new_stored (GraftSource *source, gint32 dtype, gsize rank, const gint64 *shape, GError **error)
 {
@@ -127,11 +117,12 @@ clear_weight (gpointer data)
 {
   GraftWeight *weight = data;
 
+  if (weight->source == NULL)
+    graft_weight_clear_made (weight);
   graft_info_unref (weight->info);
   g_clear_pointer (&weight->tensor, graft_tensor_unref);
   g_clear_pointer (&weight->values, graft_weight_unref);
   g_clear_pointer (&weight->indices, graft_weight_unref);
-  g_clear_pointer (&weight->original, graft_weight_unref);
   g_clear_pointer (&weight->successor, graft_weight_unref);
   g_clear_pointer (&weight->data_file, graft_input_file_unref);
   g_clear_pointer (&weight->source, graft_source_unref);
@@ -201,8 +192,8 @@ graft_weight_get_location (const GraftWeight *weight)
 const gint64 *
 graft_weight_get_shape (const GraftWeight *weight)
 {
-  if (weight->original != NULL)
-    return graft_weight_get_shape (weight->original);
+  if (weight->produce != NULL)
+    return weight->shape;
   if (weight->source == NULL)
     return weight->tensor->shape;
   return weight->sparse != NULL ? weight->sparse->dims : weight->message->dims;
@@ -315,7 +306,7 @@ check_size (const GraftWeight *weight, const char *format, guint64 found, guint6
                      (unsigned long long) needed);
 }
 
-/* Checks a dense weight from a file, or a conversion. @raw stays empty if its elements are listed in the
+/* Checks a dense weight from a file, or a produced one. @raw stays empty if its elements are listed in the
  * message. */
 static gboolean
 find_data (const GraftWeight *weight, GraftPayload *raw, GError **error)
@@ -326,8 +317,8 @@ find_data (const GraftWeight *weight, GraftPayload *raw, GError **error)
   *raw = (GraftPayload){ 0 };
   if (!count_elements (weight, &count, error))
     return FALSE;
-  if (weight->original != NULL)
-    *raw = graft_weight_get_converted_data (weight);
+  if (weight->produce != NULL)
+    *raw = graft_weight_get_produced_data (weight);
   else if (weight->location != NULL && dtype != GRAFT_DTYPE_STRING)
     {
       if (!graft_weight_find_external (weight, raw, error))
@@ -462,7 +453,7 @@ graft_weight_load_part (const GraftWeight *weight, gint64 start, gint64 count, G
   gint64 total;
 
   if (!count_elements (weight, &total, error)
-      || ((current->message != NULL || current->original != NULL) && !find_data (current, &raw, error)))
+      || ((current->message != NULL || current->produce != NULL) && !find_data (current, &raw, error)))
     return NULL;
   g_return_val_if_fail (start >= 0 && start % 8 == 0 && count >= 0 && count <= total - start, NULL);
   if (raw.length == 0)

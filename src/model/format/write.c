@@ -1,4 +1,5 @@
 /* The graphs of a draft. */
+#include "model/format/annotations.h"
 #include "model/format/attr-kind.h"
 #include "model/format/draft.h"
 #include "model/format/text.h"
@@ -240,6 +241,7 @@ write_graph (GraftDraft *draft, const GraftGraph *graph)
   message->outputs = write_entries (draft, graph, GRAFT_ROLE_OUTPUT, &message->n_outputs);
   message->value_infos = write_entries (draft, graph, GRAFT_ROLE_VALUE_INFO, &message->n_value_infos);
   write_initializers (draft, graph, message);
+  graft_annotations_write (draft->arena, graph, message);
   return message;
 }
 
