@@ -144,16 +144,34 @@ count_owed_outputs (const GraftNode *node)
   return graft_node_is (node, "Loop") ? count - 1 : count;
 }
 
+/* A Scan's lists of axes and directions have an entry for each scanned output. */
 static void
-extend_owner (GraftNode *owner, const char *name)
+append_zero (GraftNode *node, const char *name)
+{
+  const GraftAttr *attr = graft_node_find_attr (node, name);
+  g_autofree gint64 *values = NULL;
+
+  if (attr == NULL || attr->type != GRAFT_ATTR_INTS || attr->reference != NULL)
+    return;
+  values = g_new0 (gint64, attr->count + 1);
+  for (guint i = 0; i < attr->count; i++)
+    values[i] = attr->ints[i];
+  graft_node_set_ints (node, name, attr->count + 1, values);
+}
+
+gboolean
+graft_edit_extend_owner (GraftNode *owner, const char *name)
 {
   g_autofree char *wish = NULL;
 
   if (count_owed_outputs (owner) != (int) owner->n_outputs + 1)
-    return;
+    return FALSE;
 
   wish = g_strdup_printf ("%s_%s", graft_node_get_label (owner), name);
   graft_node_set_output (owner, owner->n_outputs, graft_build_value (owner->graph, wish));
+  append_zero (owner, "scan_output_axes");
+  append_zero (owner, "scan_output_directions");
+  return TRUE;
 }
 
 static GraftValue *
@@ -199,7 +217,7 @@ graft_edit_add_output (GraftGraph *graph, GraftValue *value, const char *name, c
 
   graft_graph_add_entry (graph, GRAFT_ROLE_OUTPUT, value, graph->function == NULL ? type : NULL);
   if (graph->owner != NULL)
-    extend_owner (graph->owner, value->name);
+    graft_edit_extend_owner (graph->owner, value->name);
   return TRUE;
 }
 

@@ -23,6 +23,8 @@ gboolean graft_edit_remove_input (GraftGraph *graph, GraftValue *value, GError *
  */
 gboolean graft_edit_add_output (GraftGraph *graph, GraftValue *value, const char *name,
                                 const GraftShapes *shapes, GError **error);
+/** Gives @owner an output named after @name, if its graphs have just one more than it. Returns: whether */
+gboolean graft_edit_extend_owner (GraftNode *owner, const char *name);
 gboolean graft_edit_remove_output (GraftGraph *graph, GraftValue *value, GError **error);
 
 /** Returns: the entry that makes @value an input or output of @graph, or refuses it */

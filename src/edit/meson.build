@@ -3,6 +3,7 @@ core_sources += files(
   'constant.c',
   'declared.c',
   'delete.c',
+  'expose.c',
   'extract.c',
   'interface.c',
   'names.c',

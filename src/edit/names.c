@@ -1,14 +1,6 @@
 #include "edit/names.h"
 
 static gboolean
-defines (const GraftGraph *graph, const char *name)
-{
-  g_autoptr (GPtrArray) values = graft_graph_list_definitions (graph, name);
-
-  return values->len > 0;
-}
-
-static gboolean
 is_within (const GraftGraph *graph, const GraftGraph *outer)
 {
   while (graph != NULL && graph != outer)
@@ -20,16 +12,17 @@ is_within (const GraftGraph *graph, const GraftGraph *outer)
 static gboolean
 check_value_name (const GraftGraph *graph, const char *name, GError **error)
 {
-  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (graph->model);
+  g_autoptr (GPtrArray) namesakes = graft_model_list_values_named (graph->model, name);
 
   if (*name == '\0')
     return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("A value cannot have an empty name."));
 
-  for (guint i = 0; i < graphs->len; i++)
+  for (guint i = 0; i < namesakes->len; i++)
     {
-      const GraftGraph *other = graphs->pdata[i];
+      const GraftValue *other = namesakes->pdata[i];
 
-      if ((is_within (graph, other) || is_within (other, graph)) && defines (other, name))
+      if (graft_value_is_defined (other)
+          && (is_within (graph, other->graph) || is_within (other->graph, graph)))
         return graft_fail (error, GRAFT_ERROR_REFUSED,
                            _ ("The name “%s” is in use by another value. Choose a different one."), name);
     }
@@ -39,6 +32,10 @@ check_value_name (const GraftGraph *graph, const char *name, GError **error)
 gboolean
 graft_edit_check_node_name (const GraftGraph *graph, const char *name, GError **error)
 {
+  g_autofree char *unique = graft_model_dup_unique_node_name (graph->model, name);
+
+  if (g_str_equal (unique, name))
+    return TRUE;
   GRAFT_FOR_EACH_NODE (node, graph)
     if (*name != '\0' && g_str_equal (node->name, name))
       return graft_fail (error, GRAFT_ERROR_REFUSED,
@@ -74,16 +71,11 @@ redirect (GraftValue *missing, GraftValue *value)
 static void
 adopt_missing_reads (GraftValue *value, const char *name)
 {
-  const GraftModel *model = value->graph->model;
+  g_autoptr (GPtrArray) namesakes = graft_model_list_values_named (value->graph->model, name);
 
-  for (GraftId id = 1; id < graft_model_value_id_limit (model); id++)
-    {
-      GraftValue *other = graft_model_get_value (model, id);
-
-      if (other != NULL && other != value && g_str_equal (other->name, name)
-          && !graft_value_is_defined (other))
-        redirect (other, value);
-    }
+  for (guint i = 0; i < namesakes->len; i++)
+    if (namesakes->pdata[i] != value && !graft_value_is_defined (namesakes->pdata[i]))
+      redirect (namesakes->pdata[i], value);
 }
 
 GraftValue *

@@ -181,7 +181,7 @@ graft_edit_move (GraftEntry *entry, guint position, gboolean with_callers, GErro
     return graft_fail (
         error, GRAFT_ERROR_REFUSED,
         _ ("“%s” cannot be changed to match: position %u does not have the role that “%s” has now. "
-           "To move it all the same, use the recipe line without --with-callers."),
+           "To move it all the same, use the recipe line with --alone."),
         graft_node_get_label (graph->owner), position, entry->value->name);
   return TRUE;
 }

@@ -1,5 +1,8 @@
 #include "recipe/history.h"
 
+#include "model/converted.h"
+#include "recipe/version.h"
+
 #define DEFAULT_BUDGET ((gsize) 512 << 20)
 
 /* What a node costs in a copy of the model and its shapes, with its output. */
@@ -158,7 +161,7 @@ estimate_size (const GraftModel *model, const GraftModel *previous)
       const GraftEntry *shared = former != NULL ? graft_value_find_entry (former, entry->role) : NULL;
 
       if (shared == NULL || shared->weight != entry->weight)
-        size += graft_weight_get_byte_size (entry->weight);
+        size += graft_weight_get_memory_size (entry->weight);
     }
   return size;
 }
@@ -307,7 +310,8 @@ graft_history_dup_steps (const GraftHistory *history, guint from)
 char *
 graft_history_dup_recipe (const GraftHistory *history)
 {
-  GString *text = g_string_new ("# graft-cli edit MODEL --recipe THIS_FILE -o OUT\n");
+  GString *text =
+      g_string_new (GRAFT_RECIPE_HEADER "# To apply it: graft-cli edit MODEL --recipe THIS_FILE -o OUT\n");
 
   for (guint i = 1; i <= history->position; i++)
     {

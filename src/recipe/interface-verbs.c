@@ -1,4 +1,5 @@
 /* The lines about a graph's inputs, outputs, names and declared types. */
+#include "edit/expose.h"
 #include "edit/extract.h"
 #include "edit/interface.h"
 #include "edit/reorder.h"
@@ -104,10 +105,13 @@ rename_value (GraftRequest *request, GError **error)
 {
   GraftValue *value = graft_request_get_value (request, 0, error);
   g_autofree char *name = graft_request_dup_name (request, 1);
+  g_autoptr (GPtrArray) namesakes = graft_model_list_values_named (request->model, name);
 
   if (value == NULL)
     return FALSE;
 
+  /* A namesake may be joined with it, and an input's open sizes are named after it. */
+  request->only_renamed = namesakes->len == 0 && graft_value_find_entry (value, GRAFT_ROLE_INPUT) == NULL;
   graft_request_describe (request, _ ("Rename “%s” to “%s”"), value->name, name);
   return graft_edit_rename_value (value, name, error);
 }
@@ -162,19 +166,20 @@ add_output (GraftRequest *request, GError **error)
 {
   GraftValue *value = graft_request_get_value (request, 0, error);
   g_autofree char *name = graft_request_dup_name (request, 1);
-  const GraftInfo *type;
+  gboolean to_model = graft_request_has_option (request, "--to-model");
+  const GraftGraph *graph = to_model ? request->model->graph : request->graph;
+  const GraftEntry *added;
 
-  if (value == NULL || !graft_edit_add_output (request->graph, value, name, request->shapes, error))
+  if (value == NULL
+      || !(to_model ? graft_edit_expose (value, name, request->report, error)
+                    : graft_edit_add_output (request->graph, value, name, request->shapes, error)))
     return FALSE;
 
-  name = name != NULL ? name : g_strdup (value->name);
-  type = graft_graph_get_entry (request->graph, GRAFT_ROLE_OUTPUT,
-                                graft_graph_count (request->graph, GRAFT_ROLE_OUTPUT) - 1)
-             ->type;
-  if (request->graph == request->model->graph && type->item == NULL && type->rank < 0)
+  added = graft_graph_get_entry (graph, GRAFT_ROLE_OUTPUT, graft_graph_count (graph, GRAFT_ROLE_OUTPUT) - 1);
+  if (graph == request->model->graph && added->type->item == NULL && added->type->rank < 0)
     graft_request_note (request, _ ("The shape of the output “%s” is not known. Declare it if you know it."),
-                        name);
-  graft_request_describe (request, _ ("Add the output “%s”"), name);
+                        added->value->name);
+  graft_request_describe (request, _ ("Add the output “%s”"), added->value->name);
   return TRUE;
 }
 
@@ -195,7 +200,7 @@ static gboolean
 move (GraftRequest *request, GraftRole role, GError **error)
 {
   GraftValue *value = graft_request_get_value (request, 0, error);
-  gboolean with_callers = graft_request_has_option (request, "--with-callers");
+  gboolean with_callers = !graft_request_has_option (request, "--alone");
   GraftEntry *entry;
   gint64 position;
 
@@ -203,6 +208,8 @@ move (GraftRequest *request, GraftRole role, GError **error)
       || (entry = graft_edit_require_entry (request->graph, role, value, error)) == NULL)
     return FALSE;
 
+  if (!with_callers && graft_request_has_option (request, "--with-callers"))
+    return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("Give --with-callers or --alone, not both."));
   if (!with_callers)
     note_shift (request, role, value, position);
   graft_request_describe (request,
@@ -260,10 +267,10 @@ const GraftVerb graft_interface_verbs[] = {
   { "rename", "VALUE NEW", rename_value },
   { "add-input", "NAME TYPE DIMS", add_input, GRAFT_VERB_TAKES_REST },
   { "remove-input", "VALUE", remove_input },
-  { "move-input", "VALUE POSITION [--with-callers]", move_input },
-  { "add-output", "VALUE [NAME]", add_output },
+  { "move-input", "VALUE POSITION [--with-callers] [--alone]", move_input },
+  { "add-output", "VALUE [NAME] [--to-model]", add_output },
   { "remove-output", "VALUE", remove_output },
-  { "move-output", "VALUE POSITION [--with-callers]", move_output },
+  { "move-output", "VALUE POSITION [--with-callers] [--alone]", move_output },
   { "extract", "FROM TO", extract },
   { NULL },
 };

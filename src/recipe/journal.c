@@ -3,13 +3,13 @@
 #include "base/file/stamp.h"
 #include "line/words.h"
 #include "model/io.h"
+#include "recipe/version.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
 
-#define FORMAT_LINE "# graft-journal 1\n"
 #define END_OF_STEP "# end of step\n"
 
 /* What is to be on disk; without steps and a copy, nothing is. */
@@ -146,7 +146,7 @@ append_field (GString *text, const char *key, const char *value)
 static gboolean
 write_contents (GraftJournal *journal, const Contents *contents, GError **error)
 {
-  g_autoptr (GString) text = g_string_new (FORMAT_LINE);
+  g_autoptr (GString) text = g_string_new (GRAFT_JOURNAL_HEADER);
   GraftJob job = { journal->cancellable };
 
   if (contents->steps == NULL)
@@ -322,14 +322,16 @@ read_field (Contents *contents, const char *line)
 
 /* Returns: (nullable): %NULL for a format that this version does not know */
 static Contents *
-parse_contents (const char *text)
+parse_contents (const char *stored)
 {
+  g_autofree char *upgraded = graft_recipe_upgrade (stored);
+  const char *text = upgraded;
   g_autoptr (GStrvBuilder) steps = g_strv_builder_new ();
   g_autoptr (GString) step = g_string_new (NULL);
   g_autoptr (Contents) contents = g_new0 (Contents, 1);
   const char *end;
 
-  if (!g_str_has_prefix (text, FORMAT_LINE))
+  if (!g_str_has_prefix (text, GRAFT_JOURNAL_HEADER))
     return NULL;
 
   for (; (end = strchr (text, '\n')) != NULL; text = end + 1)

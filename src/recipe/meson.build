@@ -11,4 +11,5 @@ core_sources += files(
   'tensor-verbs.c',
   'transform-verbs.c',
   'verbs.c',
+  'version.c',
 )

@@ -4,6 +4,7 @@
 #include "line/words.h"
 #include "ops/schema/schema.h"
 #include "recipe/verbs.h"
+#include "recipe/version.h"
 #include "transform/opset/set-opset.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
@@ -92,7 +93,7 @@ graft_recipe_new_unseen (const char *text)
 gboolean
 graft_recipe_add_file (GraftRecipe *recipe, const char *path, GError **error)
 {
-  g_autofree char *text = NULL;
+  g_autofree char *text = NULL, *upgraded = NULL;
   gsize length;
 
   if (!g_file_get_contents (path, &text, &length, error))
@@ -109,7 +110,8 @@ graft_recipe_add_file (GraftRecipe *recipe, const char *path, GError **error)
     return graft_fail (error, GRAFT_ERROR_FORMAT, _ ("%s is not a recipe, which is a text file in UTF-8."),
                        path);
 
-  add_lines (recipe, text, path, 0);
+  upgraded = graft_recipe_upgrade (text);
+  add_lines (recipe, upgraded, path, 0);
   return TRUE;
 }
 
@@ -146,28 +148,6 @@ graft_step_free (GraftStep *step)
   g_free (step);
 }
 
-static gboolean
-settle (GraftStep *step, const GraftRequest *request, GError **error)
-{
-  GraftVerbFlags flags = request->verb->flags;
-  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (step->model);
-  g_autoptr (GraftShapes) before = NULL;
-
-  for (guint i = 0; i < graphs->len; i++)
-    graft_graph_sort (graphs->pdata[i]);
-  if ((flags & GRAFT_VERB_NO_SHAPES)
-      || (request->retuned_node != NULL && graft_infer_is_unaffected (step->shapes, request->retuned_node)))
-    return TRUE;
-
-  before = g_steal_pointer (&step->shapes);
-  step->shapes = graft_infer (step->model, NULL, request->job, error);
-  if (step->shapes == NULL)
-    return FALSE;
-
-  graft_build_follow_shapes (step->model, before, step->shapes);
-  return TRUE;
-}
-
 typedef struct
 {
   GraftStep *step;
@@ -176,7 +156,52 @@ typedef struct
   const GraftEvidence *evidence;
   const Line *last_transform;
   guint n_edits; /* lines other than those that only add a tensor for a later one */
+
+  /* A run of renames shares one copy of the model, and one inference. */
+  gboolean is_open;
+  gboolean owes_inference;
 } Progress;
+
+static gboolean
+infer_again (Progress *progress, const GraftJob *job, GError **error)
+{
+  GraftStep *step = progress->step;
+  g_autoptr (GraftShapes) before = g_steal_pointer (&step->shapes);
+
+  progress->owes_inference = FALSE;
+  step->shapes = graft_infer (step->model, NULL, job, error);
+  if (step->shapes != NULL)
+    graft_build_follow_shapes (step->model, before, step->shapes);
+  return step->shapes != NULL;
+}
+
+/* Faults, and sizes that depend on data, are named after values, so even a rename calls for inference. */
+static gboolean
+close_copy (Progress *progress, const GraftJob *job, GError **error)
+{
+  if (progress->owes_inference && !infer_again (progress, job, error))
+    return FALSE;
+  if (progress->is_open)
+    graft_model_freeze (progress->step->model);
+  progress->is_open = FALSE;
+  return TRUE;
+}
+
+static gboolean
+settle (Progress *progress, const GraftRequest *request, gboolean is_sorted, GError **error)
+{
+  const GraftStep *step = progress->step;
+  gboolean keeps_shapes = (request->verb->flags & GRAFT_VERB_NO_SHAPES) != 0;
+  gboolean is_light = keeps_shapes || request->only_renamed;
+  g_autoptr (GPtrArray) graphs = is_sorted && is_light ? NULL : graft_model_list_graphs (step->model);
+
+  for (guint i = 0; graphs != NULL && i < graphs->len; i++)
+    graft_graph_sort (graphs->pdata[i]);
+  if (!keeps_shapes
+      && (request->retuned_node == NULL || !graft_infer_is_unaffected (step->shapes, request->retuned_node)))
+    progress->owes_inference = TRUE;
+  return is_light || close_copy (progress, request->job, error);
+}
 
 /* New weights and the node that reads them are one edit to the person who asked for the node. */
 static void
@@ -190,13 +215,16 @@ note_description (Progress *progress, const char *description, gboolean is_edit)
   progress->n_edits += is_edit;
 }
 
-/* Each line gets a copy of its own, so that lines give the same model together as one by one. */
+/* Any other line gets a copy of its own, so that lines give the same model together as one by one. */
 static GraftModel *
-start_copy (GraftStep *step)
+open_copy (Progress *progress)
 {
-  g_autoptr (GraftModel) previous = step->model;
+  GraftStep *step = progress->step;
+  g_autoptr (GraftModel) previous = progress->is_open ? NULL : step->model;
 
-  step->model = graft_model_copy (previous);
+  if (previous != NULL)
+    step->model = graft_model_copy (previous);
+  progress->is_open = TRUE;
   return step->model;
 }
 
@@ -218,18 +246,18 @@ apply_verb (Progress *progress, const char *const *words, const char *folder, co
             GError **error)
 {
   GraftStep *step = progress->step;
+  gboolean is_sorted = progress->is_open;
   g_auto (GraftRequest) request = { .folder = folder,
                                     .job = job,
-                                    .model = start_copy (step),
+                                    .model = open_copy (progress),
                                     .shapes = step->shapes,
                                     .report = progress->notes };
   const GraftVerb *verb = graft_verb_find (words[0], error);
 
   if (verb == NULL || !graft_request_parse (&request, verb, words + 1, error)
-      || !verb->apply (&request, error) || !settle (step, &request, error))
+      || !verb->apply (&request, error) || !settle (progress, &request, is_sorted, error))
     return FALSE;
 
-  graft_model_freeze (step->model);
   graft_request_write (&request, progress->lines);
   note_description (progress, request.description, !request.added_tensor);
   if (request.added_node != 0)
@@ -266,12 +294,15 @@ apply_transform (Progress *progress, const GraftTransform *transform, const char
 static gboolean
 apply_line (Progress *progress, const Line *line, const GraftJob *job, GError **error)
 {
+  static const char *const renaming_verbs[] = { "rename", "rename-node", NULL };
   g_auto (GStrv) words = graft_words_split (line->text, error);
   g_autofree char *folder = line->path != NULL ? g_path_get_dirname (line->path) : NULL;
   GraftEvidence evidence = progress->evidence != NULL ? *progress->evidence : (GraftEvidence){ NULL };
   const GraftTransform *transform = words != NULL ? graft_transform_find (words[0]) : NULL;
 
   if (words == NULL || !check_encoding (line, words, error))
+    return FALSE;
+  if (!g_strv_contains (renaming_verbs, words[0]) && !close_copy (progress, job, error))
     return FALSE;
   if (transform == NULL)
     return apply_verb (progress, (const char *const *) words, folder, job, error);
@@ -344,7 +375,8 @@ apply_lines (Progress *progress, const GraftRecipe *recipe, const GraftJob *job)
 
       if (recipe->lines->len > 1)
         graft_job_report (job, (double) i / recipe->lines->len, _ ("Applying edits"));
-      applied = graft_job_check (job, &error) && apply_line (progress, line, job, &error);
+      applied = graft_job_check (job, &error) && apply_line (progress, line, job, &error)
+                && (i + 1 < recipe->lines->len || error != NULL || close_copy (progress, job, &error));
       if (error != NULL && (!applied || step->refusal == NULL))
         {
           locate_error (recipe, line, &error);

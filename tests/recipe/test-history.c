@@ -65,6 +65,24 @@ test_export_is_self_contained (void)
   assert_same_bytes (graft_history_get_model (other), graft_history_get_model (history));
 }
 
+static void
+test_renames_together (void)
+{
+  static const char text[] =
+      "input x float32[?,3]; a = NonZero(x); b = Neg(gone); y = Abs(a); output y int64[2,?]";
+  const char *const lines[] = { "rename a p",    "rename-node y last", "rename x image",
+                                "rename p q",    "rename gone q",      "rename y z",
+                                "set-dim q 0 2", "rename b a",         NULL };
+  g_autoptr (GraftHistory) together = history_from_text (text), apart = history_from_text (text);
+  g_autofree char *recipe = g_strjoinv ("\n", (GStrv) lines);
+
+  commit_text (together, recipe);
+  for (guint i = 0; lines[i] != NULL; i++)
+    commit_text (apart, lines[i]);
+  assert_same_bytes (graft_history_get_model (together), graft_history_get_model (apart));
+  g_assert_true (graft_history_get_model (together)->frozen);
+}
+
 static GraftStep *
 apply_file (const char *text, gsize length, GError **error)
 {
@@ -250,7 +268,7 @@ test_journal_newer_format (Session *s, gconstpointer data)
   crash (s);
   path = g_strdup (graft_journal_get_path (s->journal));
   g_clear_pointer (&s->journal, graft_journal_free);
-  g_assert_true (g_file_set_contents (path, "# graft-journal 2\n# model m.onnx\n", -1, NULL));
+  g_assert_true (g_file_set_contents (path, "# graft-journal 3\n# model m.onnx\n", -1, NULL));
   g_assert_cmpuint (count_abandoned (s), ==, 0);
   g_assert_true (g_file_test (path, G_FILE_TEST_EXISTS));
 }
@@ -294,5 +312,6 @@ main (int argc, char **argv)
   ADD_JOURNAL_TEST ("outdated", test_journal_outdated);
   ADD_JOURNAL_TEST ("nothing-to-lose", test_journal_nothing_to_lose);
   ADD_JOURNAL_TEST ("newer-format", test_journal_newer_format);
+  g_test_add_func ("/recipe/renames-together", test_renames_together);
   return g_test_run ();
 }
