@@ -3,8 +3,8 @@
 #include "cli/input-options.h"
 #include "cli/step-json.h"
 #include "line/line.h"
-#include "proof/proof.h"
 #include "recipe/recipe.h"
+#include "transform/transform.h"
 
 #define DEFAULT_OPSET 17
 #define MAX_WARNINGS 5
@@ -127,10 +127,14 @@ static GraftExit
 refuse (const GraftStep *step)
 {
   GraftExit status = graft_cli_fail (step->refusal);
+  g_autofree char *choices = NULL;
 
   if (g_error_matches (step->refusal, GRAFT_ERROR, GRAFT_ERROR_UNVERIFIED))
     graft_cli_notice (_ (
         "Give inputs that the model can run with --inputs or --dim, or skip the proof with --unverified.\n"));
+  if (step->reports->len > 0
+      && ((GraftReport *) step->reports->pdata[step->reports->len - 1])->refusal != NULL)
+    graft_cli_notice ("%s", choices = graft_report_to_string (step->reports->pdata[step->reports->len - 1]));
   if (as_json)
     graft_step_print_json (step);
   return status;
@@ -282,21 +286,29 @@ run_batch (const GraftCommand *self, int argc, char **argv)
   return edit_file_with (argv[1], size != NULL ? "static-batch" : "dynamic-batch", words);
 }
 
+/* Returns: %FALSE if one of @shapes is not NAME=DIMS */
 static gboolean
-pin_shape (const char *option, const char *value, gpointer data, GError **error)
+add_size_line (GStrv shapes, gboolean unverified)
 {
-  const char *equals = strrchr (value, '=');
-  g_autofree char *name = NULL;
-  g_autofree char *word = NULL;
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) list = NULL;
   g_autofree char *line = NULL;
 
-  if (equals == NULL)
-    return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("--shape takes NAME=DIMS, not “%s”"), value);
+  for (guint i = 0; shapes[i] != NULL; i++)
+    {
+      const char *equals = strrchr (shapes[i], '=');
+      g_autofree char *name = g_strndup (shapes[i], equals != NULL ? equals - shapes[i] : 0);
+      g_autofree char *escaped = graft_line_escape (name);
+      g_autofree char *word = g_strconcat (escaped, equals, NULL);
 
-  name = g_strndup (value, equals - value);
-  word = graft_line_escape (name);
-  line = graft_line_for_graph ("set-shape", NULL, word, equals + 1, NULL);
-  graft_recipe_add_text (recipe, line);
+      if (equals == NULL)
+        return FALSE;
+      g_strv_builder_add (words, word);
+    }
+  if (unverified)
+    g_strv_builder_add (words, "--unverified");
+  list = g_strv_builder_end (words);
+  graft_recipe_add_text (recipe, line = graft_line_join ("change-size", NULL, (const char *const *) list));
   return TRUE;
 }
 
@@ -304,10 +316,12 @@ static GraftExit
 run_simplify (const GraftCommand *self, int argc, char **argv)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) shapes = NULL;
   gboolean unverified = FALSE;
   const GOptionEntry options[] = {
     OUTPUT_OPTION,
-    CALLBACK_OPTION ("shape", 0, pin_shape, N_ ("Pin the shape of an input first"), "NAME=DIMS"),
+    { "shape", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &shapes, N_ ("Pin the shape of an input first"),
+      "NAME=DIMS" },
     UNVERIFIED_OPTION (&unverified),
     PROOF_OPTIONS,
     { NULL },
@@ -315,6 +329,8 @@ run_simplify (const GraftCommand *self, int argc, char **argv)
 
   if (!parse (self, options, 1, argc, argv))
     return GRAFT_EXIT_USAGE;
+  if (shapes != NULL && !add_size_line (shapes, unverified))
+    return graft_cli_fail_usage (self, _ ("--shape takes NAME=DIMS, as in image=1,3,224,224"));
 
   if (unverified)
     g_strv_builder_add (words, "--unverified");

@@ -321,6 +321,7 @@ graft_prove (const GraftModel *before, const GraftModel *after, const GraftClaim
   g_autoptr (GError) misfit = NULL;
   g_auto (Given) given = { NULL };
 
+  verdict->is_approximate = claim->kind == GRAFT_CLAIM_WITHIN_ERROR;
   if (prover.tolerance == 0)
     prover.tolerance =
         MAX (graft_model_suggest_tolerance (prover.before), graft_model_suggest_tolerance (after));
@@ -338,7 +339,8 @@ graft_prove (const GraftModel *before, const GraftModel *after, const GraftClaim
     graft_verdict_set (verdict, GRAFT_VERDICT_UNCHANGED, "%s", _ ("No node had to change."));
   else if (claim->kind == GRAFT_CLAIM_NONE)
     graft_verdict_set (verdict, GRAFT_VERDICT_NOT_RUN, "%s",
-                       _ ("A repair has no sound original to be compared with, so it was not run."));
+                       _ ("The change is meant to alter what the model does, so the result was not compared "
+                          "with the original."));
   else
     {
       verdict->used_evidence = compare_models (&prover, &given);

@@ -18,7 +18,8 @@ typedef enum
   GRAFT_CLAIM_WITHIN_ERROR,
   /* The outputs are what a function gives for the new model's inputs. */
   GRAFT_CLAIM_SAME_AS_FUNCTION,
-  /* A repair: the old model is no standard, so only the user's references are compared. */
+  /* A repair or another deliberate change: the old model is no standard, so only the user's references are
+     compared. */
   GRAFT_CLAIM_NONE,
   /* No node or weight changed. */
   GRAFT_CLAIM_UNCHANGED,

@@ -113,8 +113,20 @@ graft_verdict_merge (GraftVerdict *verdict, const GraftVerdict *later)
       graft_verdict_add_output (verdict, output->name, output->max_error, output->relative_error);
     }
   verdict->node = later->node;
+  verdict->is_approximate |= later->is_approximate;
   verdict->used_evidence |= later->used_evidence;
   verdict->needs_evidence |= later->needs_evidence;
+}
+
+char *
+graft_verdict_describe_output (const GraftVerdict *verdict, guint index)
+{
+  const GraftOutputError *output = &g_array_index (verdict->outputs, GraftOutputError, index);
+
+  if (verdict->is_approximate)
+    return g_strdup_printf (_ ("“%s” is off by %.2g%%, and no element by more than %.2g."), output->name,
+                            100 * output->relative_error, output->max_error);
+  return g_strdup_printf (_ ("“%s” is off by at most %.2g."), output->name, output->max_error);
 }
 
 double

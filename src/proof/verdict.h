@@ -31,6 +31,7 @@ typedef struct
   GArray *outputs;      /* of GraftOutputError */
   GraftId node;         /* of the changed model: the first at which the claim fails, or 0 */
 
+  gboolean is_approximate; /* an error was allowed, so that of each output is worth showing */
   gboolean used_evidence;  /* the user's inputs were among the samples */
   gboolean needs_evidence; /* it would not have held, or been tried, without the user's data */
 } GraftVerdict;
@@ -47,6 +48,8 @@ void graft_verdict_add_output (GraftVerdict *verdict, const char *name, double m
 /** Makes @verdict cover a @later step too. It is then as strong as the weaker of the two. */
 void graft_verdict_merge (GraftVerdict *verdict, const GraftVerdict *later);
 
+/** Returns: (transfer full): a sentence on the error of output @index */
+char *graft_verdict_describe_output (const GraftVerdict *verdict, guint index);
 double graft_verdict_get_max_error (const GraftVerdict *verdict);
 /** The word for JSON and style sheets. */
 const char *graft_verdict_kind_get_name (GraftVerdictKind kind);

@@ -2,6 +2,8 @@
 
 #include "line/words.h"
 
+#include <math.h>
+
 #define MAX_PRINTED_SAMPLES 12
 
 static void
@@ -222,32 +224,55 @@ append_verdict (GString *text, const GraftVerdict *verdict)
     /* Translators: a heading such as “Verified”, then what was shown */
     g_string_append_printf (text, _ ("%s. %s\n"), graft_verdict_kind_get_title (verdict->kind),
                             verdict->summary);
+  for (guint i = 0; verdict->is_approximate && i < verdict->outputs->len; i++)
+    {
+      g_autofree char *line = graft_verdict_describe_output (verdict, i);
+
+      g_string_append_printf (text, "  %s\n", line);
+    }
   for (guint i = 0; i < MIN (verdict->tried->len, MAX_PRINTED_SAMPLES); i++)
     g_string_append_printf (text, _ ("  Tried: %s\n"), (const char *) verdict->tried->pdata[i]);
   append_lines (text, "  ", verdict->unreached);
+}
+
+gboolean
+graft_report_changes_size (const GraftReport *report)
+{
+  /* A few shape constants more or less are no news. */
+  return fabs ((double) report->bytes_after - (double) report->bytes_before)
+         > 0.05 * (double) report->bytes_before + 1024;
+}
+
+/* A guess about a node comes with its alternatives, which nobody would think of unasked. */
+static void
+append_choice (GString *text, const GraftChoice *choice)
+{
+  g_string_append_printf (text, "%s: %s\n", choice->title,
+                          (const char *) choice->labels->pdata[choice->chosen]);
+  for (guint other = 0; choice->node != 0 && other < choice->labels->len; other++)
+    if (other != choice->chosen)
+      g_string_append_printf (text, _ ("    or, with %s: %s\n"), (const char *) choice->options->pdata[other],
+                              (const char *) choice->labels->pdata[other]);
 }
 
 char *
 graft_report_to_string (const GraftReport *report)
 {
   GString *text = g_string_new (NULL);
+  g_autofree char *before = g_format_size (report->bytes_before),
+                  *after = g_format_size (report->bytes_after);
 
   for (guint i = 0; i < report->choices->len; i++)
-    {
-      const GraftChoice *choice = report->choices->pdata[i];
-
-      g_string_append_printf (text, "%s: %s\n", choice->title,
-                              (const char *) choice->labels->pdata[choice->chosen]);
-      for (guint other = 0; choice->node != 0 && other < choice->labels->len; other++)
-        if (other != choice->chosen)
-          g_string_append_printf (text, _ ("    or, with %s: %s\n"),
-                                  (const char *) choice->options->pdata[other],
-                                  (const char *) choice->labels->pdata[other]);
-    }
+    if (report->refusal == NULL || ((GraftChoice *) report->choices->pdata[i])->node != 0)
+      append_choice (text, report->choices->pdata[i]);
+  if (report->refusal != NULL)
+    return g_string_free (text, FALSE);
   for (guint i = 0; report->explains_changes && i < report->changes->len; i++)
     append_change (text, report->changes->pdata[i]);
   if (!report->explains_changes && report->operators->len > 0)
     append_counts (text, report);
+  if (graft_report_changes_size (report))
+    g_string_append_printf (text, _ ("The weights go from %s to %s.\n"), before, after);
   append_lines (text, "", report->notes);
   append_lines (text, "", report->conditions);
   append_verdict (text, report->verdict);

@@ -75,7 +75,8 @@ void graft_report_absorb (GraftReport *report, GraftReport *inner);
 /** Fills in the counts, and the changes unless the transform has listed them. */
 void graft_report_compare (GraftReport *report, const GraftModel *before, const GraftModel *after);
 
-/** Returns: (transfer full): whole lines */
+gboolean graft_report_changes_size (const GraftReport *report);
+/** Returns: (transfer full): whole lines; after a refusal, only the choices that might lift it */
 char *graft_report_to_string (const GraftReport *report);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftReport, graft_report_unref)

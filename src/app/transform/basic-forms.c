@@ -1,6 +1,7 @@
 /* The forms of dynamic-batch, simplify and set-opset. */
 #include "app/transform/form.h"
 #include "line/line.h"
+#include "line/words.h"
 #include "ops/schema/schema.h"
 
 #define LOWEST_OPSET 9
@@ -33,23 +34,23 @@ static char *
 write_simplify (GraftFields *fields, const GraftModel *model, const GraftShapes *shapes, GError **error)
 {
   g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
-  GString *lines = g_string_new (NULL);
+  g_autoptr (GString) sizes = g_string_new (NULL);
 
   for (guint i = 0; i < inputs->len; i++)
     {
       const GraftValue *input = inputs->pdata[i];
       const GraftInfo *type = graft_value_find_entry (input, GRAFT_ROLE_INPUT)->type;
       g_autofree char *declared = graft_line_dims_word (type);
-      g_autofree char *line = NULL;
+      g_autofree char *name = graft_line_value_word (input), *word = NULL;
       const char *shape;
 
       if (type->kind != GRAFT_KIND_TENSOR || graft_info_get_fixed_shape (type, NULL))
         continue;
       shape = graft_fields_text (fields, input->name, input->name, declared);
       if (*shape != '\0' && !g_str_equal (shape, declared))
-        g_string_append_printf (lines, "%s\n", line = graft_line_for_value ("set-shape", input, shape, NULL));
+        graft_words_append (sizes, word = g_strconcat (name, "=", shape, NULL));
     }
-  return g_string_free (g_string_append (lines, "simplify"), FALSE);
+  return sizes->len > 0 ? g_strdup_printf ("change-size %s\nsimplify", sizes->str) : g_strdup ("simplify");
 }
 
 const GraftTransformForm graft_simplify_form = {

@@ -19,4 +19,5 @@ typedef struct
   const char *keys; /* nullable: a shortcut */
 } GraftTransformForm;
 
-extern const GraftTransformForm graft_batch_form, graft_simplify_form, graft_opset_form;
+extern const GraftTransformForm graft_batch_form, graft_simplify_form, graft_opset_form, graft_precision_form,
+    graft_dequantize_form, graft_merge_form, graft_preprocess_form, graft_postprocess_form;

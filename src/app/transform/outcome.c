@@ -3,6 +3,7 @@
 #include "app/document/text.h"
 
 #define MAX_COUNT_ROWS 12
+#define MAX_SHOWN_OUTPUTS 4
 
 struct _GraftOutcome
 {
@@ -63,9 +64,7 @@ build_counts (const GraftReport *report)
 {
   g_autofree char *before = g_format_size (report->bytes_before),
                   *after = g_format_size (report->bytes_after);
-  /* A few shape constants more or less are no news. */
-  gboolean size_matters = ABS ((double) report->bytes_after - (double) report->bytes_before)
-                          > 0.05 * (double) report->bytes_before + 1024;
+  gboolean size_matters = graft_report_changes_size (report);
   GtkGrid *grid;
   int row = 0;
 
@@ -121,9 +120,10 @@ graft_outcome_show_step (GraftOutcome *self, const GraftStep *step)
   append_lines (tried, verdict->tried);
   for (guint i = 0; i < verdict->outputs->len; i++)
     {
-      const GraftOutputError *output = &g_array_index (verdict->outputs, GraftOutputError, i);
+      g_autofree char *line = graft_verdict_describe_output (verdict, i);
 
-      g_string_append_printf (tried, _ ("“%s” is off by at most %.2g\n"), output->name, output->max_error);
+      g_string_append_printf (verdict->is_approximate && i < MAX_SHOWN_OUTPUTS ? limits : tried, "%s\n",
+                              line);
     }
 
   show_kind (self, verdict->kind);
