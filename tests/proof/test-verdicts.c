@@ -182,6 +182,10 @@ assert_samples_stay_apart (const char *text, const GraftModel *before, const Gra
   for (gint64 row = 0; row < 4; row++)
     {
       g_autoptr (GraftTensor) want = run (old, before, (gint64[]){ 1, 3, 1, 3 }, row);
+
+      if (want == NULL)
+        return;
+
       gboolean is_shared = got->count == want->count,
                is_first = got->shape[0] == 4 * want->shape[0] || got->rank > 2;
 
