@@ -79,6 +79,10 @@ graft_rule_leading_axis (GraftRuleContext *rule)
       put_batch_on (&rule->signature->inputs[i], 0, GRAFT_OPERAND_DATA);
   for (guint i = 0; i < node->n_outputs; i++)
     put_batch_on (&rule->signature->outputs[i], 0, GRAFT_OPERAND_DATA);
+  /* TensorFlow's dilated convolution moves blocks into the batch, which it puts on the channels for that. */
+  if (graft_op_moves_data (rule->op) && first_rank (rule) == 4 && rule->signature->outputs->frozen.rank == 4
+      && g_str_equal (graft_node_get_string (node, "mode", "DCR"), "DCR"))
+    rule->signature->blockwise = rule->signature->inputs->labels[1] = rule->signature->outputs->labels[1] = 1;
   rule->signature->has_flat_indices =
       graft_node_is (node, "MaxPool") && graft_node_get_output (node, 1) != NULL;
   return TRUE;

@@ -181,6 +181,10 @@ static const BatchCase cases[] = {
     "[batch, 2, 4, 4]" },
   { "/batch/pool/constant-indices", 1,
     "input x float32[1,1,1,2]; init i int64[1,1,1,2]=1,6; y = MaxUnpool(x, i) " WINDOW, "[batch, 1, 2, 4]" },
+  { "/batch/space-to-batch", 2,
+    "input x float32[2,3,4,4]; t = Transpose(x) perm=[1,0,2,3]; s = SpaceToDepth(t) blocksize=2; m = "
+    "Softmax(s); d = DepthToSpace(m) blocksize=2; y = Transpose(d) perm=[1,0,2,3]",
+    "[batch, 3, 4, 4]", "Transpose SpaceToDepth Softmax DepthToSpace Transpose" },
   { "/batch/affine-grid", 2,
     "opset 20; input x float32[2,2,3]; init s int64[4]=2,1,3,4; y = AffineGrid(x, s)", "[batch, 3, 4, 2]" },
   { "/batch/features/columns", 2,

@@ -152,6 +152,10 @@ static const Case cases[] = {
     "= Flatten(x) axis=2; g = Gemm(f, w, b) transB=1; y = Reshape(g, s)",
     "MatMul Add" },
 
+  { "/reshape/zero-copies-by-accident",
+    "input x float32[n,2,1,n]; s = Shape(x); init i int64[3]=0,1,3; t = Gather(s, i); r = Reshape(x, t); y = "
+    "Squeeze(r)",
+    "Shape Gather Reshape Squeeze" },
   { "/runtime/untrained-gain", X "init o float32[4]=ones; r = Relu(x); y = Mul(r, o)", "Relu Mul" },
   { "/runtime/quantiser-pairs",
     X "init s float32[]=0.1; p = QuantizeLinear(x, s); q = QuantizeLinear(x, s); a = DequantizeLinear(p, s); "

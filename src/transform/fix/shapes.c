@@ -4,6 +4,7 @@
 #include "ops/op.h"
 #include "transform/batch/dynamic-batch.h"
 #include "transform/fix/remedy.h"
+#include "transform/size/change-size.h"
 
 /* The names that an output's sizes have are kept, unless a number is what is wrong. */
 static void
@@ -115,6 +116,18 @@ name_negative_sizes (GraftFixSite *site, GError **error)
     }
   shape = graft_info_shape_to_string (graft_shapes_get (shapes, site->value));
   return graft_fix_note (site, _ ("“%s” now has the shape %s."), site->value->name, shape);
+}
+
+static gboolean
+can_retrace (const GraftFixSite *site)
+{
+  return site->finding->can_retrace;
+}
+
+static gboolean
+free_size (GraftFixSite *site, GError **error)
+{
+  return graft_rewrite_run (site->rewrite, &graft_change_size, NULL, error);
 }
 
 static gboolean
@@ -231,6 +244,7 @@ const GraftRemedy graft_shape_remedies[] = {
     leave_out_empty_lists },
   { GRAFT_FINDING_STALE_SHAPE, N_ ("Refresh Shape"), GRAFT_FIX_QUICK, NULL, refresh_stale },
   { GRAFT_FINDING_NEGATIVE_DIM, N_ ("Name the Size"), GRAFT_FIX_QUICK, NULL, name_negative_sizes },
+  { GRAFT_FINDING_FROZEN_DIM, N_ ("Free the Size"), GRAFT_FIX_SLOW, can_retrace, free_size },
   { GRAFT_FINDING_FROZEN_DIM, N_ ("Free the Batch"), GRAFT_FIX_SLOW, holds_batch, free_batch },
   { GRAFT_FINDING_PARTIAL_BATCH, N_ ("Free the Batch"), GRAFT_FIX_SLOW, can_free_batch, free_batch },
   { 0 },

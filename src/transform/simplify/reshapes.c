@@ -134,7 +134,7 @@ graft_reshape_from (GraftRewriter *self, GraftNode *node, GraftValue *from)
 {
   GraftReshapeTarget target;
 
-  if (graft_find_reshape_target (graft_rewriter_info (self, from),
+  if (graft_find_reshape_target (graft_builder_info (self->b, from),
                                  graft_rewriter_info (self, node->outputs[0]), &target))
     return graft_rewriter_become (node, "Reshape",
                                   GRAFT_VALUES (from, graft_add_ints (self->b, target.rank, target.sizes)));
