@@ -68,8 +68,9 @@ is_default (const GraftAttr *attr, const GraftSchema *schema, const char *text)
     return FALSE;
   if (has_one_number_for_each_axis (attr) && strcmp (attr->name, "kernel_shape") != 0)
     return is_uniform (attr) && attr->ints[0] == (strcmp (attr->name, "output_padding") != 0);
-  if (known->default_text != NULL && attr->type == GRAFT_ATTR_FLOAT && attr->count == 1)
-    return attr->floats[0] == (float) g_ascii_strtod (known->default_text, NULL);
+  if (!known->required && attr->type == GRAFT_ATTR_FLOAT && attr->count == 1)
+    return attr->floats[0]
+           == (known->default_text != NULL ? (float) g_ascii_strtod (known->default_text, NULL) : 0);
   return g_strcmp0 (known->default_text, text) == 0;
 }
 

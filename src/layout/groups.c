@@ -1,8 +1,13 @@
 #include "layout/grouping/grouping.h"
 
 #define LARGE_GRAPH_BOXES 120
+/* Attention makes a picture wide, with masks and positions that come from afar. */
+#define LARGE_TRANSFORMER_BOXES 48
 /* About as many boxes as can be read on one screen. */
 #define OVERVIEW_BOXES 16
+/* A long overview says more than one of a few boxes. */
+#define LONG_OVERVIEW_BOXES 40
+#define FEW_REPEATS 3
 
 struct _GraftGroups
 {
@@ -12,6 +17,7 @@ struct _GraftGroups
   GraftId *order;
   guint *group_of_node; /* by id: one more than the group's index */
   GraftId id_limit;
+  gboolean large;
 };
 
 GraftStretch *
@@ -250,6 +256,15 @@ free_group (gpointer data)
   g_free (data);
 }
 
+static gboolean
+has_attention (const GraftGrouping *grouping)
+{
+  for (guint op = 0; op < grouping->n_operators; op++)
+    if (grouping->categories[op] == GRAFT_CATEGORY_ATTENTION)
+      return TRUE;
+  return FALSE;
+}
+
 GraftGroups *
 graft_groups_new (const GraftGraph *graph, const GraftShapes *shapes, GraftGroupsFlags flags)
 {
@@ -278,7 +293,10 @@ graft_groups_new (const GraftGraph *graph, const GraftShapes *shapes, GraftGroup
   root = graft_stretch_new (&grouping, GRAFT_GROUP_SCOPE, g_strdup (graph->name), g_strdup (""), 0,
                             grouping.n_operators);
   find_children (&grouping, root, grouping.root);
-  if ((flags & GRAFT_FIND_MODULES) && root->group.n_boxes >= LARGE_GRAPH_BOXES)
+  groups->large =
+      (flags & GRAFT_FIND_MODULES)
+      && root->group.n_boxes >= (has_attention (&grouping) ? LARGE_TRANSFORMER_BOXES : LARGE_GRAPH_BOXES);
+  if (groups->large)
     graft_grouping_wrap_loose (&grouping, root);
   fill_group (&(Filling){ groups, &grouping }, root, NULL);
   return groups;
@@ -354,7 +372,7 @@ graft_groups_has_modules (const GraftGroups *groups)
 gboolean
 graft_groups_is_large (const GraftGroups *groups)
 {
-  return graft_groups_has_modules (groups) && graft_groups_get (groups, 0)->n_boxes >= LARGE_GRAPH_BOXES;
+  return groups->large && graft_groups_has_modules (groups);
 }
 
 static guint
@@ -378,8 +396,9 @@ pick_group_to_open (const GraftGroups *groups, const gboolean *open, guint room)
     {
       const GraftGroup *group = graft_groups_get (groups, i);
 
-      if (!open[i] && open[group->parent->index] && group->n_boxes > least && !group->alike
-          && group->kind != GRAFT_GROUP_IDIOM && count_members (group) <= room)
+      if (!open[i] && open[group->parent->index] && group->n_boxes > least
+          && (!group->alike || group->n_repeats <= FEW_REPEATS) && group->kind != GRAFT_GROUP_IDIOM
+          && count_members (group) <= room)
         {
           best = group;
           least = group->n_boxes;
@@ -398,7 +417,10 @@ graft_groups_dup_opening_state (const GraftGroups *groups)
 
   for (guint i = 0; i < groups->groups->len; i++)
     open[i] = i == 0 || (!large && graft_groups_get (groups, i)->kind != GRAFT_GROUP_IDIOM);
-  while (shown < OVERVIEW_BOXES && (next = pick_group_to_open (groups, open, OVERVIEW_BOXES - shown)) != NULL)
+  while (shown < OVERVIEW_BOXES
+         && (next = pick_group_to_open (
+                 groups, open, (shown < OVERVIEW_BOXES / 2 ? LONG_OVERVIEW_BOXES : OVERVIEW_BOXES) - shown))
+                != NULL)
     {
       open[next->index] = TRUE;
       shown += count_members (next);

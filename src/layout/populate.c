@@ -1,6 +1,7 @@
 /* Decides which boxes and edges a scene has. */
 #include "layout/populating.h"
 
+#define FEW_INPUTS 3
 #define MAX_OUTER_TERMINALS 8
 
 static guint *
@@ -148,10 +149,18 @@ choose_home (const Populating *p, const GraftGroup *served, guint index, guint c
   return graft_groups_get (p->scene->groups, 0);
 }
 
+/* Caches come in numbers, and read best beside the layer that each is for. */
+static gboolean
+looks_like_cache (const Populating *p, const GraftValue *input, guint n_inputs)
+{
+  return n_inputs > FEW_INPUTS && graft_shapes_get (p->shapes, input)->rank > 2;
+}
+
 static void
 add_input_boxes (Populating *p)
 {
   g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
+  guint n_leading = 0;
 
   for (guint i = 0; i < graft_graph_count (p->graph, GRAFT_ROLE_INPUT); i++)
     {
@@ -175,7 +184,9 @@ add_input_boxes (Populating *p)
         {
           guint box = add_value_box (p, GRAFT_BOX_INPUT, value, home);
 
-          BOX (p, box)->leads = home->parent == NULL && (i == 0 || inputs->len <= MAX_OUTER_TERMINALS);
+          BOX (p, box)->leads = home->parent == NULL && n_leading < MAX_OUTER_TERMINALS
+                                && (i == 0 || !looks_like_cache (p, value, inputs->len));
+          n_leading += BOX (p, box)->leads;
           add_outlet (p, box, value);
         }
     }

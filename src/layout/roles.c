@@ -1,5 +1,6 @@
 #include "layout/roles.h"
 
+#include "ops/op.h"
 #include "tensor/convert.h"
 
 #define MAX_ARITHMETIC_ELEMENTS 32
@@ -31,9 +32,9 @@ can_fold (const GraftNode *node)
       && !(node->n_inputs == 1 && is_initializer (node->inputs[0]) && graft_node_is (node, "Identity")))
     return FALSE;
   for (guint i = 0; i < value->n_uses; i++)
-    if (value->uses[i].node->graph != node->graph)
-      return FALSE;
-  return !graft_value_is_output (value);
+    if (value->uses[i].node->graph == node->graph)
+      return !graft_value_is_output (value);
+  return FALSE;
 }
 
 gboolean
@@ -60,6 +61,14 @@ graft_node_get_category (const GraftNode *node)
   const GraftSchema *schema = graft_schema_for_node (node);
 
   return schema != NULL ? schema->category : GRAFT_CATEGORY_OTHER;
+}
+
+gboolean
+graft_node_measures (const GraftNode *node)
+{
+  const GraftOp *op = graft_op_for_node (node);
+
+  return op != NULL && op->axes == GRAFT_AXES_MEASURE;
 }
 
 static gboolean
@@ -89,7 +98,7 @@ keeps_books (const GraftNode *node, const GraftShapes *shapes)
   switch (graft_node_get_category (node))
     {
     case GRAFT_CATEGORY_CONSTANT:
-      return !g_str_has_prefix (node->op_type, "Random");
+      return !graft_op_has_flag (graft_op_for_node (node), GRAFT_OP_RANDOM);
     case GRAFT_CATEGORY_SHAPE:
     case GRAFT_CATEGORY_DATA:
     case GRAFT_CATEGORY_MATH:
@@ -113,7 +122,7 @@ is_quantiser (const GraftNode *node, const char *op_type, const guint8 *roles)
 {
   if (node == NULL || strcmp (node->op_type, op_type) != 0 || graft_schema_for_node (node) == NULL
       || graft_node_get_input (node, 0) == NULL || node->n_outputs != 1 || node->outputs[0] == NULL
-      || node->outputs[0]->n_uses == 0 || graft_value_is_output (node->outputs[0]))
+      || !graft_value_is_used (node->outputs[0]))
     return FALSE;
   for (guint i = 1; i < node->n_inputs; i++)
     if (node->inputs[i] != NULL && !graft_value_is_stored (node->inputs[i])
@@ -147,7 +156,7 @@ static gboolean
 is_only_reader (const GraftNode *node, const GraftValue *value)
 {
   for (guint i = 0; i < value->n_uses; i++)
-    if (value->uses[i].node != node && !graft_node_is (value->uses[i].node, "Shape"))
+    if (value->uses[i].node != node && !graft_node_measures (value->uses[i].node))
       return FALSE;
   return !graft_value_is_output (value)
          && (value->producer == NULL || strcmp (value->producer->op_type, "DequantizeLinear") != 0);
@@ -156,19 +165,22 @@ is_only_reader (const GraftNode *node, const GraftValue *value)
 static gboolean
 starts_pair (const GraftNode *node, const guint8 *roles, const GraftShapes *shapes)
 {
-  if (!is_quantiser (node, "QuantizeLinear", roles)
+  gboolean of_constant;
+
+  if (!is_quantiser (node, "QuantizeLinear", roles) || graft_value_is_output (node->outputs[0])
       || graft_shapes_get (shapes, node->outputs[0])->dtype == GRAFT_DTYPE_UNKNOWN)
     return FALSE;
+  of_constant = graft_roles_is_constant (roles, node->graph, node->inputs[0]);
   for (guint i = 0; i < node->outputs[0]->n_uses; i++)
     {
       const GraftUse *use = &node->outputs[0]->uses[i];
 
       if (use->index != 0 || use->node->graph != node->graph
-          || !is_quantiser (use->node, "DequantizeLinear", roles) || !undoes (use->node, node, shapes))
+          || !is_quantiser (use->node, "DequantizeLinear", roles) || !undoes (use->node, node, shapes)
+          || (of_constant && graft_value_is_output (use->node->outputs[0])))
         return FALSE;
     }
-  return graft_roles_is_constant (roles, node->graph, node->inputs[0])
-         || is_only_reader (node, node->inputs[0]);
+  return of_constant || is_only_reader (node, node->inputs[0]);
 }
 
 static gboolean
@@ -176,7 +188,8 @@ folds_as_quantiser (const GraftNode *node, const guint8 *roles, const GraftShape
 {
   if (!is_quantiser (node, "DequantizeLinear", roles))
     return starts_pair (node, roles, shapes);
-  return graft_roles_is_constant (roles, node->graph, node->inputs[0])
+  return (graft_roles_is_constant (roles, node->graph, node->inputs[0])
+          && !graft_value_is_output (node->outputs[0]))
          || ((graft_roles_of_value (roles, node->graph, node->inputs[0]) & GRAFT_NODE_QUANTISER)
              && strcmp (node->inputs[0]->producer->op_type, "QuantizeLinear") == 0);
 }
@@ -189,7 +202,7 @@ find_roles (const GraftNode *node, const GPtrArray *reads, const guint8 *roles, 
 
   if (can_fold (node))
     return GRAFT_NODE_CONSTANT;
-  if (graft_node_is (node, "Shape") || graft_node_is (node, "Size"))
+  if (graft_node_measures (node))
     return gives_tensors (node, shapes) && is_few (graft_shapes_get (shapes, node->outputs[0]))
                ? GRAFT_NODE_ARITHMETIC
                : 0;
@@ -269,7 +282,9 @@ graft_roles_hide (guint8 *roles, const GraftGraph *graph, const GraftId *order, 
                   const GArray *spared)
 {
   for (guint i = 0; i < graph->n_nodes; i++)
-    if ((roles[order[i]] & kinds) && has_only_readers (graft_model_get_node (graph->model, order[i])))
+    if ((roles[order[i]] & kinds)
+        && ((roles[order[i]] & GRAFT_NODE_QUANTISER)
+            || has_only_readers (graft_model_get_node (graph->model, order[i]))))
       roles[order[i]] |= GRAFT_NODE_HIDDEN;
   for (guint i = 0; spared != NULL && i < spared->len; i++)
     {

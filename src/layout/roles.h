@@ -36,3 +36,5 @@ GraftNodeRoles graft_roles_of_value (const guint8 *roles, const GraftGraph *grap
 gboolean graft_roles_is_constant (const guint8 *roles, const GraftGraph *graph, const GraftValue *value);
 
 GraftCategory graft_node_get_category (const GraftNode *node);
+/** Whether it reads sizes and no element. */
+gboolean graft_node_measures (const GraftNode *node);

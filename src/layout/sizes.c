@@ -16,6 +16,8 @@
 #define LABEL_INDENT 5.0
 #define LABEL_MARGIN 12.0
 #define FAN_HEIGHT 18.0
+/* The main path starts at the first input, unless another leads through clearly more. */
+#define FIRST_INPUT_WEIGHT 100
 
 const GraftText *
 graft_scene_set_badge (GraftScene *scene, const GraftGroup *group)
@@ -89,7 +91,8 @@ mark_main_path (GraftScene *scene)
               arrival[i] = e;
             }
         }
-      weight[i] += (guint64) graft_box_get_weight (box) << 12;
+      weight[i] += (guint64) (graft_box_get_weight (box) + (i == 0 && box->leads ? FIRST_INPUT_WEIGHT : 0))
+                   << 12;
       if (weight[i] > weight[end])
         end = i;
     }

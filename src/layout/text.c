@@ -8,6 +8,9 @@
 #define MAX_SHOWN_INTEGERS 8
 #define MAX_SHOWN_FLOATS 4
 #define MAX_FLOAT_CHARACTERS 8
+#define MAX_ELEMENTS_BYTES 56
+#define MAX_SPELLED_SYMBOL 8
+#define MAX_COLOURS 4
 
 struct _GraftTypesetter
 {
@@ -15,6 +18,7 @@ struct _GraftTypesetter
   GraftArena *arena;
   GHashTable *texts[GRAFT_N_FONTS];
   GHashTable *initials;
+  gboolean terse;             /* a symbol that a node passes on has its letter even by itself */
   GHashTable *expressions[2]; /* bare and enclosed */
 
   /* The text so far; a byte of 1 + GraftInk starts each run. */
@@ -51,11 +55,42 @@ graft_format_node_count (guint count)
   return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s node", "%s nodes", count), number);
 }
 
+static gboolean
+has_letter (gpointer symbol, gpointer letter, gpointer wanted)
+{
+  return letter == wanted;
+}
+
+/* Converters call an image's sizes such things as `unk__688`. */
+static void
+letter_image_axes (GHashTable *initials, const GraftInfo *info)
+{
+  int channels = graft_dim_is_int (info->dims[1]) ? 1 : 3;
+  const char *letters = channels == 1 ? "B HW" : "BHW ";
+
+  if (!graft_dim_is_int (info->dims[channels]) || info->dims[channels].value > MAX_COLOURS
+      || graft_dim_is_int (info->dims[2]) || graft_dim_is_int (info->dims[4 - channels]))
+    return;
+  for (int axis = 0; axis < 4; axis++)
+    {
+      const char *symbol = graft_dim_get_symbol (info->dims[axis]);
+      gpointer letter = GINT_TO_POINTER (letters[axis]);
+
+      if (symbol != NULL && strpbrk (symbol, "0123456789") != NULL
+          && !g_hash_table_contains (initials, symbol)
+          && g_hash_table_find (initials, has_letter, letter) == NULL)
+        g_hash_table_insert (initials, (gpointer) symbol, letter);
+    }
+}
+
 GHashTable *
 graft_model_choose_initials (const GraftModel *model, const GraftShapes *shapes)
 {
   g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
   g_autoptr (GPtrArray) symbols = g_ptr_array_new ();
+  const GraftInfo *first = inputs->len > 0 ? graft_shapes_get (shapes, inputs->pdata[0]) : NULL;
+  gboolean has_bare_letter = FALSE;
+  GHashTable *initials;
 
   for (guint i = 0; i < inputs->len; i++)
     {
@@ -64,7 +99,18 @@ graft_model_choose_initials (const GraftModel *model, const GraftShapes *shapes)
       for (int axis = 0; axis < info->rank; axis++)
         graft_dim_collect_symbols (info->dims[axis], symbols);
     }
-  return graft_dim_choose_initials (symbols);
+  for (guint i = 0; i < symbols->len; i++)
+    has_bare_letter |= strlen (symbols->pdata[i]) == 1 && strpbrk (symbols->pdata[i], "BHW") != NULL;
+  initials = graft_dim_choose_initials (symbols);
+  if (first != NULL && first->rank == 4 && !has_bare_letter)
+    letter_image_axes (initials, first);
+  return initials;
+}
+
+static gboolean
+is_unwieldy (gpointer symbol, gpointer letter, gpointer unused)
+{
+  return strlen (symbol) > MAX_SPELLED_SYMBOL || strpbrk (symbol, "0123456789") != NULL;
 }
 
 GraftTypesetter *
@@ -77,6 +123,7 @@ graft_typesetter_new (GraftMeasureFunc measure, GHashTable *initials)
   for (int font = 0; font < GRAFT_N_FONTS; font++)
     setter->texts[font] = g_hash_table_new (g_str_hash, g_str_equal);
   setter->initials = initials;
+  setter->terse = g_hash_table_find (initials, is_unwieldy, NULL) != NULL;
   for (int enclosed = FALSE; enclosed <= TRUE; enclosed++)
     setter->expressions[enclosed] = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   setter->marked = g_string_new (NULL);
@@ -188,6 +235,17 @@ add_dim (GraftTypesetter *setter, GraftDim dim, gboolean enclose, gboolean same)
   graft_typesetter_add (setter, same ? GRAFT_INK_SAME_SYMBOL : GRAFT_INK_SYMBOL, text);
 }
 
+static gboolean
+add_letter (GraftTypesetter *setter, GraftDim dim, gboolean same)
+{
+  const char *symbol = setter->terse ? graft_dim_get_symbol (dim) : NULL;
+  char letter[2] = { symbol != NULL ? GPOINTER_TO_INT (g_hash_table_lookup (setter->initials, symbol)) : 0 };
+
+  if (letter[0] != '\0')
+    graft_typesetter_add (setter, same ? GRAFT_INK_SAME_SYMBOL : GRAFT_INK_SYMBOL, letter);
+  return letter[0] != '\0';
+}
+
 static void
 add_dtype (GraftTypesetter *setter, GraftDType dtype, GraftInk ink)
 {
@@ -214,7 +272,8 @@ add_sizes (GraftTypesetter *setter, const GraftInfo *info, const GraftInfo *befo
              && graft_dim_same (before->dims[axis], info->dims[axis]);
       if (axis > 0)
         graft_typesetter_add (setter, same || last_same ? GRAFT_INK_SAME : GRAFT_INK_PLAIN, "×");
-      add_dim (setter, info->dims[axis], info->rank > 1, same);
+      if (before == NULL || !add_letter (setter, info->dims[axis], same))
+        add_dim (setter, info->dims[axis], info->rank > 1, same);
     }
 }
 
@@ -285,7 +344,7 @@ holds_round_numbers (const GraftTensor *tensor)
 gboolean
 graft_info_shows_elements (const GraftInfo *info)
 {
-  gboolean whole = graft_dtype_is_integer (info->dtype) || info->dtype == GRAFT_DTYPE_BOOL;
+  gboolean whole = info->dtype == GRAFT_DTYPE_INT64 || info->dtype == GRAFT_DTYPE_BOOL;
   GraftDim count;
 
   if (info->kind != GRAFT_KIND_TENSOR || info->rank < 0 || info->rank > 1)
@@ -302,9 +361,16 @@ graft_info_shows_elements (const GraftInfo *info)
 static void
 add_elements (GraftTypesetter *setter, const GraftInfo *info, const char *opening)
 {
+  gsize start = setter->marked->len;
+
   for (gint64 i = 0, count = graft_info_count (info).value; i < count; i++)
     {
       graft_typesetter_add (setter, GRAFT_INK_FAINT, i == 0 ? opening : ", ");
+      if (setter->marked->len - start > MAX_ELEMENTS_BYTES && info->tensor == NULL)
+        {
+          graft_typesetter_add (setter, GRAFT_INK_FAINT, "…");
+          return;
+        }
       if (info->tensor != NULL)
         add_stored_element (setter, info->tensor, i);
       else

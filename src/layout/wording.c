@@ -1,6 +1,7 @@
 /* What the boxes and edges of a scene say. */
 #include "layout/grouping/survey.h"
 #include "layout/populating.h"
+#include "ops/op.h"
 
 #define MAX_ROWS 12
 #define SUMMARY_OPERATORS 3
@@ -84,13 +85,29 @@ add_constant_row (Populating *p, const GraftSchema *schema, const GraftValue *va
   graft_populating_finish_row (p, value->id, input);
 }
 
+/* The scales and zero points of a quantised layer would outnumber its weights. */
+static gboolean
+gets_row (const Populating *p, const GraftNode *node, guint input)
+{
+  const GraftOp *op;
+  GraftInputRole role;
+
+  if (node->inputs[input] == NULL || !graft_populating_is_row (p, node->inputs[input]))
+    return FALSE;
+  if (!(p->options->look & GRAFT_LOOK_FOLD_QUANTISERS) || (op = graft_op_for_node (node)) == NULL
+      || op->axes == GRAFT_AXES_QUANTIZE)
+    return TRUE;
+  role = graft_op_get_input_trait (op, input)->role;
+  return role != GRAFT_INPUT_SCALE && role != GRAFT_INPUT_ZERO_POINT;
+}
+
 static void
 add_constant_rows (Populating *p, const GraftNode *node, const GraftSchema *schema)
 {
   guint count = 0;
 
   for (guint i = 0; i < node->n_inputs; i++)
-    if (node->inputs[i] != NULL && graft_populating_is_row (p, node->inputs[i]) && count++ < MAX_ROWS)
+    if (gets_row (p, node, i) && count++ < MAX_ROWS)
       add_constant_row (p, schema, node->inputs[i], i);
   if (count > MAX_ROWS)
     {

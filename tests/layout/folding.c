@@ -53,11 +53,16 @@ static const FoldCase cases[] = {
     "init m float32[4,4]=random; a = MatMul(x, m); p = Softmax(a); y = MatMul(p, x)",
     "MatMul Softmax MatMul" },
   { "/folding/quantiser-pair", PAIR ("x", "a") "y = Relu(a)", "Relu" },
+  { "/folding/pair-before-output", "a = Relu(x)\n" PAIR ("a", "y") "", "Relu" },
+  { "/folding/returned-weight-stays", PAIR ("w", "y") "", "QuantizeLinear DequantizeLinear" },
   { "/folding/quantised-silu", PAIR ("x", "a") "g = Sigmoid(a)\n" PAIR ("g", "b") "y = Mul(a, b)", "SiLU" },
   { "/folding/quantised-weight",
     "init i int8[4,2]=1,2,3,4,5,6,7,8; d = DequantizeLinear(i, s, z); y = MatMul(x, d)", "MatMul",
     "B int8 [4×2]" },
   { "/folding/weight-quantised-in-the-graph", PAIR ("w", "d") "y = Add(x, d)", "Add", "B int8 [4]" },
+  { "/folding/scales-of-a-layer",
+    "input u int8[2,4]; init i int8[4,2]=1,2,3,4,5,6,7,8; y = QLinearMatMul(u, s, z, i, s, z, s, z)",
+    "QLinearMatMul", "b int8 [4×2]" },
   { "/folding/two-scales-are-no-pair",
     "q = QuantizeLinear(x, s, z); a = DequantizeLinear(q, half, z); y = Relu(a)",
     "QuantizeLinear DequantizeLinear Relu" },
@@ -76,11 +81,10 @@ test_case (gconstpointer data)
   const FoldCase *c = data;
   g_autofree char *text = g_strconcat (NUMBERS, c->nodes, "; output y", NULL);
   g_autoptr (Drawn) drawn = draw_text (text, FOLDED);
-  g_autofree char *titles = drawn_titles (drawn), *rows = drawn_rows (drawn, "y");
+  g_autofree char *titles = drawn_titles (drawn), *rows = c->rows != NULL ? drawn_rows (drawn, "y") : NULL;
 
   g_assert_cmpstr (titles, ==, c->titles);
-  if (c->rows != NULL)
-    g_assert_cmpstr (rows, ==, c->rows);
+  g_assert_cmpstr (rows, ==, c->rows);
   drawn_show (drawn, drawn->model->graph, DRAW_EXPANDED);
   GRAFT_FOR_EACH_NODE (node, drawn->model->graph)
     g_assert_cmpuint (graft_scene_find_node (drawn->scene, node->id)->node, ==, node->id);

@@ -6,7 +6,9 @@
 /* Below this, labels cannot be read. */
 #define READABLE_ZOOM 0.6
 #define LEAST_OPENING_ZOOM 0.4
+#define LEAST_OVERVIEW_ZOOM 0.7
 #define LONG_OVERVIEW_ZOOM 0.8
+#define MINIMAP_ROOM 120.0
 #define OPENING_MARGIN 12.0
 #define SELECTION_MARGIN 48.0
 #define MAX_SELECTION_ZOOM 1.5
@@ -56,7 +58,8 @@ show_opening (GraftCanvas *self)
   const GraftScene *scene = self->scene;
   double zoom = graft_canvas_zoom_for (self, whole_picture (self), 1), middle;
 
-  if (scene->n_boxes == 0 || zoom == 1 || (zoom >= READABLE_ZOOM && graft_groups_is_large (scene->groups)))
+  if (scene->n_boxes == 0 || zoom == 1
+      || (zoom >= LEAST_OVERVIEW_ZOOM && graft_groups_is_large (scene->groups)))
     {
       centre_on (self, zoom, whole_picture (self));
       return;
@@ -70,9 +73,7 @@ show_opening (GraftCanvas *self)
                 graft_groups_is_large (scene->groups) ? LONG_OVERVIEW_ZOOM : 1);
   if (first.width * zoom > window.x + 1)
     first = graft_scene_turn_rect (scene, graft_scene_get_start (scene)->rect);
-  middle = whole.width * zoom <= window.x
-               ? whole.width / 2
-               : CLAMP (first.x + first.width / 2, window.x / zoom / 2, whole.width - window.x / zoom / 2);
+  middle = whole.width * zoom <= window.x - 2 * MINIMAP_ROOM ? whole.width / 2 : first.x + first.width / 2;
   graft_canvas_place_view (
       self, zoom, graft_scene_turn_point (scene, middle, first.y * zoom > window.y / 2 ? first.y : 0),
       graft_scene_turn_point (scene, window.x / 2, fmax (0, window.y - whole.height * zoom) / 2));
@@ -134,7 +135,11 @@ reach_value (GraftCanvas *self, GraftId id)
       return FALSE;
   if (value->producer != NULL && graft_canvas_unfold (self, value->producer))
     return FALSE;
-  return value->n_uses == 0 || !graft_canvas_unfold (self, value->uses[0].node);
+  if (value->n_uses > 0 && graft_canvas_unfold (self, value->uses[0].node))
+    return FALSE;
+  if (value->n_uses > 0 && graft_canvas_find_node_rect (self, value->uses[0].node->id, &rect))
+    bring_into_sight (self, rect);
+  return TRUE;
 }
 
 static gboolean

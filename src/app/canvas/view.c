@@ -44,23 +44,25 @@ limit_origin (double origin, double picture, double window)
   return fmax (kept - window, fmin (origin, picture - kept));
 }
 
-/* Names the large frames around the centre of the view, whose own titles are mostly out of sight. */
+/* Names the large frames around the centre of the view, whose own titles are out of sight. */
 static void
 show_place (GraftCanvas *self)
 {
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GString) place = g_string_new (NULL);
   GraftPoint centre = graft_canvas_to_scene (self, self->width / 2.0, self->height / 2.0);
+  GraftRect area = graft_canvas_get_visible_rect (self);
 
   graft_scene_query (self->scene, GRAFT_PART_FRAME, &(GraftRect){ centre.x, centre.y }, frames);
   for (guint i = 0; i < frames->len; i++)
     {
       const GraftFrame *frame = &self->scene->frames[g_array_index (frames, guint, i)];
       g_autofree char *name = graft_display_name (frame->group->name);
+      GraftRect title = graft_frame_get_title_rect (frame);
 
-      if (frame->group->kind != GRAFT_GROUP_SERIES
-          && (self->scene->sideways ? frame->rect.width * self->zoom > self->width
-                                    : frame->rect.height * self->zoom > self->height))
+      if (frame->group->kind != GRAFT_GROUP_SERIES && !graft_rect_touches (&title, &area)
+          && graft_scene_turn_rect (self->scene, frame->rect).height
+                 > graft_scene_turn_rect (self->scene, area).height)
         g_string_append_printf (place, "%s%s", place->len > 0 ? " › " : "", name);
     }
   if (strcmp (place->str, gtk_label_get_text (self->place_label)) != 0)

@@ -62,9 +62,9 @@ is_read_only_before (const GraftGrouping *grouping, guint position, guint end)
   return TRUE;
 }
 
-/* An activation or a norm that alone reads the join closes the block. */
+/* An activation that alone reads the join closes the block, and so does a norm if it has none yet. */
 static guint
-find_block_end (const GraftShelf *shelf, guint join, guint limit)
+find_block_end (const GraftShelf *shelf, guint join, guint limit, gboolean has_norm)
 {
   const GraftGrouping *grouping = shelf->grouping;
   gboolean closed = FALSE;
@@ -74,7 +74,7 @@ find_block_end (const GraftShelf *shelf, guint join, guint limit)
     {
       guint op = grouping->order[(next = graft_shelf_skip (shelf, at)) - 1];
       gboolean closes = grouping->categories[op] == GRAFT_CATEGORY_ACTIVATION
-                        || grouping->categories[op] == GRAFT_CATEGORY_NORMALIZATION;
+                        || (grouping->categories[op] == GRAFT_CATEGORY_NORMALIZATION && !has_norm);
 
       if (!graft_grouping_is_data (grouping, op))
         continue;
@@ -141,8 +141,8 @@ graft_shelf_wrap_blocks (GraftShelf *shelf, guint start, guint end)
       from = find_block_start (grouping, start, join);
       if (from == GRAFT_NONE || !graft_shelf_can_cut (shelf, from))
         continue;
-      to = find_block_end (shelf, join, end);
-      survey = graft_survey (grouping, from, to);
+      survey = graft_survey (grouping, from, join + 1);
+      to = find_block_end (shelf, join, end, survey.n_of[GRAFT_CATEGORY_NORMALIZATION] > 0);
       name = name_block (node, &survey);
       if (name != NULL && survey.n_data >= GRAFT_MIN_GROUP_BOXES - 1 && !spans_stages (grouping, from, to))
         {

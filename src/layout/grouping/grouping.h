@@ -60,7 +60,8 @@ typedef struct
   GraftScope **scopes; /* by operator */
   guint *order;        /* topological at all times */
   guint *position;     /* by operator, in @order */
-  guint n_stages;
+  guint n_stages, n_branches;
+  guint layers_start, layers_end; /* the stretch from the first layer to the last */
 } GraftGrouping;
 
 static inline const GraftNode *

@@ -65,7 +65,7 @@ is_closed (const Match *match)
       if (graft_value_is_output (value))
         return FALSE;
       for (guint j = 0; j < value->n_uses; j++)
-        if (!has_member (match, value->uses[j].node) && !graft_node_is (value->uses[j].node, "Shape"))
+        if (!has_member (match, value->uses[j].node) && !graft_node_measures (value->uses[j].node))
           return FALSE;
     }
   return TRUE;
@@ -82,7 +82,7 @@ get_next (const Match *match)
     {
       const GraftNode *reader = value->uses[i].node;
 
-      if (graft_node_is (reader, "Shape") || graft_node_is (reader, "IsNaN"))
+      if (graft_node_measures (reader) || graft_node_is (reader, "IsNaN"))
         continue;
       if (next != NULL)
         return NULL;

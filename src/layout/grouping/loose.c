@@ -43,6 +43,16 @@ narrowest_near (const int *open, guint centre, guint radius)
   return best;
 }
 
+static GraftStretchPlace
+find_place (const GraftGrouping *grouping, guint start, guint end)
+{
+  if (grouping->layers_end == 0)
+    return GRAFT_AMONG_LAYERS;
+  return end <= grouping->layers_start   ? GRAFT_BEFORE_LAYERS
+         : start >= grouping->layers_end ? GRAFT_AFTER_LAYERS
+                                         : GRAFT_AMONG_LAYERS;
+}
+
 static void
 cover_stretch (GraftShelf *shelf, const int *open, guint start, guint end, guint depth)
 {
@@ -64,7 +74,9 @@ cover_stretch (GraftShelf *shelf, const int *open, guint start, guint end, guint
         cover_stretch (shelf, open, from, to, depth + 1);
       survey = graft_survey (shelf->grouping, from, to);
       if (n_boxes > 1)
-        graft_shelf_wrap (shelf, GRAFT_GROUP_LOOSE, graft_survey_name_stretch (&survey), tag, from, to);
+        graft_shelf_wrap (shelf, GRAFT_GROUP_LOOSE,
+                          graft_survey_name_stretch (&survey, find_place (shelf->grouping, from, to)), tag,
+                          from, to);
     }
 }
 
@@ -96,9 +108,15 @@ graft_grouping_wrap_loose (GraftGrouping *grouping, GraftStretch *parent)
   const int *open = count_open_values (grouping);
   GraftShelf shelf = graft_shelf_open (grouping, parent);
 
+  for (guint at = parent->start; at < parent->end; at++)
+    if (grouping->categories[grouping->order[at]] == GRAFT_CATEGORY_LAYER)
+      {
+        grouping->layers_start = grouping->layers_end == 0 ? at : grouping->layers_start;
+        grouping->layers_end = at + 1;
+      }
   for (guint at = parent->start; at < parent->end; at = graft_shelf_skip (&shelf, at))
     {
-      guint start = at, end = at = graft_shelf_find_gap_end (&shelf, at);
+      guint start = at, end = at = graft_shelf_find_gap_end (&shelf, at, 1);
 
       spare_named_ends (grouping, &start, &end);
       if (graft_grouping_count_boxes (grouping, start, end) >= MIN_LOOSE)

@@ -102,6 +102,15 @@ read_scope (Reader *reader, const GraftNode *node)
   return reader->last_scope;
 }
 
+/* A quantiser is named after the value that it reads, whichever module it was put in for. */
+static GraftScope *
+choose_scope (Reader *reader, const GraftNode *node)
+{
+  if (!(reader->grouping->flags & GRAFT_FIND_MODULES))
+    return reader->grouping->root;
+  return reader->grouping->roles[node->id] & GRAFT_NODE_QUANTISER ? NULL : read_scope (reader, node);
+}
+
 static GraftScope *
 common_scope (GraftScope *a, GraftScope *b)
 {
@@ -151,7 +160,7 @@ adopt_unnamed (GraftGrouping *grouping)
         guint reader = grouping->link_target[link];
 
         of_readers[op] = common_scope (of_readers[op], of_readers[reader]);
-        steps[op] = MAX (steps[op], steps[reader] + 1);
+        steps[op] = MAX (steps[op], steps[reader] + grouping->has_box[op]);
       }
       if (of_readers[op] == NULL)
         of_readers[op] = grouping->root;
@@ -176,8 +185,7 @@ graft_grouping_find_scopes (GraftGrouping *grouping)
   grouping->root->name = grouping->root->path = "";
   grouping->scopes = graft_arena_new0 (grouping->arena, GraftScope *, grouping->n_operators);
   for (guint op = 0; op < grouping->n_operators; op++)
-    grouping->scopes[op] =
-        grouping->flags & GRAFT_FIND_MODULES ? read_scope (&reader, grouping->operators[op]) : grouping->root;
+    grouping->scopes[op] = choose_scope (&reader, grouping->operators[op]);
   adopt_unnamed (grouping);
 }
 

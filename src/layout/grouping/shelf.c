@@ -27,11 +27,11 @@ graft_shelf_skip (const GraftShelf *shelf, guint position)
 }
 
 guint
-graft_shelf_find_gap_end (const GraftShelf *shelf, guint position)
+graft_shelf_find_gap_end (const GraftShelf *shelf, guint position, guint most)
 {
   while (position < shelf->parent->end
          && (graft_shelf_get (shelf, position) == NULL
-             || graft_shelf_get (shelf, position)->group.kind == GRAFT_GROUP_IDIOM))
+             || graft_shelf_get (shelf, position)->group.n_boxes <= most))
     position = graft_shelf_skip (shelf, position);
   return position;
 }

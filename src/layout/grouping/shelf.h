@@ -22,8 +22,8 @@ void graft_shelf_close (GraftShelf *shelf);
 GraftStretch *graft_shelf_get (const GraftShelf *shelf, guint position);
 /** Returns: the end of the member that starts at @position */
 guint graft_shelf_skip (const GraftShelf *shelf, guint position);
-/** Returns: where the next group other than an idiom starts, or the parent's end */
-guint graft_shelf_find_gap_end (const GraftShelf *shelf, guint position);
+/** Returns: where the next group of more than @most boxes starts, or the parent's end; an idiom is one box */
+guint graft_shelf_find_gap_end (const GraftShelf *shelf, guint position, guint most);
 gboolean graft_shelf_can_cut (const GraftShelf *shelf, guint position);
 
 /** Both ends must be places to cut. @tag: sets its key apart from that of a group that ends with it */

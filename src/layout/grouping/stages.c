@@ -4,6 +4,8 @@
 /* Fewer boxes than these read well as they are, at the top and within a module. */
 #define MIN_NAMELESS_BOXES 16
 #define MIN_NAMELESS_BOXES_IN_MODULE 60
+/* One layer that a converter wrote in several operators does not end a stretch without names. */
+#define SMALL_MODULE_BOXES 10
 
 const GraftInfo *
 graft_grouping_get_feature_map (const GraftGrouping *grouping, guint position)
@@ -89,21 +91,48 @@ list_stages (const GraftShelf *shelf, guint start, guint end)
   return stages;
 }
 
-static void
-wrap_stage (GraftShelf *shelf, const Stage *stage, guint number)
+static gboolean
+changes_resolution (const GraftGrouping *grouping, const Stage *stage)
+{
+  for (guint at = stage->start; at < stage->end; at++)
+    {
+      const GraftInfo *map = graft_grouping_get_feature_map (grouping, at);
+      const GraftValue *input = graft_node_get_input (graft_grouping_node_at (grouping, at), 0);
+
+      if (map != NULL && input != NULL
+          && graft_feature_maps_differ (graft_shapes_get (grouping->shapes, input), map))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* What goes back to an earlier feature map, as each head of a detector does, is no new stage. */
+static char *
+name_stage (GraftGrouping *grouping, const Stage *stage)
 {
   GraftDim channels = stage->map->dims[1];
-  g_autofree char *name =
-      graft_dim_is_int (channels) && channels.value > 1
-          ? g_strdup_printf (_ ("Stage %u, %lld channels"), number, (long long) channels.value)
-          : g_strdup_printf (_ ("Stage %u"), number);
+  g_autofree char *name = grouping->n_stages == 0 || changes_resolution (grouping, stage)
+                              ? g_strdup_printf (_ ("Stage %u"), ++grouping->n_stages)
+                              : g_strdup_printf (_ ("Branch %u"), ++grouping->n_branches);
+
+  if (!graft_dim_is_int (channels))
+    return g_steal_pointer (&name);
+  return g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE, "%s, %lld channel", "%s, %lld channels", channels.value), name,
+      (long long) channels.value);
+}
+
+static void
+wrap_stage (GraftShelf *shelf, const Stage *stage)
+{
+  g_autofree char *name = name_stage (shelf->grouping, stage);
   GraftStretch *wrapped, *only;
 
   graft_shelf_wrap_repeats (shelf, stage->start, stage->end);
   wrapped = graft_shelf_wrap (shelf, GRAFT_GROUP_BLOCK, name, "stage", stage->start, stage->end);
   only = wrapped->first_child;
   /* One frame does for a stage that is a single block or series. */
-  if (only != NULL && only->group.n_boxes == wrapped->group.n_boxes)
+  if (only != NULL && only->group.kind != GRAFT_GROUP_SCOPE && only->group.n_boxes == wrapped->group.n_boxes)
     {
       wrapped->group.n_repeats = only->group.n_repeats;
       wrapped->group.alike = only->group.alike;
@@ -125,10 +154,20 @@ wrap_gap (GraftShelf *shelf, guint start, guint end)
       if (graft_grouping_count_boxes (shelf->grouping, stage->start, stage->end) < GRAFT_MIN_GROUP_BOXES)
         continue;
       graft_shelf_wrap_repeats (shelf, start, stage->start);
-      wrap_stage (shelf, stage, ++shelf->grouping->n_stages);
+      wrap_stage (shelf, stage);
       start = stage->end;
     }
   graft_shelf_wrap_repeats (shelf, start, end);
+}
+
+static guint
+count_nameless (const GraftShelf *shelf, guint start, guint end)
+{
+  guint count = 0;
+
+  for (guint at = start; at < end; at = graft_shelf_skip (shelf, at))
+    count += graft_grouping_count_boxes (shelf->grouping, at, graft_shelf_skip (shelf, at)) == 1;
+  return count;
 }
 
 void
@@ -142,8 +181,9 @@ graft_grouping_wrap_structure (GraftGrouping *grouping, GraftStretch *parent)
   shelf = graft_shelf_open (grouping, parent);
   for (guint start = parent->start, end; start < parent->end; start = graft_shelf_skip (&shelf, end))
     {
-      end = graft_shelf_find_gap_end (&shelf, start);
-      if (graft_grouping_count_boxes (grouping, start, end) >= least)
+      end = graft_shelf_find_gap_end (&shelf, start, SMALL_MODULE_BOXES);
+      if (count_nameless (&shelf, start, end)
+          >= MAX (least, graft_grouping_count_boxes (grouping, start, end) / 2))
         wrap_gap (&shelf, start, end);
     }
   graft_shelf_close (&shelf);

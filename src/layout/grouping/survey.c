@@ -1,5 +1,7 @@
 #include "layout/grouping/survey.h"
 
+#include "ops/op.h"
+
 gboolean
 graft_node_convolves (const GraftNode *node)
 {
@@ -26,6 +28,14 @@ graft_category_is_telling (GraftCategory category)
   return category == GRAFT_CATEGORY_LAYER || category == GRAFT_CATEGORY_ATTENTION
          || category == GRAFT_CATEGORY_NORMALIZATION || category == GRAFT_CATEGORY_POOL
          || category == GRAFT_CATEGORY_ACTIVATION;
+}
+
+static gboolean
+is_product (const GraftNode *node)
+{
+  const GraftOp *op = graft_op_for_node (node);
+
+  return op != NULL && (op->axes == GRAFT_AXES_MATMUL || op->axes == GRAFT_AXES_GEMM);
 }
 
 static guint
@@ -64,10 +74,10 @@ graft_survey (const GraftGrouping *grouping, guint start, guint end)
       if (category == GRAFT_CATEGORY_LAYER)
         {
           survey.n_convolutions += graft_node_convolves (node);
-          survey.n_products +=
-              strstr (node->op_type, "MatMul") != NULL || strstr (node->op_type, "Gemm") != NULL;
+          survey.n_products += is_product (node);
         }
       survey.adds_paths |= graft_node_adds (node) && count_data_inputs (grouping, node) > 1;
+      survey.has_softmax |= graft_node_is (node, "Softmax");
       survey.resizes |= graft_node_resizes (node);
       survey.selects_boxes |= graft_node_is (node, "NonMaxSuppression");
       survey.looks_up |=
@@ -85,7 +95,8 @@ graft_survey_name_block (const GraftSurvey *survey, gboolean several)
     return survey->n_of[GRAFT_CATEGORY_ACTIVATION] > 0 && survey->n_products > 2
                ? (several ? _ ("Transformer layers") : _ ("Transformer layer"))
                : (several ? _ ("Attention blocks") : _ ("Attention block"));
-  if (survey->n_convolutions == 0 && survey->n_products > 1 && survey->n_of[GRAFT_CATEGORY_ACTIVATION] > 0)
+  if (survey->n_convolutions == 0 && survey->n_products > 1 && survey->n_products <= 3 && !survey->has_softmax
+      && survey->n_of[GRAFT_CATEGORY_ACTIVATION] > 0)
     return several ? _ ("Feed-forward blocks") : _ ("Feed-forward block");
   if (survey->adds_paths && graft_survey_has_layer (survey))
     return several ? _ ("Residual blocks") : _ ("Residual block");
@@ -95,7 +106,7 @@ graft_survey_name_block (const GraftSurvey *survey, gboolean several)
 }
 
 const char *
-graft_survey_name_stretch (const GraftSurvey *survey)
+graft_survey_name_stretch (const GraftSurvey *survey, GraftStretchPlace place)
 {
   guint n_moves = survey->n_of[GRAFT_CATEGORY_SHAPE] + survey->n_of[GRAFT_CATEGORY_DATA];
 
@@ -107,8 +118,10 @@ graft_survey_name_stretch (const GraftSurvey *survey)
     return _ ("Attention");
   if (survey->n_convolutions + survey->n_products > 0)
     return survey->n_convolutions >= survey->n_products ? _ ("Convolutions") : _ ("Matrix products");
-  if (survey->looks_up)
-    return _ ("Table look-up");
+  if (survey->looks_up && place != GRAFT_AFTER_LAYERS)
+    return _ ("Embedding");
+  if (place != GRAFT_AMONG_LAYERS)
+    return place == GRAFT_BEFORE_LAYERS ? _ ("Preprocessing") : _ ("Postprocessing");
   if (n_moves == survey->n_data)
     return _ ("Rearranging");
   return 2 * n_moves > survey->n_data ? _ ("Indexing and arithmetic") : _ ("Arithmetic");

@@ -8,15 +8,22 @@ typedef struct
   guint n_data; /* boxes that compute on data */
   guint n_of[GRAFT_N_CATEGORIES];
   guint n_convolutions, n_products;
-  gboolean adds_paths, resizes, looks_up, selects_boxes;
+  gboolean adds_paths, resizes, looks_up, has_softmax, selects_boxes;
   guint exact_hash, layer_hash; /* of the order of all operators on data, and of those that make a network */
 } GraftSurvey;
 
 GraftSurvey graft_survey (const GraftGrouping *grouping, guint start, guint end);
 
+typedef enum
+{
+  GRAFT_AMONG_LAYERS,
+  GRAFT_BEFORE_LAYERS,
+  GRAFT_AFTER_LAYERS,
+} GraftStretchPlace;
+
 /** Each returns (transfer none) a name: for one module or several, or for whatever lies between modules. */
 const char *graft_survey_name_block (const GraftSurvey *survey, gboolean several);
-const char *graft_survey_name_stretch (const GraftSurvey *survey);
+const char *graft_survey_name_stretch (const GraftSurvey *survey, GraftStretchPlace place);
 
 static inline gboolean
 graft_survey_has_layer (const GraftSurvey *survey)
