@@ -216,8 +216,7 @@ graft_line_move (const GraftEntry *entry, guint position)
   g_autofree char *target = g_strdup_printf ("%u", position);
 
   return graft_line_for_graph (entry->role == GRAFT_ROLE_INPUT ? "move-input" : "move-output", entry->graph,
-                               word, target,
-                               entry->graph != entry->graph->model->graph ? "--with-callers" : NULL, NULL);
+                               word, target, NULL);
 }
 
 char *

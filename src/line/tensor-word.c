@@ -163,6 +163,8 @@ measure_literal (char *const *items)
       count *= g_ascii_strtod (bracket != NULL ? bracket + 1 : items[n_head], NULL);
       n_head++;
     }
+  if (strchr (items[n_head - 1], '=') == NULL || !is_element (strchr (items[n_head - 1], '=') + 1))
+    return n_head;
   while (n_elements < count && items[n_head + n_elements - 1] != NULL
          && is_element (items[n_head + n_elements - 1]))
     n_elements++;

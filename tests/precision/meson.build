@@ -1,0 +1,1 @@
+core_tests += {'precision': files('test-precision.c', '../compose/line-case.c', '../recipe/support.c')}

@@ -128,7 +128,10 @@ mark_output_action (GSimpleAction *action, GVariant *parameter, gpointer workspa
 {
   const GraftValue *value = graft_editing_get_subject (graft_workspace_get_document (workspace));
 
-  graft_editing_apply (workspace, graft_line_for_value ("add-output", value, NULL));
+  graft_editing_apply (workspace,
+                       graft_line_for_value ("add-output", value,
+                                             value->graph != value->graph->model->graph ? "--to-model" : NULL,
+                                             NULL));
 }
 
 static void
@@ -217,6 +220,7 @@ update_actions (GraftWorkspace *workspace)
     { "apply-recipe", TRUE },
     { "edit-constant", TRUE },
     { "connect-input", is_edge },
+    { "connect-input-of", TRUE },
     { "replace-node", nodes->len > 0 },
     { "set-attribute", nodes->len > 0 },
     { "rename-nodes", TRUE },

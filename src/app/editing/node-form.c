@@ -19,7 +19,7 @@ struct _GraftNodeForm
   GHashTable *entries;        /* from where the proposal keeps a text to its field */
   gint64 width;               /* as the user set it, or 0 */
   GtkSpinButton *width_field; /* nullable */
-  gboolean is_following;
+  gboolean for_several, is_following;
   int n_rows;
 };
 
@@ -200,6 +200,15 @@ add_width (GraftNodeForm *self)
   graft_editing_add_field (GTK_GRID (self), self->n_rows++, _ ("Output size"), spin);
 }
 
+/* Each of several nodes has suggestions of its own, so the fields hold only what is to be the same for all.
+ */
+static void
+add_shared_attribute (GraftNodeForm *self, const GraftAttrSchema *rule, char **slot)
+{
+  **slot = '\0';
+  add_entry (self, rule->name, slot, _ ("As suits each node"));
+}
+
 GraftNodeForm *
 graft_node_form_new (const GraftSchema *schema, const GraftPlacement *placement, const GraftShapes *shapes,
                      gboolean for_several)
@@ -208,6 +217,7 @@ graft_node_form_new (const GraftSchema *schema, const GraftPlacement *placement,
 
   self->placement = placement;
   self->shapes = shapes;
+  self->for_several = for_several;
   self->proposal = graft_proposal_new (schema, placement, shapes, NULL, 0);
   self->suggested = graft_proposal_new (schema, placement, shapes, NULL, 0);
 
@@ -222,26 +232,26 @@ graft_node_form_new (const GraftSchema *schema, const GraftPlacement *placement,
   if (schema->n_attrs > 0)
     add_heading (self, _ ("Attributes"));
   for (guint i = 0; i < schema->n_attrs; i++)
-    add_attribute (self, &schema->attrs[i], &self->proposal->attrs[i]);
+    (for_several ? add_shared_attribute : add_attribute) (self, &schema->attrs[i], &self->proposal->attrs[i]);
   return self;
 }
 
 char *
 graft_node_form_dup_recipe (GraftNodeForm *self, const GraftPlacement *placement)
 {
-  g_autoptr (GraftProposal) other = NULL;
+  g_autoptr (GraftProposal) own = NULL;
 
-  if (placement == self->placement)
+  if (!self->for_several)
     return graft_proposal_to_recipe (self->proposal, placement);
 
-  other = graft_proposal_new (self->proposal->schema, placement, self->shapes, NULL, 0);
-  for (guint i = 0; other->attrs[i] != NULL; i++)
-    if (!g_str_equal (self->proposal->attrs[i], self->suggested->attrs[i]))
+  own = graft_proposal_new (self->proposal->schema, placement, self->shapes, NULL, 0);
+  for (guint i = 0; own->attrs[i] != NULL; i++)
+    if (*self->proposal->attrs[i] != '\0')
       {
-        g_free (other->attrs[i]);
-        other->attrs[i] = g_strdup (self->proposal->attrs[i]);
+        g_free (own->attrs[i]);
+        own->attrs[i] = g_strdup (self->proposal->attrs[i]);
       }
-  return graft_proposal_to_recipe (other, placement);
+  return graft_proposal_to_recipe (own, placement);
 }
 
 static void

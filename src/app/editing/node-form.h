@@ -15,5 +15,5 @@ G_DECLARE_FINAL_TYPE (GraftNodeForm, graft_node_form, GRAFT, NODE_FORM, GtkGrid)
  */
 GraftNodeForm *graft_node_form_new (const GraftSchema *schema, const GraftPlacement *placement,
                                     const GraftShapes *shapes, gboolean for_several);
-/** Another @placement than the form's gets its own suggestions, and the attributes that the user changed. */
+/** @placement: the form's own, or that of any of the several nodes */
 char *graft_node_form_dup_recipe (GraftNodeForm *self, const GraftPlacement *placement);

@@ -88,6 +88,15 @@ find_new_fault (const GraftShapes *shapes, const GraftStep *step)
   return NULL;
 }
 
+static gboolean
+adds_input (const GraftModel *before, const GraftModel *after)
+{
+  g_autoptr (GPtrArray) old_inputs = graft_model_list_inputs (before);
+  g_autoptr (GPtrArray) new_inputs = graft_model_list_inputs (after);
+
+  return new_inputs->len > old_inputs->len;
+}
+
 static void
 show_outcome (GraftPalette *self, const GraftStep *step)
 {
@@ -97,7 +106,9 @@ show_outcome (GraftPalette *self, const GraftStep *step)
       graft_info_to_string (output != NULL ? graft_shapes_get (step->shapes, output) : graft_info_unknown ());
   g_autofree char *text = NULL;
 
-  if (fault == NULL)
+  if (fault == NULL && adds_input (self->model, step->model))
+    text = g_strdup_printf (_ ("Gives %s from a new input of the model"), type);
+  else if (fault == NULL)
     text = g_strdup_printf (_ ("Gives %s"), type);
   else if (fault->node == step->node)
     text = g_strdup (fault->error->message);

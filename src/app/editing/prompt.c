@@ -20,6 +20,7 @@ struct _GraftPrompt
   GtkLabel *status;
 
   const GraftPromptForm *form;
+  GraftPromptSubject subject;
   GtkEditable *entries[GRAFT_PROMPT_MAX_FIELDS];
   guint field;         /* the one that the offers are for */
   GraftErrand *errand; /* while applying */
@@ -52,7 +53,8 @@ static GraftAnswers
 get_answers (GraftPrompt *self)
 {
   GraftAnswers answers = { graft_workspace_get_document (graft_workspace_of (GTK_WIDGET (self))),
-                           .is_checked = gtk_check_button_get_active (self->check), .field = self->field };
+                           self->subject, .is_checked = gtk_check_button_get_active (self->check),
+                           .field = self->field };
   const char *text = gtk_editable_get_text (self->entries[self->field]);
   glong position = MIN (gtk_editable_get_position (self->entries[self->field]), g_utf8_strlen (text, -1));
 
@@ -165,14 +167,15 @@ graft_prompt_init (GraftPrompt *self)
 }
 
 void
-graft_prompt_present (GraftWorkspace *workspace, const GraftPromptForm *form, const char *subtitle,
-                      const char *const *texts)
+graft_prompt_present (GraftWorkspace *workspace, const GraftPromptForm *form,
+                      const GraftPromptSubject *subject, const char *const *texts)
 {
   GraftPrompt *self =
       g_object_new (GRAFT_TYPE_PROMPT, "transient-for", workspace, "title", _ (form->title), NULL);
 
   self->form = form;
-  adw_window_title_set_subtitle (self->heading, subtitle != NULL ? subtitle : "");
+  adw_window_title_set_subtitle (self->heading, subject->subtitle);
+  self->subject = (GraftPromptSubject){ NULL, subject->node, subject->input };
   gtk_check_button_set_label (self->check, form->check != NULL ? _ (form->check) : NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->check), form->check != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->offers), form->suggest != NULL);

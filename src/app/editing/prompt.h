@@ -6,10 +6,18 @@
 
 #define GRAFT_PROMPT_MAX_FIELDS 3
 
+typedef struct
+{
+  const char *subtitle;
+  GraftId node; /* or 0 */
+  guint input;
+} GraftPromptSubject;
+
 /* What the user has entered. */
 typedef struct
 {
   GraftDocument *document;
+  GraftPromptSubject subject;
   const char *texts[GRAFT_PROMPT_MAX_FIELDS];
   gboolean is_checked;
   guint field;  /* the one being typed in */
@@ -30,6 +38,6 @@ typedef struct
   const char *check; /* the label of a check box */
 } GraftPromptForm;
 
-/** @subtitle: (nullable). @texts: (nullable): what the fields start out with */
-void graft_prompt_present (GraftWorkspace *workspace, const GraftPromptForm *form, const char *subtitle,
-                           const char *const *texts);
+/**  @texts: (nullable): what the fields start out with */
+void graft_prompt_present (GraftWorkspace *workspace, const GraftPromptForm *form,
+                           const GraftPromptSubject *subject, const char *const *texts);

@@ -44,15 +44,16 @@ add_input_action (GSimpleAction *action, GVariant *parameter, gpointer workspace
   g_autofree char *name = graft_model_dup_unique_value_name (
       graft_document_get_model (graft_workspace_get_document (workspace)), "input");
 
-  graft_prompt_present (workspace, &form, NULL, (const char *[]){ name, "float32", "batch, 3, 224, 224" });
+  graft_prompt_present (workspace, &form, &(GraftPromptSubject){ "" },
+                        (const char *[]){ name, "float32", "batch, 3, 224, 224" });
 }
 
 static char *
 write_connection (const GraftAnswers *answers)
 {
-  guint input = 0;
-  const GraftNode *reader = graft_document_get_selected_reader (answers->document, &input);
-  g_autofree char *index = g_strdup_printf ("%u", input);
+  const GraftNode *reader =
+      graft_model_get_node (graft_document_get_model (answers->document), answers->subject.node);
+  g_autofree char *index = g_strdup_printf ("%u", answers->subject.input);
 
   if (reader == NULL || *answers->texts[0] == '\0')
     return NULL;
@@ -63,31 +64,51 @@ static GraftOffers *
 suggest_connection (const GraftAnswers *answers)
 {
   const GraftShapes *shapes = graft_document_get_model_shapes (answers->document);
-  guint input = 0;
-  GraftNode *reader = graft_document_get_selected_reader (answers->document, &input);
+  GraftNode *reader =
+      graft_model_get_node (graft_document_get_model (answers->document), answers->subject.node);
   GraftOffers *offers = graft_offers_new (answers->texts[0]);
   g_autoptr (GPtrArray) values = NULL;
 
   if (reader == NULL)
     return offers;
-  values = graft_proposal_list_values (graft_schema_for_node (reader), input,
+  values = graft_proposal_list_values (graft_schema_for_node (reader), answers->subject.input,
                                        &(GraftPlacement){ reader->graph, .replaced = reader }, shapes, NULL);
   graft_offers_add_values (offers, values, shapes);
   return offers;
 }
 
 static void
-connect_input_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+ask_for_connection (GraftWorkspace *workspace, const GraftNode *reader, guint input)
 {
   static const GraftPromptForm form = {
     N_ ("Connect Another Value"), N_ ("C_onnect"),    write_connection,
     { { N_ ("Value"), "" } },     suggest_connection,
   };
-  const GraftValue *value = graft_document_get_selected_value (graft_workspace_get_document (workspace));
-  g_autofree char *name = value != NULL ? graft_display_name (value->name) : NULL;
-  g_autofree char *subtitle = name != NULL ? g_strdup_printf (_ ("In place of “%s”"), name) : NULL;
+  g_autofree char *name = graft_display_name (graft_node_get_label (reader));
+  g_autofree char *subtitle = g_strdup_printf (_ ("Input %u of “%s”"), input, name);
 
-  graft_prompt_present (workspace, &form, subtitle, NULL);
+  graft_prompt_present (workspace, &form, &(GraftPromptSubject){ subtitle, reader->id, input }, NULL);
+}
+
+static void
+connect_input_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  guint input = 0;
+  const GraftNode *reader =
+      graft_document_get_selected_reader (graft_workspace_get_document (workspace), &input);
+
+  ask_for_connection (workspace, reader, input);
+}
+
+static void
+connect_input_of_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
+{
+  GraftDocument *document = graft_workspace_get_document (workspace);
+  guint reader, input;
+
+  g_variant_get (parameter, "(uu)", &reader, &input);
+  if (graft_model_get_node (graft_document_get_model (document), reader) != NULL)
+    ask_for_connection (workspace, graft_model_get_node (graft_document_get_model (document), reader), input);
 }
 
 static char *
@@ -115,7 +136,7 @@ type_line_action (GSimpleAction *action, GVariant *parameter, gpointer workspace
     suggest_word,
   };
 
-  graft_prompt_present (workspace, &form, _ ("Tab completes a word"), NULL);
+  graft_prompt_present (workspace, &form, &(GraftPromptSubject){ _ ("Tab completes a word") }, NULL);
 }
 
 /* Returns: (transfer full) (nullable): the list word for the selected nodes */
@@ -141,7 +162,9 @@ present_for_selection (GraftWorkspace *workspace, const GraftPromptForm *form)
   g_autofree char *subtitle = g_strdup_printf (
       g_dngettext (GETTEXT_PACKAGE, "%u selected node", "%u selected nodes", nodes->len), nodes->len);
 
-  graft_prompt_present (workspace, form, nodes->len > 0 ? subtitle : _ ("All nodes of this graph"), NULL);
+  graft_prompt_present (workspace, form,
+                        &(GraftPromptSubject){ nodes->len > 0 ? subtitle : _ ("All nodes of this graph") },
+                        NULL);
 }
 
 static char *
@@ -279,8 +302,11 @@ void
 graft_editing_attach_prompts (GraftWorkspace *workspace)
 {
   static const GActionEntry actions[] = {
-    { "add-input", add_input_action },       { "connect-input", connect_input_action },
-    { "type-line", type_line_action },       { "set-attribute", set_attribute_action },
+    { "add-input", add_input_action },
+    { "connect-input", connect_input_action },
+    { "connect-input-of", connect_input_of_action, "(uu)" },
+    { "type-line", type_line_action },
+    { "set-attribute", set_attribute_action },
     { "rename-nodes", rename_nodes_action },
   };
 

@@ -103,8 +103,8 @@ write_merge (GraftFields *fields, const GraftModel *model, const GraftShapes *sh
       const GraftValue *input = inputs->pdata[i];
       const GraftInfo *type = graft_value_find_entry (input, GRAFT_ROLE_INPUT)->type;
       g_autofree char *key = g_strconcat ("input ", input->name, NULL);
-      g_autofree char *label = dup_label (input, type);
-      g_autofree char *title = g_strdup_printf (_ ("Its %s reads"), label);
+      g_autofree char *shown = graft_info_to_string (type);
+      g_autofree char *title = g_strdup_printf (_ ("For its input “%s”, %s"), input->name, shown);
       const GraftValue *source =
           choose_value (fields, key, title, sources, shapes, _ ("A new input of the model"),
                         find_partner (unpaired, shapes, input, type));

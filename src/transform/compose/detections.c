@@ -322,7 +322,8 @@ read_detector (GraftRewrite *rewrite, const GraftValue *boxes, const GraftValue 
 static gboolean
 check_scores (GraftRewrite *rewrite, const Detector *self, GError **error)
 {
-  g_autoptr (GHashTable) feeds = graft_evidence_load_feeds (rewrite->evidence, rewrite->before, NULL);
+  g_autoptr (GPtrArray) samples = graft_proof_list_samples (rewrite->before, rewrite->evidence, NULL);
+  GHashTable *feeds = samples != NULL && samples->len > 0 ? samples->pdata[samples->len - 1] : NULL;
   g_autoptr (GHashTable) outputs = graft_feeds_new ();
   const GraftTensor *scores;
 

@@ -1,6 +1,7 @@
 /* Tells what stayed wide and why, with one entry for each group of nodes that hang together. */
 #include "line/line.h"
 #include "transform/precision/plan.h"
+#include "transform/precision/precision.h"
 
 static const char *const reasons[GRAFT_N_WIDE_REASONS] = {
   [GRAFT_WIDE_UNKNOWN] = N_ ("Graft does not know which types it takes"),
@@ -17,7 +18,7 @@ static const char *const reasons[GRAFT_N_WIDE_REASONS] = {
   [GRAFT_WIDE_SIZES] = N_ ("sizes, counts and positions must stay exact"),
   [GRAFT_WIDE_DECISION] = N_ ("rounding would tip its choices"),
   [GRAFT_WIDE_STATE] = N_ ("errors would add up in the state of a loop"),
-  [GRAFT_WIDE_QUANTIZED] = N_ ("runtimes fuse it with the quantizers around it"),
+  [GRAFT_WIDE_QUANTIZED] = N_ ("runtimes compute it in integers"),
   [GRAFT_WIDE_OVERFLOW] = N_ ("its numbers come too close to the largest of the type"),
   [GRAFT_WIDE_UNDERFLOW] = N_ ("it divides by, or takes the root of, tiny numbers"),
   [GRAFT_WIDE_ERROR] = N_ ("its rounding would change the outputs too much"),
@@ -57,8 +58,7 @@ graft_precision_list_region (const GraftPrecisionPlan *plan, const GraftNode *no
   g_ptr_array_add (region, (gpointer) node);
   g_hash_table_add (seen, (gpointer) node);
 
-  /* The search comes after the releases, so what it keeps is released node by node. */
-  for (guint i = 0; i < region->len && reason != GRAFT_NARROW && reason < GRAFT_WIDE_ERROR; i++)
+  for (guint i = 0; i < region->len && reason != GRAFT_NARROW && reason != GRAFT_WIDE_FOR_CASTS; i++)
     {
       const GraftNode *member = region->pdata[i];
 
@@ -122,7 +122,8 @@ explain_region (const GraftPrecisionPlan *plan, const GPtrArray *region, GraftRe
     g_string_append_printf (text, _ (" (up to %.3g)"), find_peak (plan, region));
 
   change = graft_report_add_change (report, node, "%s", text->str);
-  if (reason > GRAFT_WIDE_ASKED)
+  /* The search comes after the releases, which therefore cannot know its groups. */
+  if (reason > GRAFT_WIDE_ASKED && (reason != GRAFT_WIDE_ERROR || region->len == 1))
     graft_node_change_set_skip (change, "--release", word, plan->sites[node->id].released != GRAFT_NARROW);
 }
 
@@ -163,4 +164,41 @@ graft_precision_explain (const GraftPrecisionPlan *plan, GraftReport *report)
                                         "%u more nodes stay wide, which saves casts.",
                                         counts[GRAFT_WIDE_FOR_CASTS]),
                            counts[GRAFT_WIDE_FOR_CASTS]);
+}
+
+gboolean
+graft_precision_refuse_idle (const GraftPrecisionPlan *plan, GraftRewrite *rewrite, GError **error)
+{
+  guint counts[GRAFT_N_WIDE_REASONS] = { 0 }, most = 0;
+  const GraftNode *example = NULL;
+
+  for (guint i = 0; i < plan->nodes->len; i++)
+    {
+      const GraftNode *node = plan->nodes->pdata[i];
+      GraftWideReason reason = plan->sites[node->id].reason;
+
+      if (reason == GRAFT_NARROW && !graft_node_is (node, "Cast"))
+        return TRUE;
+      if (reason != GRAFT_NARROW && reason != GRAFT_WIDE_FOR_CASTS && ++counts[reason] > most)
+        {
+          most = counts[reason];
+          example = node;
+        }
+    }
+
+  if (counts[GRAFT_WIDE_ERROR] > 0)
+    return graft_fail (error, GRAFT_ERROR_REFUSED,
+                       _ ("No part of the model stays within %.2g%% in %s. Allow a larger error."),
+                       100 * rewrite->claim.allowed_error, graft_dtype_name (plan->narrow));
+  if (plan->changes_inputs || graft_model_get_precision (plan->model, plan->shapes) == plan->narrow)
+    return TRUE;
+  if (example != NULL)
+    return graft_rewrite_refuse (
+        rewrite, example, error, _ ("No node would compute in %s. This one stays wide, like most: %s."),
+        graft_dtype_name (plan->narrow), _ (reasons[plan->sites[example->id].reason]));
+  return graft_fail (error, GRAFT_ERROR_REFUSED,
+                     plan->nodes->len == 0 ? _ ("The model has no floats to convert to %s.")
+                                           : _ ("The casts to %s would cost more than this model saves. Let "
+                                                "the inputs and outputs change too."),
+                     graft_dtype_name (plan->narrow));
 }

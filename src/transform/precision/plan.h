@@ -62,9 +62,10 @@ typedef struct
   gboolean changes_inputs, changes_outputs;
   gboolean keeps_casts; /* so that every value keeps its id */
 
-  GPtrArray *nodes;   /* all that have floats, but for Constant nodes; each graph in order */
-  GraftSite *sites;   /* by node id */
-  GraftRange *ranges; /* by value id */
+  GPtrArray *nodes;              /* all that have floats, but for Constant nodes; each graph in order */
+  GraftSite *sites;              /* by node id */
+  GraftRange *ranges;            /* by value id */
+  const GraftNode *first_choice; /* nullable: it decides by what a layer computed */
 } GraftPrecisionPlan;
 
 /* plan.c */
@@ -156,6 +157,8 @@ GPtrArray *graft_precision_list_region (const GraftPrecisionPlan *plan, const Gr
 /** Returns: (transfer full): what `--keep` and `--release` take for @node, in whatever graph */
 char *graft_precision_dup_node_word (const GraftNode *node);
 void graft_precision_explain (const GraftPrecisionPlan *plan, GraftReport *report);
+/** Fails, saying why, if the plan would convert nothing. */
+gboolean graft_precision_refuse_idle (const GraftPrecisionPlan *plan, GraftRewrite *rewrite, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftPrecisionPlan, graft_precision_plan_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftYardstick, graft_yardstick_free)

@@ -272,22 +272,17 @@ tell_conditions (GraftRewrite *rewrite, const GraftPrecisionPlan *plan, guint n_
                                    "times more. For louder ones, such as "
                                    "pixels up to 255, give your own."),
                                 peak, GRAFT_HEADROOM);
+  if (plan->first_choice != NULL)
+    graft_report_add_condition (rewrite->report,
+                                _ ("Nodes such as “%s” (%s) make choices, and near ties may now fall the "
+                                   "other way. The error is that of the numbers they choose by."),
+                                graft_node_get_label (plan->first_choice), plan->first_choice->op_type);
   if (plan->narrow == GRAFT_DTYPE_BFLOAT16)
     graft_report_add_note (rewrite->report,
                            graft_graph_get_opset (plan->model->graph, "") < FIRST_OPSET_WITH_BFLOAT16_LAYERS
                                ? _ ("Convolutions and many other operators take bfloat16 only from opset 22, "
                                     "and few runtimes have it.")
                                : _ ("Few runtimes compute in bfloat16 on a CPU."));
-}
-
-static gboolean
-has_node_with (const GraftPrecisionPlan *plan, GraftWideReason reason)
-{
-  for (guint i = 0; i < plan->nodes->len; i++)
-    if (plan->sites[((GraftNode *) plan->nodes->pdata[i])->id].reason == reason
-        && !graft_node_is (plan->nodes->pdata[i], "Cast"))
-      return TRUE;
-  return FALSE;
 }
 
 static gboolean
@@ -314,10 +309,8 @@ decide (GraftRewrite *rewrite, GraftPrecisionPlan *plan, GError **error)
   if (rewrite->can_count_on_proof
       && !graft_precision_reduce_error (plan, yardstick, target, rewrite->job, error))
     return FALSE;
-  if (!has_node_with (plan, GRAFT_NARROW) && has_node_with (plan, GRAFT_WIDE_ERROR))
-    return graft_fail (error, GRAFT_ERROR_REFUSED,
-                       _ ("No part of the model stays within %.2g%% in %s. Allow a larger error."),
-                       100 * rewrite->claim.allowed_error, graft_dtype_name (plan->narrow));
+  if (!graft_precision_refuse_idle (plan, rewrite, error))
+    return FALSE;
 
   rewrite->can_retry = rewrite->attempt + 1 < MAX_ATTEMPTS;
   record_decisions (rewrite, plan);

@@ -6,6 +6,7 @@
 
 #define FLOAT16_MIN_NORMAL 6.103515625e-05
 #define MAX_STEPS_TO_SUM 3
+#define INTEGER_ACCURACY_LEVEL 4
 
 typedef struct
 {
@@ -245,6 +246,16 @@ is_between_quantizers (const GraftPrecisionPlan *plan, const GraftNode *node)
          && !graft_edit_is_constant (input);
 }
 
+/* A layer made for CPUs, which rounds its input to 8 bits. With float16 scales, ONNX Runtime 1.32 gives it
+ * wrong numbers and no error. */
+static gboolean
+computes_in_integers (const GraftPrecisionPlan *plan, const GraftNode *node)
+{
+  return graft_node_get_int (node, "accuracy_level", 0) == INTEGER_ACCURACY_LEVEL
+         && graft_node_get_input (node, 0) != NULL
+         && graft_shapes_get (plan->shapes, node->inputs[0])->dtype == GRAFT_DTYPE_FLOAT32;
+}
+
 static void
 apply_to_node (Rules *self, GraftNode *node)
 {
@@ -262,7 +273,7 @@ apply_to_node (Rules *self, GraftNode *node)
     check_constant (self, output);
   else if (graft_node_has_graphs (node) && !graft_node_is (node, "If"))
     graft_precision_keep_wide (plan, node, GRAFT_WIDE_STATE);
-  else if (is_between_quantizers (plan, node))
+  else if (is_between_quantizers (plan, node) || computes_in_integers (plan, node))
     graft_precision_keep_wide (plan, node, GRAFT_WIDE_QUANTIZED);
 }
 
@@ -280,6 +291,9 @@ keep_numbers_exact (Rules *self, GraftNode *node)
         && (decides
             || (graft_precision_get_reader (self->plan, &(GraftUse){ node, i }).node == NULL && i > 0)))
       trace_back (self, node->inputs[i], GRAFT_WIDE_SIZES);
+  if (decides && self->plan->first_choice == NULL && graft_node_get_input (node, 0) != NULL
+      && self->is_learned[node->inputs[0]->id])
+    self->plan->first_choice = node;
   if (decides)
     graft_precision_keep_wide (self->plan, node, GRAFT_WIDE_DECISION);
   if (makes_count (self->plan, node))
