@@ -91,7 +91,7 @@ graft_infer_set_fractions (GraftOpContext *ctx, guint index, const GraftFraction
 static gboolean
 is_moved (const GraftOpContext *ctx, guint index)
 {
-  return ctx->op->moved_inputs == GRAFT_OP_ALL_INPUTS || (index < 32 && (ctx->op->moved_inputs >> index & 1));
+  return graft_op_get_input_trait (ctx->op, index)->role == GRAFT_INPUT_MOVED;
 }
 
 static gboolean
@@ -99,7 +99,7 @@ can_move (const GraftOpContext *ctx)
 {
   gboolean any_known = FALSE;
 
-  if (ctx->op->moved_inputs == 0 || !carries_sizes (ctx->outputs[0]->dtype)
+  if (!graft_op_moves_data (ctx->op) || !carries_sizes (ctx->outputs[0]->dtype)
       || !g_str_equal (graft_op_string (ctx, "reduction", "none"), "none")
       || graft_op_float (ctx, "value", 0) != 0)
     return FALSE;

@@ -228,9 +228,9 @@ split_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Concat", concat_rule, concat_kernel, .moved_inputs = GRAFT_OP_ALL_INPUTS, .axes = GRAFT_AXES_CONCAT,
-    GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }), .n_repeated = 1 },
-  { "Split", split_rule, split_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_SPLIT,
+  { "Concat", concat_rule, concat_kernel, .axes = GRAFT_AXES_CONCAT, GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }),
+    .n_repeated = 1 },
+  { "Split", split_rule, split_kernel, .axes = GRAFT_AXES_SPLIT,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_PARTS }) },
 };
 

@@ -371,7 +371,7 @@ reshape_rule (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Reshape", reshape_rule, graft_move_view, .moved_inputs = 1, .axes = GRAFT_AXES_RESHAPE,
+  { "Reshape", reshape_rule, graft_move_view, .axes = GRAFT_AXES_RESHAPE,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_TARGET_SHAPE }) },
 };
 
