@@ -418,6 +418,7 @@ absorb (GraftExtents *self, GraftExtent *kept, GraftExtent *open)
   open->same = kept;
   kept->origin = MAX (kept->origin, open->origin);
   kept->is_stored |= open->is_stored;
+  kept->is_input |= open->is_input;
   for (int join = 0; join < GRAFT_N_EXTENT_JOINS; join++)
     if (kept->parts[join] == NULL)
       kept->parts[join] = g_steal_pointer (&open->parts[join]);

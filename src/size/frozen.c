@@ -3,6 +3,7 @@
 #include "size/frozen.h"
 
 #include "ops/op.h"
+#include "size/limits.h"
 
 #define MAX_SYMBOLS 4
 #define MAX_PINS 64
@@ -193,7 +194,8 @@ list_runs (Search *self)
 
 /* @other is a list of sizes, or a value whose own sizes are the numbers. */
 static void
-add_clues (Search *self, const Clue *run, const GraftInfo *data, const GraftInfo *other, gboolean is_list)
+add_clues (Search *self, const Clue *run, const GraftInfo *data, const GraftInfo *other, gboolean is_list,
+           gboolean is_resize)
 {
   gint64 count = is_list ? MIN (graft_info_count (other).value, GRAFT_MAX_RANK) : other->rank;
 
@@ -201,13 +203,13 @@ add_clues (Search *self, const Clue *run, const GraftInfo *data, const GraftInfo
     {
       int from_end = data->rank - (int) count + start;
       Clue clue = *run;
-      gboolean fits = TRUE;
+      gboolean fits = !is_resize || (start < data->rank && has_symbols (self, data->dims[start]));
 
       for (int i = 0; i < run->count; i++)
         {
           clue.numbers[i] =
               (is_list ? graft_info_get_element (other, start + i) : other->dims[start + i]).value;
-          fits &= clue.numbers[i] > 0;
+          fits &= clue.numbers[i] > 1;
         }
       clue.weight = run->count + (start < data->rank && graft_dim_same (data->dims[start], run->dims[0]))
                     + 2 * (from_end >= 0 && graft_dim_same (data->dims[from_end], run->dims[0]));
@@ -219,10 +221,10 @@ add_clues (Search *self, const Clue *run, const GraftInfo *data, const GraftInfo
 static gboolean
 reaches (const Clue *run, const GraftInfo *data, const GraftNode *node)
 {
-  /* A Resize may aim at the size of any value. */
-  return graft_node_is (node, "Resize")
-         || graft_dim_is (graft_dim_mod (graft_info_count (data), graft_dim_product (run->dims, run->count)),
-                          0);
+  /* What a Resize aims at shows where its result meets another value. If it meets none, that is the input. */
+  if (graft_node_is (node, "Resize"))
+    return graft_dim_get_symbol (run->dims[0]) != NULL;
+  return graft_dim_is (graft_dim_mod (graft_info_count (data), graft_dim_product (run->dims, run->count)), 0);
 }
 
 static void
@@ -242,7 +244,8 @@ read_pin (Search *self, const GraftNode *node)
 
             if (k != i)
               add_clues (self, run, data, graft_shapes_get (self->shapes, node->inputs[k]),
-                         role == GRAFT_INPUT_SIZES || role == GRAFT_INPUT_TARGET_SHAPE);
+                         role == GRAFT_INPUT_SIZES || role == GRAFT_INPUT_TARGET_SHAPE,
+                         graft_node_is (node, "Resize"));
           }
       }
 }
@@ -358,25 +361,64 @@ guess_batch (const Search *self)
   return other->rank > 0 ? other->dims[0].value : 0;
 }
 
+/* Whether a size other than the batch is frozen, and every constant that holds it has an explanation. */
+static gboolean
+can_retrace (const Search *self, GHashTable *frozen, const GraftJob *job)
+{
+  g_autoptr (GraftSizePlan) plan = NULL;
+  g_autoptr (GArray) ranges = NULL;
+  GHashTableIter iter;
+  gpointer symbol, size;
+  gboolean has_other = FALSE;
+
+  g_hash_table_iter_init (&iter, frozen);
+  while (g_hash_table_iter_next (&iter, &symbol, &size))
+    if (!graft_size_is_batch (self->model, self->shapes, symbol))
+      {
+        if (*(gint64 *) size < 2)
+          return FALSE;
+        has_other = TRUE;
+      }
+  if (!has_other || (plan = graft_size_plan_new (self->model, frozen, NULL, job, NULL)) == NULL
+      || plan->refusal != NULL)
+    return FALSE;
+  ranges = graft_size_plan_find_ranges (plan);
+  for (guint i = 0; i < ranges->len; i++)
+    if (graft_size_plan_find_pin (plan, ranges, &g_array_index (ranges, GraftSizeRange, i)) != NULL)
+      return FALSE;
+  return plan->mends->len > 0;
+}
+
+/* Where only an area is pinned, many heights and widths fit it. The tables tell which they were made for. */
 static GHashTable *
-try_guesses (Search *self, const GraftJob *job)
+try_guesses (Search *self, gboolean *retraces, const GraftJob *job)
 {
   gint64 batches[] = { 0, 1, guess_batch (self) };
   guint n_batches = self->batches->len == 0 ? 1 : batches[2] > 1 ? 3 : 2;
-  GHashTable *sizes = NULL;
+  g_autoptr (GHashTable) first = NULL;
 
   g_array_sort (self->guesses, compare_guesses);
   /* The batch may be all that is frozen. */
-  if (self->batches->len > 0 && graft_size_find_conflict (self->shapes) != NULL)
-    g_array_prepend_vals (self->guesses, &(Guess){ self->symbols }, 1);
-  for (guint i = 0; i < MIN (self->guesses->len, MAX_TRIES) && sizes == NULL; i++)
-    for (guint k = 0; k < n_batches && sizes == NULL; k++)
-      sizes = try_guess (self, &g_array_index (self->guesses, Guess, i), batches[k], job);
-  return sizes;
+  for (guint k = 1; k < n_batches && graft_size_find_conflict (self->shapes) != NULL; k++)
+    if ((first = try_guess (self, &(Guess){ self->symbols }, batches[k], job)) != NULL)
+      return g_steal_pointer (&first);
+  for (guint i = 0; i < MIN (self->guesses->len, MAX_TRIES); i++)
+    {
+      g_autoptr (GHashTable) sizes = NULL;
+
+      for (guint k = 0; k < n_batches && sizes == NULL; k++)
+        sizes = try_guess (self, &g_array_index (self->guesses, Guess, i), batches[k], job);
+      if (sizes != NULL && (*retraces = can_retrace (self, sizes, job)))
+        return g_steal_pointer (&sizes);
+      if (first == NULL)
+        first = g_steal_pointer (&sizes);
+    }
+  return g_steal_pointer (&first);
 }
 
 GHashTable *
-graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, const GraftJob *job)
+graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, gboolean *retraces,
+                        const GraftJob *job)
 {
   g_autoptr (GPtrArray) pins = g_ptr_array_new ();
   g_autoptr (GPtrArray) symbols = g_ptr_array_new ();
@@ -386,6 +428,7 @@ graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, cons
   g_autoptr (GArray) guesses = g_array_new (FALSE, FALSE, sizeof (Guess));
   Search self = { model, shapes, pins, symbols, batches, runs, clues, guesses };
 
+  *retraces = FALSE;
   list_pins (&self);
   if (pins->len == 0)
     return graft_size_table_new ();
@@ -397,5 +440,5 @@ graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, cons
     read_pin (&self, pins->pdata[i]);
   for (guint i = 0; i < MIN (clues->len, MAX_GUESSES); i++)
     add_guess (&self, &g_array_index (clues, Clue, i));
-  return try_guesses (&self, job);
+  return try_guesses (&self, retraces, job);
 }

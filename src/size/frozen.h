@@ -22,7 +22,9 @@ gboolean graft_size_is_batch (const GraftModel *model, const GraftShapes *shapes
 /**
  * Finds the sizes that the constants of @model were made for. That may infer the model many times.
  *
+ * @retraces: (out): whether one of them is not the batch, and a plan can free all such
  * Returns: (transfer full) (nullable): for GraftInferOptions.symbols, with which no conflict is left; empty
  *   if nothing is frozen
  */
-GHashTable *graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, const GraftJob *job);
+GHashTable *graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, gboolean *retraces,
+                                    const GraftJob *job);

@@ -5,10 +5,12 @@
 
 #include <math.h>
 
-#define MAX_NUMBERS 4
+#define MAX_NUMBERS 16
 #define MAX_STEPS_BACK 4
 /* Strides and scales of attention reach this far, and are more common than so small an image. */
 #define LARGEST_COMMON_FACTOR 32
+/* Of heads, points and halves. */
+#define LARGEST_COMMON_COUNT 4
 #define BRIGHTEST_PIXEL 255
 
 static const GraftSizeAnswer fixed = { "fixed", N_ ("The same at every size") };
@@ -28,14 +30,14 @@ match (double number, Count count, gboolean roots, GraftSizeEntry *entry)
                           count,
                           { count.frozen - 1, graft_dim_sub (count.size, graft_dim_int (1)) } };
 
-  for (int root = 0; root <= roots && count.frozen > 2; root++)
+  for (int root = 0; root <= roots && count.frozen > 1; root++)
     for (int above = 0; above < 3; above++)
       for (int below = 0; below < 3; below++)
         {
           double value = (double) forms[above].frozen / (double) forms[below].frozen;
 
           value = root ? sqrt (value) : value;
-          if (above != below && fabs (number / value - 1) < 1e-6)
+          if (above != below && (count.frozen > 2 || above + below == 1) && fabs (number / value - 1) < 1e-6)
             {
               *entry = (GraftSizeEntry){ entry->position, 0, forms[above].size, forms[below].size, 1, root };
               return TRUE;
@@ -120,8 +122,56 @@ explain_count (GraftRetracer *self, const GraftVisit *visit, guint input, const 
   Count count = count_summed (self, visit->node->inputs[!input]);
   GraftSizeEntry entry = { 0 };
 
-  if (numbers->count != 1 || !graft_extents_dim_changes (self->extents, count.size)
+  if (numbers->count != 1 || count.frozen < 3 || !graft_extents_dim_changes (self->extents, count.size)
       || !match (graft_tensor_get_double (numbers, 0), count, TRUE, &entry))
+    return FALSE;
+  if (offer (self, visit, numbers, TRUE))
+    add_entry (self, visit, input, &entry);
+  return TRUE;
+}
+
+/* Returns: (nullable): the one axis along which input @index varies, however it has been repeated since */
+static GraftExtent *
+find_ramp_axis (GraftRetracer *self, const GraftVisit *visit, guint index)
+{
+  for (int step = 0; step < 2 * MAX_STEPS_BACK && visit != NULL; step++)
+    {
+      const GraftInfo *info = visit->inputs->pdata[index];
+      const GraftNode *producer = visit->node->inputs[index]->producer;
+      GraftExtent *found = NULL;
+      guint count = 0;
+
+      for (int axis = 0; axis < info->rank; axis++)
+        if (graft_extents_changes (self->extents, graft_retracer_get_axis (self, visit, index, axis))
+            && count++ == 0)
+          found = graft_extent_find (graft_retracer_get_axis (self, visit, index, axis));
+      if (count == 0 || (count == 1 && found->parts[GRAFT_EXTENT_FACTORS] == NULL))
+        return found;
+      visit = producer != NULL ? self->visit_of[producer->id] : NULL;
+      count = 0;
+      for (guint i = 0; visit != NULL && i < visit->inputs->len; i++)
+        if (!graft_dim_is_int (count_changing (self, visit->inputs->pdata[i], FALSE).size) && count++ == 0)
+          index = i;
+      if (count != 1)
+        break;
+    }
+  return NULL;
+}
+
+/* Positions that are divided by how many there are. */
+static gboolean
+explain_share (GraftRetracer *self, const GraftVisit *visit, guint input, const GraftTensor *numbers)
+{
+  gboolean divides = graft_node_is (visit->node, "Div");
+  GraftExtent *axis = numbers->count == 1 && graft_dtype_is_float (numbers->dtype) && (input == 1 || !divides)
+                              && !self->values[visit->node->inputs[!input]->id].from_data
+                          ? find_ramp_axis (self, visit, !input)
+                          : NULL;
+  GraftSizeEntry entry = { 0 };
+
+  if (axis == NULL
+      || !match (graft_tensor_get_double (numbers, 0), (Count){ axis->frozen, axis->size }, FALSE, &entry)
+      || !graft_dim_is (divides ? entry.divisor : entry.size, 1))
     return FALSE;
   if (offer (self, visit, numbers, TRUE))
     add_entry (self, visit, input, &entry);
@@ -220,7 +270,7 @@ explain_coordinates (GraftRetracer *self, const GraftVisit *visit, guint input, 
 {
   GraftSizeEntry entries[MAX_NUMBERS];
   guint n_entries = 0, n_matches = 0;
-  gboolean usual = FALSE;
+  gboolean usual = FALSE, is_telling = FALSE;
 
   for (guint i = 0; i < numbers->count; i++)
     {
@@ -233,13 +283,18 @@ explain_coordinates (GraftRetracer *self, const GraftVisit *visit, guint input, 
         return;
       if (n_matches == 0)
         continue;
-      usual |= !is_pixel_scale (number)
-               && (is_in_map ? number != 2 && number != 0.5
-                             : frozen > LARGEST_COMMON_FACTOR
-                                   && graft_retracer_is_spatial (self, self->roots->pdata[0]));
+      usual |=
+          !is_pixel_scale (number)
+          && (is_in_map ? numbers->count > 1
+                              || (graft_dtype_is_integer (numbers->dtype)
+                                      ? number > 2
+                                      : number > LARGEST_COMMON_COUNT || number < 1.0 / LARGEST_COMMON_COUNT)
+                        : frozen > LARGEST_COMMON_FACTOR
+                              && graft_retracer_is_spatial (self, self->roots->pdata[0]));
+      is_telling |= frozen > LARGEST_COMMON_COUNT;
       n_entries++;
     }
-  if (n_entries == 0)
+  if (!usual && !is_telling)
     return;
   if (usual && numbers->count == 1 && n_matches > 1 && !graft_dtype_is_integer (numbers->dtype)
           ? pick_side (self, visit, counts, graft_tensor_get_double (numbers, 0), &entries[0])
@@ -282,6 +337,21 @@ holds_places (const GraftValue *value)
   return FALSE;
 }
 
+/* Whether @node turns rows and columns into places in a flattened map, or back. */
+static gboolean
+computes_places (GraftRetracer *self, const GraftNode *node, guint input, const GraftTensor *numbers)
+{
+  const GraftValue *other = node->inputs[!input];
+
+  if (graft_node_is (node, "Div") || graft_node_is (node, "Mod")
+          ? input != 1
+          : !graft_node_is (node, "Mul") && !(graft_node_is (node, "Add") && numbers->count > 1))
+    return FALSE;
+  return holds_places (other)
+         || (graft_dtype_is_integer (numbers->dtype) && !self->values[other->id].from_data
+             && graft_retracer_get_frozen (self, other)->rank > 0);
+}
+
 static void
 explain_operand (GraftRetracer *self, const GraftVisit *visit, guint input, GArray **counts)
 {
@@ -291,15 +361,16 @@ explain_operand (GraftRetracer *self, const GraftVisit *visit, guint input, GArr
   gboolean scales = graft_node_is (node, "Mul") || graft_node_is (node, "Div"), is_in_map;
 
   if (numbers == NULL || numbers->count > MAX_NUMBERS || numbers->count == 0
-      || numbers->dtype == GRAFT_DTYPE_STRING || (traced->info != NULL && traced->info->tensor == NULL)
+      || numbers->dtype == GRAFT_DTYPE_STRING || traced->is_measured
       || graft_extents_dim_changes (self->extents,
                                     count_changing (self, visit->inputs->pdata[input], FALSE).size))
     return;
-  if (scales && explain_count (self, visit, input, numbers))
+  if (scales && (explain_count (self, visit, input, numbers) || explain_share (self, visit, input, numbers)))
     return;
   is_in_map = (scales && leads_to_grid (node->outputs[0], 2 * MAX_STEPS_BACK))
-              || (input == 1 && (graft_node_is (node, "Div") || graft_node_is (node, "Mod"))
-                  && holds_places (node->inputs[0]));
+              || (input == 1 && numbers->count == 2 && graft_node_is (node, "Div")
+                  && !self->values[node->inputs[0]->id].from_data)
+              || computes_places (self, node, input, numbers);
   if (counts[is_in_map] == NULL)
     counts[is_in_map] = list_counts (self, is_in_map);
   explain_coordinates (self, visit, input, numbers, counts[is_in_map], is_in_map);
@@ -318,7 +389,7 @@ graft_retracer_explain_numbers (GraftRetracer *self)
       /* Arithmetic on sizes alone was followed as it stands. */
       if (!graft_op_is_elementwise (visit->op) || visit->node->n_inputs < 2 || result == NULL
           || visit->op->axes == GRAFT_AXES_QUANTIZE || self->values[result->id].is_setting
-          || self->values[result->id].info->elements != NULL || self->values[result->id].info->tensor != NULL)
+          || self->values[result->id].info->elements != NULL)
         continue;
       for (guint input = 0; input < visit->node->n_inputs; input++)
         explain_operand (self, visit, input, counts);

@@ -93,6 +93,7 @@ retracer_init (GraftRetracer *self, GraftSizePlan *plan, const GraftModel *model
     .extents = graft_extents_new (plan->frozen),
     .values = g_new0 (GraftTraced, graft_model_value_id_limit (model)),
     .visits = g_ptr_array_new_with_free_func (visit_free),
+    .visit_of = g_new0 (GraftVisit *, graft_model_node_id_limit (model)),
     .roots = g_ptr_array_new (),
     .answers = answers,
     .guesses = g_array_new (FALSE, FALSE, sizeof (Guess)),
@@ -117,6 +118,7 @@ retracer_clear (GraftRetracer *self)
   graft_extents_free (self->extents);
   g_free (self->values);
   g_free (self->mends);
+  g_free (self->visit_of);
   g_ptr_array_unref (self->visits);
   g_ptr_array_unref (self->roots);
   g_array_unref (self->guesses);
@@ -179,9 +181,14 @@ seed_axis (GraftRetracer *self, GHashTable *named, GraftDim size, gint64 frozen,
   const char *symbol = graft_dim_get_symbol (size);
   GraftExtent *extent = symbol != NULL ? g_hash_table_lookup (named, symbol) : NULL;
 
-  if (symbol == NULL || frozen == 1)
-    return may_follow && frozen > 1 ? graft_extents_add_open (self->extents, frozen, GRAFT_EXTENT_STORED)
-                                    : graft_extents_look_up (self->extents, graft_dim_int (frozen));
+  if (frozen < 2 || (symbol == NULL && !may_follow))
+    return graft_extents_look_up (self->extents, graft_dim_int (frozen));
+  if (symbol == NULL)
+    {
+      extent = graft_extents_add_open (self->extents, frozen, GRAFT_EXTENT_STORED);
+      extent->is_input = TRUE;
+      return extent;
+    }
   if (extent != NULL)
     return extent;
   g_hash_table_insert (named, (gpointer) symbol,

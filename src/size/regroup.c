@@ -45,18 +45,18 @@ static GraftExtent *
 read_target_entry (GraftRetracer *self, const GraftVisit *visit, const GraftSizeList *target, int axis)
 {
   GraftDim frozen = graft_retracer_get_frozen (self, visit->node->outputs[0])->dims[axis];
-  GraftDim entry = target->dims != NULL ? graft_size_list_get (target, (guint) axis) : graft_dim_int (-1);
+  GraftDim entry = graft_size_list_get (target, (guint) axis);
   GraftExtent *extent;
 
   if (!graft_dim_is_int (frozen))
     return graft_extents_look_up (self->extents, graft_dim_unknown ());
   if (graft_dim_is (entry, 0) && frozen.value != 0)
     return graft_retracer_get_axis (self, visit, 0, axis);
-  if (!graft_dim_is_int (entry) && graft_dim_same (graft_extents_freeze (self->extents, entry), frozen))
+  if (!graft_retracer_is_constant (self, entry)
+      && graft_dim_same (graft_extents_freeze (self->extents, entry), frozen))
     return graft_extents_look_up (self->extents, entry);
   extent = graft_extents_add_open (self->extents, frozen.value, GRAFT_EXTENT_LOOSE);
-  if (target->dims != NULL)
-    graft_retracer_mend_entry (self, visit, target, (guint) axis, graft_extent_get_handle (extent));
+  graft_retracer_mend_entry (self, visit, target, (guint) axis, graft_extent_get_handle (extent));
   return extent;
 }
 

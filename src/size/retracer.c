@@ -1,5 +1,7 @@
 #include "size/retracer.h"
 
+#include "size/frozen.h"
+
 void
 graft_retracer_refuse (GraftRetracer *self, const GraftNode *node, const char *format, ...)
 {
@@ -74,18 +76,29 @@ graft_retracer_get_mend (GraftRetracer *self, const GraftNode *node, GraftSizeMe
   return mend;
 }
 
+gboolean
+graft_retracer_is_constant (GraftRetracer *self, GraftDim dim)
+{
+  GraftDim size = graft_extents_expand (self->extents, dim);
+
+  return graft_dim_is_int (graft_size_table_apply (self->plan->stand_ins, size))
+         && !graft_extents_dim_changes (self->extents, size);
+}
+
 void
 graft_retracer_mend_entry (GraftRetracer *self, const GraftVisit *visit, const GraftSizeList *list,
                            guint position, GraftDim size)
 {
+  GraftDim entry = graft_size_list_get (list, position);
   GraftSizeMend *mend;
 
-  if (!graft_dim_is_int (graft_size_list_get (list, position)))
+  if (!graft_retracer_is_constant (self, entry))
     return;
   mend = graft_retracer_get_mend (self, visit->node, GRAFT_SIZE_MEND_LIST, list->input);
   mend->attr = list->attr;
   g_array_append_vals (mend->entries,
-                       &(GraftSizeEntry){ position, graft_size_list_get (list, position).value, size }, 1);
+                       &(GraftSizeEntry){ position, graft_extents_freeze (self->extents, entry).value, size },
+                       1);
 }
 
 const GraftInfo *

@@ -9,9 +9,10 @@ typedef struct _GraftRetracer GraftRetracer;
 
 typedef struct
 {
-  GraftInfo *info;     /* owned, nullable: with handles for sizes */
-  gboolean is_setting; /* its elements say what a node does, as a target shape's do */
-  gboolean from_data;  /* it depends on the elements of an input */
+  GraftInfo *info;      /* owned, nullable: with handles for sizes */
+  gboolean is_setting;  /* its elements say what a node does, as a target shape's do */
+  gboolean from_data;   /* it depends on the elements of an input */
+  gboolean is_measured; /* it depends on the shape of a value */
 } GraftTraced;
 
 /* A node as it is visited. A constant has extents of its own for each reader. */
@@ -39,10 +40,11 @@ struct _GraftRetracer
   const GraftModel *model;
   GraftShapes *frozen;
   GraftExtents *extents;
-  GraftTraced *values; /* by id */
-  GPtrArray *visits;   /* in order */
-  GPtrArray *roots;    /* the extent of each of the plan's symbols */
-  GHashTable *answers; /* nullable */
+  GraftTraced *values;   /* by id */
+  GPtrArray *visits;     /* in order */
+  GraftVisit **visit_of; /* by node id, nullable */
+  GPtrArray *roots;      /* the extent of each of the plan's symbols */
+  GHashTable *answers;   /* nullable */
   GArray *guesses;
   GPtrArray **mends;       /* by node id, nullable */
   GHashTable *same_padded; /* nodes */
@@ -74,6 +76,8 @@ void graft_retracer_guess_last (GraftRetracer *self, const GraftVisit *visit, Gr
 /** Returns: the mend of that input, which is made if need be */
 GraftSizeMend *graft_retracer_get_mend (GraftRetracer *self, const GraftNode *node, GraftSizeMendKind kind,
                                         guint input);
+/** Whether @dim, over handles, follows none of the sizes that change. It may hold one, as `16*batch` does. */
+gboolean graft_retracer_is_constant (GraftRetracer *self, GraftDim dim);
 /** @size: over handles and symbols. It is dropped if it turns out to be the frozen number. */
 void graft_retracer_mend_entry (GraftRetracer *self, const GraftVisit *visit, const GraftSizeList *list,
                                 guint position, GraftDim size);

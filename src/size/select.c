@@ -267,6 +267,24 @@ has_changing_axis (GraftRetracer *self, const GraftVisit *visit, guint input)
   return FALSE;
 }
 
+/* An input such as a mask, of which there is one index for each element, has to grow with the indices. */
+static void
+follow_indices (GraftRetracer *self, const GraftVisit *visit, GraftExtent *axis)
+{
+  g_autoptr (GPtrArray) factors = g_ptr_array_new ();
+
+  graft_extent_collect_parts (axis, GRAFT_EXTENT_FACTORS, factors);
+  axis = factors->len > 0 ? factors->pdata[factors->len - 1] : axis;
+  for (int i = 0; i < ((GraftInfo *) visit->inputs->pdata[1])->rank; i++)
+    {
+      GraftExtent *indexed = graft_retracer_get_axis (self, visit, 1, i);
+
+      if (axis->is_input && graft_extent_is_open (axis) && indexed->frozen == axis->frozen
+          && graft_extents_changes (self->extents, indexed))
+        graft_extents_merge (self->extents, axis, indexed);
+    }
+}
+
 /* Whether the indices are the same for every input of every size. */
 static gboolean
 has_constant_indices (GraftRetracer *self, const GraftVisit *visit)
@@ -337,14 +355,64 @@ follow_steps (GraftRetracer *self, const GraftVisit *visit, GraftExtent *axis, c
 }
 
 static gboolean
+is_grid (GraftRetracer *self, GraftExtent *axis)
+{
+  g_autoptr (GPtrArray) terms = g_ptr_array_new ();
+  GraftExtent *root = graft_retracer_find_root (self, graft_extent_find (axis)->size);
+
+  graft_extent_collect_parts (axis, GRAFT_EXTENT_TERMS, terms);
+  for (guint i = 0; i < terms->len; i++)
+    {
+      g_autoptr (GPtrArray) factors = g_ptr_array_new ();
+
+      graft_extent_collect_parts (terms->pdata[i], GRAFT_EXTENT_FACTORS, factors);
+      if (factors->len > 1 && graft_extents_changes (self->extents, terms->pdata[i]))
+        return root == NULL || graft_retracer_is_spatial (self, root);
+    }
+  return FALSE;
+}
+
+/* Positions that pick the rows of a learned table. Those of a sequence go on as far as there are rows. */
+static void
+check_look_up (GraftRetracer *self, const GraftVisit *visit, gint64 n_rows)
+{
+  g_autoptr (GraftTensor) indices = graft_retracer_dup_data (self, visit->node->inputs[1]);
+  gint64 largest = find_largest (indices, 0, 1);
+
+  for (int axis = 0; axis < ((GraftInfo *) visit->inputs->pdata[1])->rank; axis++)
+    {
+      GraftExtent *along = graft_retracer_get_axis (self, visit, 1, axis);
+
+      if (is_grid (self, along))
+        graft_retracer_refuse (
+            self, visit->node,
+            _ ("“%s” holds a learned position for each place of a grid of one size. Export the model at the "
+               "size that you need, or simplify it and then choose to interpolate the table."),
+            visit->node->inputs[0]->name);
+      else if (graft_extents_changes (self->extents, along) && indices != NULL
+               && largest == graft_tensor_get_int (indices, indices->count - 1)
+               && largest == graft_tensor_get_int (indices, 0) + along->frozen - 1)
+        graft_extents_require (self->extents, graft_dim_int (n_rows - 1 - largest + along->frozen),
+                               graft_extent_get_handle (along));
+    }
+}
+
+static gboolean
 guess_gathered (GraftRetracer *self, const GraftVisit *visit, gpointer data)
 {
   GraftExtent *axis =
       graft_retracer_get_axis (self, visit, 0, (int) graft_node_get_int (visit->node, "axis", 0));
   g_autoptr (GraftTensor) indices = NULL;
 
+  follow_indices (self, visit, axis);
   if (graft_extent_is_open (axis))
     return FALSE;
+  if (graft_extent_is_fixed (axis) && !self->values[visit->node->inputs[1]->id].from_data)
+    {
+      if (!self->is_closing)
+        return FALSE;
+      check_look_up (self, visit, axis->frozen);
+    }
   if (!graft_extents_changes (self->extents, axis) || !has_constant_indices (self, visit))
     return TRUE;
   indices = graft_retracer_dup_data (self, visit->node->inputs[1]);
@@ -375,6 +443,8 @@ guess_indexed (GraftRetracer *self, const GraftVisit *visit, gpointer data)
   g_autoptr (GraftTensor) indices = NULL;
   gint64 first = graft_node_get_int (visit->node, "batch_dims", 0), depth;
 
+  for (int axis = 0; axis < ((GraftInfo *) visit->inputs->pdata[0])->rank; axis++)
+    follow_indices (self, visit, graft_retracer_get_axis (self, visit, 0, axis));
   if (!has_changing_axis (self, visit, 0) || !has_constant_indices (self, visit))
     return TRUE;
   indices = graft_retracer_dup_data (self, visit->node->inputs[1]);

@@ -4,6 +4,7 @@
 
 /* A smaller number that equals a size of an input does so by chance. */
 #define LEAST_TELLING_SIZE 4
+#define SIZES_INPUT 3
 
 static const GraftSizeAnswer like_input = { "input", N_ ("The size of the input") };
 static const GraftSizeAnswer like_value = { "value", N_ ("The size of an earlier value") };
@@ -233,6 +234,56 @@ guess_resize (GraftRetracer *self, const GraftVisit *visit, gpointer data)
   return TRUE;
 }
 
+/* Scales follow a size that changes. What they make of one that does not may have to, as a pooled map that is
+ * spread over the image again. */
+static gboolean
+guess_scaled (GraftRetracer *self, const GraftVisit *visit, gpointer data)
+{
+  const Stretch *stretch = data;
+  const GraftInfo *result = self->values[visit->node->outputs[0]->id].info;
+  gboolean needs_sizes = FALSE;
+
+  for (int i = 0; i < stretch->count; i++)
+    if (graft_extent_is_open (stretch->from[i])
+        || (graft_extent_is_fixed (stretch->from[i]) && graft_extent_is_open (stretch->made[i])
+            && !self->is_closing))
+      return FALSE;
+  for (int i = 0; i < stretch->count; i++)
+    if (graft_extent_is_fixed (stretch->from[i]) && graft_extents_changes (self->extents, stretch->made[i]))
+      needs_sizes = TRUE;
+    else
+      graft_extents_merge (self->extents, stretch->made[i], stretch->from[i]);
+  for (int axis = 0; needs_sizes && axis < result->rank; axis++)
+    g_array_append_vals (
+        graft_retracer_get_mend (self, visit->node, GRAFT_SIZE_MEND_LIST, SIZES_INPUT)->entries,
+        &(GraftSizeEntry){ (guint) axis, 0, result->dims[axis] }, 1);
+  return TRUE;
+}
+
+static gboolean
+retrace_scales (GraftRetracer *self, const GraftVisit *visit, int rank)
+{
+  GraftExtent *axes[GRAFT_MAX_RANK];
+  Stretch stretch = { 0 };
+
+  if (!graft_node_is (visit->node, "Resize") || visit->inputs->len < SIZES_INPUT
+      || graft_node_find_attr (visit->node, "axes") != NULL)
+    return FALSE;
+  graft_retracer_apply_rule (self, visit);
+  for (int axis = 0; axis < rank; axis++)
+    {
+      GraftExtent *scaled = axes[axis] =
+          graft_extents_look_up (self->extents, self->values[visit->node->outputs[0]->id].info->dims[axis]);
+
+      if (scaled->frozen > graft_retracer_get_axis (self, visit, 0, axis)->frozen
+          && !graft_extents_changes (self->extents, scaled))
+        axes[axis] = add_axis (self, &stretch, scaled->frozen, scaled);
+    }
+  graft_retracer_set_axes (self, visit, 0, axes);
+  graft_retracer_guess_later (self, visit, guess_scaled, g_memdup2 (&stretch, sizeof stretch));
+  return TRUE;
+}
+
 /* Also CenterCropPad and AffineGrid, whose sizes are those of an image. */
 gboolean
 graft_retrace_resize (GraftRetracer *self, const GraftVisit *visit)
@@ -245,10 +296,12 @@ graft_retrace_resize (GraftRetracer *self, const GraftVisit *visit)
   g_auto (GraftSizeList) sizes = { 0 };
   Stretch stretch = { 0 };
 
-  if (input < 0 || !graft_size_list_read (visit, NULL, (guint) input, &sizes) || sizes.dims->len == 0
+  if (input < 0 || !graft_size_list_read (visit, NULL, (guint) input, &sizes)
       || !graft_info_get_fixed_shape (frozen, NULL)
       || !g_str_equal (graft_node_get_string (visit->node, "keep_aspect_ratio_policy", "stretch"), "stretch"))
     return FALSE;
+  if (sizes.dims->len == 0)
+    return retrace_scales (self, visit, frozen->rank);
   for (int axis = 0; axis < frozen->rank; axis++)
     axes[axis] = is_grid && axis > 0 ? graft_extents_look_up (self->extents, graft_dim_int (1))
                                      : graft_retracer_get_axis (self, visit, 0, axis);

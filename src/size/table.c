@@ -198,7 +198,9 @@ graft_table_describe (const GraftTable *table)
       return _ ("interpolated");
     case GRAFT_TABLE_FIXED:
       return _ ("unchanged");
+    case GRAFT_TABLE_JOIN:
+      return _ ("joined from a formula for each part");
     default:
-      return graft_table_describe (table->parts->pdata[table->parts->len - 1]);
+      return graft_table_describe (table->parts->pdata[0]);
     }
 }

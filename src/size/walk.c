@@ -65,6 +65,12 @@ mark_settings (GraftRetracer *self, const GraftGraph *graph)
     }
 }
 
+static gboolean
+is_rotary (const GraftVisit *visit)
+{
+  return g_str_equal (visit->op->name, "RotaryEmbedding");
+}
+
 /* Whether a constant there may have been made for the size of the data. A layer's weights were not. */
 static gboolean
 may_be_table (const GraftRetracer *self, const GraftVisit *visit, guint index)
@@ -78,7 +84,7 @@ may_be_table (const GraftRetracer *self, const GraftVisit *visit, guint index)
            && graft_retracer_get_frozen (self, visit->node->inputs[index])->rank > 2;
   return index == 0 || role == GRAFT_INPUT_MASK || role == GRAFT_INPUT_POSITIONS
          || visit->op->axes == GRAFT_AXES_BROADCAST || visit->op->axes == GRAFT_AXES_EINSUM
-         || graft_op_moves_data (visit->op);
+         || graft_op_moves_data (visit->op) || is_rotary (visit);
 }
 
 static GraftInfo *
@@ -233,32 +239,64 @@ graft_retracer_apply_rule (GraftRetracer *self, const GraftVisit *visit)
     take_output (self, visit, i, outputs != NULL ? outputs->pdata[i] : graft_info_unknown ());
 }
 
-/* Their rules let a weight or a mask be of any size that might fit. */
+static int
+get_rank (const GraftVisit *visit, int input)
+{
+  const GraftInfo *info =
+      input >= 0 && (guint) input < visit->inputs->len ? visit->inputs->pdata[input] : NULL;
+
+  return info != NULL ? info->rank : -1;
+}
+
+/* Axes count from the end. Nothing happens unless both are there, and were equal. */
+static void
+match_axes (GraftRetracer *self, const GraftVisit *visit, int input, int axis, int other, int other_axis)
+{
+  GraftExtent *a, *b;
+
+  if (get_rank (visit, input) < -axis || get_rank (visit, other) < -other_axis)
+    return;
+  a = graft_retracer_get_axis (self, visit, (guint) input, axis);
+  b = graft_retracer_get_axis (self, visit, (guint) other, other_axis);
+  if (a->frozen == b->frozen)
+    graft_extents_merge (self->extents, a, b);
+}
+
+/* Their rules let an operand be of any size that might fit. */
 static void
 match_operands (GraftRetracer *self, const GraftVisit *visit)
 {
-  const GraftInfo *data = visit->inputs->len > 0 ? visit->inputs->pdata[0] : NULL;
+  const GraftNode *node = visit->node;
+  int weights = graft_op_find_input (visit->op, GRAFT_INPUT_WEIGHTS);
   int mask = graft_op_find_input (visit->op, GRAFT_INPUT_MASK);
-  const GraftInfo *other;
 
-  if (visit->op->axes == GRAFT_AXES_LAYER_NORM && visit->inputs->len > 1
-      && (other = visit->inputs->pdata[1]) != NULL)
-    for (int from_end = 1; from_end <= MIN (data->rank, other->rank); from_end++)
-      graft_extents_merge (self->extents, graft_retracer_get_axis (self, visit, 0, -from_end),
-                           graft_retracer_get_axis (self, visit, 1, -from_end));
-  if (visit->op->axes != GRAFT_AXES_ATTENTION || mask < 2 || (guint) mask >= visit->inputs->len
-      || (other = visit->inputs->pdata[mask]) == NULL)
-    return;
-  /* The rows of a mask are the queries, and its columns the keys. */
-  for (guint input = 0; input < 2 && other->rank >= 2; input++)
-    if (visit->inputs->pdata[input] != NULL && ((GraftInfo *) visit->inputs->pdata[input])->rank >= 3)
-      {
-        GraftExtent *tokens = graft_retracer_get_axis (self, visit, input, -2);
-        GraftExtent *masked = graft_retracer_get_axis (self, visit, (guint) mask, (int) input - 2);
-
-        if (tokens->frozen == masked->frozen && tokens->frozen > 1)
-          graft_extents_merge (self->extents, tokens, masked);
-      }
+  switch (visit->op->axes)
+    {
+    case GRAFT_AXES_MATMUL:
+      match_axes (self, visit, 0, -1, weights, get_rank (visit, weights) > 1 ? -2 : -1);
+      break;
+    case GRAFT_AXES_GEMM:
+      match_axes (self, visit, 0, graft_node_get_int (node, "transA", 0) ? -2 : -1, weights,
+                  graft_node_get_int (node, "transB", 0) ? -1 : -2);
+      break;
+    case GRAFT_AXES_LAYER_NORM:
+      for (int axis = -get_rank (visit, 1); axis < 0; axis++)
+        match_axes (self, visit, 0, axis, 1, axis);
+      break;
+    case GRAFT_AXES_ATTENTION:
+      /* The rows of a mask are the queries, and its columns the keys. */
+      if (weights < 0)
+        match_axes (self, visit, 0, -2, mask, -2);
+      match_axes (self, visit, weights < 0 && get_rank (visit, 1) > 2, -2, mask, -1);
+      break;
+    default:
+      if (weights > 0 && get_rank (visit, weights) > 2 && visit->op->axes == GRAFT_AXES_LEADING)
+        graft_extents_fix (self->extents, graft_retracer_get_axis (self, visit, 0, 1));
+      for (int input = 1; is_rotary (visit) && input < 3 && get_rank (visit, input) == 3; input++)
+        match_axes (self, visit, 0, -2, input, -2);
+    }
+  match_axes (self, visit, 0, get_rank (visit, 0) > 2 ? -2 : -1,
+              graft_op_find_input (visit->op, GRAFT_INPUT_POSITIONS), -1);
 }
 
 /* Inner graphs */
@@ -376,13 +414,22 @@ mark_data (GraftRetracer *self, const GraftVisit *visit)
 {
   const GraftNode *node = visit->node;
   gboolean from_data = graft_node_has_graphs (node) || graft_op_has_flag (visit->op, GRAFT_OP_RANDOM);
+  gboolean is_measured = FALSE;
 
   for (guint i = 0; i < node->n_inputs; i++)
-    from_data |= node->inputs[i] != NULL && self->values[node->inputs[i]->id].from_data
-                 && graft_op_get_input_trait (visit->op, i)->role != GRAFT_INPUT_SHAPE_ONLY;
+    if (graft_op_get_input_trait (visit->op, i)->role == GRAFT_INPUT_SHAPE_ONLY)
+      is_measured = TRUE;
+    else if (node->inputs[i] != NULL)
+      {
+        from_data |= self->values[node->inputs[i]->id].from_data;
+        is_measured |= self->values[node->inputs[i]->id].is_measured;
+      }
   for (guint i = 0; i < node->n_outputs; i++)
     if (node->outputs[i] != NULL)
-      self->values[node->outputs[i]->id].from_data = from_data;
+      {
+        self->values[node->outputs[i]->id].from_data = from_data;
+        self->values[node->outputs[i]->id].is_measured = is_measured;
+      }
 }
 
 static gboolean
@@ -401,6 +448,7 @@ visit_node (GraftRetracer *self, const GraftNode *node, const GraftJob *job, GEr
 
   *visit = (GraftVisit){ node, graft_op_for_node (node), graft_info_array_new () };
   g_ptr_array_add (self->visits, visit);
+  self->visit_of[node->id] = visit;
   self->extents->node = node;
   for (guint i = 0; i < node->n_inputs; i++)
     g_ptr_array_add (visit->inputs, describe_input (self, visit, i));

@@ -3,7 +3,6 @@
 #include "check/frozen/size.h"
 
 #include "size/frozen.h"
-#include "size/limits.h"
 
 static gboolean
 has_finding (const GraftChecker *self, GraftFindingCode code)
@@ -45,34 +44,6 @@ excuse_clashes (GraftChecker *self)
       g_ptr_array_remove_index (self->findings, i);
 }
 
-/* Whether a size other than the batch is frozen, and every constant that holds it has an explanation. */
-static gboolean
-can_retrace (const GraftChecker *self, GHashTable *frozen, const GraftJob *job)
-{
-  g_autoptr (GraftSizePlan) plan = NULL;
-  g_autoptr (GArray) ranges = NULL;
-  GHashTableIter iter;
-  gpointer symbol, size;
-  gboolean has_other = FALSE;
-
-  g_hash_table_iter_init (&iter, frozen);
-  while (g_hash_table_iter_next (&iter, &symbol, &size))
-    if (!graft_size_is_batch (self->model, self->shapes, symbol))
-      {
-        if (*(gint64 *) size < 2)
-          return FALSE;
-        has_other = TRUE;
-      }
-  if (!has_other || (plan = graft_size_plan_new (self->model, frozen, NULL, job, NULL)) == NULL
-      || plan->refusal != NULL)
-    return FALSE;
-  ranges = graft_size_plan_find_ranges (plan);
-  for (guint i = 0; i < ranges->len; i++)
-    if (graft_size_plan_find_pin (plan, ranges, &g_array_index (ranges, GraftSizeRange, i)) != NULL)
-      return FALSE;
-  return plan->mends->len > 0;
-}
-
 void
 graft_check_frozen_size (GraftChecker *self, const GraftJob *job)
 {
@@ -81,10 +52,10 @@ graft_check_frozen_size (GraftChecker *self, const GraftJob *job)
 
   report_resizes (self);
   if (!has_finding (self, GRAFT_FINDING_FROZEN_DIM)
-      || (frozen = graft_size_find_frozen (self->model, self->shapes, job)) == NULL)
+      || (frozen = graft_size_find_frozen (self->model, self->shapes, &retraces, job)) == NULL)
     return;
   excuse_clashes (self);
-  retraces = can_retrace (self, frozen, job);
+
   for (guint i = 0; i < self->findings->len; i++)
     {
       GraftFinding *finding = self->findings->pdata[i];

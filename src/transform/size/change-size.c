@@ -2,6 +2,7 @@
 
 #include "edit/interface.h"
 #include "line/line.h"
+#include "ops/op.h"
 #include "size/frozen.h"
 #include "transform/batch/dynamic-batch.h"
 #include "transform/inline/inline.h"
@@ -14,6 +15,7 @@ typedef struct
   GraftRewrite *rewrite;
   const GraftModel *given;
   GArray *wishes;
+  const GraftSizeWish *batch; /* nullable: the first input whose batch changes */
   GHashTable *answers;
   GHashTable *frozen; /* the symbols that are retraced, to their old values */
   GHashTable *fixed;  /* those of them that stand for a new number */
@@ -97,40 +99,36 @@ declare_old_sizes (Change *self, GError **error)
 }
 
 static gboolean
+holds_batch (const Change *self, const GraftSizeWish *wish, int axis)
+{
+  return self->batch != NULL && graft_dim_same (wish->old->dims[axis], self->batch->old->dims[0])
+         && graft_dim_same (wish->wanted->dims[axis], self->batch->wanted->dims[0]);
+}
+
+/* Last, since freeing the batch rewrites constants in ways that hide the other sizes. */
+static gboolean
 change_batch (Change *self, GError **error)
 {
-  const GraftSizeWish *first = NULL;
-  g_autofree char *word = NULL;
-  GraftDim batch;
+  GraftDim batch = self->batch->wanted->dims[0];
+  g_autofree char *word = graft_dim_is_int (batch) ? graft_dim_to_string (batch)
+                                                   : graft_line_escape (graft_dim_get_symbol (batch));
 
-  for (guint i = self->wishes->len; i-- > 0;)
-    first = graft_size_wish_changes_batch (get_wish (self, i)) ? get_wish (self, i) : first;
-  if (first == NULL)
-    return TRUE;
-  batch = first->wanted->dims[0];
-  word = graft_dim_is_int (batch) ? graft_dim_to_string (batch)
-                                  : graft_line_escape (graft_dim_get_symbol (batch));
   if (!graft_rewrite_run (self->rewrite,
                           graft_dim_is_int (batch) ? &graft_static_batch : &graft_dynamic_batch,
                           (const char *[]){ word, NULL }, error))
     return FALSE;
-  graft_shapes_unref (self->old_shapes);
-  self->old_shapes = graft_shapes_ref (self->rewrite->shapes);
   for (guint i = 0; i < self->wishes->len; i++)
     {
       const GraftSizeWish *wish = get_wish (self, i);
       const GraftInfo *declared = get_declared (self->rewrite->model, wish->input);
 
-      for (int axis = 0; axis < wish->old->rank; axis++)
-        if (graft_dim_is_int (wish->old->dims[axis])
-            && !graft_dim_same (declared->dims[axis], wish->old->dims[axis]))
-          {
-            if (wish->is_named && !graft_dim_same (wish->wanted->dims[axis], batch))
-              return graft_fail (error, GRAFT_ERROR_REFUSED,
-                                 _ ("Axis %d of “%s” holds the batch too, so it has to be %s."), axis,
-                                 graft_model_get_value (self->rewrite->model, wish->input)->name, word);
-            wish->old->dims[axis] = batch;
-          }
+      for (int axis = 0; wish->is_named && axis < wish->old->rank; axis++)
+        if (!graft_dim_same (declared->dims[axis], wish->wanted->dims[axis]))
+          return graft_fail (error, GRAFT_ERROR_REFUSED,
+                             holds_batch (self, wish, axis)
+                                 ? _ ("Axis %d of “%s” does not hold the batch, so it cannot become %s.")
+                                 : _ ("Axis %d of “%s” holds the batch too, so it has to be %s."),
+                             axis, graft_model_get_value (self->rewrite->model, wish->input)->name, word);
     }
   return TRUE;
 }
@@ -191,17 +189,23 @@ open_axes (Change *self, GError **error)
 
         if (graft_dim_is_int (wish->old->dims[axis])
             && !graft_dim_same (wish->old->dims[axis], wish->wanted->dims[axis])
-            && !open_axis (self, wish, axis, error))
+            && !holds_batch (self, wish, axis) && !open_axis (self, wish, axis, error))
           return FALSE;
       }
   return TRUE;
 }
 
 static void
-report_choice (GraftReport *report, const GraftSizeChoice *choice)
+report_choice (GraftRewrite *rewrite, const GraftSizeChoice *choice)
 {
-  GraftChoice *listed = graft_report_add_choice (report, choice->key, choice->title, choice->node);
+  GraftChoice *listed = graft_report_add_choice (rewrite->report, choice->key, choice->title, choice->node);
   g_autofree char *key = graft_line_escape (choice->key);
+
+  /* The line of a transform that runs this one cannot take the answers. */
+  if (rewrite->is_inner)
+    graft_report_add_note (rewrite->report, _ ("%s: %s. The line change-size can choose otherwise."),
+                           choice->title,
+                           _ (((GraftSizeAnswer *) choice->answers->pdata[choice->chosen])->label));
 
   for (guint i = 0; i < choice->answers->len; i++)
     {
@@ -331,6 +335,27 @@ make_general (Change *self, const GraftSizePlan *plan, GError **error)
   return TRUE;
 }
 
+/* How far a table of positions reaches shows only in a run, where the positions are counted from the data. */
+static gboolean
+excuse_longer_input (Change *self, GError **error)
+{
+  GraftRewrite *rewrite = self->rewrite;
+  const GraftNode *node = graft_model_get_node (self->given, rewrite->refuted->node);
+  const GraftOp *op = node != NULL ? graft_op_for_node (node) : NULL;
+
+  if (op == NULL
+      || (graft_op_find_input (op, GRAFT_INPUT_POSITIONS) < 0
+          && (op->axes != GRAFT_AXES_GATHER || !graft_value_is_stored (node->inputs[0]))))
+    {
+      rewrite->report->culprit = rewrite->refuted->node;
+      return graft_fail (error, GRAFT_ERROR_REFUSED, "%s", rewrite->refuted->summary);
+    }
+  graft_report_add_condition (
+      rewrite->report, _ ("A longer input soon stops with an error, since “%s” has no more positions."),
+      graft_node_get_label (node));
+  return TRUE;
+}
+
 static gboolean
 retrace (Change *self, GError **error)
 {
@@ -342,22 +367,28 @@ retrace (Change *self, GError **error)
   if (plan == NULL)
     return FALSE;
   for (guint i = 0; i < plan->choices->len; i++)
-    report_choice (rewrite->report, plan->choices->pdata[i]);
+    report_choice (rewrite, plan->choices->pdata[i]);
   if (plan->refusal != NULL)
     return graft_rewrite_refuse (rewrite, graft_model_get_node (rewrite->model, plan->culprit), error, "%s",
                                  plan->refusal->message);
   ranges = graft_size_plan_find_ranges (plan);
   if (!check_answers (self, plan, error)
       || !graft_size_check_valid (rewrite, plan, ranges, self->fixed, error)
-      || (g_hash_table_size (self->fixed) > 0 && !make_general (self, plan, error))
+      || ((g_hash_table_size (self->fixed) > 0
+           || (self->batch != NULL && graft_dim_is_int (self->batch->wanted->dims[0])))
+          && !make_general (self, plan, error))
       || !mend (self, plan, rewrite->model, self->fixed, rewrite->report, error)
       || !follow_shapes (self, error))
     return FALSE;
   for (guint i = 0; i < plan->notes->len; i++)
     graft_report_add_note (rewrite->report, "%s", (const char *) plan->notes->pdata[i]);
   graft_size_report_valid (rewrite, ranges, self->fixed);
-  rewrite->claim.sizes = graft_rewrite_keep (rewrite, graft_size_pick_trials (plan, ranges, self->fixed),
-                                             (GDestroyNotify) g_ptr_array_unref);
+  rewrite->can_retry = rewrite->attempt == 0;
+  if (rewrite->refuted != NULL && !excuse_longer_input (self, error))
+    return FALSE;
+  rewrite->claim.sizes =
+      graft_rewrite_keep (rewrite, graft_size_pick_trials (plan, ranges, self->fixed, rewrite->attempt == 0),
+                          (GDestroyNotify) g_ptr_array_unref);
   return TRUE;
 }
 
@@ -381,32 +412,41 @@ describe (Change *self)
 }
 
 static gboolean
-change_size (GraftRewrite *rewrite, GError **error)
+change_other_sizes (Change *self, GError **error)
 {
-  g_auto (Change) self = { rewrite, rewrite->before, .frozen = graft_size_table_new (),
-                           .fixed = graft_size_table_new () };
-  GraftModel *original;
+  GraftRewrite *rewrite = self->rewrite;
+  GraftModel *original = keep_copy (rewrite);
 
-  if ((self.answers = graft_size_read_answers (rewrite->request, error)) == NULL
-      || (self.wishes = graft_size_read_wishes (rewrite, error)) == NULL)
-    return FALSE;
-  describe (&self);
-  if (!declare_old_sizes (&self, error) || !change_batch (&self, error))
-    return FALSE;
-  graft_model_freeze (original = keep_copy (rewrite));
+  graft_model_freeze (original);
   rewrite->claim.original = original;
-  if (!open_axes (&self, error))
+  if (!open_axes (self, error))
     return FALSE;
-  if (g_hash_table_size (self.frozen) == 0)
+  if (g_hash_table_size (self->frozen) == 0)
     {
       rewrite->claim.kind = GRAFT_CLAIM_UNCHANGED;
-      keep_output_names (&self, self.old_shapes);
-      return check_answers (&self, NULL, error);
+      keep_output_names (self, self->old_shapes);
+      return check_answers (self, NULL, error);
     }
   if (graft_inline_functions (rewrite->model) > 0)
     graft_report_add_note (rewrite->report,
                            _ ("Functions were written out, since each call may see other sizes."));
-  return retrace (&self, error);
+  return retrace (self, error);
+}
+
+static gboolean
+change_size (GraftRewrite *rewrite, GError **error)
+{
+  g_auto (Change) self = { rewrite, rewrite->before, .frozen = graft_size_table_new (),
+                           .fixed = graft_size_table_new () };
+
+  if ((self.answers = graft_size_read_answers (rewrite->request, error)) == NULL
+      || (self.wishes = graft_size_read_wishes (rewrite, error)) == NULL)
+    return FALSE;
+  for (guint i = self.wishes->len; i-- > 0;)
+    self.batch = graft_size_wish_changes_batch (get_wish (&self, i)) ? get_wish (&self, i) : self.batch;
+  describe (&self);
+  return declare_old_sizes (&self, error) && change_other_sizes (&self, error)
+         && (self.batch == NULL || change_batch (&self, error));
 }
 
 const GraftTransform graft_change_size = {

@@ -207,6 +207,13 @@ write_list (GraftSizeMender *self, GraftNode *node, const GraftSizeMend *mend, c
 
   if (mend->attr != NULL)
     write_attribute (b, node, mend->attr, list);
+  else if (graft_node_is (node, "Resize")
+           && graft_info_count (graft_builder_info (b, graft_node_get_input (node, 2))).value > 0)
+    {
+      graft_builder_set_input (b, node, mend->input,
+                               graft_add_sizes (b, (int) list->len, (GraftDim *) list->data));
+      graft_builder_set_input (b, node, 2, b->opset < 13 ? graft_add_floats (b, 0, NULL) : NULL);
+    }
   else
     set_operand (self, node, mend->input,
                  add_like (b, graft_add_sizes (b, (int) list->len, (GraftDim *) list->data),

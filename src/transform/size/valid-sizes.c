@@ -156,12 +156,14 @@ pick_size (const GraftSizeRange *range, int direction, guint index)
 }
 
 GPtrArray *
-graft_size_pick_trials (const GraftSizePlan *plan, const GArray *ranges, GHashTable *fixed)
+graft_size_pick_trials (const GraftSizePlan *plan, const GArray *ranges, GHashTable *fixed,
+                        gboolean larger_too)
 {
   GPtrArray *trials = g_ptr_array_new_with_free_func ((GDestroyNotify) g_hash_table_unref);
   g_autofree gint64 *picked = g_new (gint64, ranges->len);
 
-  for (int direction = -1; direction <= (g_hash_table_size (fixed) < ranges->len ? 1 : -1); direction += 2)
+  for (int direction = -1; direction <= (larger_too && g_hash_table_size (fixed) < ranges->len ? 1 : -1);
+       direction += 2)
     {
       g_autoptr (GHashTable) sizes = NULL;
       GHashTable *trial;

@@ -12,4 +12,5 @@ gboolean graft_size_check_valid (GraftRewrite *rewrite, const GraftSizePlan *pla
 void graft_size_report_valid (GraftRewrite *rewrite, const GArray *ranges, GHashTable *fixed);
 
 /** Returns: (transfer full): for GraftClaim.sizes */
-GPtrArray *graft_size_pick_trials (const GraftSizePlan *plan, const GArray *ranges, GHashTable *fixed);
+GPtrArray *graft_size_pick_trials (const GraftSizePlan *plan, const GArray *ranges, GHashTable *fixed,
+                                   gboolean larger_too);

@@ -62,6 +62,13 @@ read_old_sizes (const GraftRewrite *rewrite, GError **error)
   return g_steal_pointer (&sizes);
 }
 
+static void
+note_old_size (gpointer symbol, gpointer size, gpointer report)
+{
+  graft_report_add_note (report, _ ("The constants were taken to be made for %s = %lld."),
+                         (const char *) symbol, (long long) *(gint64 *) size);
+}
+
 static GHashTable *
 find_old_sizes (GraftRewrite *rewrite, GError **error)
 {
@@ -70,7 +77,9 @@ find_old_sizes (GraftRewrite *rewrite, GError **error)
 
   if (given == NULL || g_hash_table_size (given) > 0)
     return g_steal_pointer (&given);
-  found = graft_size_find_frozen (rewrite->before, rewrite->shapes, rewrite->job);
+  found = graft_size_find_frozen (rewrite->before, rewrite->shapes, &(gboolean){ FALSE }, rewrite->job);
+  if (found != NULL)
+    g_hash_table_foreach (found, note_old_size, rewrite->report);
   return found != NULL ? found : g_steal_pointer (&given);
 }
 
