@@ -66,7 +66,7 @@ graft_node_get_category (const GraftNode *node)
 gboolean
 graft_node_measures (const GraftNode *node)
 {
-  const GraftOp *op = graft_op_for_node (node);
+  const GraftOp *op = node->n_inputs == 1 ? graft_op_for_node (node) : NULL;
 
   return op != NULL && op->axes == GRAFT_AXES_MEASURE;
 }

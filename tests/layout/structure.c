@@ -12,6 +12,8 @@ static const char *const parts[128] = {
   ['t'] =
       "q$ = MatMul(x$, m); a$ = MatMul(q$, x$); b$ = Softmax(a$); c$ = MatMul(b$, x$); o$ = MatMul(c$, m)\n"
       "h$ = Add(x$, o$); d$ = MatMul(h$, m); e$ = Relu(d$); f$ = MatMul(e$, m); x# = Add(h$, f$)",
+  ['j'] = "a$ = Conv(x$, w); b$ = Conv(a$, w); c$ = Concat(a$, b$) axis=0; d$ = Conv(c$, w)\n"
+          "x# = Concat(x$, a$, b$, d$) axis=0",
   ['n'] = "x# = Neg(x$)",
 };
 
@@ -44,6 +46,7 @@ static const NetworkCase cases[] = {
   { "/structure/residual", "nrrrn",
     "Residual blocks:15×3 >Residual block:5 >Residual block:5 >Residual block:5" },
   { "/structure/gate-and-branches", "nsnnpnnn", "Squeeze and excite:6 Parallel branches:3" },
+  { "/structure/dense-block", "njnnnnnnnnnnnn", "Parallel branches:5" },
   { "/structure/repeats", "nccccc",
     "Convolution blocks:15×5 >Convolution block 1:3 >Convolution block 2:3 >Convolution block 3:3 "
     ">Convolution block 4:3 >Convolution block 5:3" },

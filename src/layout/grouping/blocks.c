@@ -105,6 +105,17 @@ spans_stages (const GraftGrouping *grouping, guint start, guint end)
   return n_changes > 3;
 }
 
+/* In a densely connected block, each joining reads the branches again. Only the last one closes them. */
+static gboolean
+ends_branches (const GraftGrouping *grouping, guint start, guint join)
+{
+  for (guint at = start; at < join; at++)
+    if (graft_grouping_is_data (grouping, grouping->order[at])
+        && !is_read_only_before (grouping, at, join + 1))
+      return FALSE;
+  return TRUE;
+}
+
 /* Returns: (nullable) */
 static const char *
 name_block (const GraftNode *join, const GraftSurvey *survey)
@@ -140,6 +151,8 @@ graft_shelf_wrap_blocks (GraftShelf *shelf, guint start, guint end)
         continue;
       from = find_block_start (grouping, start, join);
       if (from == GRAFT_NONE || !graft_shelf_can_cut (shelf, from))
+        continue;
+      if (!graft_node_adds (node) && !ends_branches (grouping, from, join))
         continue;
       survey = graft_survey (grouping, from, join + 1);
       to = find_block_end (shelf, join, end, survey.n_of[GRAFT_CATEGORY_NORMALIZATION] > 0);

@@ -106,11 +106,21 @@ changes_resolution (const GraftGrouping *grouping, const Stage *stage)
   return FALSE;
 }
 
+/* Those of its result, which a joining of branches may have widened since the last convolution. */
+static GraftDim
+find_channels (const GraftGrouping *grouping, const Stage *stage)
+{
+  const GraftValue *result = graft_node_get_output (graft_grouping_node_at (grouping, stage->end - 1), 0);
+  const GraftInfo *info = result != NULL ? graft_shapes_get (grouping->shapes, result) : stage->map;
+
+  return (graft_feature_maps_differ (info, stage->map) ? stage->map : info)->dims[1];
+}
+
 /* What goes back to an earlier feature map, as each head of a detector does, is no new stage. */
 static char *
 name_stage (GraftGrouping *grouping, const Stage *stage)
 {
-  GraftDim channels = stage->map->dims[1];
+  GraftDim channels = find_channels (grouping, stage);
   g_autofree char *name = grouping->n_stages == 0 || changes_resolution (grouping, stage)
                               ? g_strdup_printf (_ ("Stage %u"), ++grouping->n_stages)
                               : g_strdup_printf (_ ("Branch %u"), ++grouping->n_branches);

@@ -116,6 +116,8 @@ graft_survey_name_stretch (const GraftSurvey *survey, GraftStretchPlace place)
     return _ ("Box selection");
   if (survey->n_of[GRAFT_CATEGORY_ATTENTION] > 0)
     return _ ("Attention");
+  if (survey->n_convolutions == 0 && survey->n_products > 0 && survey->n_of[GRAFT_CATEGORY_POOL] > 0)
+    return _ ("Pooling and head");
   if (survey->n_convolutions + survey->n_products > 0)
     return survey->n_convolutions >= survey->n_products ? _ ("Convolutions") : _ ("Matrix products");
   if (survey->looks_up && place != GRAFT_AFTER_LAYERS)
