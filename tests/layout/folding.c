@@ -10,6 +10,11 @@
 #define CENTRED "m = ReduceMean(x) axes=[-1]; d = Sub(x, m); p = Pow(d, two)\n"
 #define SCALED "e = Add(v, eps); r = Sqrt(e); u = Div(d, r); t = Mul(u, w); y = Add(t, w)"
 
+#define ROTATED(first, second)                                                                               \
+  "init i0 int64[1]=0; init i2 int64[1]=2; init i4 int64[1]=4; lo = Slice(x, i0, i2, i2); hi = Slice(x, "    \
+  "i2, i4, i2)\n"                                                                                            \
+  "m = Neg(" first "); t = Concat(m, " second ") axis=-1; a = Mul(x, w); b = Mul(t, w); y = Add(a, b)"
+
 typedef struct
 {
   const char *path, *nodes, *titles;
@@ -52,6 +57,8 @@ static const FoldCase cases[] = {
   { "/folding/classifier-is-no-attention",
     "init m float32[4,4]=random; a = MatMul(x, m); p = Softmax(a); y = MatMul(p, x)",
     "MatMul Softmax MatMul" },
+  { "/folding/rotary", ROTATED ("hi", "lo"), "Rotary" },
+  { "/folding/unswapped-is-no-rotary", ROTATED ("lo", "hi"), "Slice Slice Neg Concat Mul Mul Add" },
   { "/folding/quantiser-pair", PAIR ("x", "a") "y = Relu(a)", "Relu" },
   { "/folding/pair-before-output", "a = Relu(x)\n" PAIR ("a", "y") "", "Relu" },
   { "/folding/returned-weight-stays", PAIR ("w", "y") "", "QuantizeLinear DequantizeLinear" },

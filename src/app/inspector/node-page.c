@@ -60,13 +60,17 @@ add_input (GraftPage *page, const GraftNode *node, const GraftSchema *schema, gu
   /* What is missing can be typed in. */
   if (value == NULL || !graft_value_is_defined (value))
     {
-      graft_form_add_field (
+      g_autofree char *choose = g_strdup_printf (_ ("Choose a Value for %s"), label);
+      GraftRow *field = graft_form_add_field (
           page->form, &(GraftField){ label,
                                      value != NULL ? value->name : "",
                                      line_for_input,
                                      { node->id, index },
                                      _ ("Not connected"),
                                      .required = param != NULL && param->option == GRAFT_PARAM_SINGLE });
+
+      graft_row_set_button (field, "pan-down-symbolic", choose, "win.connect-input-of",
+                            g_variant_new ("(uu)", node->id, index));
       return;
     }
 

@@ -1,10 +1,13 @@
-/* Finds the norms, activations and attention that an exporter wrote out in plain operators. */
+/* Finds the norms, activations, attention and rotary positions that an exporter wrote out in plain operators.
+ */
 #include "layout/grouping/formula.h"
+#include "tensor/convert.h"
 
 #define MAX_ATTENTION_STEPS 12
 #define MAX_MEMBERS (GRAFT_FORMULA_MAX_NODES + 2 * MAX_ATTENTION_STEPS)
 
 static const GraftIdiom attention = { "Attention", GRAFT_CATEGORY_ATTENTION };
+static const GraftIdiom rotary = { "Rotary", GRAFT_CATEGORY_ATTENTION };
 
 typedef struct
 {
@@ -285,6 +288,55 @@ find_attention (GraftGrouping *grouping, const GraftNode *softmax)
     }
 }
 
+/* Adds the node behind an input to @match if it is that operator. Returns: (nullable): the node */
+static const GraftNode *
+take_input (Match *match, const GraftNode *reader, guint index, const char *op_type)
+{
+  const GraftValue *value = reader != NULL ? graft_node_get_input (reader, index) : NULL;
+  const GraftNode *node = value != NULL ? value->producer : NULL;
+
+  if (!graft_node_is (node, op_type) || !is_free (match, node) || has_member (match, node)
+      || graft_node_get_input (node, 0) == NULL)
+    return NULL;
+  return match->nodes[match->count++] = node;
+}
+
+/* Whether @slice is the first or the @second half of the last axis of @value. */
+static gboolean
+is_half (const Match *match, const GraftNode *slice, const GraftValue *value, gboolean second)
+{
+  const GraftShapes *shapes = match->grouping->shapes;
+
+  if (slice == NULL || slice->inputs[0] != value || graft_node_get_input (slice, 1) == NULL)
+    return FALSE;
+
+  const GraftInfo *whole = graft_shapes_get (shapes, value),
+                  *half = graft_shapes_get (shapes, slice->outputs[0]);
+  const GraftTensor *start = graft_shapes_get (shapes, slice->inputs[1])->tensor;
+  int last = whole->rank - 1;
+
+  return last >= 0 && half->rank == whole->rank && start != NULL && start->count == 1
+         && graft_dim_same (graft_dim_add (half->dims[last], half->dims[last]), whole->dims[last])
+         && graft_dim_same (graft_dim_int (graft_tensor_get_int (start, 0)),
+                            second ? half->dims[last] : graft_dim_int (0));
+}
+
+/* x * cos + (-second half, first half) * sin */
+static void
+find_rotary (GraftGrouping *grouping, const GraftNode *sum)
+{
+  Match match = { grouping, { sum }, 1 };
+  const GraftNode *straight = take_input (&match, sum, 0, "Mul");
+  const GraftNode *turned = take_input (&match, take_input (&match, sum, 1, "Mul"), 0, "Concat");
+
+  if (straight != NULL && turned != NULL && turned->n_inputs == 2
+      && is_half (&match, take_input (&match, take_input (&match, turned, 0, "Neg"), 0, "Slice"),
+                  straight->inputs[0], TRUE)
+      && is_half (&match, take_input (&match, turned, 1, "Slice"), straight->inputs[0], FALSE)
+      && is_closed (&match))
+    accept (&match, &rotary);
+}
+
 void
 graft_grouping_find_idioms (GraftGrouping *grouping)
 {
@@ -298,6 +350,8 @@ graft_grouping_find_idioms (GraftGrouping *grouping)
         continue;
       if (graft_node_is (node, "Softmax"))
         find_attention (grouping, node);
+      else if (graft_node_is (node, "Add"))
+        find_rotary (grouping, node);
       else if (graft_node_is (node, "Mul") || graft_node_is (node, "Div"))
         find_formula (grouping, node);
     }

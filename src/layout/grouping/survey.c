@@ -38,6 +38,13 @@ is_product (const GraftNode *node)
   return op != NULL && (op->axes == GRAFT_AXES_MATMUL || op->axes == GRAFT_AXES_GEMM);
 }
 
+/* Rotary positions have the colour of attention; written out, they end in a sum. */
+static gboolean
+only_rotates (const GraftNode *node)
+{
+  return strstr (node->op_type, "Rotary") != NULL || graft_node_is (node, "Add");
+}
+
 static guint
 count_data_inputs (const GraftGrouping *grouping, const GraftNode *node)
 {
@@ -68,15 +75,15 @@ graft_survey (const GraftGrouping *grouping, guint start, guint end)
       if (graft_category_is_telling (category))
         survey.layer_hash = survey.layer_hash * 1000003 + hash;
       survey.n_data++;
-      survey
-          .n_of[category == GRAFT_CATEGORY_ATTENTION && strstr (node->op_type, "Rotary") ? GRAFT_CATEGORY_MATH
-                                                                                         : category]++;
+      survey.n_of[category == GRAFT_CATEGORY_ATTENTION && only_rotates (node) ? GRAFT_CATEGORY_MATH
+                                                                              : category]++;
       if (category == GRAFT_CATEGORY_LAYER)
         {
           survey.n_convolutions += graft_node_convolves (node);
           survey.n_products += is_product (node);
         }
-      survey.adds_paths |= graft_node_adds (node) && count_data_inputs (grouping, node) > 1;
+      survey.adds_paths |= category != GRAFT_CATEGORY_ATTENTION && graft_node_adds (node)
+                           && count_data_inputs (grouping, node) > 1;
       survey.has_softmax |= graft_node_is (node, "Softmax");
       survey.resizes |= graft_node_resizes (node);
       survey.selects_boxes |= graft_node_is (node, "NonMaxSuppression");
