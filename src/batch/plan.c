@@ -48,10 +48,13 @@ departs (const GraftBatchPlan *plan, const GraftShapes *shapes, const GraftValue
   GraftDims planned = graft_batch_plan_get_dims (plan, value, place),
             inferred = graft_dims_of (shapes, value, 0);
 
-  return place.kind != GRAFT_PLACE_NONE && planned.rank == inferred.rank && place.axis < planned.rank
-         && graft_dim_equal (graft_batch_plan_bind (plan, planned.dims[place.axis], HUGE_BATCH),
-                             graft_batch_plan_bind (plan, inferred.dims[place.axis], HUGE_BATCH))
-                == GRAFT_NO;
+  for (int axis = 0; place.kind != GRAFT_PLACE_NONE && planned.rank == inferred.rank && axis < planned.rank;
+       axis++)
+    if (graft_dim_equal (graft_batch_plan_bind (plan, planned.dims[axis], HUGE_BATCH),
+                         graft_batch_plan_bind (plan, inferred.dims[axis], HUGE_BATCH))
+        == GRAFT_NO)
+      return TRUE;
+  return FALSE;
 }
 
 const GraftNode *

@@ -228,9 +228,40 @@ test_cycle_in_a_body (void)
   g_assert_nonnull (strstr (error->message, "depends on its own result"));
 }
 
+/* No sample is large or loud enough to show what these do. */
+static void
+test_rare_mixing_is_not_called_dynamic (void)
+{
+  g_autoptr (GraftModel) counts =
+      test_model ("input x float32[batch,2]; n = Shape(x) end=1; init six int64[1]=6; big = Greater(n, six); "
+                  "f = Cast(big) to=1; y = Add(x, f); output y");
+  g_autoptr (GraftModel) pairs =
+      test_model ("input x float32[batch,2]; t = Transpose(x); g = MatMul(x, t); m = MatMul(g, x); init low "
+                  "float32[]=1e30; far = Sub(m, low); y = Max(x, far); output y");
+  g_autoptr (GraftModel) freed = test_transform (&graft_dynamic_batch, "", counts, NULL);
+  g_autoptr (GError) error = NULL;
+
+  assert_samples_agree (counts, 1, freed, 9);
+  g_assert_null (test_transform (&graft_dynamic_batch, "", pairs, &error));
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_REFUSED);
+}
+
+static void
+test_any_dynamic_model_takes_a_size (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("opset vendor 1; input x float32[batch,n]; init s int64[2]=0,6; r = Reshape(x, s); q, a, b "
+                  "= DynamicQuantizeLinear(r); y = vendor:Secret(q); output y");
+
+  g_assert_true (test_apply_transform (&graft_static_batch, "3", &model, NULL, NULL));
+  assert_declared (model, "x", "[3, n]");
+}
+
 void
 add_option_tests (void)
 {
+  g_test_add_func ("/batch/rare-mixing-is-not-called-dynamic", test_rare_mixing_is_not_called_dynamic);
+  g_test_add_func ("/batch/any-dynamic-model-takes-a-size", test_any_dynamic_model_takes_a_size);
   g_test_add_func ("/batch/options/mends-in-place", test_mends_in_place);
   g_test_add_func ("/batch/options/static", test_static);
   g_test_add_func ("/batch/options/static-from-dynamic", test_static_from_dynamic);

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument
 from random_graphs import random_model
 from side_by_side import Mismatch, call, compare, run_reference
 
+FAULTS = (Mismatch, onnx.checker.ValidationError, onnx.shape_inference.InferenceError, Fail, InvalidArgument)
 BINDINGS = [{"a": 1, "b": 1}, {"a": 1, "b": 5}, {"a": 4, "b": 2}]
 
 
@@ -36,7 +38,7 @@ def main() -> int:
         for seed in range(arguments.rounds):
             try:
                 check(arguments.cli, seed, Path(folder))
-            except (Mismatch, onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as fault:
+            except FAULTS as fault:
                 failed += 1
                 print(f"seed {seed}: {fault}")
     print(f"{arguments.rounds - failed} passed, {failed} failed")

@@ -235,6 +235,16 @@ test_report_and_shapes (void)
 }
 
 static void
+test_frozen_size_is_not_stored_as_mended (void)
+{
+  g_autoptr (GraftModel) model = test_model ("input x float32[batch,1,2,2]; init s int64[4]=2,1,4,4; r = "
+                                             "Resize(x, '', '', s); y = Relu(r); output y");
+
+  g_assert_true (test_apply_transform (&graft_simplify, "", &model, NULL, NULL));
+  assert_declared (model, "r", GRAFT_ROLE_VALUE_INFO, "float32[?, ?, ?, ?]");
+}
+
+static void
 test_skip (void)
 {
   g_autoptr (GraftModel) model =
@@ -434,6 +444,7 @@ main (int argc, char **argv)
   g_test_add_func ("/simplify/long-body-stays-a-loop", test_long_body_stays_a_loop);
   g_test_add_func ("/simplify/other-version-of-a-custom-domain", test_other_version_of_a_custom_domain);
   g_test_add_func ("/simplify/refusals", test_refusals);
+  g_test_add_func ("/simplify/frozen-size-is-not-stored-as-mended", test_frozen_size_is_not_stored_as_mended);
   g_test_add_func ("/simplify/skip", test_skip);
   g_test_add_func ("/simplify/newer-opset", test_newer_opset);
   return g_test_run ();

@@ -4,7 +4,7 @@
 #include "edit/build.h"
 #include "line/address.h"
 #include "line/words.h"
-#include "ops/op.h"
+#include "transform/batch/already-dynamic.h"
 #include "transform/batch/declare.h"
 #include "transform/batch/mend.h"
 #include "transform/batch/own-ranges.h"
@@ -60,13 +60,6 @@ has_batched_call (const GraftBatchPlan *plan)
   return FALSE;
 }
 
-/* Whether the inputs claim a dynamic batch, and inference has nothing against that. */
-static gboolean
-seems_dynamic (const GraftBatchPlan *plan)
-{
-  return plan->claimed != NULL && graft_batch_find_fault (plan->claimed, plan->frozen) == NULL;
-}
-
 /* The proof runs the model as it was before anything that could change a number. */
 static void
 keep_original (GraftRewrite *rewrite, const GraftBatchPlan *plan)
@@ -79,7 +72,7 @@ keep_original (GraftRewrite *rewrite, const GraftBatchPlan *plan)
 static gboolean
 needs_own_ranges (const Request *request, const GraftBatchPlan *plan)
 {
-  return plan->frozen_size == 1 && request->size != 1 && !seems_dynamic (plan)
+  return plan->frozen_size == 1 && request->size != 1 && !graft_batch_seems_dynamic (plan)
          && graft_model_has_shared_ranges (request->model);
 }
 
@@ -120,7 +113,7 @@ make_plan (const Request *request, GError **refusal, GError **error)
   is_whole = graft_batch_plan_track (plan, &request->report->culprit, request->job, refusal);
   if (!graft_job_check (request->job, error))
     return NULL;
-  if (is_whole ? !has_batched_call (plan) : seems_dynamic (plan))
+  if (is_whole ? !has_batched_call (plan) : graft_batch_seems_dynamic (plan))
     return g_steal_pointer (&plan);
   n_inlined = graft_inline_functions (request->model);
   if (n_inlined == 0)
@@ -163,34 +156,12 @@ follow_shapes (const Request *request, const GraftBatchPlan *plan, GError **erro
   return TRUE;
 }
 
-/* An export with a dynamic batch needs no mends, though a plan would restate its shape arithmetic. Whether
- * it can do without them is left to the proof. */
 static gboolean
 may_be_dynamic_already (const Request *request, const GraftBatchPlan *plan)
 {
-  if (!seems_dynamic (plan) || graft_batch_plan_find_departure (plan, plan->claimed) != NULL)
+  if (!graft_batch_seems_dynamic (plan) || !graft_batch_mends_only_restate (plan))
     return FALSE;
   return plan->mends->len == 0 || (request->rewrite->attempt == 0 && request->rewrite->can_count_on_proof);
-}
-
-/* Returns: (nullable): the first node that works along the batch. At a frozen size of 1 that is made to
- * work on each sample; in a model that runs at any size, it is what the author meant. */
-static const GraftNode *
-find_mixing_node (const GraftBatchPlan *plan, gboolean moves_too)
-{
-  for (guint i = 0; i < plan->mends->len; i++)
-    {
-      const GraftMend *mend = &g_array_index (plan->mends, GraftMend, i);
-
-      if ((mend->kind == GRAFT_MEND_AXES && !graft_node_is (mend->node, "Squeeze"))
-          || graft_op_has_flag (mend->kind == GRAFT_MEND_LOOP ? graft_op_for_node (mend->node) : NULL,
-                                GRAFT_OP_SHARES_RANGE))
-        return mend->node;
-      if (((mend->kind == GRAFT_MEND_MOVE && mend->node != NULL) || mend->kind == GRAFT_MEND_LOOP)
-          && moves_too)
-        return mend->node;
-    }
-  return NULL;
 }
 
 static gboolean
@@ -236,7 +207,8 @@ mend (const Request *request, GraftBatchPlan *plan, gboolean needs_mends, GError
   keep_original (rewrite, plan);
   rewrite->claim.plan = plan;
   rewrite->claim.fixed_batch = request->size;
-  rewrite->claim.outputs_only = !needs_mends;
+  if (!needs_mends)
+    graft_batch_excuse_unmended_values (plan);
   rewrite->can_retry = !needs_mends && plan->mends->len > 0;
   request->report->culprit = 0;
   if (needs_mends && !graft_batch_apply_mends (rewrite, plan, request->size, request->kept, error))
@@ -255,7 +227,7 @@ takes_size_as_it_is (const Request *request, const GraftBatchPlan *plan, gboolea
 {
   if (plan->claimed == NULL)
     return request->size == plan->frozen_size;
-  return request->size > 0 && seems_dynamic (plan)
+  return request->size > 0 && graft_batch_seems_dynamic (plan)
          && (!can_be_mended || plan->is_guesswork
              || (graft_batch_plan_find_departure (plan, plan->claimed) == NULL
                  && !graft_model_reads_part_of_batch (request->model, plan->claimed)));
@@ -272,10 +244,11 @@ free_batch (const Request *request, GError **error)
 
   if (plan == NULL)
     return FALSE;
-  is_partial = seems_dynamic (plan) && graft_model_reads_part_of_batch (request->model, plan->claimed);
+  is_partial =
+      graft_batch_seems_dynamic (plan) && graft_model_reads_part_of_batch (request->model, plan->claimed);
   needs_mends = refusal != NULL || is_partial || !may_be_dynamic_already (request, plan);
   /* Samples may happen to hide a maximum over the batch, so its axes count for more than a run. */
-  mixing = seems_dynamic (plan) && !is_partial ? find_mixing_node (plan, needs_mends) : NULL;
+  mixing = graft_batch_seems_dynamic (plan) && !is_partial ? graft_batch_find_mixing_node (plan) : NULL;
   if (takes_size_as_it_is (request, plan, refusal == NULL && mixing == NULL))
     return declare_size_alone (request, plan, error);
   if (refusal == NULL && mixing == NULL)
@@ -288,7 +261,7 @@ free_batch (const Request *request, GError **error)
   request->report->culprit = mixing->id;
   return graft_fail (
       error, GRAFT_ERROR_REFUSED,
-      _ ("The model runs at any batch size, but “%s” (%s) mixes the samples. To make it work on each "
+      _ ("The model runs at any batch size, but “%s” (%s) works across the samples. To make it work on each "
          "sample alone, set the inputs' batch to 1 first."),
       graft_node_get_label (mixing), mixing->op_type);
 }

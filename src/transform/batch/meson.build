@@ -1,4 +1,5 @@
 core_sources += files(
+  'already-dynamic.c',
   'declare.c',
   'dynamic-batch.c',
   'loop.c',

@@ -120,3 +120,14 @@ graft_rewriter_gather_facts (GraftRewriter *self, const GraftJob *job, GError **
     }
   return TRUE;
 }
+
+GraftShapes *
+graft_simplify_infer_facts (GraftModel *model, GHashTable *input_types, const GraftJob *job, GError **error)
+{
+  g_autoptr (GHashTable) faulty = g_hash_table_new (NULL, NULL);
+  GraftRewriter self = { model, .input_types = input_types, .faulty = faulty };
+
+  if (!graft_rewriter_gather_facts (&self, job, error))
+    g_clear_pointer (&self.shapes, graft_shapes_unref);
+  return self.shapes;
+}

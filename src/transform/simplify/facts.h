@@ -10,3 +10,7 @@
  * Returns: %FALSE if cancelled
  */
 gboolean graft_rewriter_gather_facts (GraftRewriter *self, const GraftJob *job, GError **error);
+
+/** The same for a whole model. Returns: (transfer full): %NULL if cancelled */
+GraftShapes *graft_simplify_infer_facts (GraftModel *model, GHashTable *input_types, const GraftJob *job,
+                                         GError **error);

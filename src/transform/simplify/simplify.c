@@ -5,6 +5,7 @@
 #include "transform/inline/inline.h"
 #include "transform/simplify/assumptions.h"
 #include "transform/simplify/defaults.h"
+#include "transform/simplify/facts.h"
 #include "transform/simplify/names.h"
 #include "transform/simplify/rounds.h"
 
@@ -78,7 +79,7 @@ turn_constants_into_initializers (GraftModel *model)
 static gboolean
 store_shapes (GraftModel *model, GHashTable *input_types, const GraftJob *job, GError **error)
 {
-  g_autoptr (GraftShapes) shapes = graft_infer (model, &(GraftInferOptions){ input_types }, job, error);
+  g_autoptr (GraftShapes) shapes = graft_simplify_infer_facts (model, input_types, job, error);
 
   if (shapes != NULL)
     graft_build_store_shapes (model, shapes);
