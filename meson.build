@@ -1,5 +1,5 @@
 project('graft', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 0.61.0',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -34,8 +34,9 @@ add_project_arguments(
 config = configuration_data()
 config.set_quoted('GRAFT_APP_ID', app_id)
 config.set_quoted('GRAFT_VERSION', meson.project_version())
-config.set_quoted('GRAFT_LOCALEDIR', get_option('prefix') / get_option('localedir'))
-config.set_quoted('GRAFT_PKGDATADIR', get_option('prefix') / get_option('datadir') / 'graft')
+config.set_quoted('GRAFT_PREFIX', get_option('prefix'))
+config.set_quoted('GRAFT_LOCALEDIR', get_option('localedir'))
+config.set_quoted('GRAFT_DATADIR', get_option('datadir'))
 configure_file(output: 'config.h', configuration: config)
 
 # Each folder adds to these.

@@ -35,6 +35,7 @@ metainfo_file = i18n.merge_file(
 
 install_data(app_id + '.mime.xml', rename: app_id + '.xml', install_dir: datadir / 'mime' / 'packages')
 install_data(app_id + '.gschema.xml', install_dir: datadir / 'glib-2.0' / 'schemas')
+install_data('graft-register', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
 install_subdir('icons', install_dir: datadir)
 
 # For running from the build folder.

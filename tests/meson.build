@@ -11,7 +11,7 @@ support_dep = declare_dependency(
 
 test_env = environment({
   'G_DEBUG': 'fatal-criticals',
-  'GRAFT_CLI': graft_cli.full_path(),
+  'GRAFT_CLI': meson.is_cross_build() ? meson.project_build_root() / 'graft-cli' : graft_cli.full_path(),
   'LC_ALL': 'C.UTF-8',
   'LANGUAGE': 'en',
 })

@@ -1,19 +1,11 @@
-#include "config.h"
-
-#include <locale.h>
-
 #include "app/feature-list.h"
+#include "base/program.h"
 
 int
 main (int argc, char **argv)
 {
-  setlocale (LC_ALL, "");
-  /* Numbers are read and written as in recipes, whatever the language. */
-  setlocale (LC_NUMERIC, "C");
+  graft_program_start ();
   gtk_disable_setlocale ();
-  bindtextdomain (GETTEXT_PACKAGE, GRAFT_LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
-  textdomain (GETTEXT_PACKAGE);
   g_set_application_name (_ ("Graft"));
 
   g_autoptr (GraftApplication) application =

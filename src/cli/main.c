@@ -1,10 +1,10 @@
 /* graft-cli: picks the command. */
 #include "config.h"
 
+#include "base/program.h"
 #include "cli/command.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdio.h>
 
 static const GraftCommand *const commands[] = {
@@ -58,13 +58,7 @@ main (int argc, char **argv)
 {
   GraftExit status;
 
-  setlocale (LC_ALL, "");
-  /* Scripts read these numbers. */
-  setlocale (LC_NUMERIC, "C");
-  bindtextdomain (GETTEXT_PACKAGE, GRAFT_LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
-  textdomain (GETTEXT_PACKAGE);
-
+  graft_program_start ();
   status = dispatch (argc, argv);
   if (fflush (stdout) != 0 || ferror (stdout))
     {

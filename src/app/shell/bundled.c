@@ -1,22 +1,13 @@
 #include "app/shell/bundled.h"
 
-#include "config.h"
-
-/* A build folder has the same layout, and GRAFT_DATA_DIR points there. */
-static char *
-dup_bundled_path (const char *name)
-{
-  const char *folder = g_getenv ("GRAFT_DATA_DIR");
-
-  return g_build_filename (folder != NULL ? folder : GRAFT_PKGDATADIR, name, NULL);
-}
+#include "base/program.h"
 
 static void
 open_sample_action (GSimpleAction *action, GVariant *name, gpointer self)
 {
   g_autofree char *file =
       g_strdup_printf ("samples/%s.onnx", name != NULL ? g_variant_get_string (name, NULL) : "shapes-cnn");
-  g_autofree char *path = dup_bundled_path (file);
+  g_autofree char *path = graft_program_dup_data_path (file);
 
   graft_workspace_open_path (self, path);
 }
@@ -37,9 +28,10 @@ on_manual_shown (GObject *window, GAsyncResult *result, gpointer data)
 static void
 help_action (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  g_autofree char *html = dup_bundled_path ("manual/pages/README.html");
-  char *path = g_file_test (html, G_FILE_TEST_EXISTS) ? g_steal_pointer (&html)
-                                                      : dup_bundled_path ("manual/pages/README.md");
+  g_autofree char *html = graft_program_dup_data_path ("manual/pages/README.html");
+  char *path = g_file_test (html, G_FILE_TEST_EXISTS)
+                   ? g_steal_pointer (&html)
+                   : graft_program_dup_data_path ("manual/pages/README.md");
   g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autofree char *uri = g_file_get_uri (file);
 
@@ -54,7 +46,7 @@ graft_workspace_init_bundled (GraftWorkspace *self)
     { "open-named-sample", open_sample_action, "s" },
     { "help", help_action },
   };
-  g_autofree char *samples = dup_bundled_path ("samples");
+  g_autofree char *samples = graft_program_dup_data_path ("samples");
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   graft_workspace_enable_action (self, "open-sample", g_file_test (samples, G_FILE_TEST_IS_DIR));

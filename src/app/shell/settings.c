@@ -2,6 +2,8 @@
 
 #include "config.h"
 
+#include "base/error.h"
+
 static GSettings *
 get_settings (void)
 {
@@ -16,6 +18,9 @@ get_settings (void)
 
       settings = schema != NULL ? g_settings_new_full (schema, NULL, NULL) : NULL;
       looked = TRUE;
+      if (settings == NULL)
+        g_printerr ("graft: %s\n",
+                    _ ("The settings schema is not installed, so no setting is read or remembered."));
     }
   return settings;
 }
