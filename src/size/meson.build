@@ -1,4 +1,5 @@
 core_sources += files(
+  'declaring.c',
   'extent.c',
   'formulas.c',
   'frozen.c',

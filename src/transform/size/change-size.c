@@ -85,6 +85,13 @@ declare_old_sizes (Change *self, GError **error)
           if (wish->is_named || !graft_dim_same (size, wish->declared->dims[axis]))
             declare_size (rewrite->model, wish->input, axis, size);
         }
+      if (!wish->is_named && !graft_info_same_type (wish->wanted, wish->declared))
+        {
+          g_autofree char *shape = graft_info_shape_to_string (wish->wanted);
+
+          graft_report_add_note (rewrite->report, _ ("“%s” shares those sizes, and is now %s."),
+                                 graft_model_get_value (rewrite->model, wish->input)->name, shape);
+        }
     }
   if ((self->old_shapes = graft_infer (rewrite->model, NULL, rewrite->job, error)) == NULL)
     return FALSE;
