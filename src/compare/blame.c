@@ -367,7 +367,7 @@ graft_reference_rank_nodes (GraftReference *reference, double *own_noise)
           && (reference->is_meant_to_differ || (match != NULL && !match->is_excused && !match->agrees)))
         g_array_append_val (blames,
                             ((GraftBlame){ find_culprit (reference, value)->id, value->id,
-                                           -10 * log10 (noise), 10 * log10 (noise / TOLERATED_NOISE) }));
+                                           10 * log10 (1 / noise), 10 * log10 (noise / TOLERATED_NOISE) }));
     }
   g_array_sort (blames, compare_blames);
   for (guint i = 0; i < blames->len; i++)

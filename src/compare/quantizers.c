@@ -72,6 +72,21 @@ graft_node_is_integer_layer (const GraftNode *node)
 }
 
 gboolean
+graft_node_is_quantized (const GraftNode *node)
+{
+  const GraftValue *result = graft_node_get_output (node, 0);
+
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (node->inputs[i] != NULL && graft_node_dequantizes (node->inputs[i]->producer))
+      return TRUE;
+  for (guint i = 0; result != NULL && i < result->n_uses; i++)
+    if (result->uses[i].index == 0 && graft_node_quantizes (result->uses[i].node))
+      return TRUE;
+  return get_axes (node) == GRAFT_AXES_QUANTIZE || get_axes (node) == GRAFT_AXES_DYNAMIC_QUANTIZE
+         || graft_node_is_integer_layer (node);
+}
+
+gboolean
 graft_model_is_quantized (const GraftModel *model)
 {
   for (GraftId id = 1; id < graft_model_node_id_limit (model); id++)

@@ -25,6 +25,8 @@ gboolean graft_node_quantizes (const GraftNode *node);
 gboolean graft_node_dequantizes (const GraftNode *node);
 /** Whether @node is any other that computes with quantised numbers. */
 gboolean graft_node_is_integer_layer (const GraftNode *node);
+/** Whether @node is any of these, or a float node beside a quantiser. */
+gboolean graft_node_is_quantized (const GraftNode *node);
 gboolean graft_model_is_quantized (const GraftModel *model);
 
 /** Returns: (transfer full) (nullable): @data as floats, if @value's readers take it to be quantised */

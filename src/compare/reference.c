@@ -60,14 +60,12 @@ graft_reference_new (const GraftResults *results, const GraftReferenceRequest *r
 gboolean
 graft_references_hold_inputs (const char *path, const GraftModel *model)
 {
-  g_autoptr (GHashTable) arrays = graft_values_read (path, model, GRAFT_ROLE_INPUT, NULL);
+  /* A file of one tensor has no names, and would pass for the only input. */
+  gboolean is_set =
+      graft_path_get_value_kind (path) == GRAFT_FILE_SET || g_file_test (path, G_FILE_TEST_IS_DIR);
+  g_autoptr (GHashTable) arrays = is_set ? graft_values_read (path, model, GRAFT_ROLE_INPUT, NULL) : NULL;
   g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
 
-  /* A file of one tensor has no names, and would pass for the only input. */
-  if (!g_file_test (path, G_FILE_TEST_IS_DIR)
-      && (graft_path_has_extension (path, "npy") || graft_path_has_extension (path, "pb")
-          || graft_path_has_extension (path, "bin")))
-    return FALSE;
   for (guint i = 0; arrays != NULL && i < inputs->len; i++)
     if (g_hash_table_contains (arrays, ((GraftValue *) inputs->pdata[i])->name))
       return TRUE;

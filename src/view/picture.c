@@ -7,8 +7,8 @@
 #define MAX_SIDE 1024
 #define N_STOPS 5
 
-/* Both grow evenly in lightness, from one end or towards the middle, so they read without colour too. */
-static const guint32 rising_stops[N_STOPS] = { 0x1d1147, 0x33568c, 0x1f948b, 0x74cf5a, 0xfbe93a };
+/* More is darker, as on the canvas, so both read without colour too. */
+static const guint32 rising_stops[N_STOPS] = { 0xf6efb4, 0xa5d6a0, 0x45a7ae, 0x33679f, 0x3d2b78 };
 static const guint32 signed_stops[N_STOPS] = { 0x17488f, 0x74a9d8, 0xf5f4f2, 0xf0936f, 0xa8182a };
 
 /* Tiles of one size in rows, with gaps between. A heat map is one tile. */

@@ -8,47 +8,53 @@ load_weight (const GraftWeight *weight, GError **error)
   return tensor != NULL ? graft_info_new_for_tensor (tensor) : NULL;
 }
 
-static GraftInfo *
-load_compared (GraftProbe *probe, const GraftProbeRequest *request, const GraftJob *job, GError **error)
+static gboolean
+load_compared (GraftProbe *probe, const GraftProbeRequest *request, const GraftMatch *match,
+               const GraftJob *job, GError **error)
 {
+  const GraftReference *reference = request->reference;
   g_autoptr (GraftInfo) got = NULL, want = NULL;
   g_autoptr (GraftTensor) difference = NULL;
-  GraftDifference measured;
 
-  if (!graft_reference_fetch (request->reference, request->value, request->visit, &got, &want, &probe->moment,
-                              job, error))
-    return NULL;
-  measured = graft_compare (got, want, request->reference->comparison->tolerance);
-  probe->focus = measured.agrees ? -1 : measured.worst;
-  if (probe->side == GRAFT_SIDE_REFERENCE)
-    return g_steal_pointer (&want);
-  if (!measured.comparable)
+  if (!graft_reference_fetch (reference, request->value, request->visit, &got, &want, &probe->moment, job,
+                              error))
+    return FALSE;
+  probe->difference = graft_compare (got, want, reference->comparison->tolerance);
+  probe->is_compared = TRUE;
+  probe->is_at_fault = !probe->difference.agrees && !match->is_excused && !reference->is_meant_to_differ;
+  probe->focus = probe->difference.agrees ? -1 : probe->difference.worst;
+  if (request->side == GRAFT_SIDE_REFERENCE)
+    probe->data = g_steal_pointer (&want);
+  else if (request->side == GRAFT_SIDE_DIFFERENCE && match->can_subtract && probe->difference.comparable)
     {
-      probe->side = GRAFT_SIDE_MODEL;
-      return g_steal_pointer (&got);
+      if ((difference = graft_tensor_new_difference (got->tensor, want->tensor, error)) == NULL)
+        return FALSE;
+      probe->data = graft_info_new_for_tensor (difference);
     }
-  difference = graft_tensor_new_difference (got->tensor, want->tensor, error);
-  return difference != NULL ? graft_info_new_for_tensor (difference) : NULL;
+  probe->side = probe->data != NULL ? request->side : GRAFT_SIDE_MODEL;
+  return TRUE;
 }
 
+/* The model's own side may show a moment that the reference lacks. */
 static gboolean
 load (GraftProbe *probe, const GraftProbeRequest *request, const GraftJob *job, GError **error)
 {
   const GraftMatch *match =
       request->reference != NULL ? graft_reference_find_match (request->reference, request->value) : NULL;
+  guint64 compared_visit;
 
-  probe->side = match != NULL ? request->side : GRAFT_SIDE_MODEL;
-  if (probe->side == GRAFT_SIDE_DIFFERENCE && !match->can_subtract)
-    probe->side = GRAFT_SIDE_MODEL;
-  probe->focus = match != NULL && !match->agrees ? match->difference.worst : -1;
-
-  if (probe->side != GRAFT_SIDE_MODEL)
-    probe->data = load_compared (probe, request, job, error);
-  else if (request->weight != NULL)
-    probe->data = load_weight (request->weight, error);
-  else
-    probe->data = graft_results_fetch_visit (request->results, request->value, request->visit, &probe->moment,
-                                             job, error);
+  probe->side = GRAFT_SIDE_MODEL;
+  probe->focus = -1;
+  if (match != NULL && !load_compared (probe, request, match, job, error))
+    return FALSE;
+  if (probe->data != NULL)
+    return TRUE;
+  compared_visit = probe->moment.visit;
+  probe->data = request->weight != NULL
+                    ? load_weight (request->weight, error)
+                    : graft_results_fetch_visit (request->results, request->value, request->visit,
+                                                 &probe->moment, job, error);
+  probe->is_compared &= probe->moment.visit == compared_visit;
   return probe->data != NULL;
 }
 

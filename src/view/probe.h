@@ -17,7 +17,7 @@ typedef struct
   GraftId value;
   const GraftWeight *weight;       /* nullable: read in place of a result */
   const GraftResults *results;     /* must have a summary of the value, unless there is a weight */
-  const GraftReference *reference; /* nullable: must have a match for the value */
+  const GraftReference *reference; /* nullable */
   GraftSide side;                  /* with a reference */
   guint item;                      /* of a container's tensors */
   guint64 visit;                   /* see graft_results_fetch_visit() */
@@ -28,6 +28,8 @@ typedef struct
   GraftInfo *data;
   GraftSide side; /* the model's own, if a difference was asked for and cannot be had */
   GraftMoment moment;
+  gboolean is_compared, is_at_fault; /* with a reference, at that moment */
+  GraftDifference difference;
   guint n_items, item;
   GraftTensor *tensor; /* nullable: for an empty container */
   GraftStats stats;

@@ -111,7 +111,8 @@ run_action (GtkWidget *widget, const char *name, GVariant *parameter)
 static void
 browse (GraftInputsDialog *self)
 {
-  graft_path_entry_browse (self->set_row, _ ("Choose an .npz File, or an input_0.pb"), "*.npz;*.pb");
+  graft_path_entry_browse (self->set_row, _ ("Choose the Inputs"),
+                           "*.npz;*.safetensors;*.npy;*.pb;*.bin;*.raw");
 }
 
 static void

@@ -1,174 +1,120 @@
 #include "app/preview/listings.h"
 
-#include "app/document/text.h"
+#include "app/preview/listing.h"
 
 #include <math.h>
 
-#define MAX_COLUMNS 6
-
-#define GRAFT_TYPE_LISTING_ROW (graft_listing_row_get_type ())
-G_DECLARE_FINAL_TYPE (GraftListingRow, graft_listing_row, GRAFT, LISTING_ROW, GObject)
-
-struct _GraftListingRow
-{
-  GObject parent_instance;
-
-  char *cells[MAX_COLUMNS];
-  const char *style; /* nullable: the CSS class of the first cell */
-  GraftId node, value;
-};
-
-G_DEFINE_FINAL_TYPE (GraftListingRow, graft_listing_row, G_TYPE_OBJECT)
-
-typedef struct
-{
-  const char *title;
-  int index;
-  gboolean expands, is_figure, wraps;
-} Column;
-
 static void
-graft_listing_row_finalize (GObject *object)
+name_value (GraftListingRow *row, const GraftModel *model, const GraftMatch *match, int column)
 {
-  for (int i = 0; i < MAX_COLUMNS; i++)
-    g_free (GRAFT_LISTING_ROW (object)->cells[i]);
-  G_OBJECT_CLASS (graft_listing_row_parent_class)->finalize (object);
+  const GraftValue *value = graft_model_get_value (model, match->value);
+
+  row->cells[column] = g_strdup (value->name);
+  row->cells[column + 1] = g_strdup (value->producer != NULL ? value->producer->op_type : NULL);
 }
 
 static void
-graft_listing_row_class_init (GraftListingRowClass *klass)
+add_verdict_row (GListStore *rows, const GraftComparison *comparison, const GraftMatch *match)
 {
-  G_OBJECT_CLASS (klass)->finalize = graft_listing_row_finalize;
-}
+  GraftListingRow *row = graft_listing_add_row (rows, match->node, match->value);
 
-static void
-graft_listing_row_init (GraftListingRow *self)
-{
-}
-
-/* Returns: (transfer none) */
-static GraftListingRow *
-add_row (GListStore *rows, GraftId node, GraftId value)
-{
-  g_autoptr (GraftListingRow) row = g_object_new (GRAFT_TYPE_LISTING_ROW, NULL);
-
-  row->node = node;
-  row->value = value;
-  g_list_store_append (rows, row);
-  return row;
-}
-
-static void
-bind_cell (GtkListItemFactory *factory, GtkListItem *item, const Column *column)
-{
-  const GraftListingRow *row = gtk_list_item_get_item (item);
-  const char *text = row->cells[column->index] != NULL ? row->cells[column->index] : "";
-  GtkWidget *label = graft_name_label_new (text, column->is_figure    ? "numeric"
-                                                 : column->index == 0 ? row->style
-                                                                      : NULL);
-
-  if (column->expands && !column->wraps)
-    gtk_widget_set_tooltip_text (label, gtk_label_get_text (GTK_LABEL (label)));
-  else
-    gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_NONE);
-  gtk_label_set_wrap (GTK_LABEL (label), column->wraps);
-  gtk_label_set_wrap_mode (GTK_LABEL (label), PANGO_WRAP_WORD_CHAR);
-  gtk_label_set_max_width_chars (GTK_LABEL (label), column->expands ? 12 : -1);
-  gtk_label_set_xalign (GTK_LABEL (label), column->is_figure ? 1 : 0);
-  gtk_list_item_set_child (item, label);
-}
-
-static void
-row_chosen (GtkWidget *view, GParamSpec *spec, GtkSingleSelection *selection)
-{
-  const GraftListingRow *row = gtk_single_selection_get_selected_item (selection);
-  GraftWorkspace *workspace = graft_workspace_of (view);
-  GraftDocument *document;
-
-  if (row == NULL || workspace == NULL)
-    return;
-  document = graft_workspace_get_document (workspace);
-  if (graft_model_get_value (graft_document_get_model (document), row->value) != NULL)
-    graft_document_select_value (document, row->value);
-  else if (graft_model_get_node (graft_document_get_model (document), row->node) != NULL)
-    graft_document_select_node (document, row->node);
-  else
-    return;
-  graft_document_reveal_selection (document);
-}
-
-static GtkWidget *
-new_listing (const Column *columns, gsize n_columns, GListStore *rows)
-{
-  GtkSingleSelection *selection =
-      g_object_new (GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", rows, NULL);
-  GtkWidget *view = gtk_column_view_new (GTK_SELECTION_MODEL (selection));
-
-  gtk_widget_add_css_class (view, "data-table");
-  for (const Column *column = columns; column < columns + n_columns; column++)
+  row->style = match->agrees ? "success" : match->is_excused ? "dim-label" : "error";
+  row->cells[0] = g_strdup (match->agrees       ? _ ("Agrees")
+                            : match->is_excused ? _ ("No Match")
+                                                : _ ("Differs"));
+  name_value (row, comparison->model, match, 1);
+  row->cells[3] = g_strdup (match->reference);
+  if (!match->difference.comparable)
+    row->cells[4] = g_strdup (_ ("another shape"));
+  else if (!match->is_excused)
     {
-      GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
-      g_autoptr (GtkColumnViewColumn) shown = gtk_column_view_column_new (_ (column->title), factory);
-
-      g_signal_connect (factory, "bind", G_CALLBACK (bind_cell), (gpointer) column);
-      gtk_column_view_column_set_expand (shown, column->expands);
-      gtk_column_view_column_set_resizable (shown, TRUE);
-      gtk_column_view_append_column (GTK_COLUMN_VIEW (view), shown);
+      graft_listing_row_set_figure (row, 4, "%.3g", match->difference.max_error);
+      graft_listing_row_set_figure (row, 5, _ ("%.1f dB"), match->difference.sqnr_db);
     }
-  g_signal_connect_object (selection, "notify::selected", G_CALLBACK (row_chosen), view, G_CONNECT_SWAPPED);
-  return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL);
 }
 
-static char *
-format_figure (const char *format, double figure)
+static void
+add_noise_row (GListStore *rows, const GraftComparison *comparison, const GraftMatch *match,
+               const GraftBlame *blame)
 {
-  return isnan (figure) ? NULL : g_strdup_printf (format, figure);
+  GraftListingRow *row = graft_listing_add_row (rows, blame != NULL ? blame->node : match->node, 0);
+  const GraftNode *node = graft_model_get_node (comparison->model, row->node);
+
+  row->cells[0] = g_strdup (graft_node_get_label (node));
+  row->cells[1] = g_strdup (node->op_type);
+  graft_listing_row_set_figure (row, 2, _ ("%+.1f dB"), blame != NULL ? blame->added_db : NAN);
+  if (match != NULL)
+    {
+      graft_listing_row_set_figure (row, 3, _ ("%.1f dB"), match->difference.sqnr_db);
+      graft_listing_row_set_figure (row, 4, "%.3g", match->difference.max_error);
+    }
 }
 
-GtkWidget *
-graft_match_listing_new (const GraftComparison *comparison)
+/* Everything differs here, so the rows are a ranking and give no verdict. */
+static GtkWidget *
+new_noise_listing (const GraftReference *reference)
 {
-  static const Column columns[] = {
-    { N_ ("Result"), 0 },
-    { N_ ("Value"), 1, TRUE },
-    { N_ ("Operator"), 2 },
-    { N_ ("Absolute Error"), 3, FALSE, TRUE },
-    { N_ ("Relative Error"), 4, FALSE, TRUE },
-    { N_ ("Cosine"), 5, FALSE, TRUE },
+  static const GraftColumn columns[] = {
+    { N_ ("Node"), GRAFT_COLUMN_NAME },
+    { N_ ("Operator") },
+    { N_ ("Error Added"), GRAFT_COLUMN_FIGURE },
+    { N_ ("Signal to Noise"), GRAFT_COLUMN_FIGURE },
+    { N_ ("Largest Error"), GRAFT_COLUMN_FIGURE },
+    { NULL },
   };
   g_autoptr (GListStore) rows = g_list_store_new (GRAFT_TYPE_LISTING_ROW);
+  g_autoptr (GHashTable) ranked = g_hash_table_new (NULL, NULL);
+  const GraftComparison *comparison = reference->comparison;
 
+  for (guint i = 0; i < reference->worst->len; i++)
+    {
+      const GraftBlame *blame = &g_array_index (reference->worst, GraftBlame, i);
+
+      add_noise_row (rows, comparison, graft_comparison_find (comparison, blame->value), blame);
+      g_hash_table_add (ranked, GUINT_TO_POINTER (blame->value));
+    }
   for (guint i = 0; i < comparison->matches->len; i++)
     {
       const GraftMatch *match = &g_array_index (comparison->matches, GraftMatch, i);
-      const GraftValue *value = graft_model_get_value (comparison->model, match->value);
-      GraftListingRow *row = add_row (rows, match->node, match->value);
 
-      row->style = match->agrees ? "success" : "error";
-      row->cells[0] = g_strdup (match->agrees ? _ ("Agrees") : _ ("Differs"));
-      row->cells[1] = g_strdup (value->name);
-      row->cells[2] = g_strdup (value->producer != NULL ? value->producer->op_type : NULL);
-      if (!match->difference.comparable)
-        {
-          row->cells[3] = g_strdup (_ ("another shape"));
-          continue;
-        }
-      row->cells[3] = format_figure ("%.3g", match->difference.max_error);
-      row->cells[4] = format_figure ("%.3g", match->difference.max_relative_error);
-      row->cells[5] = format_figure ("%.6f", match->difference.cosine);
+      if (match->node != 0 && !g_hash_table_contains (ranked, GUINT_TO_POINTER (match->value)))
+        add_noise_row (rows, comparison, match, NULL);
     }
-  return new_listing (columns, G_N_ELEMENTS (columns), rows);
+  return graft_listing_new (columns, rows, 2);
+}
+
+GtkWidget *
+graft_match_listing_new (const GraftReference *reference)
+{
+  static const GraftColumn columns[] = {
+    { N_ ("Result") },
+    { N_ ("Value"), GRAFT_COLUMN_NAME },
+    { N_ ("Operator") },
+    { N_ ("Reference"), GRAFT_COLUMN_NAME },
+    { N_ ("Largest Error"), GRAFT_COLUMN_FIGURE },
+    { N_ ("Signal to Noise"), GRAFT_COLUMN_FIGURE },
+    { NULL },
+  };
+  g_autoptr (GListStore) rows = g_list_store_new (GRAFT_TYPE_LISTING_ROW);
+  const GArray *matches = reference->comparison->matches;
+
+  if (reference->is_meant_to_differ)
+    return new_noise_listing (reference);
+  for (guint i = 0; i < matches->len; i++)
+    add_verdict_row (rows, reference->comparison, &g_array_index (matches, GraftMatch, i));
+  return graft_listing_new (columns, rows, -1);
 }
 
 GtkWidget *
 graft_change_listing_new (const GraftDiff *diff)
 {
-  static const Column columns[] = {
-    { N_ ("Change"), 0 },
-    { N_ ("Where"), 1, TRUE },
-    { N_ ("What"), 2, TRUE },
-    { N_ ("Other Model"), 3, TRUE, .wraps = TRUE },
-    { N_ ("This Model"), 4, TRUE, .wraps = TRUE },
+  static const GraftColumn columns[] = {
+    { N_ ("Change") },
+    { N_ ("Where"), GRAFT_COLUMN_NAME },
+    { N_ ("What"), GRAFT_COLUMN_NAME },
+    { N_ ("Other Model"), GRAFT_COLUMN_TEXT },
+    { N_ ("This Model"), GRAFT_COLUMN_TEXT },
+    { NULL },
   };
   static const struct
   {
@@ -186,7 +132,7 @@ graft_change_listing_new (const GraftDiff *diff)
       {
         const GraftChange *change = &g_array_index (diff->changes, GraftChange, i);
         GraftListingRow *row =
-            change->follows == following ? add_row (rows, change->node, change->value) : NULL;
+            change->follows == following ? graft_listing_add_row (rows, change->node, change->value) : NULL;
 
         if (row == NULL)
           continue;
@@ -199,5 +145,5 @@ graft_change_listing_new (const GraftDiff *diff)
       }
   if (diff->changes->len == 0)
     return gtk_label_new (_ ("The models have the same nodes, attributes, shapes and weights."));
-  return new_listing (columns, G_N_ELEMENTS (columns), rows);
+  return graft_listing_new (columns, rows, -1);
 }

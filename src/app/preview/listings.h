@@ -5,5 +5,5 @@
 #include "compare/reference.h"
 
 /** Each returns (transfer floating) a widget that keeps nothing of its argument. */
-GtkWidget *graft_match_listing_new (const GraftComparison *comparison);
+GtkWidget *graft_match_listing_new (const GraftReference *reference);
 GtkWidget *graft_change_listing_new (const GraftDiff *diff);

@@ -28,8 +28,8 @@ reveal_selection (GraftWorkspace *workspace)
 }
 
 /* Selects the node if @value is its first output, which the panel then shows. */
-static void
-go_to (GraftWorkspace *workspace, GraftId node, GraftId value_id)
+void
+graft_go_to_result (GraftWorkspace *workspace, GraftId node, GraftId value_id, guint64 visit)
 {
   GraftDocument *document = graft_workspace_get_document (workspace);
   const GraftValue *value = graft_model_get_value (graft_document_get_model (document), value_id);
@@ -40,6 +40,7 @@ go_to (GraftWorkspace *workspace, GraftId node, GraftId value_id)
     graft_document_select_value (document, value_id);
   else if (graft_model_get_node (graft_document_get_model (document), node) != NULL)
     graft_document_select_node (document, node);
+  graft_panel_show_visit (show_panel (workspace), visit);
   reveal_selection (workspace);
 }
 
@@ -51,7 +52,7 @@ graft_show_run_fault (GraftWorkspace *workspace)
 
   if (faults == NULL || faults->len == 0)
     return FALSE;
-  go_to (workspace, g_array_index (faults, GraftRunFault, 0).node, 0);
+  graft_go_to_result (workspace, g_array_index (faults, GraftRunFault, 0).culprit, 0, G_MAXUINT64);
   graft_panel_show_tensor (show_panel (workspace));
   return TRUE;
 }
@@ -59,10 +60,7 @@ graft_show_run_fault (GraftWorkspace *workspace)
 static void
 go_to_non_finite (GraftWorkspace *workspace, const GraftResults *results)
 {
-  const GraftNonFinite *found = graft_results_get_non_finite (results);
-  const GraftValue *origin =
-      found != NULL ? graft_model_get_value (graft_results_get_model (results), found->value) : NULL;
-  g_autofree char *text = NULL;
+  const GraftNonFinite *origin = graft_results_get_non_finite (results);
 
   if (origin == NULL)
     {
@@ -71,14 +69,17 @@ go_to_non_finite (GraftWorkspace *workspace, const GraftResults *results)
                                             : _ ("No value holds NaN or infinity on these inputs"));
       return;
     }
-  if (origin->producer != NULL && !graft_value_is_stored (origin))
-    text =
-        g_strdup_printf (_ ("NaN or infinity first arises in “%s”"), graft_node_get_label (origin->producer));
-  else
-    text = g_strdup_printf (_ ("NaN or infinity comes in with “%s”"), origin->name);
-  go_to (workspace, 0, origin->id);
+  graft_go_to_result (workspace, 0, origin->value, origin->moment.visit);
   graft_panel_show_tensor (show_panel (workspace));
-  graft_workspace_toast (workspace, text);
+  if (origin->is_meant)
+    graft_workspace_toast (workspace, _ ("No NaN or overflow. This infinity is stored in the model."));
+}
+
+static void
+colour_by (GraftWorkspace *workspace, const char *measure)
+{
+  g_action_group_change_action_state (G_ACTION_GROUP (workspace), "colour-nodes",
+                                      g_variant_new_string (measure));
 }
 
 static void
@@ -86,11 +87,15 @@ go_to_difference (GraftWorkspace *workspace, const GraftReference *reference)
 {
   const GraftMatch *first = reference->comparison != NULL ? reference->comparison->first_mismatch : NULL;
 
-  if (first != NULL)
+  if (reference->is_meant_to_differ && reference->worst->len > 0)
     {
-      go_to (workspace, 0, first->value);
-      g_action_group_change_action_state (G_ACTION_GROUP (workspace), "colour-nodes",
-                                          g_variant_new_string ("error"));
+      graft_go_to_result (workspace, g_array_index (reference->worst, GraftBlame, 0).node, 0, G_MAXUINT64);
+      colour_by (workspace, "added");
+    }
+  else if (first != NULL)
+    {
+      graft_go_to_result (workspace, 0, first->value, first->visit);
+      colour_by (workspace, "error");
     }
   graft_panel_show_comparison (show_panel (workspace));
 }

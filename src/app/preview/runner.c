@@ -3,12 +3,24 @@
 #include "app/shell/errand.h"
 #include "model/io.h"
 #include "run/changes.h"
+#include "view/labels.h"
+#include "view/photo.h"
 
 typedef struct
 {
   GraftCompareKind kind;
   char *path;
 } Target;
+
+/* What a run gives beside its results. */
+typedef struct
+{
+  GPtrArray *notices;
+  gboolean has_random_inputs;
+  GArray *quantizer_faults;
+  GraftTensor *photo; /* nullable */
+  GraftId photo_input;
+} Extras;
 
 struct _GraftRunner
 {
@@ -22,9 +34,10 @@ struct _GraftRunner
 
   GraftResults *results;
   GraftReference *reference;
-  GPtrArray *notices;
+  Extras *extras;
+  GPtrArray *labels; /* nullable */
   GHashTable *sizes; /* the preview sizes of the last run */
-  gboolean inputs_changed;
+  gboolean inputs_changed, follows_next_edit;
   guint8 *unchanged; /* by value id of @model; %NULL unless the results are outdated */
 };
 
@@ -43,8 +56,27 @@ typedef struct
   Target target;
   GraftResults *previous, *results;
   GraftReference *reference;
-  GPtrArray *notices;
+  Extras *extras;
 } Work;
+
+static Extras *
+extras_new (void)
+{
+  Extras *extras = g_new0 (Extras, 1);
+
+  extras->notices = g_ptr_array_new_with_free_func (g_free);
+  extras->quantizer_faults = g_array_new (FALSE, FALSE, sizeof (GraftQuantizerFault));
+  return extras;
+}
+
+static void
+extras_free (Extras *extras)
+{
+  g_ptr_array_unref (extras->notices);
+  g_array_unref (extras->quantizer_faults);
+  g_clear_pointer (&extras->photo, graft_tensor_unref);
+  g_free (extras);
+}
 
 static void
 work_free (Work *work)
@@ -53,7 +85,7 @@ work_free (Work *work)
   graft_model_unref (work->model);
   graft_inputs_free (work->settings.inputs);
   g_hash_table_unref (work->sizes);
-  g_ptr_array_unref (work->notices);
+  extras_free (work->extras);
   g_clear_pointer (&work->other, graft_model_unref);
   g_clear_pointer (&work->previous, graft_results_unref);
   g_clear_pointer (&work->results, graft_results_unref);
@@ -101,7 +133,7 @@ mark_stale (GraftRunner *self)
 gboolean
 graft_runner_is_stale (GraftRunner *self, const GraftValue *value)
 {
-  return self->unchanged != NULL && value->graph == self->model->graph && !self->unchanged[value->id];
+  return self->unchanged != NULL && !self->unchanged[value->id];
 }
 
 gboolean
@@ -159,6 +191,8 @@ follow_document (GraftRunner *self, GraftDocument *document)
   g_clear_pointer (&self->model, graft_model_unref);
   self->model = model;
   mark_stale (self);
+  if (self->follows_next_edit && graft_runner_is_outdated (self))
+    graft_runner_run (self, GRAFT_AIM_NOTHING);
 }
 
 static void
@@ -176,6 +210,8 @@ forget_results (GraftRunner *self)
   g_clear_pointer (&self->reference, graft_reference_unref);
   g_clear_pointer (&self->model, graft_model_unref);
   g_clear_pointer (&self->unchanged, g_free);
+  g_array_set_size (self->extras->quantizer_faults, 0);
+  g_clear_pointer (&self->extras->photo, graft_tensor_unref);
 }
 
 /* Running */
@@ -193,6 +229,9 @@ compare (Work *work, GError **error)
            && (request.model = work->other = graft_model_load (work->target.path, work->errand->job, error))
                   == NULL)
     return FALSE;
+  if (request.model != NULL && request.tolerance == GRAFT_DEFAULT_TOLERANCE)
+    request.tolerance =
+        MAX (graft_model_suggest_tolerance (request.model), graft_model_suggest_tolerance (work->model));
   work->reference = graft_reference_new (work->results, &request, work->errand->job, error);
   return work->reference != NULL;
 }
@@ -207,9 +246,45 @@ load_inputs (Work *work, GError **error)
 
   for (g_hash_table_iter_init (&iter, work->sizes); g_hash_table_iter_next (&iter, &symbol, &size);)
     graft_inputs_set_symbol (inputs, symbol, *(gint64 *) size);
-  if (values->len > 0 && inputs->path == NULL && g_hash_table_size (inputs->sources) == 0)
-    g_ptr_array_add (work->notices, g_strdup (_ ("Random inputs.")));
-  return graft_inputs_load (inputs, work->model, work->notices, error);
+  if (inputs->path == NULL && work->target.kind == GRAFT_COMPARE_ARRAYS
+      && graft_references_hold_inputs (work->target.path, work->model))
+    {
+      inputs->path = g_strdup (work->target.path);
+      g_ptr_array_add (work->extras->notices, g_strdup (_ ("Inputs from the references.")));
+    }
+  work->extras->has_random_inputs =
+      values->len > 0 && inputs->path == NULL && g_hash_table_size (inputs->sources) == 0;
+  if (work->extras->has_random_inputs)
+    g_ptr_array_add (work->extras->notices, g_strdup (_ ("Random inputs.")));
+  return graft_inputs_load (inputs, work->model, work->extras->notices, error);
+}
+
+static void
+restore_photo (Work *work)
+{
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (work->model);
+
+  for (guint i = 0; i < inputs->len && work->extras->photo == NULL; i++)
+    {
+      const GraftValue *input = inputs->pdata[i];
+      const GraftInfo *data = graft_results_peek (work->results, input->id);
+      const GraftSource *source = g_hash_table_lookup (work->settings.inputs->sources, input->name);
+      gboolean is_image =
+          source != NULL && source->kind == GRAFT_SOURCE_FILE && graft_path_is_image (source->text);
+
+      if (data != NULL && data->tensor != NULL)
+        work->extras->photo = graft_tensor_restore_photo (data->tensor, is_image ? &source->image : NULL);
+      work->extras->photo_input = input->id;
+    }
+}
+
+static gboolean
+look_into_results (Work *work, GError **error)
+{
+  restore_photo (work);
+  return graft_quantizers_examine_results (work->results, work->settings.budget / 2,
+                                           work->extras->quantizer_faults, work->errand->job, error)
+         && compare (work, error);
 }
 
 static void
@@ -223,7 +298,7 @@ run_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *canc
     work->results = graft_results_compute (
         work->model, &(GraftResultsRequest){ feeds, work->previous, work->settings.budget },
         work->errand->job, &error);
-  if (work->results != NULL && compare (work, &error))
+  if (work->results != NULL && look_into_results (work, &error))
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
@@ -256,7 +331,7 @@ run_done (GObject *source, GAsyncResult *result, gpointer user_data)
     }
   SWAP (self->results, work->results);
   SWAP (self->reference, work->reference);
-  SWAP (self->notices, work->notices);
+  SWAP (self->extras, work->extras);
   SWAP (self->sizes, work->sizes);
   SWAP (self->target.path, work->target.path);
   self->target.kind = work->target.kind;
@@ -274,6 +349,7 @@ start (GraftRunner *self, GraftRunAim aim, Target target, gboolean afresh)
   Work *work;
 
   cancel_run (self);
+  self->follows_next_edit = FALSE;
   if (!graft_model_check_source (self->model, &error))
     {
       graft_workspace_show_error (self->workspace, _ ("Could Not Run the Model"), error);
@@ -289,7 +365,7 @@ start (GraftRunner *self, GraftRunAim aim, Target target, gboolean afresh)
     .sizes = g_hash_table_ref (graft_document_get_preview_sizes (document)),
     .target = { target.kind, g_strdup (target.path) },
     .previous = self->results != NULL && !afresh ? graft_results_ref (self->results) : NULL,
-    .notices = g_ptr_array_new_with_free_func (g_free),
+    .extras = extras_new (),
   };
   if (target.kind == GRAFT_COMPARE_AS_OPENED)
     work->other = graft_model_ref (graft_history_get_first_model (graft_document_get_history (document)));
@@ -304,6 +380,12 @@ void
 graft_runner_run (GraftRunner *self, GraftRunAim aim)
 {
   start (self, aim, self->target, aim == GRAFT_AIM_RESULTS && !has_stale (self));
+}
+
+void
+graft_runner_follow_next_edit (GraftRunner *self)
+{
+  self->follows_next_edit = TRUE;
 }
 
 void
@@ -362,7 +444,40 @@ graft_runner_get_reference (GraftRunner *self)
 const GPtrArray *
 graft_runner_get_notices (GraftRunner *self)
 {
-  return self->notices;
+  return self->extras->notices;
+}
+
+gboolean
+graft_runner_has_random_inputs (GraftRunner *self)
+{
+  return self->extras->has_random_inputs;
+}
+
+const GArray *
+graft_runner_get_quantizer_faults (GraftRunner *self)
+{
+  return self->extras->quantizer_faults;
+}
+
+GraftTensor *
+graft_runner_get_photo (GraftRunner *self, GraftId *input)
+{
+  *input = self->extras->photo_input;
+  return self->extras->photo;
+}
+
+GPtrArray *
+graft_runner_dup_labels (GraftRunner *self)
+{
+  return self->labels != NULL ? g_ptr_array_ref (self->labels) : graft_model_dup_labels (self->model);
+}
+
+void
+graft_runner_set_labels (GraftRunner *self, GPtrArray *labels)
+{
+  g_clear_pointer (&self->labels, g_ptr_array_unref);
+  self->labels = g_ptr_array_ref (labels);
+  g_signal_emit (self, changed_signal, 0);
 }
 
 const GraftRunFault *
@@ -371,8 +486,12 @@ graft_runner_find_fault (GraftRunner *self, const GraftNode *node)
   const GArray *faults = self->results != NULL ? graft_results_get_faults (self->results) : NULL;
 
   for (guint i = 0; faults != NULL && i < faults->len; i++)
-    if (g_array_index (faults, GraftRunFault, i).node == node->id && !graft_runner_is_node_stale (self, node))
-      return &g_array_index (faults, GraftRunFault, i);
+    {
+      const GraftRunFault *fault = &g_array_index (faults, GraftRunFault, i);
+
+      if ((fault->node == node->id || fault->culprit == node->id) && !graft_runner_is_node_stale (self, node))
+        return fault;
+    }
   return NULL;
 }
 
@@ -384,7 +503,8 @@ graft_runner_finalize (GObject *object)
   forget_results (self);
   graft_inputs_free (self->settings.inputs);
   g_hash_table_unref (self->sizes);
-  g_ptr_array_unref (self->notices);
+  extras_free (self->extras);
+  g_clear_pointer (&self->labels, g_ptr_array_unref);
   g_free (self->target.path);
   G_OBJECT_CLASS (graft_runner_parent_class)->finalize (object);
 }
@@ -404,7 +524,7 @@ graft_runner_init (GraftRunner *self)
 {
   self->settings =
       (GraftRunSettings){ graft_inputs_new (), GRAFT_DEFAULT_RESULTS_BUDGET, GRAFT_DEFAULT_TOLERANCE };
-  self->notices = g_ptr_array_new ();
+  self->extras = extras_new ();
   self->sizes = g_hash_table_new (NULL, NULL);
 }
 

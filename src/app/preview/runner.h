@@ -44,6 +44,8 @@ void graft_runner_set_settings (GraftRunner *self, const GraftRunSettings *setti
 
 /** Computes what is stale, or everything afresh if nothing is. Takes the place of a run under way. */
 void graft_runner_run (GraftRunner *self, GraftRunAim aim);
+/** Makes the next edit start a run, whatever the setting. */
+void graft_runner_follow_next_edit (GraftRunner *self);
 /** Runs, and compares this and every later run. @path: (nullable) */
 void graft_runner_compare (GraftRunner *self, GraftCompareKind kind, const char *path);
 /** Returns: (transfer full): what is compared with, for display */
@@ -54,6 +56,15 @@ GraftResults *graft_runner_get_results (GraftRunner *self);
 GraftReference *graft_runner_get_reference (GraftRunner *self);
 /** Returns: (transfer none): sentences on where the last run's inputs came from */
 const GPtrArray *graft_runner_get_notices (GraftRunner *self);
+gboolean graft_runner_has_random_inputs (GraftRunner *self);
+/** Returns: (transfer none): of GraftQuantizerFault, the worst first */
+const GArray *graft_runner_get_quantizer_faults (GraftRunner *self);
+/** Returns: (transfer none) (nullable): the first input that is an image. @input: (out): its id */
+GraftTensor *graft_runner_get_photo (GraftRunner *self, GraftId *input);
+
+/** Returns: (transfer full) (nullable): the class names that were chosen, or else the model's own */
+GPtrArray *graft_runner_dup_labels (GraftRunner *self);
+void graft_runner_set_labels (GraftRunner *self, GPtrArray *labels);
 
 /** Each is %FALSE before the first run, and tells of the document's current model. */
 gboolean graft_runner_is_stale (GraftRunner *self, const GraftValue *value);
@@ -61,5 +72,5 @@ gboolean graft_runner_is_node_stale (GraftRunner *self, const GraftNode *node);
 /** Whether the model or its inputs have changed since the last run, even if no value is stale. */
 gboolean graft_runner_is_outdated (GraftRunner *self);
 
-/** Returns: (nullable): how @node failed in the last run, unless that is stale */
+/** Returns: (nullable): how @node, or one inside it, failed in the last run, unless that is stale */
 const GraftRunFault *graft_runner_find_fault (GraftRunner *self, const GraftNode *node);

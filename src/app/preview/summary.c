@@ -100,17 +100,19 @@ flag_if (GtkWidget *figure, gboolean alarming)
 }
 
 static void
-add_errors (Rows *rows, const GraftMatch *match)
+add_errors (Rows *rows, const GraftProbe *probe)
 {
-  const GraftDifference *difference = &match->difference;
+  const GraftDifference *difference = &probe->difference;
   GtkWidget *rule = g_object_new (GTK_TYPE_SEPARATOR, "margin-top", 3, "margin-bottom", 3, NULL);
 
   if (!difference->comparable)
-    flag_if (add_row (rows, _ ("Reference"), "%s", _ ("another shape")), TRUE);
+    flag_if (add_row (rows, _ ("Reference"), "%s", _ ("another shape")), probe->is_at_fault);
   else
     {
-      flag_if (add_row (rows, _ ("Absolute error"), "%.3g", difference->max_error), !match->agrees);
+      flag_if (add_row (rows, _ ("Absolute error"), "%.3g", difference->max_error), probe->is_at_fault);
       add_row (rows, _ ("Relative error"), "%.3g", difference->max_relative_error);
+      if (isfinite (difference->sqnr_db))
+        add_row (rows, _ ("Signal to noise"), _ ("%.1f dB"), difference->sqnr_db);
       if (!isnan (difference->cosine))
         add_row (rows, _ ("Cosine"), "%.6f", difference->cosine);
     }
@@ -118,15 +120,15 @@ add_errors (Rows *rows, const GraftMatch *match)
 }
 
 GtkWidget *
-graft_summary_widget_new (const GraftProbe *probe, const GraftMatch *match)
+graft_summary_widget_new (const GraftProbe *probe)
 {
   Rows rows = { g_object_new (GTK_TYPE_GRID, "column-spacing", 8, "row-spacing", 1, "name", "statistics",
                               NULL) };
   const GraftStats *stats = &probe->stats;
   int digits = graft_dtype_is_float (probe->tensor->dtype) ? 6 : 12;
 
-  if (match != NULL)
-    add_errors (&rows, match);
+  if (probe->is_compared)
+    add_errors (&rows, probe);
   if (stats->n_finite > 1)
     gtk_grid_attach (rows.grid, new_histogram (probe), 0, rows.row++, 2, 1);
   if (stats->n_finite > 0)

@@ -5,5 +5,5 @@
 
 #include <gtk/gtk.h>
 
-/** Returns: (transfer floating). @match: (nullable) */
-GtkWidget *graft_summary_widget_new (const GraftProbe *probe, const GraftMatch *match);
+/** Returns: (transfer floating) */
+GtkWidget *graft_summary_widget_new (const GraftProbe *probe);

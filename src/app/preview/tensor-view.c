@@ -16,10 +16,11 @@ typedef enum
   MODE_RGB = GRAFT_PICTURE_RGB,
   MODE_TABLE,
   MODE_TOP,
+  MODE_IMAGE,
   N_MODES
 } Mode;
 
-static const char *const mode_names[N_MODES] = { "heat-map", "channels", "rgb", "table", "top" };
+static const char *const mode_names[N_MODES] = { "heat-map", "channels", "rgb", "table", "top", "image" };
 
 struct _GraftTensorView
 {
@@ -27,16 +28,18 @@ struct _GraftTensorView
 
   AdwBin *summary_bin, *top_bin;
   GtkBox *mode_box, *position_box;
-  GtkWidget *axes_button;
+  GtkWidget *axes_button, *labels_button;
   GtkStack *stack;
   GraftTable *table;
   GraftPictureView *picture;
+  GraftPhotoView *photo_view;
   GtkLabel *readout;
 
   GActionMap *axes; /* owned by the widget */
   GraftTensor *tensor;
   GraftSlice slice;
-  Mode preferred, mode;
+  GraftScenery scenery;
+  Mode preferred, preferred_for_photo, mode;
 };
 
 G_DEFINE_FINAL_TYPE (GraftTensorView, graft_tensor_view, ADW_TYPE_BIN)
@@ -53,6 +56,8 @@ find_mode (const char *name)
 static gboolean
 suits (GraftTensorView *self, Mode mode)
 {
+  if (mode == MODE_IMAGE)
+    return graft_photo_view_suits (self->tensor, &self->scenery);
   if (mode == MODE_TOP)
     return graft_tensor_find_score_axis (self->tensor) >= 0;
   return mode == MODE_TABLE || graft_picture_suits ((GraftPictureKind) mode, &self->slice, self->tensor);
@@ -91,7 +96,9 @@ update_content (GraftTensorView *self)
   graft_table_show (self->table, self->tensor, &self->slice);
   graft_picture_view_show (self->picture, (GraftPictureKind) self->mode, is_picture ? self->tensor : NULL,
                            &self->slice);
-  adw_bin_set_child (self->top_bin, scores != NULL ? graft_top_list_new (scores) : NULL);
+  adw_bin_set_child (self->top_bin,
+                     scores != NULL ? graft_top_list_new (scores, self->scenery.labels) : NULL);
+  graft_photo_view_show (self->photo_view, self->mode == MODE_IMAGE ? self->tensor : NULL, &self->scenery);
 }
 
 /* Slice controls */
@@ -110,7 +117,7 @@ is_spread_out (GraftTensorView *self, int axis)
 {
   if (self->mode == MODE_TOP)
     return axis == graft_tensor_find_score_axis (self->tensor);
-  return axis == self->slice.rows || axis == self->slice.columns
+  return self->mode == MODE_IMAGE || axis == self->slice.rows || axis == self->slice.columns
          || (axis == self->slice.channels && (self->mode == MODE_CHANNELS || self->mode == MODE_RGB));
 }
 
@@ -162,9 +169,16 @@ update_controls (GraftTensorView *self)
       gtk_widget_set_visible (child, suits (self, mode));
       gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (child), mode == self->mode);
     }
-  gtk_widget_set_visible (self->axes_button, self->slice.columns >= 0 && self->mode != MODE_TOP);
+  gtk_widget_set_visible (self->axes_button, self->slice.columns >= 0 && self->mode < MODE_TOP);
+  gtk_widget_set_visible (self->labels_button, self->mode >= MODE_TOP && !self->scenery.is_photo);
   show_axis (self, "rows", self->slice.rows);
   show_axis (self, "columns", self->slice.columns);
+}
+
+static Mode *
+get_preference (GraftTensorView *self)
+{
+  return self->scenery.is_photo ? &self->preferred_for_photo : &self->preferred;
 }
 
 static void
@@ -172,7 +186,7 @@ update (GraftTensorView *self)
 {
   if (self->tensor == NULL)
     return;
-  self->mode = self->preferred;
+  self->mode = *get_preference (self);
   if (!suits (self, self->mode))
     self->mode = self->mode <= MODE_RGB && suits (self, MODE_HEAT_MAP) ? MODE_HEAT_MAP : MODE_TABLE;
   update_controls (self);
@@ -189,7 +203,8 @@ graft_tensor_view_prefer (GraftTensorView *self, const char *mode)
 static void
 mode_clicked (GraftTensorView *self, GtkWidget *button)
 {
-  graft_tensor_view_prefer (self, gtk_widget_get_name (button));
+  *get_preference (self) = find_mode (gtk_widget_get_name (button));
+  update (self);
 }
 
 static void
@@ -248,15 +263,16 @@ go_to_element (GraftTensorView *self, gint64 element)
 static void
 show_in_table (GraftTensorView *self, gint64 element)
 {
-  self->preferred = MODE_TABLE;
+  *get_preference (self) = MODE_TABLE;
   go_to_element (self, element);
 }
 
 void
-graft_tensor_view_show (GraftTensorView *self, const GraftProbe *probe, const GraftMatch *match)
+graft_tensor_view_show (GraftTensorView *self, const GraftProbe *probe, const GraftScenery *scenery)
 {
   g_autoptr (GraftTensor) old = g_steal_pointer (&self->tensor);
 
+  graft_scenery_set (&self->scenery, scenery);
   if (probe == NULL)
     {
       self->mode = MODE_TABLE;
@@ -264,7 +280,7 @@ graft_tensor_view_show (GraftTensorView *self, const GraftProbe *probe, const Gr
       return;
     }
   self->tensor = graft_tensor_ref (probe->tensor);
-  adw_bin_set_child (self->summary_bin, graft_summary_widget_new (probe, match));
+  adw_bin_set_child (self->summary_bin, graft_summary_widget_new (probe));
   if (old == NULL || old->rank != self->tensor->rank
       || memcmp (old->shape, self->tensor->shape, old->rank * sizeof (gint64)) != 0)
     self->slice = graft_slice_for_tensor (self->tensor);
@@ -290,6 +306,7 @@ static void
 graft_tensor_view_dispose (GObject *object)
 {
   g_clear_pointer (&GRAFT_TENSOR_VIEW (object)->tensor, graft_tensor_unref);
+  graft_scenery_set (&GRAFT_TENSOR_VIEW (object)->scenery, NULL);
   gtk_widget_dispose_template (GTK_WIDGET (object), GRAFT_TYPE_TENSOR_VIEW);
   G_OBJECT_CLASS (graft_tensor_view_parent_class)->dispose (object);
 }
@@ -301,6 +318,7 @@ graft_tensor_view_class_init (GraftTensorViewClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = graft_tensor_view_dispose;
   g_type_ensure (GRAFT_TYPE_TABLE);
+  g_type_ensure (GRAFT_TYPE_PHOTO_VIEW);
   g_type_ensure (GRAFT_TYPE_PICTURE_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/tensor-view.ui");
   gtk_widget_class_bind_template_child (widget_class, GraftTensorView, summary_bin);
@@ -312,6 +330,8 @@ graft_tensor_view_class_init (GraftTensorViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, GraftTensorView, table);
   gtk_widget_class_bind_template_child (widget_class, GraftTensorView, picture);
   gtk_widget_class_bind_template_child (widget_class, GraftTensorView, readout);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, photo_view);
+  gtk_widget_class_bind_template_child (widget_class, GraftTensorView, labels_button);
   gtk_widget_class_bind_template_callback (widget_class, mode_clicked);
   gtk_widget_class_bind_template_callback (widget_class, show_element);
   gtk_widget_class_bind_template_callback (widget_class, show_in_table);
@@ -327,6 +347,7 @@ graft_tensor_view_init (GraftTensorView *self)
   g_autoptr (GSimpleActionGroup) axes = g_simple_action_group_new ();
 
   self->preferred = self->mode = MODE_TABLE;
+  self->preferred_for_photo = MODE_IMAGE;
   self->axes = G_ACTION_MAP (axes);
   g_action_map_add_action_entries (self->axes, entries, G_N_ELEMENTS (entries), self);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "axes", G_ACTION_GROUP (axes));

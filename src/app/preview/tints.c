@@ -11,7 +11,8 @@ typedef struct
 {
   GraftRunner *runner;
   const GraftResults *results;
-  const GraftMatch **matches; /* by value id */
+  const GraftReference *reference; /* nullable */
+  GHashTable *blames;              /* node ids to their GraftBlame */
 } Findings;
 
 /* A node's amount, which is infinite if it is off the scale and NaN if there is none. */
@@ -53,36 +54,76 @@ measure_time (const Findings *findings, const GraftNode *node, char **note)
   return time >= 0 ? time : NAN;
 }
 
-static double
-measure_error (const Findings *findings, const GraftNode *node, char **note)
+/* Returns: (nullable): the worst match of @node's outputs that means something */
+static const GraftMatch *
+find_worst_match (const Findings *findings, const GraftNode *node)
 {
-  const GraftReference *reference = graft_runner_get_reference (findings->runner);
-  gboolean is_first = FALSE;
-  double error = NAN;
+  const GraftMatch *worst = NULL;
 
   for (guint i = 0; i < node->n_outputs; i++)
     {
-      const GraftMatch *match = node->outputs[i] != NULL ? findings->matches[node->outputs[i]->id] : NULL;
+      const GraftMatch *match = node->outputs[i] != NULL
+                                    ? graft_reference_find_match (findings->reference, node->outputs[i]->id)
+                                    : NULL;
 
-      if (match == NULL)
-        continue;
-      error = fmax (error, match->difference.max_error);
-      is_first |= match == reference->comparison->first_mismatch;
+      if (match != NULL && match == findings->reference->comparison->first_mismatch)
+        return match;
+      if (match != NULL && (!match->is_excused || findings->reference->is_meant_to_differ)
+          && (worst == NULL || match->difference.sqnr_db < worst->difference.sqnr_db))
+        worst = match;
     }
-  *note = g_strdup_printf (_ ("Off by up to %.3g"), error);
-  return is_first ? INFINITY : error;
+  return worst;
+}
+
+static double
+measure_error (const Findings *findings, const GraftNode *node, char **note)
+{
+  const GraftMatch *match = find_worst_match (findings, node);
+
+  if (match == NULL)
+    return NAN;
+  *note = g_strdup_printf (_ ("Off by up to %.3g"), match->difference.max_error);
+  return match == findings->reference->comparison->first_mismatch && !findings->reference->is_meant_to_differ
+             ? INFINITY
+             : match->difference.max_error;
+}
+
+/* Decibels are turned into powers, which the logarithmic scale turns back. */
+static double
+measure_noise (const Findings *findings, const GraftNode *node, char **note)
+{
+  const GraftMatch *match = find_worst_match (findings, node);
+
+  if (match == NULL)
+    return NAN;
+  *note = g_strdup_printf (_ ("Signal to noise: %.1f dB"), match->difference.sqnr_db);
+  return pow (10, -match->difference.sqnr_db / 10);
+}
+
+static double
+measure_added (const Findings *findings, const GraftNode *node, char **note)
+{
+  const GraftBlame *blame = g_hash_table_lookup (findings->blames, GUINT_TO_POINTER (node->id));
+
+  if (blame == NULL)
+    return NAN;
+  *note = g_strdup_printf (_ ("Error added: %+.1f dB"), blame->added_db);
+  return pow (10, blame->added_db / 10);
 }
 
 typedef struct
 {
   const char *name, *title, *alarm;
   MeasureFunc measure;
+  double decibels; /* for each tenfold amount; 0 if the legend gives the amounts themselves */
 } Measure;
 
 static const Measure measures[] = {
   { "range", N_ ("Largest Magnitude"), N_ ("NaN, infinity or a failure"), measure_range },
   { "time", N_ ("Time in Milliseconds"), N_ ("Failed"), measure_time },
   { "error", N_ ("Largest Error"), N_ ("First to differ, or beyond measure"), measure_error },
+  { "noise", N_ ("Signal to Noise"), N_ ("Beyond measure, or failed"), measure_noise, -10 },
+  { "added", N_ ("Error Added"), N_ ("Failed"), measure_added, 10 },
   { "none", N_ ("Since the Last Run") },
 };
 
@@ -99,11 +140,14 @@ measure_nodes (const Findings *findings, const GraftModel *model, const Measure 
   GArray *tints = g_array_sized_new (FALSE, FALSE, sizeof (GraftCanvasTint), model->graph->n_nodes + 1);
 
   g_array_set_clear_func (tints, clear_tint);
-  GRAFT_FOR_EACH_NODE (node, model->graph)
+  for (GraftId id = 1; id < graft_model_node_id_limit (model); id++)
     {
-      GraftCanvasTint tint = { node->id, GRAFT_TINT_LEVEL, NAN };
+      const GraftNode *node = graft_model_get_node (model, id);
+      GraftCanvasTint tint = { id, GRAFT_TINT_LEVEL, NAN };
       char *note = NULL;
 
+      if (node == NULL)
+        continue;
       if (graft_runner_is_node_stale (findings->runner, node))
         tint.kind = GRAFT_TINT_STALE;
       else if (measure->measure == NULL || graft_node_is (node, "Constant"))
@@ -120,17 +164,31 @@ measure_nodes (const Findings *findings, const GraftModel *model, const Measure 
   return tints;
 }
 
+static char *
+format_end (const Measure *measure, double amount, gboolean is_open)
+{
+  if (measure->decibels == 0)
+    return g_strdup_printf (is_open ? "≤ %.2g" : "%.3g", amount);
+  return g_strdup_printf (_ ("%s%.0f dB"),
+                          !is_open                ? ""
+                          : measure->decibels > 0 ? "≤ "
+                                                  : "≥ ",
+                          measure->decibels * log10 (amount));
+}
+
 static void
-show_tints (GraftCanvas *canvas, const Measure *measure, GArray *tints)
+show_tints (GraftCanvas *canvas, const Measure *measure, GArray *tints, const char *stale)
 {
   GraftCanvasTint *first = (GraftCanvasTint *) tints->data;
   g_autofree char *low_text = NULL, *high_text = NULL;
-  GraftCanvasLegend legend = { _ (measure->title) };
+  GraftCanvasLegend legend = { _ (measure->title), .keeps_colours = measure->measure == NULL };
   double low = NAN, high = NAN, least = NAN;
 
   for (GraftCanvasTint *tint = first; tint < first + tints->len; tint++)
     if (tint->kind == GRAFT_TINT_STALE)
-      legend.stale = _ ("Out of date");
+      legend.stale = stale;
+    else if (tint->kind == GRAFT_TINT_CHANGED)
+      legend.changed = _ ("May be at fault too");
     else if (tint->kind == GRAFT_TINT_ALARM)
       legend.alarm = _ (measure->alarm);
     else
@@ -145,26 +203,37 @@ show_tints (GraftCanvas *canvas, const Measure *measure, GArray *tints)
   for (GraftCanvasTint *tint = first; tint < first + tints->len; tint++)
     tint->level =
         tint->kind == GRAFT_TINT_LEVEL && tint->level > low ? log (tint->level / low) / log (high / low) : 0;
-  if (!isnan (high))
+  if (!isnan (high) && (high > 0 || measure->decibels == 0))
     {
-      legend.low = low_text = g_strdup_printf (least < low ? "≤ %.2g" : "%.2g", low);
-      legend.high = high_text = g_strdup_printf ("%.3g", high);
+      legend.low = low_text = format_end (measure, low, least < low);
+      legend.high = high_text = format_end (measure, high, FALSE);
     }
   graft_canvas_set_tints (canvas, tints->len > 0 ? &legend : NULL, first, tints->len);
+}
+
+static void
+add_suspects (const GraftReference *reference, GArray *tints)
+{
+  const GArray *suspects = reference->comparison != NULL && !reference->is_meant_to_differ
+                               ? reference->comparison->suspects
+                               : NULL;
+
+  for (guint i = 0; suspects != NULL && i < suspects->len; i++)
+    g_array_append_val (tints,
+                        ((GraftCanvasTint){ g_array_index (suspects, GraftId, i), GRAFT_TINT_CHANGED }));
 }
 
 void
 graft_tint_canvas (GraftWorkspace *workspace, const char *measure_name, gboolean mark_stale)
 {
-  const GraftModel *model = graft_document_get_model (graft_workspace_get_document (workspace));
+  const GraftGraph *shown = graft_document_get_graph (graft_workspace_get_document (workspace));
   GraftRunner *runner = graft_runner_of (workspace);
-  const GraftReference *reference = graft_runner_get_reference (runner);
-  const GraftComparison *comparison = reference != NULL ? reference->comparison : NULL;
-  GraftId limit = graft_model_value_id_limit (model);
-  g_autofree const GraftMatch **matches = g_new0 (const GraftMatch *, limit);
-  const Findings findings = { runner, graft_runner_get_results (runner), matches };
+  g_autoptr (GHashTable) blames = g_hash_table_new (NULL, NULL);
+  const Findings findings = { runner, graft_runner_get_results (runner), graft_runner_get_reference (runner),
+                              blames };
   const Measure *measure = measures;
   g_autoptr (GArray) tints = NULL;
+  gboolean was_skipped;
 
   while (measure->measure != NULL && !g_str_equal (measure->name, measure_name))
     measure++;
@@ -173,13 +242,19 @@ graft_tint_canvas (GraftWorkspace *workspace, const char *measure_name, gboolean
       graft_canvas_set_tints (graft_workspace_get_canvas (workspace), NULL, NULL, 0);
       return;
     }
-  for (guint i = 0; comparison != NULL && i < comparison->matches->len; i++)
+  for (guint i = 0; findings.reference != NULL && i < findings.reference->worst->len; i++)
     {
-      const GraftMatch *match = &g_array_index (comparison->matches, GraftMatch, i);
+      GraftBlame *blame = &g_array_index (findings.reference->worst, GraftBlame, i);
 
-      if (match->value < limit)
-        matches[match->value] = match;
+      g_hash_table_insert (blames, GUINT_TO_POINTER (blame->node), blame);
     }
-  tints = measure_nodes (&findings, model, measure);
-  show_tints (graft_workspace_get_canvas (workspace), measure, tints);
+  tints = measure_nodes (&findings, shown->model, measure);
+  if (measure->measure == measure_error && !graft_runner_is_outdated (runner))
+    add_suspects (findings.reference, tints);
+  was_skipped =
+      !graft_runner_is_outdated (runner) && graft_results_count_entries (findings.results, shown->id) == 0;
+  for (const GraftNode *node = shown->first_node; was_skipped && node != NULL; node = node->next)
+    g_array_append_val (tints, ((GraftCanvasTint){ node->id, GRAFT_TINT_STALE }));
+  show_tints (graft_workspace_get_canvas (workspace), measure, tints,
+              was_skipped ? _ ("Did not run") : _ ("Out of date"));
 }

@@ -3,5 +3,6 @@
 
 #include "app/preview/runner.h"
 
-/** @measure: `range`, `time`, `error` or `none`, which marks only what is stale, and only if @mark_stale */
+/** @measure: a state of `win.colour-nodes`; `none` marks only what is stale or did not run, and only if
+ * @mark_stale */
 void graft_tint_canvas (GraftWorkspace *workspace, const char *measure, gboolean mark_stale);

@@ -1,5 +1,6 @@
 #include "app/preview/top-list.h"
 
+#include "app/document/text.h"
 #include "base/error.h"
 #include "view/slice.h"
 
@@ -16,18 +17,33 @@ attach_figure (GtkGrid *grid, int column, int row, const char *text)
   gtk_grid_attach (grid, label, column, row, 1, 1);
 }
 
+/* One name too many, as for a background class, would shift them all. */
+static gboolean
+check_labels (GtkGrid *grid, const GraftTensor *scores, const GPtrArray *labels)
+{
+  g_autofree char *text = NULL;
+
+  if (labels == NULL || labels->len == scores->count)
+    return labels != NULL;
+  text =
+      g_strdup_printf (_ ("The %u class names do not fit %.0f scores."), labels->len, (double) scores->count);
+  gtk_grid_attach (grid, graft_name_label_new (text, "warning"), 0, -1, 5, 1);
+  return FALSE;
+}
+
 GtkWidget *
-graft_top_list_new (const GraftTensor *scores)
+graft_top_list_new (const GraftTensor *scores, const GPtrArray *labels)
 {
   GtkGrid *grid =
       g_object_new (GTK_TYPE_GRID, "column-spacing", 16, "row-spacing", 3, "name", "top-classes", NULL);
   GraftClassScore best[N_TOP_CLASSES];
   gboolean were_logits;
   guint count = graft_rank_classes (scores, N_TOP_CLASSES, best, &were_logits);
+  gboolean is_named = check_labels (grid, scores, labels);
 
   attach_figure (grid, 0, 0, _ ("Class"));
-  attach_figure (grid, 1, 0, _ ("Score"));
-  attach_figure (grid, 2, 0, were_logits ? _ ("Softmax") : _ ("Share"));
+  attach_figure (grid, 2, 0, _ ("Score"));
+  attach_figure (grid, 3, 0, were_logits ? _ ("Softmax") : _ ("Share"));
   for (guint i = 0; i < count; i++)
     {
       g_autofree char *index = g_strdup_printf ("%" G_GINT64_FORMAT, best[i].index);
@@ -35,14 +51,17 @@ graft_top_list_new (const GraftTensor *scores)
       g_autofree char *share = g_strdup_printf (_ ("%.1f%%"), 100 * best[i].probability);
 
       attach_figure (grid, 0, (int) i + 1, index);
-      attach_figure (grid, 1, (int) i + 1, score);
+      if (is_named)
+        gtk_grid_attach (grid, graft_name_label_new (labels->pdata[best[i].index], NULL), 1, (int) i + 1, 1,
+                         1);
+      attach_figure (grid, 2, (int) i + 1, score);
       if (isnan (best[i].probability))
         continue;
-      attach_figure (grid, 2, (int) i + 1, share);
+      attach_figure (grid, 3, (int) i + 1, share);
       gtk_grid_attach (grid,
                        g_object_new (GTK_TYPE_PROGRESS_BAR, "fraction", best[i].probability, "hexpand", TRUE,
                                      "valign", GTK_ALIGN_CENTER, NULL),
-                       3, (int) i + 1, 1, 1);
+                       4, (int) i + 1, 1, 1);
     }
   return GTK_WIDGET (grid);
 }

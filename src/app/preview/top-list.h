@@ -5,5 +5,5 @@
 
 #include <gtk/gtk.h>
 
-/** Returns: (transfer floating) */
-GtkWidget *graft_top_list_new (const GraftTensor *scores);
+/** @labels: (nullable). Returns: (transfer floating) */
+GtkWidget *graft_top_list_new (const GraftTensor *scores, const GPtrArray *labels);

@@ -12,10 +12,10 @@ struct _GraftValuePage
 {
   AdwBin parent_instance;
 
-  GtkLabel *name_label, *type_label, *message, *status;
-  GtkWidget *stale_button;
+  GtkLabel *name_label, *type_label, *message, *status, *visit_label;
+  GtkWidget *stale_button, *visit_box;
   GtkDropDown *side_choice;
-  GtkSpinButton *item_choice;
+  GtkSpinButton *item_choice, *visit_choice;
   GtkStack *stack;
   GraftTensorView *view;
   GtkButton *message_button;
@@ -23,6 +23,8 @@ struct _GraftValuePage
 
   GraftWorkspace *workspace;
   GraftId value;         /* on show, or on its way */
+  GraftId visited_graph; /* the one that @visit was chosen for */
+  guint64 visit;
   GCancellable *probing; /* nullable */
   guint refresh_source;
   gboolean updating;
@@ -79,6 +81,7 @@ show_message (GraftValuePage *self, const char *name, const GraftInfo *type, con
   gtk_widget_set_visible (GTK_WIDGET (self->message_button), button != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->side_choice), FALSE);
   gtk_widget_set_visible (GTK_WIDGET (self->item_choice), FALSE);
+  gtk_widget_set_visible (self->visit_box, FALSE);
   while ((child = gtk_widget_get_first_child (GTK_WIDGET (self->fault_inputs))) != NULL)
     gtk_box_remove (self->fault_inputs, child);
   graft_tensor_view_show (self->view, NULL, NULL);
@@ -104,13 +107,13 @@ add_fault_input (GraftValuePage *self, const GraftValue *value, const GraftInfo 
 static void
 show_fault (GraftValuePage *self, const GraftNode *node, const GraftRunFault *fault)
 {
-  g_autofree char *reason = g_strdup (fault->error->message);
+  g_autofree char *reason = g_strndup (fault->error->message, strcspn (fault->error->message, "\n"));
+  gboolean is_inside = fault->culprit != node->id;
 
-  if (!graft_node_has_graphs (node) && graft_model_find_function (node->graph->model, node) == NULL)
-    reason[strcspn (reason, "\n")] = '\0';
-  show_message (self, graft_node_get_label (node), NULL, reason, NULL, NULL);
+  show_message (self, graft_node_get_label (node), NULL, reason, is_inside ? _ ("Show the Failure") : NULL,
+                is_inside ? "win.show-run-fault" : NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->message), "error");
-  for (guint i = 0; fault->culprit == node->id && i < MIN (node->n_inputs, fault->inputs->len); i++)
+  for (guint i = 0; !is_inside && i < MIN (node->n_inputs, fault->inputs->len); i++)
     if (node->inputs[i] != NULL && fault->inputs->pdata[i] != NULL)
       add_fault_input (self, node->inputs[i], fault->inputs->pdata[i]);
 }
@@ -120,17 +123,19 @@ explain_absence (GraftValuePage *self, const GraftValue *value)
 {
   GraftRunner *runner = graft_runner_of (self->workspace);
   const GraftInfo *type = graft_shapes_get (graft_document_get_shapes (get_document (self)), value);
+  const GraftResults *results = graft_runner_get_results (runner);
 
-  if (value->graph != value->graph->model->graph)
-    show_message (self, value->name, type,
-                  _ ("A value inside a branch, loop or function has no single result to show. "
-                     "Select a value of the main graph."),
-                  NULL, NULL);
-  else if (graft_runner_get_results (runner) == NULL || graft_runner_is_stale (runner, value))
+  if (results == NULL || graft_runner_is_stale (runner, value))
     show_message (self, value->name, type, _ ("Run the model to see the numbers in this value."),
                   _ ("Run Model"), "win.run");
   else if (!graft_value_is_defined (value))
     show_message (self, value->name, type, _ ("Nothing defines this value."), NULL, NULL);
+  else if (graft_results_get_faults (results)->len == 0)
+    show_message (self, value->name, type,
+                  graft_results_count_entries (results, value->graph->id) == 0
+                      ? _ ("On these inputs the run did not come here.")
+                      : _ ("Nothing needs this value, so it was not computed."),
+                  NULL, NULL);
   else
     show_message (self, value->name, type, _ ("This value could not be computed, because a node failed."),
                   _ ("Show the Failure"), "win.show-run-fault");
@@ -172,6 +177,66 @@ probe_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *ca
 }
 
 static void
+show_moment (GraftValuePage *self, const GraftProbeRequest *request, const GraftMoment *moment)
+{
+  const GraftModel *model = request->results != NULL ? graft_results_get_model (request->results) : NULL;
+  guint64 count = model != NULL ? graft_results_count_entries (
+                      request->results, graft_model_get_value (model, request->value)->graph->id)
+                                : 0;
+  g_autofree char *when = count > 1 ? graft_moment_to_string (moment, model) : NULL;
+
+  gtk_widget_set_visible (self->visit_box, when != NULL);
+  if (when == NULL)
+    return;
+  set_text (self->visit_label,
+            moment->call == 0 && moment->n_loops == 1 && moment->iteration[0] == moment->visit
+                ? _ ("Iteration")
+                : when);
+  gtk_spin_button_set_range (self->visit_choice, 0, (double) count - 1);
+  gtk_spin_button_set_value (self->visit_choice, (double) moment->visit);
+}
+
+static GPtrArray *
+list_other_outputs (const GraftResults *results, GraftId id)
+{
+  const GraftModel *model = graft_results_get_model (results);
+  GPtrArray *others = g_ptr_array_new_with_free_func ((GDestroyNotify) graft_tensor_unref);
+
+  for (guint i = 0; graft_value_is_output (graft_model_get_value (model, id))
+                    && i < graft_graph_count (model->graph, GRAFT_ROLE_OUTPUT);
+       i++)
+    {
+      GraftId output = graft_graph_get_entry (model->graph, GRAFT_ROLE_OUTPUT, i)->value->id;
+      const GraftInfo *data = output != id ? graft_results_peek (results, output) : NULL;
+
+      if (data != NULL && data->tensor != NULL)
+        g_ptr_array_add (others, graft_tensor_ref (data->tensor));
+    }
+  return others;
+}
+
+/* A weight or a difference has no place on the image, and no classes. */
+static void
+show_tensor (GraftValuePage *self, const GraftProbeRequest *request, const GraftProbe *probe)
+{
+  GraftRunner *runner = graft_runner_of (self->workspace);
+  gboolean is_result = request->results != NULL && probe->side != GRAFT_SIDE_DIFFERENCE;
+  g_autoptr (GPtrArray) labels = is_result ? graft_runner_dup_labels (runner) : NULL;
+  g_autoptr (GPtrArray) others = is_result && probe->side == GRAFT_SIDE_MODEL
+                                     ? list_other_outputs (request->results, request->value)
+                                     : NULL;
+  GraftId photo_input;
+  GraftTensor *photo = graft_runner_get_photo (runner, &photo_input);
+
+  gtk_stack_set_visible_child_name (self->stack, "tensor");
+  graft_tensor_view_show (
+      self->view, probe,
+      &(GraftScenery){ is_result ? photo : NULL,
+                       photo != NULL && probe->side == GRAFT_SIDE_MODEL && request->value == photo_input,
+                       others, labels });
+}
+
+static void
 show_probe (GraftValuePage *self, const Work *work, const GraftProbe *probe)
 {
   const GraftReference *reference = work->request.reference;
@@ -186,9 +251,9 @@ show_probe (GraftValuePage *self, const Work *work, const GraftProbe *probe)
     gtk_drop_down_set_selected (self->side_choice, probe->side);
   gtk_widget_set_visible (GTK_WIDGET (self->item_choice), probe->data->tensor == NULL);
   gtk_spin_button_set_range (self->item_choice, 0, probe->n_items - 1);
+  show_moment (self, &work->request, &probe->moment);
   self->updating = FALSE;
-  gtk_stack_set_visible_child_name (self->stack, "tensor");
-  graft_tensor_view_show (self->view, probe, match);
+  show_tensor (self, &work->request, probe);
 }
 
 static void
@@ -233,7 +298,8 @@ show_value (GraftValuePage *self, const GraftValue *value)
     { value->id, weight, weight == NULL ? graft_results_ref (results) : NULL,
       weight == NULL && reference != NULL ? graft_reference_ref (reference) : NULL,
       gtk_drop_down_get_selected (self->side_choice),
-      (guint) gtk_spin_button_get_value_as_int (self->item_choice) },
+      (guint) gtk_spin_button_get_value_as_int (self->item_choice),
+      value->graph->id == self->visited_graph ? self->visit : G_MAXUINT64 },
   };
   self->probing = g_object_ref (work->errand->job->cancellable);
   task = g_task_new (self, self->probing, probe_done, work);
@@ -246,14 +312,14 @@ show_value (GraftValuePage *self, const GraftValue *value)
 static const GraftValue *
 choose_value (GraftValuePage *self)
 {
-  const GraftModel *model = graft_document_get_model (get_document (self));
+  const GraftGraph *graph = graft_document_get_graph (get_document (self));
   const GraftNode *node = graft_document_get_selected_node (get_document (self));
   const GraftValue *value = graft_document_get_selected_value (get_document (self));
 
   for (guint i = 0; value == NULL && node != NULL && i < node->n_outputs; i++)
     value = node->outputs[i];
-  if (value == NULL && graft_graph_count (model->graph, GRAFT_ROLE_OUTPUT) > 0)
-    value = graft_graph_get_entry (model->graph, GRAFT_ROLE_OUTPUT, 0)->value;
+  if (value == NULL && graft_graph_count (graph, GRAFT_ROLE_OUTPUT) > 0)
+    value = graft_graph_get_entry (graph, GRAFT_ROLE_OUTPUT, 0)->value;
   return value;
 }
 
@@ -317,6 +383,23 @@ queue_refresh (GraftValuePage *self)
 }
 
 void
+graft_value_page_show_visit (GraftValuePage *self, guint64 visit)
+{
+  const GraftValue *value = choose_value (self);
+
+  self->visited_graph = value != NULL ? value->graph->id : 0;
+  self->visit = visit;
+  queue_refresh (self);
+}
+
+static void
+visit_chosen (GraftValuePage *self)
+{
+  if (!self->updating)
+    graft_value_page_show_visit (self, (guint64) gtk_spin_button_get_value (self->visit_choice));
+}
+
+void
 graft_value_page_show_side (GraftValuePage *self, GraftSide side)
 {
   gtk_drop_down_set_selected (self->side_choice, side);
@@ -331,6 +414,8 @@ graft_value_page_new (GraftWorkspace *workspace)
 
   self->workspace = workspace;
   g_signal_connect_object (get_document (self), "selection-changed", G_CALLBACK (queue_refresh), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (get_document (self), "graph-changed", G_CALLBACK (queue_refresh), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (graft_runner_of (workspace), "changed", G_CALLBACK (queue_refresh), self,
                            G_CONNECT_SWAPPED);
@@ -402,6 +487,10 @@ graft_value_page_class_init (GraftValuePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, GraftValuePage, view);
   gtk_widget_class_bind_template_child (widget_class, GraftValuePage, message_button);
   gtk_widget_class_bind_template_child (widget_class, GraftValuePage, fault_inputs);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, visit_box);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, visit_label);
+  gtk_widget_class_bind_template_child (widget_class, GraftValuePage, visit_choice);
+  gtk_widget_class_bind_template_callback (widget_class, visit_chosen);
   gtk_widget_class_bind_template_callback (widget_class, queue_refresh);
   gtk_widget_class_install_action (widget_class, "tensor.select", "u", select_action);
   gtk_widget_class_install_action (widget_class, "tensor.copy", NULL, copy_action);

@@ -12,3 +12,5 @@ GtkWidget *graft_value_page_new (GraftWorkspace *workspace);
 
 /** Chooses what to show of a value that has a reference; a difference comes as a heat map. */
 void graft_value_page_show_side (GraftValuePage *self, GraftSide side);
+/** Shows the values of the graph on show as they were at @visit; see graft_results_fetch_visit(). */
+void graft_value_page_show_visit (GraftValuePage *self, guint64 visit);

@@ -1,1 +1,4 @@
-window_tests += {'preview': files('test-preview.c')}
+window_tests += {
+  'blame': files('test-blame.c', 'steps.c'),
+  'preview': files('test-preview.c', 'steps.c'),
+}

@@ -1,10 +1,9 @@
-#include "app/canvas/canvas.h"
 #include "app/preview/picture-view.h"
 #include "app/preview/runner.h"
 #include "model/io.h"
 #include "support/model-text.h"
 #include "tensor/numpy/npy.h"
-#include "window/harness.h"
+#include "window/preview/steps.h"
 
 /* `features` has the red channel, then the green one doubled. */
 static const char image_model[] = "input image float32[batch,3,16,16]\n"
@@ -21,49 +20,6 @@ static const char image_model[] = "input image float32[batch,3,16,16]\n"
 #define PLANTED_CHAIN CHAIN ("1,1,1,1,1,1,1,1,1,1,1.5,1")
 
 static void
-wait_for_text (const char *text)
-{
-  UI_WAIT_UNTIL (ui_shows (ui_find ("tensor-panel"), text));
-}
-
-static void
-press (GraftWorkspace *workspace, const char *keys)
-{
-  ui_key (keys);
-  ui_wait_idle (workspace);
-}
-
-static void
-click_node (GraftWorkspace *workspace, const char *name)
-{
-  GraftCanvas *canvas = graft_workspace_get_canvas (workspace);
-  GraftId id = test_node (ui_model (), name)->id;
-  graphene_rect_t box;
-
-  graft_canvas_reveal_node (canvas, id);
-  ui_wait_idle (workspace);
-  g_assert_true (graft_canvas_locate_node (canvas, id, &box));
-  ui_click_at (GTK_WIDGET (canvas), box.origin.x + box.size.width / 2, box.origin.y + box.size.height / 2, 1);
-  ui_wait_idle (workspace);
-}
-
-static void
-select_value (GraftWorkspace *workspace, const char *name)
-{
-  graft_document_select_value (ui_document (), test_value (ui_model (), name)->id);
-  ui_wait_idle (workspace);
-}
-
-static void
-assert_selected_node (const char *name)
-{
-  const GraftNode *node = graft_document_get_selected_node (ui_document ());
-
-  g_assert_nonnull (node);
-  g_assert_cmpstr (node->name, ==, name);
-}
-
-static void
 point_at_element (gint64 element)
 {
   GtkWidget *picture = ui_find ("picture");
@@ -73,37 +29,6 @@ point_at_element (gint64 element)
   ui_settle ();
   g_assert_true (graft_picture_view_locate (GRAFT_PICTURE_VIEW (picture), element, &x, &y));
   ui_move_to (picture, x, y);
-}
-
-static void
-choose (const char *list, const char *item)
-{
-  ui_click (list);
-  ui_click (item);
-}
-
-static void
-fill_input (GraftWorkspace *workspace, const char *numbers)
-{
-  ui_key ("shift+F5");
-  ui_click ("Constant");
-  ui_fill ("numbers_row", numbers);
-  UI_WAIT_UNTIL (ui_lookup (NULL, "confirm_button") == NULL);
-  ui_wait_idle (workspace);
-}
-
-/* Red on the left, green on the right. */
-static char *
-write_image (void)
-{
-  g_autoptr (GdkPixbuf) image = gdk_pixbuf_new (GDK_COLORSPACE_RGB, FALSE, 8, 64, 64);
-  g_autoptr (GdkPixbuf) right = gdk_pixbuf_new_subpixbuf (image, 32, 0, 32, 64);
-  char *path = ui_path ("halves.png");
-
-  gdk_pixbuf_fill (image, 0xff0000ff);
-  gdk_pixbuf_fill (right, 0x00ff00ff);
-  g_assert_true (gdk_pixbuf_save (image, path, "png", NULL, NULL));
-  return path;
 }
 
 static void
