@@ -31,8 +31,6 @@ add_counts (GArray *counts, GHashTable *positions, const GraftModel *model, gboo
       const GraftOpCount *op = &g_array_index (operators, GraftOpCount, i);
       GraftOperatorChange *count;
 
-      if (op->domain[0] == '\0' && g_str_equal (op->op_type, "Constant"))
-        continue;
       count = find_or_add (counts, positions, op);
       *(is_after ? &count->after : &count->before) = op->count;
       total += op->count;

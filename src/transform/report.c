@@ -204,8 +204,7 @@ append_counts (GString *text, const GraftReport *report)
 
       g_string_append_printf (text, "%7u %7u  %s\n", count->before, count->after, count->op_type);
     }
-  g_string_append_printf (text, "%7u %7u  %s\n", report->nodes_before, report->nodes_after,
-                          _ ("All operators"));
+  g_string_append_printf (text, "%7u %7u  %s\n", report->nodes_before, report->nodes_after, _ ("All nodes"));
 }
 
 static void

@@ -46,7 +46,6 @@ typedef struct
   GPtrArray *conditions;     /* sentences on the inputs that the result accepts */
   GPtrArray *notes;          /* sentences */
 
-  /* Constant nodes are not counted, since they are merely another way to store a weight. */
   GArray *operators; /* of GraftOperatorChange, for those whose count changed; the largest drop first */
   guint nodes_before, nodes_after;
   guint64 bytes_before, bytes_after;

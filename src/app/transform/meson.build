@@ -9,5 +9,6 @@ app_sources += files(
   'outcome.c',
   'panel.c',
   'precision-form.c',
+  'size-form.c',
   'trial.c',
 )

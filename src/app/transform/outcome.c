@@ -73,7 +73,7 @@ build_counts (const GraftReport *report)
   grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 6, "row-spacing", 2, NULL);
   if (size_matters)
     add_count (grid, row++, _ ("Weights"), before, after, TRUE);
-  add_numbers (grid, row++, _ ("All operators"), report->nodes_before, report->nodes_after, TRUE);
+  add_numbers (grid, row++, _ ("All nodes"), report->nodes_before, report->nodes_after, TRUE);
   for (guint i = 0; !report->explains_changes && i < MIN (report->operators->len, MAX_COUNT_ROWS); i++)
     {
       const GraftOperatorChange *count = &g_array_index (report->operators, GraftOperatorChange, i);

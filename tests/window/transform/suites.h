@@ -2,3 +2,4 @@
 
 void add_batch_tests (void);
 void add_simplify_tests (void);
+void add_size_tests (void);
