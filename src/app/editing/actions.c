@@ -2,6 +2,7 @@
 
 #include "app/editing/announce.h"
 #include "app/editing/constant-editor.h"
+#include "app/editing/input-constant.h"
 #include "app/editing/palette.h"
 #include "edit/selection.h"
 #include "line/line.h"
@@ -229,6 +230,7 @@ update_actions (GraftWorkspace *workspace)
     { "cut", nodes->len > 0 },
     { "mark-output", subject != NULL && !is_output },
     { "remove-output", is_output },
+    { "make-constant", graft_can_make_constant (subject) },
     { "edit-selected-constant", holds_data (subject) },
   };
   gboolean idle = !graft_document_is_busy (document);
@@ -250,6 +252,7 @@ graft_editing_attach_actions (GraftWorkspace *workspace)
     { "delete-downstream", delete_downstream_action },
     { "mark-output", mark_output_action },
     { "remove-output", remove_output_action },
+    { "make-constant", graft_make_constant_action },
     { "extract-selection", extract_selection_action },
     { "edit-constant", edit_constant_action, "(uuu)" },
     { "edit-selected-constant", edit_selected_constant_action },

@@ -7,6 +7,7 @@ app_sources += files(
   'constant-editor.c',
   'editing.c',
   'history-page.c',
+  'input-constant.c',
   'journal-keeper.c',
   'node-form.c',
   'offers.c',

@@ -103,6 +103,7 @@ fill_selection_menu (GMenu *menu, GraftWorkspace *workspace)
   offer (section, workspace, _ ("_Paste After"), "win.paste");
 
   section = add_section (menu);
+  offer (section, workspace, _ ("Ma_ke Constant…"), "win.make-constant");
   offer (section, workspace, _ ("Add to _Outputs"), "win.mark-output");
   offer (section, workspace, _ ("Remove from _Outputs"), "win.remove-output");
   offer (section, workspace, _ ("E_xtract as Model"), "win.extract-selection");

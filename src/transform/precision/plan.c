@@ -156,6 +156,8 @@ find_pin (const GraftPrecisionPlan *plan, const GraftNode *node, const GPtrArray
         return type->kind > GRAFT_KIND_TENSOR ? GRAFT_WIDE_CONTAINER : GRAFT_WIDE_UNKNOWN;
     }
 
+  if (graft_node_is (node, "BitCast"))
+    return GRAFT_WIDE_OWN_TYPE;
   /* Another type would draw other numbers, or dequantize to other ones. */
   if (plan->narrow != GRAFT_DTYPE_FLOAT32 && graft_precision_converts (plan, graft_node_get_output (node, 0))
       && op != NULL

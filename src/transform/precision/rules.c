@@ -261,13 +261,15 @@ apply_to_node (Rules *self, GraftNode *node)
 {
   GraftPrecisionPlan *plan = self->plan;
   GraftValue *output = graft_node_get_output (node, 0);
+  /* What comes from constants alone is the same in every run, so measuring tells all. */
+  gboolean varies = output != NULL && !graft_edit_is_constant (output);
   gboolean turns = graft_node_is (node, "Sin") || graft_node_is (node, "Cos") || graft_node_is (node, "Tan");
 
   if (turns && node->n_inputs > 0 && node->inputs[0] != NULL && !self->is_learned[node->inputs[0]->id])
     trace_back (self, output, GRAFT_WIDE_ANGLE);
-  else if (sums_squares (plan, node))
+  else if (varies && sums_squares (plan, node))
     spread (self, output, GRAFT_WIDE_SQUARES);
-  else if (grows (plan, node))
+  else if (varies && grows (plan, node))
     spread (self, output, GRAFT_WIDE_GROWTH);
   else if (graft_node_is (node, "ConstantOfShape") && output != NULL)
     check_constant (self, output);
