@@ -5,7 +5,7 @@
 #define LARGE_TRANSFORMER_BOXES 48
 /* About as many boxes as can be read on one screen. */
 #define OVERVIEW_BOXES 16
-/* A long overview says more than one of a few boxes. */
+/* A long overview says more than one box that holds most of the model. */
 #define LONG_OVERVIEW_BOXES 40
 #define FEW_REPEATS 3
 
@@ -385,20 +385,21 @@ count_members (const GraftGroup *group)
   return count;
 }
 
-/* Returns: (nullable): the largest closed group on show that is worth opening and adds at most @room boxes */
+/* Returns: (nullable): the largest closed group on show that is worth opening and has room */
 static const GraftGroup *
-pick_group_to_open (const GraftGroups *groups, const gboolean *open, guint room)
+pick_group_to_open (const GraftGroups *groups, const gboolean *open, guint shown)
 {
-  guint least = graft_groups_get (groups, 0)->n_boxes / 10;
+  guint total = graft_groups_get (groups, 0)->n_boxes, least = total / 10;
   const GraftGroup *best = NULL;
 
   for (guint i = 1; i < groups->groups->len; i++)
     {
       const GraftGroup *group = graft_groups_get (groups, i);
+      gboolean is_the_model = shown < OVERVIEW_BOXES / 2 && 3 * group->n_boxes > 2 * total;
 
       if (!open[i] && open[group->parent->index] && group->n_boxes > least
           && (!group->alike || group->n_repeats <= FEW_REPEATS) && group->kind != GRAFT_GROUP_IDIOM
-          && count_members (group) <= room)
+          && shown + count_members (group) <= (is_the_model ? LONG_OVERVIEW_BOXES : OVERVIEW_BOXES))
         {
           best = group;
           least = group->n_boxes;
@@ -417,10 +418,7 @@ graft_groups_dup_opening_state (const GraftGroups *groups)
 
   for (guint i = 0; i < groups->groups->len; i++)
     open[i] = i == 0 || (!large && graft_groups_get (groups, i)->kind != GRAFT_GROUP_IDIOM);
-  while (shown < OVERVIEW_BOXES
-         && (next = pick_group_to_open (
-                 groups, open, (shown < OVERVIEW_BOXES / 2 ? LONG_OVERVIEW_BOXES : OVERVIEW_BOXES) - shown))
-                != NULL)
+  while (shown < OVERVIEW_BOXES && (next = pick_group_to_open (groups, open, shown)) != NULL)
     {
       open[next->index] = TRUE;
       shown += count_members (next);

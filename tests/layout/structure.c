@@ -92,10 +92,25 @@ test_random_networks (void)
     }
 }
 
+/* The mask is made between the operators of the attention, which has to wait for it. */
+static void
+test_weights_stay_with_their_layer (void)
+{
+  g_autoptr (Drawn) drawn =
+      draw_text ("input x float32[4,4]; init w float32[4,4]=random; t = Transpose(w); h = Relu(x)\n"
+                 "a = MatMul(h, h); m = Neg(h); b = Add(a, m); p = Softmax(b); c = MatMul(p, h)\n"
+                 "y = MatMul(c, t); output y",
+                 DRAW_FOLDED | DRAW_OVERVIEW);
+  g_autofree char *titles = drawn_titles (drawn);
+
+  g_assert_cmpstr (titles, ==, "Relu Neg Attention Transpose MatMul");
+}
+
 void
 add_structure_tests (void)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (cases[i].path, &cases[i], test_network);
+  g_test_add_func ("/structure/weights-stay-with-their-layer", test_weights_stay_with_their_layer);
   g_test_add_func ("/structure/random", test_random_networks);
 }

@@ -4,6 +4,7 @@
 
 /* Splitting a scope looks this far past its last ready operator, which keeps many splits linear. */
 #define SPLIT_LOOKAHEAD 64
+#define READY_LOOKAHEAD 256
 
 /* A unit is a child scope, or one operator of the scope itself. Operators are numbered from the stretch's
  * start. */
@@ -117,6 +118,18 @@ take_unit (Gathering *gathering, guint unit)
     }
 }
 
+/* What holds a unit up mostly stands among its operators. Taking that first leaves the rest where it is.
+ * Returns: the unit of @earliest if none is near */
+static guint
+find_ready_nearby (const Gathering *gathering, guint earliest)
+{
+  for (guint at = earliest; at < MIN (gathering->count, earliest + READY_LOOKAHEAD); at++)
+    if (!gathering->taken[at] && gathering->operator_waits[at] == 0
+        && gathering->unit_waits[gathering->unit_of[at]] == 0)
+      return gathering->unit_of[at];
+  return gathering->unit_of[earliest];
+}
+
 static void
 reorder (Gathering *gathering)
 {
@@ -130,6 +143,8 @@ reorder (Gathering *gathering)
       while (gathering->taken[earliest])
         earliest++;
       unit = gathering->unit_of[earliest];
+      if (gathering->unit_waits[unit] > 0)
+        unit = find_ready_nearby (gathering, earliest);
       if (gathering->unit_waits[unit] > 0 && next_ready < gathering->n_ready)
         unit = gathering->ready[next_ready++];
       take_unit (gathering, unit);

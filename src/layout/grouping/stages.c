@@ -160,8 +160,9 @@ wrap_gap (GraftShelf *shelf, guint start, guint end)
   for (guint i = 0; stages->len > 2 && i < stages->len; i++)
     {
       const Stage *stage = &g_array_index (stages, Stage, i);
+      GraftSurvey survey = graft_survey (shelf->grouping, stage->start, stage->end);
 
-      if (graft_grouping_count_boxes (shelf->grouping, stage->start, stage->end) < GRAFT_MIN_GROUP_BOXES)
+      if (survey.n_data < GRAFT_MIN_GROUP_BOXES || !graft_survey_has_layer (&survey))
         continue;
       graft_shelf_wrap_repeats (shelf, start, stage->start);
       wrap_stage (shelf, stage);
