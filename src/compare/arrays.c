@@ -285,16 +285,28 @@ read_by_likeness (const Matcher *matcher, Array *array, const GraftVouching *vou
   return nearest.value != NULL && !graft_vouching_covers (vouching, nearest.value) ? nearest : (Reading){ 0 };
 }
 
+static gboolean
+are_siblings (const char *a, const char *b)
+{
+  const char *dot = strrchr (a, '.');
+  gsize length = dot != NULL ? (gsize) (dot + 1 - a) : 0;
+
+  return strncmp (a, b, length) == 0 && strchr (b + length, '.') == NULL;
+}
+
 /* A convolution that has its batch norm folded in keeps its own name, but is nearer to the norm's array. */
 static Reading
 find_nearer_stray (const Matcher *matcher, Reading reading)
 {
+  const char *name = reading.array->name;
+
   FOR_EACH_OPEN_ARRAY (stray, matcher)
   {
-    Reading other = stray->results == NULL ? read_as (matcher, stray, reading.value, FALSE) : (Reading){ 0 };
+    Reading other = stray->results == NULL && are_siblings (name, stray->name)
+                        ? read_as (matcher, stray, reading.value, FALSE)
+                        : (Reading){ 0 };
 
-    if (other.correlation > MAX (reading.correlation, STRONG_CORRELATION)
-        && other.distance < reading.distance)
+    if (other.value != NULL && other.correlation > reading.correlation && other.distance < reading.distance)
       reading = other;
   }
   return reading;

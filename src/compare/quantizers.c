@@ -339,9 +339,11 @@ graft_quantizers_examine (const GraftValue *value, const GraftInfo *data, GArray
       if (examine (quantizer, data->tensor, &fault))
         {
           GraftStats stats = graft_tensor_get_stats (data->tensor);
+          double least, most;
 
-          fault.min = stats.min;
-          fault.max = stats.max;
+          graft_quantizer_get_activation (quantizer, &least, &most);
+          fault.min = MAX (stats.min, least);
+          fault.max = MIN (stats.max, most);
           add_fault (faults, &fault);
         }
     }
