@@ -5,6 +5,7 @@ core_sources += files(
   'moment.c',
   'non-finite.c',
   'order.c',
+  'piecewise.c',
   'plan.c',
   'random.c',
   'results-fetch.c',

@@ -2,6 +2,7 @@
 
 #include "ops/nn/fusion.h"
 #include "run/describe.h"
+#include "run/piecewise.h"
 
 /* Functions that each call the next one twice multiply without ever nesting deeply. */
 #define MAX_EXPANDED_NODES 1000000
@@ -9,6 +10,7 @@
 #define PLAN_COST 16
 /* Reading a small weight again on each trip would take longer than the trip. */
 #define FRUGAL_LOOP_BYTES ((gsize) 8 << 20)
+#define FRUGAL_PIECE_ELEMENTS (1 << 24)
 
 typedef struct
 {
@@ -583,6 +585,22 @@ note_culprit (const GraftPlanStep *step, GraftMachine *machine)
     }
 }
 
+static gboolean
+compute_in_pieces (GraftPlanStep *step, GraftMachine *machine)
+{
+  int index = machine->frugal && step->function == NULL ? graft_piecewise_find_input (step->node) : -1;
+  g_autoptr (GraftInfo) result = NULL;
+
+  if (index < 0 || !passes_unread (step->reads[index], machine) || step->reads[index]->data != NULL
+      || graft_plan_slot_fill (step->reads[1 - index], step, machine, NULL) != GRAFT_OUTCOME_DONE)
+    return FALSE;
+  result = graft_piecewise_run (step->node, step->reads[index]->weight, step->reads[1 - index]->data,
+                                FRUGAL_PIECE_ELEMENTS, machine->pool);
+  if (result != NULL)
+    store_output (step, 0, result, machine);
+  return result != NULL;
+}
+
 static GraftOutcome
 compute (GraftPlanStep *step, GraftMachine *machine, GError **error)
 {
@@ -593,6 +611,8 @@ compute (GraftPlanStep *step, GraftMachine *machine, GError **error)
     return GRAFT_OUTCOME_DONE;
   if (!graft_job_check (machine->job, error))
     return GRAFT_OUTCOME_FAILED;
+  if (compute_in_pieces (step, machine))
+    return GRAFT_OUTCOME_DONE;
   result = gather_inputs (step, machine, &fault);
   if (result == GRAFT_OUTCOME_BLOCKED)
     return result;
