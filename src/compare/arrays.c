@@ -2,6 +2,7 @@
  * named after, or by its numbers. */
 #include "compare/modules.h"
 #include "compare/reference-private.h"
+#include "ops/op.h"
 #include "run/order.h"
 #include "run/results-reader.h"
 #include "tensor/stats.h"
@@ -298,8 +299,11 @@ are_siblings (const char *a, const char *b)
 static Reading
 find_nearer_stray (const Matcher *matcher, Reading reading)
 {
+  const GraftOp *op = graft_op_for_node (reading.value->producer);
   const char *name = reading.array->name;
 
+  if (op == NULL || op->cost == NULL)
+    return reading;
   FOR_EACH_OPEN_ARRAY (stray, matcher)
   {
     Reading other = stray->results == NULL && are_siblings (name, stray->name)

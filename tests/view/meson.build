@@ -1,3 +1,4 @@
 core_tests += {
+  'overlay': files('test-overlay.c'),
   'view': files('test-view.c'),
 }

@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+#define NAME_CHARS 20
 #define COLUMNS_KEY "graft-columns"
 
 G_DEFINE_FINAL_TYPE (GraftListingRow, graft_listing_row, G_TYPE_OBJECT)
@@ -88,6 +89,7 @@ bind_cell (GtkListItemFactory *factory, GtkListItem *item, gpointer position)
   gtk_label_set_wrap (label, kind == GRAFT_COLUMN_TEXT);
   gtk_label_set_wrap_mode (label, PANGO_WRAP_WORD_CHAR);
   gtk_label_set_max_width_chars (label, kind == GRAFT_COLUMN_NAME || kind == GRAFT_COLUMN_TEXT ? 12 : -1);
+  gtk_label_set_width_chars (label, kind == GRAFT_COLUMN_NAME && index == 0 ? NAME_CHARS : -1);
   gtk_label_set_xalign (label, kind == GRAFT_COLUMN_FIGURE ? 1 : 0);
   gtk_list_item_set_child (item, GTK_WIDGET (label));
 }

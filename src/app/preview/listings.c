@@ -43,11 +43,7 @@ add_noise_row (GListStore *rows, const GraftComparison *comparison, const GraftM
   row->cells[0] = g_strdup (graft_node_get_label (node));
   row->cells[1] = g_strdup (node->op_type);
   graft_listing_row_set_figure (row, 2, _ ("%+.1f dB"), blame != NULL ? blame->added_db : NAN);
-  if (match != NULL)
-    {
-      graft_listing_row_set_figure (row, 3, _ ("%.1f dB"), match->difference.sqnr_db);
-      graft_listing_row_set_figure (row, 4, "%.3g", match->difference.max_error);
-    }
+  graft_listing_row_set_figure (row, 3, _ ("%.1f dB"), match != NULL ? match->difference.sqnr_db : NAN);
 }
 
 /* Everything differs here, so the rows are a ranking and give no verdict. */
@@ -58,8 +54,7 @@ new_noise_listing (const GraftReference *reference)
     { N_ ("Node"), GRAFT_COLUMN_NAME },
     { N_ ("Operator") },
     { N_ ("Error Added"), GRAFT_COLUMN_FIGURE },
-    { N_ ("Signal to Noise"), GRAFT_COLUMN_FIGURE },
-    { N_ ("Largest Error"), GRAFT_COLUMN_FIGURE },
+    { N_ ("SNR"), GRAFT_COLUMN_FIGURE },
     { NULL },
   };
   g_autoptr (GListStore) rows = g_list_store_new (GRAFT_TYPE_LISTING_ROW);
@@ -92,7 +87,7 @@ graft_match_listing_new (const GraftReference *reference)
     { N_ ("Operator") },
     { N_ ("Reference"), GRAFT_COLUMN_NAME },
     { N_ ("Largest Error"), GRAFT_COLUMN_FIGURE },
-    { N_ ("Signal to Noise"), GRAFT_COLUMN_FIGURE },
+    { N_ ("SNR"), GRAFT_COLUMN_FIGURE },
     { NULL },
   };
   g_autoptr (GListStore) rows = g_list_store_new (GRAFT_TYPE_LISTING_ROW);

@@ -98,7 +98,7 @@ set_figures (GraftListingRow *row, const Source *source, const GPtrArray *nodes)
         if (node->outputs[k] != NULL && !graft_value_is_stored (node->outputs[k]))
           bytes += get_result_bytes (source, node->outputs[k]);
     }
-  graft_listing_row_set_figure (row, TIME, _ ("%.3f ms"), time);
+  graft_listing_row_set_figure (row, TIME, time < 100 ? _ ("%.3f ms") : _ ("%.0f ms"), time);
   if (graft_dim_is_int (macs))
     graft_listing_row_set_count (row, MACS, (double) macs.value);
   else
@@ -189,7 +189,8 @@ add_groups (const Source *source, const GraftGroups *groups)
             g_ptr_array_add (nodes, node);
         }
       for (const GraftGroup *outer = group->parent; outer->parent != NULL; outer = outer->parent)
-        g_string_prepend (g_string_prepend (path, " › "), outer->name);
+        if (outer->kind != GRAFT_GROUP_SERIES && !g_str_has_prefix (path->str, outer->name))
+          g_string_prepend (g_string_prepend (path, " › "), outer->name);
       add_total_row (source, path->str, nodes)->group = g_strdup (group->key);
     }
 }

@@ -6,6 +6,7 @@
 
 /* The scale is logarithmic, and amounts this far below the largest all get its lowest colour. */
 #define WIDEST_RATIO 1e6
+#define WIDEST_POWER_RATIO 1e4
 
 typedef struct
 {
@@ -197,7 +198,7 @@ show_tints (GraftCanvas *canvas, const Measure *measure, GArray *tints, const ch
         low = tint->level > 0 ? fmin (low, tint->level) : low;
         high = fmax (high, tint->level);
       }
-  low = fmax (low, high / WIDEST_RATIO);
+  low = fmax (low, high / (measure->decibels != 0 ? WIDEST_POWER_RATIO : WIDEST_RATIO));
   if (low == high && least < low)
     low = high / 10;
   for (GraftCanvasTint *tint = first; tint < first + tints->len; tint++)

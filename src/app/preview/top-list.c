@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define N_TOP_CLASSES 10
+#define NAME_CHARS 14
 
 static void
 attach_figure (GtkGrid *grid, int column, int row, const char *text)
@@ -15,6 +16,17 @@ attach_figure (GtkGrid *grid, int column, int row, const char *text)
 
   gtk_widget_add_css_class (label, row > 0 ? "numeric" : "dim-label");
   gtk_grid_attach (grid, label, column, row, 1, 1);
+}
+
+static GtkWidget *
+new_name_label (const char *name)
+{
+  GtkLabel *label = GTK_LABEL (graft_name_label_new (name, NULL));
+
+  gtk_label_set_ellipsize (label, PANGO_ELLIPSIZE_END);
+  gtk_label_set_width_chars (label, (int) MIN (g_utf8_strlen (gtk_label_get_text (label), -1), NAME_CHARS));
+  gtk_widget_set_tooltip_text (GTK_WIDGET (label), gtk_label_get_text (label));
+  return GTK_WIDGET (label);
 }
 
 /* One name too many, as for a background class, would shift them all. */
@@ -35,7 +47,7 @@ GtkWidget *
 graft_top_list_new (const GraftTensor *scores, const GPtrArray *labels)
 {
   GtkGrid *grid =
-      g_object_new (GTK_TYPE_GRID, "column-spacing", 16, "row-spacing", 3, "name", "top-classes", NULL);
+      g_object_new (GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 3, "name", "top-classes", NULL);
   GraftClassScore best[N_TOP_CLASSES];
   gboolean were_logits;
   guint count = graft_rank_classes (scores, N_TOP_CLASSES, best, &were_logits);
@@ -52,8 +64,7 @@ graft_top_list_new (const GraftTensor *scores, const GPtrArray *labels)
 
       attach_figure (grid, 0, (int) i + 1, index);
       if (is_named)
-        gtk_grid_attach (grid, graft_name_label_new (labels->pdata[best[i].index], NULL), 1, (int) i + 1, 1,
-                         1);
+        gtk_grid_attach (grid, new_name_label (labels->pdata[best[i].index]), 1, (int) i + 1, 1, 1);
       attach_figure (grid, 2, (int) i + 1, score);
       if (isnan (best[i].probability))
         continue;
