@@ -189,12 +189,14 @@ const GraftInfo *
 graft_composer_view (GraftComposer *c, const GraftInfo *value, int rank, const GraftDim *dims)
 {
   const GraftInfo *view;
+  GraftTruth fits;
   gint64 shape[GRAFT_MAX_RANK];
 
   if (c->ctx->error != NULL)
     return graft_info_unknown ();
   view = keep (c, graft_info_new (value->dtype, rank, dims), find_origin (c, value));
-  if (graft_dim_equal (graft_info_count (view), graft_info_count (value)) == GRAFT_NO)
+  fits = graft_dim_equal (graft_info_count (view), graft_info_count (value));
+  if (fits == GRAFT_NO || (c->computes && fits != GRAFT_YES))
     {
       g_autofree char *has = graft_info_shape_to_string (value);
       g_autofree char *needs = graft_info_shape_to_string (view);
@@ -205,7 +207,7 @@ graft_composer_view (GraftComposer *c, const GraftInfo *value, int rank, const G
                            graft_op_input_name (c->ctx, (guint) origin), has, needs);
       return graft_info_unknown ();
     }
-  if (value->tensor == NULL || !graft_info_get_fixed_shape (view, shape))
+  if (value->tensor == NULL || fits != GRAFT_YES || !graft_info_get_fixed_shape (view, shape))
     return view;
   return keep_tensor (c, graft_tensor_new_view (value->tensor, 0, rank, shape), find_origin (c, value));
 }

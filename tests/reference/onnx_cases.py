@@ -18,10 +18,7 @@ from onnx.backend.test.case.test_case import TestCase
 from side_by_side import Mismatch
 
 # Graft must refuse these with an error.
-REFUSED = {
-    "image_decoder_decode_jpeg2k_rgb": "gdk-pixbuf has no loader for it",
-    "image_decoder_decode_webp_rgb": "gdk-pixbuf has no loader for it",
-}
+REFUSED: dict[str, str] = {}
 
 # The stored answers of these are not the only right ones.
 NOT_COMPARED = {

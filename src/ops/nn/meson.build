@@ -1,6 +1,5 @@
 subdir('simd')
 
-core_deps += dependency('gdk-pixbuf-2.0')
 core_sources += files(
   'activation.c',
   'attention/attend.c',

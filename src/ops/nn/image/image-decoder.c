@@ -1,8 +1,10 @@
-/* ImageDecoder, for the formats that gdk-pixbuf reads. */
+/* ImageDecoder. It gives the pixels as they are stored, whatever orientation the file states. */
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
+#include "tensor/convert.h"
+#include "tensor/image/pixels.h"
 
-#include <gdk-pixbuf/gdk-pixbuf.h>
+#include <math.h>
 
 enum
 {
@@ -25,44 +27,30 @@ image_decoder_rule (GraftOpContext *ctx)
                                 GRAFT_DIMS (height, width, graft_dim_int (format == GREY ? 1 : 3)));
 }
 
-/* Grey is ITU-R BT.601's luma, in 16-bit fixed point. */
-static void
-convert_pixel (const guint8 *rgb, int format, guint8 *out)
-{
-  if (format == GREY)
-    *out = (guint8) ((rgb[0] * 19595 + rgb[1] * 38470 + rgb[2] * 7471 + 0x8000) >> 16);
-  else
-    for (int i = 0; i < 3; i++)
-      out[i] = rgb[format == BGR ? 2 - i : i];
-}
-
 static gboolean
 image_decoder_kernel (GraftOpContext *ctx)
 {
-  const GraftTensor *bytes = graft_op_tensor (ctx, 0);
-  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (bytes->data, bytes->count, NULL);
+  const GraftTensor *file = graft_op_tensor (ctx, 0);
+  g_autoptr (GBytes) bytes = g_bytes_new (file->data, file->count);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GdkPixbuf) image = gdk_pixbuf_new_from_stream (stream, ctx->cancellable, &error);
+  g_autoptr (GraftTensor) stored = graft_image_decode (bytes, FALSE, &error);
+  g_autoptr (GraftTensor) image = NULL;
   GraftTensor *out;
+  double factor;
   int format;
 
-  if (!graft_op_keep_going (ctx) || !graft_read_choice (ctx, "pixel_format", pixel_formats, &format))
+  if (!graft_read_choice (ctx, "pixel_format", pixel_formats, &format))
     return FALSE;
-  if (image == NULL)
+  if (stored == NULL)
     return graft_op_fail_input (ctx, 0, GRAFT_ERROR_UNSUPPORTED, _ ("The image cannot be decoded: %s"),
                                 error->message);
-  out = graft_op_output_shaped (
-      ctx, 0, 3,
-      (gint64[]){ gdk_pixbuf_get_height (image), gdk_pixbuf_get_width (image), format == GREY ? 1 : 3 });
-  for (gint64 y = 0; out != NULL && y < out->shape[0]; y++)
-    {
-      const guint8 *row = gdk_pixbuf_read_pixels (image) + y * gdk_pixbuf_get_rowstride (image);
-      int step = gdk_pixbuf_get_n_channels (image);
-
-      for (gint64 x = 0; x < out->shape[1]; x++)
-        convert_pixel (row + x * step, format,
-                       (guint8 *) out->data + (y * out->shape[1] + x) * out->shape[2]);
-    }
+  image = graft_image_convert_channels (stored, format == GREY ? 1 : 3, format == BGR, &ctx->error);
+  if (image == NULL || image->dtype == GRAFT_DTYPE_UINT8)
+    return graft_op_set_tensor (ctx, 0, g_steal_pointer (&image));
+  factor = G_MAXUINT8 / graft_image_get_white (image->dtype);
+  out = graft_op_output_shaped (ctx, 0, image->rank, image->shape);
+  for (gint64 i = 0; out != NULL && i < out->count; i++)
+    graft_tensor_set_double (out, i, rint (graft_tensor_get_double (image, i) * factor));
   return out != NULL;
 }
 
