@@ -184,7 +184,7 @@ def collect() -> dict[str, dict[str, dict[int, Any]]]:
     for schema in onnx.defs.get_all_schemas_with_history():
         domains[schema.domain][schema.name][schema.since_version] = schema
     for schema in get_all_operator_schema():
-        if schema.domain in ("", "com.microsoft"):
+        if schema.domain in ("", "com.microsoft", "com.microsoft.nchwc"):
             domains[schema.domain][schema.name].setdefault(schema.since_version, schema)
     return domains
 

@@ -295,8 +295,10 @@ graft_op_run (GraftOpContext *ctx)
     ctx->promised[i] = graft_info_ref (ctx->outputs[i]);
   if (flags & GRAFT_OP_RULE_ONLY)
     return check_outputs (ctx);
-  if (flags & GRAFT_OP_SHAPES_ONLY)
-    return graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED, _ ("Graft cannot compute the operator %s"),
+  if (ctx->op->kernel == NULL)
+    return graft_op_fail (ctx, GRAFT_ERROR_UNSUPPORTED,
+                          _ ("Graft knows the shapes of %s, but cannot compute it. Export the model for the "
+                             "CPU to run it here."),
                           ctx->node->op_type);
   if (!graft_op_check_text_fits (ctx)
       || !(flags & GRAFT_OP_WIDEN ? call_kernel_widened (ctx) && narrow_outputs (ctx)

@@ -25,7 +25,7 @@ typedef enum
   GRAFT_OP_RULE_ONLY = 1 << 2,
   /* The kernel does its own checking, and the rule is for inference alone (If, Loop, Scan). */
   GRAFT_OP_KERNEL_ONLY = 1 << 3,
-  /* There is a rule and no kernel, as for operators that only a GPU runs. */
+  /* It has a rule and cannot run, as when only a GPU does. Any kernel only says why. */
   GRAFT_OP_SHAPES_ONLY = 1 << 4,
   /* It can turn a rounding error in an input into a whole step of an output. */
   GRAFT_OP_STEPS = 1 << 5,
@@ -34,8 +34,6 @@ typedef enum
   /* It quantises by the range of a whole input, so each sample's rounding depends on the others. */
   GRAFT_OP_SHARES_RANGE = 1 << 7,
 } GraftOpFlags;
-
-#define GRAFT_OP_ALL_INPUTS G_MAXUINT32
 
 typedef struct
 {
@@ -53,10 +51,6 @@ typedef struct
   const GraftInputTrait *inputs; /* set with GRAFT_INPUTS(); read with graft_op_get_input_trait() */
   guint n_inputs;
   guint n_repeated; /* how many of the last @inputs repeat over the rest of a list */
-
-  /* A bit for each input whose elements are only copied to the outputs. Inference then carries
-   * symbolic elements through the operator by running its kernel on stand-ins. */
-  guint32 moved_inputs;
 } GraftOp;
 
 typedef struct

@@ -37,7 +37,7 @@ check_operator (const GraftOp *op, const GraftSchema *schema)
     g_test_fail_printf ("%s has no class of axes", op->name);
   if (multiplies && op->cost == NULL && !g_str_has_prefix (op->name, "TreeEnsemble"))
     g_test_fail_printf ("%s has no cost", op->name);
-  if (computes != graft_op_can_run (op))
+  if (!computes && graft_op_can_run (op))
     g_test_fail_printf ("%s must have either a kernel or GRAFT_OP_SHAPES_ONLY", op->name);
   if ((op->axes == GRAFT_AXES_MATMUL || op->axes == GRAFT_AXES_GEMM)
       && graft_op_find_input (op, GRAFT_INPUT_WEIGHTS) < 0)

@@ -113,6 +113,11 @@ static const OpCase cases[] = {
   { "/shapes-only/packed-queries",
     MICROSOFT "input q float16[batch,n,4,3,8]; y = com.microsoft:MultiHeadAttention(q) num_heads=4",
     "float16[batch, n, 32]" },
+  { "/shapes-only/blocked-channels",
+    "opset com.microsoft.nchwc 1; input x float32[batch,h,w,3]; input k float32[16,16,1,1];"
+    "b = com.microsoft.nchwc:ReorderInput(x) channels_last=1; c = com.microsoft.nchwc:Conv(b, k);"
+    "y = com.microsoft.nchwc:ReorderOutput(c) channels=10",
+    "float32[batch, 10, h, w]" },
   { "/shapes-only/does-not-run", NHWC "y = com.microsoft:BiasSoftmax(x, x) is_inner_broadcast=0", NULL,
     GRAFT_ERROR_UNSUPPORTED },
 };

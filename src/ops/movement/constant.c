@@ -216,8 +216,8 @@ static const GraftOp ops[] = {
     GRAFT_INPUTS ({ GRAFT_INPUT_OFFSETS }, { GRAFT_INPUT_COUNT }, { GRAFT_INPUT_COUNT }) },
   { "EyeLike", eye_like_rule, eye_like_kernel, .axes = GRAFT_AXES_MIXED,
     GRAFT_INPUTS ({ GRAFT_INPUT_SHAPE_ONLY }) },
-  { "OneHot", one_hot_rule, one_hot_kernel, .moved_inputs = 4, .flags = GRAFT_OP_STEPS,
-    .axes = GRAFT_AXES_ONE_HOT, GRAFT_INPUTS ([1] = { GRAFT_INPUT_COUNT }, { GRAFT_INPUT_MOVED }) },
+  { "OneHot", one_hot_rule, one_hot_kernel, .flags = GRAFT_OP_STEPS, .axes = GRAFT_AXES_ONE_HOT,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_COUNT }, { GRAFT_INPUT_MOVED }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_constant_ops, "", ops);

@@ -153,14 +153,13 @@ gather_nd_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Gather", gather_rule, gather_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_GATHER,
+  { "Gather", gather_rule, gather_kernel, .axes = GRAFT_AXES_GATHER,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED },
                   { GRAFT_INPUT_INDEX, .table = 0, .axis = GRAFT_AXIS_OF_ATTRIBUTE }) },
-  { "GatherElements", gather_elements_rule, gather_elements_kernel, .moved_inputs = 1,
-    .axes = GRAFT_AXES_INDEX_ELEMENTS,
+  { "GatherElements", gather_elements_rule, gather_elements_kernel, .axes = GRAFT_AXES_INDEX_ELEMENTS,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED },
                   { GRAFT_INPUT_INDEX, .table = 0, .axis = GRAFT_AXIS_OF_ATTRIBUTE }) },
-  { "GatherND", gather_nd_rule, gather_nd_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_GATHER_ND,
+  { "GatherND", gather_nd_rule, gather_nd_kernel, .axes = GRAFT_AXES_GATHER_ND,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_INDEX, .table = 0, .axis = GRAFT_AXIS_SHORTEST }) },
 };
 

@@ -238,10 +238,10 @@ pad_kernel (GraftOpContext *ctx)
 static const MarginReader given_margins = read_pads, centred_margins = read_centred;
 
 static const GraftOp ops[] = {
-  { "Pad", pad_rule, pad_kernel, &given_margins, .moved_inputs = 1 | 4, .axes = GRAFT_AXES_PAD,
+  { "Pad", pad_rule, pad_kernel, &given_margins, .axes = GRAFT_AXES_PAD,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_OFFSETS }, { GRAFT_INPUT_MOVED },
                   { GRAFT_INPUT_AXES }) },
-  { "CenterCropPad", pad_rule, pad_kernel, &centred_margins, .moved_inputs = 1, .axes = GRAFT_AXES_RESIZE,
+  { "CenterCropPad", pad_rule, pad_kernel, &centred_margins, .axes = GRAFT_AXES_RESIZE,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_SIZES }) },
 };
 

@@ -70,9 +70,9 @@ tile_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Expand", expand_rule, expand_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_EXPAND,
+  { "Expand", expand_rule, expand_kernel, .axes = GRAFT_AXES_EXPAND,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_SIZES }) },
-  { "Tile", tile_rule, tile_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_TILE,
+  { "Tile", tile_rule, tile_kernel, .axes = GRAFT_AXES_TILE,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_COUNT }) },
 };
 

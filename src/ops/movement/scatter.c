@@ -254,15 +254,13 @@ tensor_scatter_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Scatter", scatter_elements_rule, scatter_elements_kernel, .moved_inputs = 1 | 4,
-    .axes = GRAFT_AXES_INDEX_ELEMENTS,
+  { "Scatter", scatter_elements_rule, scatter_elements_kernel, .axes = GRAFT_AXES_INDEX_ELEMENTS,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_INDEX, .table = 0, .axis = GRAFT_AXIS_OF_ATTRIBUTE },
                   { GRAFT_INPUT_MOVED }) },
-  { "ScatterElements", scatter_elements_rule, scatter_elements_kernel, .moved_inputs = 1 | 4,
-    .axes = GRAFT_AXES_INDEX_ELEMENTS,
+  { "ScatterElements", scatter_elements_rule, scatter_elements_kernel, .axes = GRAFT_AXES_INDEX_ELEMENTS,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_INDEX, .table = 0, .axis = GRAFT_AXIS_OF_ATTRIBUTE },
                   { GRAFT_INPUT_MOVED }) },
-  { "ScatterND", scatter_nd_rule, scatter_nd_kernel, .moved_inputs = 1 | 4, .axes = GRAFT_AXES_SCATTER_ND,
+  { "ScatterND", scatter_nd_rule, scatter_nd_kernel, .axes = GRAFT_AXES_SCATTER_ND,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_INDEX, .table = 0, .axis = GRAFT_AXIS_SHORTEST },
                   { GRAFT_INPUT_MOVED }) },
   { "TensorScatter", tensor_scatter_rule, tensor_scatter_kernel, .axes = GRAFT_AXES_MIXED,

@@ -318,14 +318,13 @@ reverse_sequence_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Compress", compress_rule, compress_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_MIXED,
+  { "Compress", compress_rule, compress_kernel, .axes = GRAFT_AXES_MIXED,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_MASK }) },
   { "NonZero", non_zero_rule, non_zero_kernel, .flags = GRAFT_OP_STEPS, .axes = GRAFT_AXES_MIXED },
   { "Unique", unique_rule, unique_kernel, .flags = GRAFT_OP_STEPS, .axes = GRAFT_AXES_MIXED },
-  { "Trilu", trilu_rule, trilu_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_BUT_LAST_TWO,
+  { "Trilu", trilu_rule, trilu_kernel, .axes = GRAFT_AXES_BUT_LAST_TWO,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_OFFSETS }) },
-  { "ReverseSequence", reverse_sequence_rule, reverse_sequence_kernel, .moved_inputs = 1,
-    .axes = GRAFT_AXES_REVERSE_SEQUENCE,
+  { "ReverseSequence", reverse_sequence_rule, reverse_sequence_kernel, .axes = GRAFT_AXES_REVERSE_SEQUENCE,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_LENGTH, .table = 0, .axis = GRAFT_AXIS_SHORTEST }) },
 };
 

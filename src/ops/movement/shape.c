@@ -152,11 +152,11 @@ static const GraftOp ops[] = {
     GRAFT_INPUTS ({ GRAFT_INPUT_SHAPE_ONLY }) },
   { "Size", size_rule, .flags = GRAFT_OP_RULE_ONLY, .axes = GRAFT_AXES_MEASURE,
     GRAFT_INPUTS ({ GRAFT_INPUT_SHAPE_ONLY }) },
-  { "Flatten", flatten_rule, graft_move_view, .moved_inputs = 1, .axes = GRAFT_AXES_RESHAPE,
+  { "Flatten", flatten_rule, graft_move_view, .axes = GRAFT_AXES_RESHAPE,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }) },
-  { "Squeeze", squeeze_rule, graft_move_view, .moved_inputs = 1, .axes = GRAFT_AXES_RESHAPE,
+  { "Squeeze", squeeze_rule, graft_move_view, .axes = GRAFT_AXES_RESHAPE,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_AXES }) },
-  { "Unsqueeze", unsqueeze_rule, graft_move_view, .moved_inputs = 1, .axes = GRAFT_AXES_RESHAPE,
+  { "Unsqueeze", unsqueeze_rule, graft_move_view, .axes = GRAFT_AXES_RESHAPE,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_AXES }) },
 };
 

@@ -175,7 +175,7 @@ slice_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Slice", slice_rule, slice_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_SLICE,
+  { "Slice", slice_rule, slice_kernel, .axes = GRAFT_AXES_SLICE,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }, { GRAFT_INPUT_OFFSETS }, { GRAFT_INPUT_OFFSETS },
                   { GRAFT_INPUT_AXES }, { GRAFT_INPUT_COUNT }) },
 };

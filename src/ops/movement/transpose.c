@@ -117,11 +117,11 @@ space_to_depth_kernel (GraftOpContext *ctx)
 }
 
 static const GraftOp ops[] = {
-  { "Transpose", transpose_rule, transpose_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_TRANSPOSE,
+  { "Transpose", transpose_rule, transpose_kernel, .axes = GRAFT_AXES_TRANSPOSE,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }) },
-  { "DepthToSpace", blocks_rule, depth_to_space_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_LEADING,
+  { "DepthToSpace", blocks_rule, depth_to_space_kernel, .axes = GRAFT_AXES_LEADING,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }) },
-  { "SpaceToDepth", blocks_rule, space_to_depth_kernel, .moved_inputs = 1, .axes = GRAFT_AXES_LEADING,
+  { "SpaceToDepth", blocks_rule, space_to_depth_kernel, .axes = GRAFT_AXES_LEADING,
     GRAFT_INPUTS ({ GRAFT_INPUT_MOVED }) },
 };
 

@@ -4,6 +4,7 @@
 
 const GraftOpFamily *const graft_nn_families[] = {
   &graft_attention_family,
+  &graft_blocked_channels_family,
   &graft_causal_conv_family,
   &graft_channel_norm_family,
   &graft_channels_last_family,

@@ -6,6 +6,7 @@
 #define GRAFT_MICROSOFT_DOMAIN "com.microsoft"
 
 extern const GraftOpFamily graft_attention_family;
+extern const GraftOpFamily graft_blocked_channels_family;
 extern const GraftOpFamily graft_causal_conv_family;
 extern const GraftOpFamily graft_channel_norm_family;
 extern const GraftOpFamily graft_channels_last_family;

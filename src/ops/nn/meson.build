@@ -25,6 +25,7 @@ core_sources += files(
   'expect.c',
   'experts.c',
   'families.c',
+  'fused/blocked-channels.c',
   'fused/channels-last.c',
   'fused/steps.c',
   'fusion.c',

@@ -52,8 +52,7 @@ typedef struct
 {
   const char *domain;
   const char *name;
-  int since;      /* the opset that introduced this form */
-  int superseded; /* the opset of a later form that Graft does not know, or 0 */
+  int since; /* the opset that introduced this form */
   gboolean deprecated;
   gboolean extension;  /* a form that ONNX Runtime adds to ONNX's own domain */
   gboolean open_attrs; /* it takes attributes that are not listed */
