@@ -316,12 +316,13 @@ static GraftExit
 run_simplify (const GraftCommand *self, int argc, char **argv)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
-  g_auto (GStrv) shapes = NULL;
+  g_auto (GStrv) shapes = NULL, skipped = NULL;
   gboolean unverified = FALSE;
   const GOptionEntry options[] = {
     OUTPUT_OPTION,
     { "shape", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &shapes, N_ ("Pin the shape of an input first"),
       "NAME=DIMS" },
+    { "skip", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &skipped, N_ ("Leave one kind of rewrite out"), "REWRITE" },
     UNVERIFIED_OPTION (&unverified),
     PROOF_OPTIONS,
     { NULL },
@@ -332,6 +333,7 @@ run_simplify (const GraftCommand *self, int argc, char **argv)
   if (shapes != NULL && !add_size_line (shapes, unverified))
     return graft_cli_fail_usage (self, _ ("--shape takes NAME=DIMS, as in image=1,3,224,224"));
 
+  add_each (words, "--skip", skipped);
   if (unverified)
     g_strv_builder_add (words, "--unverified");
   return edit_file_with (argv[1], "simplify", words);

@@ -188,36 +188,57 @@ add_ones (Edges *edges)
     add_edge (edges, ones);
 }
 
-GPtrArray *
-graft_sample_list_edge_shapes (const GraftModel *model, const GraftSampleOptions *options,
-                               gboolean *is_complete, const GraftJob *job)
+static void
+add_empty (Edges *edges, const GraftAxisGroup *group)
+{
+  g_autoptr (GraftSizing) empty = try_size (edges, edges->usual, group, 0);
+
+  if (empty != NULL)
+    add_edge (edges, empty);
+}
+
+static GPtrArray *
+list_edges (const GraftModel *model, const GraftSampleOptions *options, gboolean only_unequal,
+            gboolean *is_complete, const GraftJob *job)
 {
   g_autoptr (GHashTable) no_feeds = graft_feeds_new ();
   Edges edges = { .found = g_ptr_array_new_with_free_func ((GDestroyNotify) g_hash_table_unref) };
+  gboolean is_solved;
 
   graft_size_solver_init (&edges.solver, model, options, no_feeds);
   edges.groups = (GraftAxisGroup *) edges.solver.groups->data;
   edges.n_groups = MIN (edges.solver.groups->len, MAX_EDGE_GROUPS);
-  edges.usual = edges.n_groups > 0 ? solve (&edges.solver) : NULL;
-  if (is_complete != NULL)
-    *is_complete =
-        edges.usual == NULL || (edges.usual->faulty == NULL && edges.n_groups == edges.solver.groups->len);
-  if (edges.usual != NULL && edges.usual->faulty == NULL)
+  if (edges.n_groups > 0 && (!only_unequal || edges.groups[edges.n_groups - 1].is_part))
+    edges.usual = solve (&edges.solver);
+  is_solved = edges.usual != NULL && edges.usual->faulty == NULL;
+  *is_complete = edges.usual == NULL || (is_solved && edges.n_groups == edges.solver.groups->len);
+
+  if (is_solved && !only_unequal)
     {
       add_ones (&edges);
       add_other_branches (&edges);
-      for (guint g = edges.n_groups; g-- > 0 && graft_job_check (job, NULL);)
-        if (edges.groups[g].is_part)
-          add_unequal (&edges, &edges.groups[g]);
-        else
-          {
-            g_autoptr (GraftSizing) empty = try_size (&edges, edges.usual, &edges.groups[g], 0);
-
-            if (empty != NULL)
-              add_edge (&edges, empty);
-          }
     }
+  for (guint g = edges.n_groups; is_solved && g-- > 0 && graft_job_check (job, NULL);)
+    if (edges.groups[g].is_part)
+      add_unequal (&edges, &edges.groups[g]);
+    else if (!only_unequal)
+      add_empty (&edges, &edges.groups[g]);
   g_clear_pointer (&edges.usual, graft_sizing_free);
   graft_size_solver_clear (&edges.solver);
   return edges.found;
+}
+
+GPtrArray *
+graft_sample_list_edge_shapes (const GraftModel *model, const GraftSampleOptions *options,
+                               gboolean *is_complete, const GraftJob *job)
+{
+  return list_edges (model, options, FALSE, is_complete, job);
+}
+
+GPtrArray *
+graft_sample_list_unequal_shapes (const GraftModel *model, const GraftJob *job)
+{
+  gboolean is_complete;
+
+  return list_edges (model, &(GraftSampleOptions){ .variant = 2 }, TRUE, &is_complete, job);
 }

@@ -16,8 +16,10 @@ GHashTable *graft_sample_choose_shapes (const GraftModel *model, const GraftSamp
  * Finds the sizes that are easily overlooked, as far as the model takes them: those that choose another
  * branch, unequal axes of one name, empty axes, and all axes at 1.
  *
- * @is_complete: (out) (optional): whether every open axis could be tried
+ * @is_complete: (out): whether every open axis could be tried
  * Returns: (transfer full): tables for GraftSampleOptions.types
  */
 GPtrArray *graft_sample_list_edge_shapes (const GraftModel *model, const GraftSampleOptions *options,
                                           gboolean *is_complete, const GraftJob *job);
+/** The same for unequal axes alone. */
+GPtrArray *graft_sample_list_unequal_shapes (const GraftModel *model, const GraftJob *job);

@@ -169,7 +169,7 @@ run_batch (Verifier *verifier, const GraftModel *model, gint64 size, int only, G
 {
   const GraftBatchPlan *plan = verifier->plan;
   g_autoptr (GHashTable) feeds = graft_feeds_new ();
-  GraftRunRequest request = { feeds, NULL, verifier->prover->claim->outputs_only ? NULL : watch, verifier };
+  GraftRunRequest request = { feeds, NULL, watch, verifier };
 
   verifier->sample = only;
   verifier->size = size;

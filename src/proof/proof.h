@@ -38,8 +38,7 @@ typedef struct
 
   /* GRAFT_CLAIM_SAME_FOR_EACH_SAMPLE */
   const GraftBatchPlan *plan;
-  gint64 fixed_batch;    /* above 0 if the new model takes only that many samples */
-  gboolean outputs_only; /* inner values need not be where the plan has them */
+  gint64 fixed_batch; /* above 0 if the new model takes only that many samples */
 
   /* GRAFT_CLAIM_SAME_AT_OLD_SIZE */
   const GraftModel *general; /* nullable: the new model with open sizes, if it is fixed at others */

@@ -228,7 +228,7 @@ test_report_and_shapes (void)
   g_assert_cmpint (report->verdict->kind, ==, GRAFT_VERDICT_VERIFIED);
   text = graft_report_to_string (report);
   g_assert_true (g_str_has_prefix (text, " Before   After\n      2       1  Identity\n      4       3  All "
-                                         "operators\nRewrites that applied: no-ops.\nVerified."));
+                                         "nodes\nRewrites that applied: no-ops.\nVerified."));
   assert_declared (model, "unused", GRAFT_ROLE_INPUT, "int64[2]");
   assert_declared (model, "r", GRAFT_ROLE_VALUE_INFO, "float32[batch, 4]");
   assert_declared (model, "z", GRAFT_ROLE_OUTPUT, "float32[1, 4*batch]");

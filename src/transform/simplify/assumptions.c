@@ -30,8 +30,7 @@ graft_assumptions_init (GraftAssumptions *assumptions, const GraftModel *model, 
 {
   g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
   g_autoptr (GHashTable) firsts = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
-  g_autoptr (GPtrArray) edges =
-      graft_sample_list_edge_shapes (model, &(GraftSampleOptions){ .variant = 2 }, NULL, job);
+  g_autoptr (GPtrArray) edges = graft_sample_list_unequal_shapes (model, job);
 
   *assumptions = (GraftAssumptions){ graft_feeds_new (), graft_feeds_new () };
   for (guint i = 0; i < inputs->len; i++)
