@@ -48,6 +48,18 @@ graft_format_count (gint64 count)
 }
 
 char *
+graft_format_rounded (gint64 count)
+{
+  static const char *const prefixes[] = { "", " k", " M", " G", " T", " P", " E" };
+  double scaled = (double) count;
+  guint step = 0;
+
+  for (; scaled >= 999.5; step++)
+    scaled /= 1000;
+  return g_strdup_printf ("%.*f%s", step > 0 && scaled < 99.95, scaled, prefixes[step]);
+}
+
+char *
 graft_format_node_count (guint count)
 {
   g_autofree char *number = graft_format_count (count);

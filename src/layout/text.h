@@ -43,8 +43,9 @@ typedef struct
 /** Returns: (transfer full) */
 char *graft_text_to_string (const GraftText *text);
 
-/** Each returns (transfer full) a text such as `1,234,567` or `1,234 nodes`. */
+/** Each returns (transfer full) a text such as `1,234,567`, `1.8 G` or `1,234 nodes`. */
 char *graft_format_count (gint64 count);
+char *graft_format_rounded (gint64 count);
 char *graft_format_node_count (guint count);
 
 /** Returns: (transfer full): the letters of the symbols in @model's inputs, for graft_dim_to_label() */

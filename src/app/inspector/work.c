@@ -6,19 +6,6 @@
 #define EXAMPLE_SIDE 224
 #define EXAMPLE_LENGTH 128
 
-/* Such as `1.8 G`. */
-static char *
-format_rounded (gint64 count)
-{
-  static const char *const prefixes[] = { "", " k", " M", " G", " T", " P", " E" };
-  double scaled = (double) count;
-  guint step = 0;
-
-  for (; scaled >= 999.5; step++)
-    scaled /= 1000;
-  return g_strdup_printf ("%.*f%s", step > 0 && scaled < 99.95, scaled, prefixes[step]);
-}
-
 static gboolean
 is_image (const GraftInfo *info)
 {
@@ -79,7 +66,7 @@ add_macs (GraftPage *page, GraftDim macs)
   g_autofree char *exact =
       graft_dim_is_int (macs) ? graft_format_count (macs.value) : graft_dim_to_string (macs);
   g_autofree char *text =
-      graft_dim_is_int (number) && number.value >= 0 ? format_rounded (number.value) : NULL;
+      graft_dim_is_int (number) && number.value >= 0 ? graft_format_rounded (number.value) : NULL;
 
   if (text != NULL && !graft_dim_is_int (macs))
     {
