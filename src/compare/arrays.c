@@ -140,13 +140,13 @@ read_as (const Matcher *matcher, Array *array, const GraftValue *value, gboolean
 
 /* By name */
 
-/* A module may be called `12` or `linear`, and so may some other value. */
+/* A module may be called `12` or `relu`, and so may some other value inside the graph. */
 static gboolean
 is_sure_of_name (const Matcher *matcher, const Array *array)
 {
   return array->namesake != NULL
-         && (array->namesake->producer == NULL || (array->results == NULL && !matcher->has_modules)
-             || (array->results == NULL && graft_value_is_output (array->namesake)));
+         && (!matcher->has_modules || array->namesake->producer == NULL
+             || graft_value_is_output (array->namesake));
 }
 
 static gboolean
@@ -336,9 +336,15 @@ match_guessing (Matcher *matcher, GError **error)
     }
   FOR_EACH_OPEN_ARRAY (array, matcher)
   {
-    Reading reading = array->results == NULL ? read_by_likeness (matcher, array, vouching) : (Reading){ 0 };
+    Reading named =
+        array->results == NULL ? read_as (matcher, array, array->namesake, FALSE) : (Reading){ 0 };
+    Reading reading =
+        array->results == NULL && named.value == NULL ? read_by_likeness (matcher, array, vouching) : named;
 
-    if (reading.value != NULL && !try_reading (matcher, &reading, GRAFT_PAIRED_BY_LIKENESS, FALSE, error))
+    if (reading.value != NULL
+        && !try_reading (matcher, &reading,
+                         named.value != NULL ? GRAFT_PAIRED_BY_PLACE : GRAFT_PAIRED_BY_LIKENESS, FALSE,
+                         error))
       return FALSE;
   }
   return TRUE;
@@ -393,21 +399,60 @@ add_arrays (Matcher *matcher, const GPtrArray *names, GHashTable *modules)
   matcher->has_modules = n_modules > n_named;
 }
 
-/* What agrees early on proves little while the rest matches nothing, since that may be the faulty part. */
+/* Returns: (nullable): an output whose reference @array may be, for lack of a surer one */
+static const GraftValue *
+find_possible_output (const Matcher *matcher, Array *array)
+{
+  const GraftComparison *comparison = matcher->reference->comparison;
+
+  for (guint i = 0; i < comparison->n_outputs && array->results == NULL; i++)
+    {
+      const GraftValue *output =
+          graft_graph_get_entry (comparison->model->graph, GRAFT_ROLE_OUTPUT, i)->value;
+      const GraftMatch *match = graft_comparison_find (comparison, output->id);
+      const GraftSketch *sketch = g_hash_table_lookup (matcher->sketches, output);
+
+      if ((match == NULL || match->paired_by != GRAFT_PAIRED_BY_NAME) && sketch != NULL
+          && array->sketches[0] != NULL && graft_sketch_same_shape (sketch, array->sketches[0]))
+        return output;
+    }
+  return NULL;
+}
+
+/* What agrees proves little while a reference that matches nothing may be of the faulty part. */
 static void
-conclude (Matcher *matcher)
+look_for_doubt (const Matcher *matcher)
 {
   GraftReference *reference = matcher->reference;
-  GraftComparison *comparison = reference->comparison;
 
-  FOR_EACH_OPEN_ARRAY (array, matcher) { comparison->n_unmatched++; }
-  if (!graft_comparison_finish (comparison, &reference->obstacle))
-    g_clear_pointer (&reference->comparison, graft_comparison_free);
-  else if (comparison->first_mismatch == NULL && comparison->n_outputs_compared == 0
-           && comparison->n_unmatched > 0)
+  FOR_EACH_OPEN_ARRAY (array, matcher)
+  {
+    const GraftValue *output = find_possible_output (matcher, array);
+
+    if (output != NULL && reference->obstacle == NULL)
+      graft_fail (
+          &reference->obstacle, GRAFT_ERROR_REFUSED,
+          _ ("“%s” has the shape of the output “%s” but matches nothing, which may hide a fault. Store each "
+             "output’s reference under its name."),
+          array->name, output->name);
+  }
+  if (reference->obstacle == NULL && reference->comparison->n_outputs_compared == 0
+      && reference->comparison->n_unmatched > 0)
     graft_fail (
         &reference->obstacle, GRAFT_ERROR_REFUSED,
         _ ("Some references match nothing, which may hide a fault. Store one under the name of an output."));
+}
+
+static void
+conclude (const Matcher *matcher)
+{
+  GraftReference *reference = matcher->reference;
+
+  FOR_EACH_OPEN_ARRAY (array, matcher) { reference->comparison->n_unmatched++; }
+  if (!graft_comparison_finish (reference->comparison, &reference->obstacle))
+    g_clear_pointer (&reference->comparison, graft_comparison_free);
+  else if (reference->comparison->first_mismatch == NULL)
+    look_for_doubt (matcher);
 }
 
 gboolean

@@ -105,6 +105,11 @@ graft_reference_fetch (const GraftReference *reference, GraftId id, guint64 visi
     *want = counterpart->is_relaid
                 ? graft_info_lay_out_like (counterpart->array, counterpart->change, *got, error)
                 : graft_info_ref (counterpart->array);
+  if (*want != NULL && counterpart->twin != NULL && other_moment.visit != moment->visit)
+    {
+      g_clear_pointer (want, graft_info_unref);
+      graft_fail (error, GRAFT_ERROR_REFUSED, _ ("The other model does not come here that often."));
+    }
   if (*want == NULL)
     g_clear_pointer (got, graft_info_unref);
   else if (counterpart->twin != NULL)

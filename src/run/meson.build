@@ -2,6 +2,7 @@ core_sources += files(
   'changes.c',
   'describe.c',
   'feeds.c',
+  'inner.c',
   'moment.c',
   'non-finite.c',
   'order.c',
@@ -12,5 +13,6 @@ core_sources += files(
   'results-reader.c',
   'results.c',
   'session.c',
+  'slots.c',
   'step.c',
 )

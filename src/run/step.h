@@ -39,6 +39,14 @@ typedef enum
  * actual inputs, unless it is a cancellation. */
 GraftOutcome graft_plan_step_run (GraftPlanStep *step, GraftMachine *machine, GError **error);
 
+/* slots.c */
+
+void graft_plan_step_store (GraftPlanStep *step, guint index, GraftInfo *data, GraftMachine *machine);
+/** A frugal session passes a weight into an inner graph unread, for the node that needs it to read. */
+gboolean graft_plan_slot_passes_unread (const GraftPlanSlot *slot, const GraftMachine *machine);
+/** Shows them to the watchers. Returns: %FALSE once one has stopped the run */
+gboolean graft_plan_slots_show (GraftPlanSlot *const *slots, guint count, GraftMachine *machine);
+
 /** Empties the slots that no later step reads. */
 void graft_plan_step_finish (GraftPlanStep *step, GraftMachine *machine);
 
@@ -49,3 +57,18 @@ void graft_plan_step_finish (GraftPlanStep *step, GraftMachine *machine);
  */
 GraftOutcome graft_plan_slot_fill (GraftPlanSlot *slot, const GraftPlanStep *reader, GraftMachine *machine,
                                    GError **error);
+
+/* inner.c */
+
+/* The data of graft_plan_driver. */
+typedef struct
+{
+  GraftPlanStep *step;
+  GraftMachine *machine;
+  guint64 n_trips;
+} GraftCaller;
+
+extern const GraftOpDriver graft_plan_driver;
+
+/** Runs the function that @step calls, once it has its inputs. */
+gboolean graft_plan_step_call (GraftPlanStep *step, GraftMachine *machine, GError **error);

@@ -45,7 +45,9 @@ load (GraftProbe *probe, const GraftProbeRequest *request, const GraftJob *job, 
 
   probe->side = GRAFT_SIDE_MODEL;
   probe->focus = -1;
-  if (match != NULL && !load_compared (probe, request, match, job, error))
+  if (match != NULL && request->side == GRAFT_SIDE_MODEL)
+    load_compared (probe, request, match, job, NULL);
+  else if (match != NULL && !load_compared (probe, request, match, job, error))
     return FALSE;
   if (probe->data != NULL)
     return TRUE;

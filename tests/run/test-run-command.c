@@ -35,7 +35,7 @@ static const CommandCase cases[] = {
   { "/command/run/fault-saves-nothing", NULL, "run broken.onnx --save never.npz", 1, "z: not computed" },
   { "/command/run/unknown-symbol", NULL, "run good.onnx --dim batch=2", 2, "the symbols are: n" },
   { "/command/run/unknown-input", NULL, "run good.onnx --input image=a.png", 2, "the inputs are: x" },
-  { "/command/run/unreadable-input", NULL, "run good.onnx --input x=bad.onnx", 2, "or a readable image" },
+  { "/command/run/unreadable-input", NULL, "run good.onnx --input x=bad.onnx", 2, "as an image" },
   { "/command/run/missing-references", NULL, "run good.onnx --expect absent.npz", 2, "absent.npz" },
   { "/command/run/repeat", NULL, "run good.onnx --repeat 3 --threads 2 --profile", 0, "the fastest of 3" },
   { "/command/run/inputs-with-references", "run good.onnx --fill x=4 --tensor x --save r.npz",

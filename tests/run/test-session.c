@@ -245,11 +245,33 @@ test_inside (void)
   test_assert_tensor (graft_run_get (watched, test_value (model, "y"))->tensor, "float32[2]=2,-6");
 }
 
+static gboolean
+log_names (const GraftValue *value, GraftInfo *data, gpointer log)
+{
+  g_string_append_printf (log, "%s ", value->name);
+  return TRUE;
+}
+
+static void
+test_weights_wait_for_their_reader (void)
+{
+  g_autoptr (GraftModel) model =
+      test_model ("input x float32[1]; init v int8[20000]=ones; init w int8[20000]=ones;"
+                  "a = Cast(v) to=1; b = Cast(w) to=1; p = Add(x, a); y = Mul(p, b); output y");
+  g_autoptr (GHashTable) feeds = test_feeds ("x=float32[1]=1");
+  g_autoptr (GraftSession) session = graft_session_new (model, 1);
+  g_autoptr (GString) log = g_string_new (NULL);
+
+  graft_run_free (graft_session_run (session, &(GraftRunRequest){ feeds, NULL, log_names, log }, NULL, NULL));
+  g_assert_cmpstr (log->str, ==, "a p b y ");
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   TEST_ADD_CASES (cases, test_run);
+  g_test_add_func ("/session/weights-wait", test_weights_wait_for_their_reader);
   g_test_add_func ("/session/inside", test_inside);
   g_test_add_func ("/session/goes-past-fault", test_goes_past_fault);
   g_test_add_func ("/session/fed-weight-drops-caches", test_fed_weight_drops_caches);

@@ -204,11 +204,11 @@ add_controls (GraftWorkspace *workspace)
   {
     const char *label, *action;
   } items[] = {
-    { N_ ("Table of _Nodes"), "win.show-node-table" },
+    { N_ ("Table of No_des"), "win.show-node-table" },
     { N_ ("_Find First NaN or Inf"), "win.find-non-finite" },
-    { N_ ("Compare With _References…"), "win.compare-references" },
+    { N_ ("_Compare With References…"), "win.compare-references" },
     { N_ ("Compare With Model as _Opened"), "win.compare-opened" },
-    { N_ ("Compare With Another _Model…"), "win.compare-model" },
+    { N_ ("Compare _With Another Model…"), "win.compare-model" },
   };
   g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/graft/ui/run-button.ui");
 
