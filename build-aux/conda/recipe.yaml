@@ -23,7 +23,6 @@ requirements:
     - ninja
     - pkg-config
     - protobuf-c
-    - shared-mime-info
   host:
     - cairo
     - expat
@@ -47,7 +46,6 @@ requirements:
     - libadwaita
     - librsvg
     - libvips
-    - shared-mime-info
 
 tests:
   - script:
