@@ -127,7 +127,7 @@ graft_extents_add_open (GraftExtents *self, gint64 frozen, GraftExtentOrigin ori
       graft_extents_add_solved (self, frozen, frozen == 0 ? graft_dim_int (0) : graft_dim_unknown ());
 
   extent->origin = origin;
-  extent->is_stored = origin == GRAFT_EXTENT_STORED;
+
   return extent;
 }
 
@@ -237,13 +237,20 @@ isolate (GraftDim difference, const GraftExtent *open)
 {
   const char *name = graft_dim_get_symbol (open->handle);
   GraftPoly poly, slope, rest;
-  GraftDim size;
+  GraftDim size, divisor;
 
   graft_poly_load (&poly, difference);
   if (poly.invalid || !graft_poly_isolate (&poly, graft_dim_get_atom (open->handle), &slope, &rest))
     return graft_dim_unknown ();
-  size = graft_dim_floor_div (graft_dim_negate (graft_poly_intern (&rest)), graft_poly_intern (&slope));
-  return graft_dim_has_symbol (size, name) ? graft_dim_unknown () : size;
+  divisor = graft_poly_intern (&slope);
+  size = graft_dim_floor_div (graft_dim_negate (graft_poly_intern (&rest)), divisor);
+  if (graft_dim_has_symbol (size, name))
+    return graft_dim_unknown ();
+  /* Beside `height // 7` windows, a 7 is their size, and not `height // (height // 7)`. */
+  if (!graft_dim_is_int (divisor)
+      && !graft_dim_is (graft_dim_add (graft_dim_mul (size, divisor), graft_poly_intern (&rest)), 0))
+    return graft_dim_int (open->frozen);
+  return size;
 }
 
 /* Returns: how many open extents @dim has, each of which will wake @equation */
@@ -382,10 +389,7 @@ define (GraftExtents *self, GraftExtent *whole, GraftExtentJoin join, guint coun
       whole->parts[join] = g_ptr_array_new ();
       whole->origin = GRAFT_EXTENT_DERIVED;
       for (guint i = 0; i < count; i++)
-        {
-          g_ptr_array_add (whole->parts[join], parts[i]);
-          graft_extent_find (parts[i])->is_stored |= whole->is_stored;
-        }
+        g_ptr_array_add (whole->parts[join], parts[i]);
     }
   for (guint i = 0; graft_extent_is_fixed (whole) && i < count; i++)
     if (graft_extent_is_open (parts[i]))
@@ -417,7 +421,7 @@ absorb (GraftExtents *self, GraftExtent *kept, GraftExtent *open)
 {
   open->same = kept;
   kept->origin = MAX (kept->origin, open->origin);
-  kept->is_stored |= open->is_stored;
+
   kept->is_input |= open->is_input;
   for (int join = 0; join < GRAFT_N_EXTENT_JOINS; join++)
     if (kept->parts[join] == NULL)

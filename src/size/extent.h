@@ -28,7 +28,7 @@ struct _GraftExtent
   gint64 frozen; /* -1 if data decides */
   GraftDim size; /* unknown while it is open */
   GraftExtentOrigin origin;
-  gboolean is_stored, is_input;
+  gboolean is_input;
   GPtrArray *parts[GRAFT_N_EXTENT_JOINS]; /* nullable */
 
   /*< private >*/

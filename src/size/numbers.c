@@ -112,8 +112,9 @@ offer (GraftRetracer *self, const GraftVisit *visit, const GraftTensor *numbers,
 static void
 add_entry (GraftRetracer *self, const GraftVisit *visit, guint input, const GraftSizeEntry *entry)
 {
-  g_array_append_vals (graft_retracer_get_mend (self, visit->node, GRAFT_SIZE_MEND_NUMBERS, input)->entries,
-                       entry, 1);
+  if (!graft_dim_is_int (entry->size) || !graft_dim_is_int (entry->divisor))
+    g_array_append_vals (graft_retracer_get_mend (self, visit->node, GRAFT_SIZE_MEND_NUMBERS, input)->entries,
+                         entry, 1);
 }
 
 static gboolean
@@ -130,52 +131,98 @@ explain_count (GraftRetracer *self, const GraftVisit *visit, guint input, const 
   return TRUE;
 }
 
-/* Returns: (nullable): the one axis along which input @index varies, however it has been repeated since */
-static GraftExtent *
-find_ramp_axis (GraftRetracer *self, const GraftVisit *visit, guint index)
+/* Returns: the one input of @visit that has an axis which changes; -1 for none, -2 for several */
+static int
+find_changing_input (GraftRetracer *self, const GraftVisit *visit)
 {
-  for (int step = 0; step < 2 * MAX_STEPS_BACK && visit != NULL; step++)
-    {
-      const GraftInfo *info = visit->inputs->pdata[index];
-      const GraftNode *producer = visit->node->inputs[index]->producer;
-      GraftExtent *found = NULL;
-      guint count = 0;
+  int found = -1;
 
-      for (int axis = 0; axis < info->rank; axis++)
-        if (graft_extents_changes (self->extents, graft_retracer_get_axis (self, visit, index, axis))
-            && count++ == 0)
-          found = graft_extent_find (graft_retracer_get_axis (self, visit, index, axis));
-      if (count == 0 || (count == 1 && found->parts[GRAFT_EXTENT_FACTORS] == NULL))
-        return found;
-      visit = producer != NULL ? self->visit_of[producer->id] : NULL;
-      count = 0;
-      for (guint i = 0; visit != NULL && i < visit->inputs->len; i++)
-        if (!graft_dim_is_int (count_changing (self, visit->inputs->pdata[i], FALSE).size) && count++ == 0)
-          index = i;
-      if (count != 1)
-        break;
-    }
-  return NULL;
+  for (guint i = 0; i < visit->inputs->len; i++)
+    if (!graft_dim_is_int (count_changing (self, visit->inputs->pdata[i], FALSE).size))
+      found = found == -1 ? (int) i : -2;
+  return found;
 }
 
-/* Positions that are divided by how many there are. */
-static gboolean
-explain_share (GraftRetracer *self, const GraftVisit *visit, guint input, const GraftTensor *numbers)
+/* How many positions the ramp had that input @index is made from, however it has been repeated since. */
+static Count
+count_positions (GraftRetracer *self, const GraftVisit *visit, guint index)
 {
-  gboolean divides = graft_node_is (visit->node, "Div");
-  GraftExtent *axis = numbers->count == 1 && graft_dtype_is_float (numbers->dtype) && (input == 1 || !divides)
-                              && !self->values[visit->node->inputs[!input]->id].from_data
-                          ? find_ramp_axis (self, visit, !input)
-                          : NULL;
-  GraftSizeEntry entry = { 0 };
+  for (int step = 0; step < 2 * MAX_STEPS_BACK; step++)
+    {
+      const GraftNode *producer = visit->node->inputs[index]->producer;
+      const GraftVisit *earlier = producer != NULL ? self->visit_of[producer->id] : NULL;
+      int input = earlier != NULL ? find_changing_input (self, earlier) : -2;
 
-  if (axis == NULL
-      || !match (graft_tensor_get_double (numbers, 0), (Count){ axis->frozen, axis->size }, FALSE, &entry)
-      || !graft_dim_is (divides ? entry.divisor : entry.size, 1))
+      if (input == -1 && earlier->op != NULL && earlier->op->axes != GRAFT_AXES_SOURCE)
+        break;
+      if (input < 0)
+        return count_changing (self, visit->inputs->pdata[index], FALSE);
+      visit = earlier;
+      index = (guint) input;
+    }
+  return (Count){ 1, graft_dim_int (1) };
+}
+
+/* Positions that are divided by how many there are, or are counted back from the last. */
+static gboolean
+explain_positions (GraftRetracer *self, const GraftVisit *visit, guint input, const GraftTensor *numbers)
+{
+  const GraftNode *node = visit->node;
+  gboolean multiplies = graft_node_is (node, "Mul");
+  GraftSizeEntry entry = { 0 };
+  Count count;
+
+  if (numbers->count != 1 || input > 1 || self->values[node->inputs[!input]->id].from_data
+      || !(graft_node_is (node, input == 0 ? "Sub" : "Div") || multiplies))
+    return FALSE;
+  count = count_positions (self, visit, !input);
+  if (!match (graft_tensor_get_double (numbers, 0), count, FALSE, &entry)
+      || !graft_dim_is (multiplies ? entry.size : entry.divisor, 1)
+      || (input == 1 && !graft_dtype_is_float (numbers->dtype)))
     return FALSE;
   if (offer (self, visit, numbers, TRUE))
     add_entry (self, visit, input, &entry);
   return TRUE;
+}
+
+static void
+add_count (GraftRetracer *self, GArray *counts, GraftExtent *extent)
+{
+  for (guint k = 0; k < counts->len; k++)
+    if (g_array_index (counts, Count, k).frozen == extent->frozen
+        && graft_retracer_find_root (self, g_array_index (counts, Count, k).size)
+               == graft_retracer_find_root (self, extent->size))
+      return;
+  g_array_append_vals (counts, &(Count){ extent->frozen, extent->size }, 1);
+}
+
+static gboolean
+has_fixed_side (GraftRetracer *self)
+{
+  for (guint i = 0; i < self->sides->len; i++)
+    if (graft_extent_is_fixed (self->sides->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* Where only the height changes, a number may as well be the width beside it. */
+static void
+add_counts (GraftRetracer *self, GArray *counts, const GraftInfo *info)
+{
+  GraftExtent *axes[GRAFT_MAX_RANK];
+  int n_changing = 0, last = 0;
+
+  for (int axis = 0; info != NULL && axis < info->rank; axis++)
+    if (graft_extents_changes (self->extents, axes[axis] = graft_extent_find (
+                                                  graft_extents_look_up (self->extents, info->dims[axis]))))
+      {
+        n_changing++;
+        last = axis;
+      }
+  for (int axis = 1; n_changing > 0 && axis < info->rank; axis++)
+    if (graft_extents_changes (self->extents, axes[axis])
+        || (n_changing == 1 && info->rank == 4 && has_fixed_side (self) && ABS (axis - last) == 1))
+      add_count (self, counts, axes[axis]);
 }
 
 /* The sizes that a number may be. Rows and columns of any map are in play where places in it are computed. */
@@ -183,20 +230,15 @@ static GArray *
 list_counts (GraftRetracer *self, gboolean of_all_maps)
 {
   GArray *counts = g_array_new (FALSE, FALSE, sizeof (Count));
-  g_autoptr (GPtrArray) extents =
-      of_all_maps ? graft_retracer_list_changing (self) : g_ptr_array_ref (self->roots);
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (self->model);
 
-  for (guint i = 0; i < extents->len; i++)
+  for (guint i = 0; i < inputs->len; i++)
+    add_counts (self, counts, self->values[((GraftValue *) inputs->pdata[i])->id].info);
+  for (guint i = 0; of_all_maps && i < self->visits->len; i++)
     {
-      GraftExtent *extent = graft_extent_find (extents->pdata[i]);
-      gboolean is_new = TRUE;
+      const GraftValue *result = graft_node_get_output (((GraftVisit *) self->visits->pdata[i])->node, 0);
 
-      for (guint k = 0; k < counts->len; k++)
-        is_new &= g_array_index (counts, Count, k).frozen != extent->frozen
-                  || graft_retracer_find_root (self, g_array_index (counts, Count, k).size)
-                         != graft_retracer_find_root (self, extent->size);
-      if (is_new)
-        g_array_append_vals (counts, &(Count){ extent->frozen, extent->size }, 1);
+      add_counts (self, counts, result != NULL ? self->values[result->id].info : NULL);
     }
   return counts;
 }
@@ -281,7 +323,9 @@ explain_coordinates (GraftRetracer *self, const GraftVisit *visit, guint input, 
       if ((n_matches = match_coordinate (counts, number, &entries[n_entries], &frozen)) == 0 && number != 0
           && number != 1)
         return;
-      if (n_matches == 0)
+      if (n_matches == 0
+          || (n_matches == 1
+              && graft_dim_is_int (graft_dim_mul (entries[n_entries].size, entries[n_entries].divisor))))
         continue;
       usual |=
           !is_pixel_scale (number)
@@ -365,7 +409,8 @@ explain_operand (GraftRetracer *self, const GraftVisit *visit, guint input, GArr
       || graft_extents_dim_changes (self->extents,
                                     count_changing (self, visit->inputs->pdata[input], FALSE).size))
     return;
-  if (scales && (explain_count (self, visit, input, numbers) || explain_share (self, visit, input, numbers)))
+  if ((scales && explain_count (self, visit, input, numbers))
+      || explain_positions (self, visit, input, numbers))
     return;
   is_in_map = (scales && leads_to_grid (node->outputs[0], 2 * MAX_STEPS_BACK))
               || (input == 1 && numbers->count == 2 && graft_node_is (node, "Div")

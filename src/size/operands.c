@@ -64,6 +64,21 @@ is_summed_over (GraftRetracer *self, const Operand *operand)
   return kind == GRAFT_AXES_GEMM || kind == GRAFT_AXES_EINSUM;
 }
 
+/* Whether it says where to read along an axis that changes. Its first rows would point past a shorter one. */
+static gboolean
+points_into_change (GraftRetracer *self, const Operand *operand)
+{
+  const GraftInputTrait *trait = graft_op_get_input_trait (operand->visit->op, operand->input);
+  int rank = ((GraftInfo *) operand->visit->inputs->pdata[0])->rank;
+
+  for (int axis = 0; trait->role == GRAFT_INPUT_INDEX && axis < rank; axis++)
+    if ((trait->axis != GRAFT_AXIS_OF_ATTRIBUTE
+         || axis == (graft_node_get_int (operand->visit->node, "axis", 0) + rank) % rank)
+        && graft_extents_changes (self->extents, graft_retracer_get_axis (self, operand->visit, 0, axis)))
+      return TRUE;
+  return FALSE;
+}
+
 /* Weights of 1/n take a mean, at that n alone. */
 static gboolean
 takes_mean (GraftRetracer *self, const Operand *operand, const GraftTensor *data)
@@ -126,12 +141,13 @@ explain_learned (GraftRetracer *self, const Operand *operand, const GraftTensor 
   static const GraftSizeAnswer interpolate = { "interpolate",
                                                N_ ("Interpolate it, which changes the model") };
   const GraftNode *node = operand->visit->node;
-  gboolean is_weight = is_summed_over (self, operand), along_sequence = !is_weight;
+  gboolean is_bound = is_summed_over (self, operand) || points_into_change (self, operand),
+           along_sequence = !is_bound;
   g_autoptr (GraftTable) grid =
-      is_weight ? NULL
-                : graft_table_explain (self->extents, operand->axes, data, NULL, GRAFT_TABLE_INTERPOLATE);
+      is_bound ? NULL
+               : graft_table_explain (self->extents, operand->axes, data, NULL, GRAFT_TABLE_INTERPOLATE);
   g_autofree char *shape = graft_shape_to_string (data->rank, data->shape);
-  gboolean has_rows = !is_weight && (grid == NULL || grid->kind == GRAFT_TABLE_GRID);
+  gboolean has_rows = !is_bound && (grid == NULL || grid->kind == GRAFT_TABLE_GRID);
   int chosen;
 
   for (int axis = 0; axis < operand->rank; axis++)

@@ -3,6 +3,9 @@
 #include "size/frozen.h"
 #include "size/retracer.h"
 
+/* Of an image whose channels come last. */
+#define MOST_CHANNELS 4
+
 typedef struct
 {
   const GraftVisit *visit;
@@ -95,6 +98,7 @@ retracer_init (GraftRetracer *self, GraftSizePlan *plan, const GraftModel *model
     .visits = g_ptr_array_new_with_free_func (visit_free),
     .visit_of = g_new0 (GraftVisit *, graft_model_node_id_limit (model)),
     .roots = g_ptr_array_new (),
+    .sides = g_ptr_array_new (),
     .answers = answers,
     .guesses = g_array_new (FALSE, FALSE, sizeof (Guess)),
     .mends = g_new0 (GPtrArray *, graft_model_node_id_limit (model)),
@@ -121,6 +125,7 @@ retracer_clear (GraftRetracer *self)
   g_free (self->visit_of);
   g_ptr_array_unref (self->visits);
   g_ptr_array_unref (self->roots);
+  g_ptr_array_unref (self->sides);
   g_array_unref (self->guesses);
   g_hash_table_unref (self->same_padded);
 }
@@ -202,6 +207,24 @@ seed_axis (GraftRetracer *self, GHashTable *named, GraftDim size, gint64 frozen,
 }
 
 static void
+list_sides (GraftRetracer *self, const GraftInfo *input)
+{
+  int first =
+      graft_dim_is_int (input->dims[input->rank - 1]) && input->dims[input->rank - 1].value <= MOST_CHANNELS
+          ? 1
+          : 2;
+
+  for (int axis = 0; axis < input->rank; axis++)
+    {
+      GraftExtent *extent = graft_extents_look_up (self->extents, input->dims[axis]);
+
+      if (graft_extents_changes (self->extents, extent)
+          || (input->rank == 4 && axis >= first && axis < first + 2))
+        g_ptr_array_add (self->sides, extent);
+    }
+}
+
+static void
 seed_inputs (GraftRetracer *self, const GraftShapes *declared)
 {
   g_autoptr (GPtrArray) inputs = graft_model_list_inputs (self->model);
@@ -219,6 +242,8 @@ seed_inputs (GraftRetracer *self, const GraftShapes *declared)
       for (int axis = 0; axis < type->rank; axis++)
         info->dims[axis] = graft_extent_get_handle (
             seed_axis (self, named, type->dims[axis], frozen->dims[axis].value, may_follow));
+      if (!may_follow && self->sides->len == 0)
+        list_sides (self, info);
       graft_info_unref (self->values[input->id].info);
       self->values[input->id] = (GraftTraced){ info, .from_data = TRUE };
     }

@@ -243,19 +243,16 @@ graft_retrace_split (GraftRetracer *self, const GraftVisit *visit)
   return TRUE;
 }
 
-/* Windows, patches and frames keep their size, and there are more of them. So does a part that has a table of
- * its own. Of two terms, the smaller is taken for a fixed margin. */
+/* Windows, patches and frames keep their size, and there are more of them. Of two terms, the smaller is taken
+ * for a fixed margin. */
 static void
 settle_cut (GraftRetracer *self, const GraftExtentCut *cut)
 {
   static const GraftSizeAnswer first = { "first", N_ ("The first part grows") };
   static const GraftSizeAnswer last = { "last", N_ ("The last part grows") };
-  gboolean outer_stored = graft_extent_find (cut->outer)->is_stored;
-  gboolean inner_stored = graft_extent_find (cut->inner)->is_stored;
-  int grows = cut->join == GRAFT_EXTENT_TERMS ? cut->inner->frozen > cut->outer->frozen
-                                              : outer_stored && !inner_stored;
+  int grows = cut->join == GRAFT_EXTENT_TERMS && cut->inner->frozen > cut->outer->frozen;
 
-  if (graft_extents_changes (self->extents, cut->whole) && outer_stored == inner_stored)
+  if (graft_extents_changes (self->extents, cut->whole))
     {
       g_autofree char *title = g_strdup_printf (
           cut->join == GRAFT_EXTENT_TERMS ? _ ("Cutting %lld into %lld + %lld")

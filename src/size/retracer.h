@@ -44,7 +44,9 @@ struct _GraftRetracer
   GPtrArray *visits;     /* in order */
   GraftVisit **visit_of; /* by node id, nullable */
   GPtrArray *roots;      /* the extent of each of the plan's symbols */
-  GHashTable *answers;   /* nullable */
+  GPtrArray
+      *sides; /* the axes of the first input that has a root, which are roots or lie beside one in an image */
+  GHashTable *answers; /* nullable */
   GArray *guesses;
   GPtrArray **mends;       /* by node id, nullable */
   GHashTable *same_padded; /* nodes */

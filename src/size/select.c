@@ -159,7 +159,8 @@ guess_cut (GraftRetracer *self, const GraftVisit *visit, gpointer data)
   if (graft_extent_is_open (cut->axis))
     return FALSE;
   /* The rows of a table wait for what they meet. */
-  if (graft_extent_is_fixed (cut->axis) && graft_extent_is_open (cut->kept) && !self->is_closing)
+  if (graft_extent_is_fixed (cut->axis) && graft_extent_is_open (cut->kept) && !self->is_closing
+      && !self->values[visit->node->inputs[0]->id].from_data)
     return FALSE;
   if (graft_extent_is_open (cut->kept) || cut->step != 1)
     for (int which = 0; which < 2; which++)
@@ -343,7 +344,8 @@ follow_steps (GraftRetracer *self, const GraftVisit *visit, GraftExtent *axis, c
             step = ABS (own);
           }
       }
-  if (left >= step || !graft_extent_is_open (graft_retracer_get_axis (self, visit, 1, longest)))
+  if (left >= step || graft_tensor_get_int (indices, indices->count - 1) != axis->frozen - 1 - left
+      || !graft_extent_is_open (graft_retracer_get_axis (self, visit, 1, longest)))
     return FALSE;
   graft_extents_equate (
       self->extents, graft_retracer_get_axis (self, visit, 1, longest),

@@ -27,18 +27,20 @@ add_axis (GraftRetracer *self, Stretch *stretch, gint64 frozen, GraftExtent *fro
              graft_extents_add_open (self->extents, frozen, GRAFT_EXTENT_DERIVED);
 }
 
-/* The @nth root that was @frozen, or the last of fewer. */
+/* The @nth side of the input that was @frozen, or the last of fewer; else any root that was. */
 static GraftExtent *
-find_root_of (const GraftRetracer *self, gint64 frozen, int nth)
+find_side (const GraftRetracer *self, gint64 frozen, int nth)
 {
   GraftExtent *found = NULL;
 
-  for (guint i = 0; i < self->roots->len && nth >= 0; i++)
-    if (((GraftExtent *) self->roots->pdata[i])->frozen == frozen)
+  for (guint i = 0; i < self->sides->len && nth >= 0; i++)
+    if (((GraftExtent *) self->sides->pdata[i])->frozen == frozen)
       {
-        found = self->roots->pdata[i];
+        found = self->sides->pdata[i];
         nth--;
       }
+  for (guint i = 0; i < self->roots->len && found == NULL; i++)
+    found = ((GraftExtent *) self->roots->pdata[i])->frozen == frozen ? self->roots->pdata[i] : NULL;
   return found;
 }
 
@@ -51,14 +53,14 @@ guess_repeats (GraftRetracer *self, const GraftVisit *visit, gpointer data)
   for (int i = 0; i < stretch->count; i++)
     {
       GraftExtent *made = stretch->made[i];
-      GraftExtent *root = made->frozen >= LEAST_TELLING_SIZE ? find_root_of (self, made->frozen, nth) : NULL;
+      GraftExtent *root = made->frozen >= LEAST_TELLING_SIZE ? find_side (self, made->frozen, nth) : NULL;
       g_autofree char *title = NULL;
 
       if (!graft_extent_is_open (made))
         continue;
       title = g_strdup_printf (_ ("The size %lld"), (long long) made->frozen);
       nth += root != NULL;
-      if (root != NULL
+      if (root != NULL && graft_extents_changes (self->extents, root)
           && graft_retracer_choose (self, visit->node, NULL, title,
                                     (const GraftSizeAnswer *[]){ &like_input, &fixed }, 2, 0)
                  == 0)
@@ -189,9 +191,8 @@ guess_resized_axis (GraftRetracer *self, const GraftVisit *visit, const Stretch 
   GraftExtent *made = stretch->made[index], *from = graft_extent_find (stretch->from[index]);
   gboolean follows = graft_extents_changes (self->extents, from);
   GraftExtent *root = follows ? graft_retracer_find_root (self, from->size)
-                      : self->roots->len <= (guint) stretch->count
-                          ? self->roots->pdata[MIN ((guint) index, self->roots->len - 1)]
-                          : NULL;
+                      : self->sides->len == (guint) stretch->count ? self->sides->pdata[index]
+                                                                   : NULL;
   GraftExtent *like = graft_retracer_find_like (self, root, made->frozen);
   GraftDim ratio = graft_dim_floor_div (graft_dim_mul (from->size, graft_dim_int (made->frozen)),
                                         graft_dim_int (from->frozen));

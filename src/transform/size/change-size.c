@@ -96,13 +96,12 @@ declare_old_sizes (Change *self, GError **error)
   if ((self->old_shapes = graft_infer (rewrite->model, NULL, rewrite->job, error)) == NULL)
     return FALSE;
   graft_build_follow_shapes (rewrite->model, rewrite->shapes, self->old_shapes);
-  return check_conflicts (
-      self, self->old_shapes,
-      graft_size_find_conflict (rewrite->shapes) != NULL
-          ? _ ("No size was found at which the model works. Give the inputs the sizes that it was "
-               "exported with, and start from there. %s")
-          : _ ("It cannot take that size: %s"),
-      error);
+  return check_conflicts (self, self->old_shapes,
+                          graft_size_find_conflict (rewrite->shapes) != NULL
+                              ? _ ("Graft finds no size at which the model works. Mend this first, or give "
+                                   "the inputs the sizes that it was exported with: %s")
+                              : _ ("It cannot take that size: %s"),
+                          error);
 }
 
 static gboolean

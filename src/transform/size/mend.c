@@ -323,7 +323,7 @@ mend_padding (Application *self, GraftNode *node, const GraftSizeMend *mend)
   g_autoptr (GArray) list = dup_mended_list (&self->mender, former, mend);
   g_autofree gint64 *numbers = dup_numbers (list);
   GraftNode *layer = graft_node_is (node, "Pad") ? node->outputs[0]->uses[0].node : node;
-  const char *reason = _ ("It pads as TensorFlow’s SAME does");
+  const char *reason = _ ("It pads as TensorFlow’s SAME does.");
 
   if (numbers != NULL || is_dilated (layer)
       || (layer != node && !(graft_node_is (layer, "Conv") && pads_with_zeros (b, node))))
@@ -386,7 +386,7 @@ mend_numbers (Application *self, GraftNode *node, const GraftSizeMend *mend)
               graft_add_unsqueeze (b, graft_add_scalar (b, dtype, graft_tensor_get_double (former, i)), 0));
         }
     }
-  add_change (self, node, _ ("Its number is made from a size"), g_string_free (before, FALSE),
+  add_change (self, node, _ ("Its number is made from a size."), g_string_free (before, FALSE),
               g_string_free (after, FALSE));
   set_operand (&self->mender, node, mend->input,
                add_like (b, graft_add_concat (b, 0, numbers->len, (GraftValue **) numbers->pdata),
@@ -402,7 +402,7 @@ mend_table (Application *self, GraftNode *node, const GraftSizeMend *mend)
   if (table == NULL || table->graph != node->graph)
     {
       g_autofree char *reason =
-          g_strdup_printf (_ ("“%s” is %s"), former->name, graft_table_describe (mend->table));
+          g_strdup_printf (_ ("“%s” is %s."), former->name, graft_table_describe (mend->table));
       char *before = graft_info_shape_to_string (graft_builder_info (b, former));
 
       graft_builder_in (b, node->graph, node, former->name);
@@ -431,20 +431,33 @@ pass_on_names (Application *self)
     }
 }
 
+static const char *
+explain_list (const GraftNode *node)
+{
+  switch (graft_op_for_node (node)->axes)
+    {
+    case GRAFT_AXES_RESHAPE:
+    case GRAFT_AXES_EXPAND:
+      return _ ("Its target shape holds the old size.");
+    case GRAFT_AXES_SLICE:
+    case GRAFT_AXES_SOURCE:
+      return _ ("Its bounds hold the old size.");
+    case GRAFT_AXES_GATHER:
+      return _ ("Its index holds the old size.");
+    default:
+      return _ ("Its sizes were made for the old input.");
+    }
+}
+
 static void
 apply_mend (Application *self, GraftNode *node, const GraftSizeMend *mend)
 {
-  const GraftSchema *schema = graft_schema_for_node (node);
-  g_autofree char *reason = NULL;
 
   graft_builder_at (self->mender.builder, node);
   switch (mend->kind)
     {
     case GRAFT_SIZE_MEND_LIST:
-      reason = g_strdup_printf (_ ("“%s” follows the size"),
-                                mend->attr != NULL ? mend->attr
-                                                   : graft_schema_get_input (schema, mend->input)->name);
-      mend_list (self, node, mend, reason);
+      mend_list (self, node, mend, explain_list (node));
       break;
     case GRAFT_SIZE_MEND_NUMBERS:
       mend_numbers (self, node, mend);

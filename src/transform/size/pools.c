@@ -80,7 +80,7 @@ graft_size_mend_pool (GraftSizeMender *self, GraftNode *node, const GArray *entr
 
   for (guint i = 0; i < entries->len; i++)
     is_whole &= g_array_index (entries, GraftSizeEntry, i).frozen == 1;
-  reason = is_whole ? _ ("It pools its whole input") : _ ("It pools into a fixed number of bins");
+  reason = is_whole ? _ ("It pools its whole input.") : _ ("It pools into a fixed number of bins.");
   if (widen_window (self, node, entries, n_axes))
     return reason;
   if (is_whole && (int) entries->len == n_axes)

@@ -41,7 +41,7 @@ test_frees_a_detector (void)
   UI_WAIT_UNTIL (ui_shows (NULL, "Partly verified"));
   g_assert_false (graft_document_is_modified (document));
   g_assert_true (ui_shows (NULL, "3 Changes"));
-  ui_click ("“anchors” is a grid of positions");
+  ui_click ("“anchors” is a grid of positions.");
   g_assert_cmpstr (graft_document_get_selected_node (document)->name, ==, "boxes");
   ui_screenshot ("change-a-size");
 
