@@ -2,6 +2,7 @@
 
 #include "app/document/text.h"
 #include "app/preview/path-entry.h"
+#include "app/preview/thumbnail-row.h"
 
 struct _GraftInputRow
 {
@@ -10,6 +11,7 @@ struct _GraftInputRow
   GtkToggleButton *constant_button, *file_button;
   GtkEditable *numbers_row, *file_row, *scale_row, *mean_row, *deviation_row;
   AdwComboRow *preset_row, *layout_row, *order_row, *fit_row, *resizer_row;
+  GraftThumbnailRow *thumbnail_row;
 
   char *name;
   GraftInfo *type;
@@ -56,6 +58,7 @@ update_rows (GraftInputRow *self)
 {
   GraftSourceKind kind = get_kind (self);
   g_autofree char *path = graft_path_entry_dup (self->file_row);
+  GraftImageOptions image = get_image_choices (self);
   gboolean is_image = kind == GRAFT_SOURCE_FILE && *path != '\0' && graft_path_is_image (path);
   gboolean is_custom = adw_combo_row_get_selected (self->preset_row) >= G_N_ELEMENTS (presets);
   gpointer image_rows[] = { self->preset_row, self->layout_row, self->order_row, self->fit_row,
@@ -68,6 +71,7 @@ update_rows (GraftInputRow *self)
     gtk_widget_set_visible (image_rows[i], is_image);
   for (gsize i = 0; i < G_N_ELEMENTS (custom_rows); i++)
     gtk_widget_set_visible (custom_rows[i], is_image && is_custom);
+  graft_thumbnail_row_show (self->thumbnail_row, is_image ? path : NULL, self->type, &image);
   adw_expander_row_set_expanded (ADW_EXPANDER_ROW (self), kind != GRAFT_SOURCE_RANDOM);
 }
 
@@ -204,6 +208,7 @@ graft_input_row_class_init (GraftInputRowClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = graft_input_row_finalize;
+  g_type_ensure (GRAFT_TYPE_THUMBNAIL_ROW);
   gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/input-row.ui");
   gtk_widget_class_bind_template_child (widget_class, GraftInputRow, constant_button);
   gtk_widget_class_bind_template_child (widget_class, GraftInputRow, file_button);
@@ -217,6 +222,7 @@ graft_input_row_class_init (GraftInputRowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, GraftInputRow, order_row);
   gtk_widget_class_bind_template_child (widget_class, GraftInputRow, fit_row);
   gtk_widget_class_bind_template_child (widget_class, GraftInputRow, resizer_row);
+  gtk_widget_class_bind_template_child (widget_class, GraftInputRow, thumbnail_row);
   gtk_widget_class_bind_template_callback (widget_class, update_rows);
   gtk_widget_class_bind_template_callback (widget_class, preset_chosen);
   gtk_widget_class_bind_template_callback (widget_class, browse);

@@ -1,1 +1,1 @@
-window_tests += {'shell': files('document.c', 'opening.c', 'reloading.c', 'saving.c', 'test-shell.c')}
+window_tests += {'shell': files('document.c', 'image-input.c', 'opening.c', 'reloading.c', 'saving.c', 'test-shell.c')}

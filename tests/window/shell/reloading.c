@@ -227,6 +227,29 @@ test_return_replays_nothing_saved (gconstpointer unsaved)
   ui_close (workspace);
 }
 
+static void
+test_two_windows (void)
+{
+  g_autofree char *path = write_model ("common.onnx", WEIGHTED ("ones"));
+  g_autofree char *other_path = write_model ("other.onnx", WEIGHTED ("zeros"));
+  GraftWorkspace *first = open_and_insert (path), *second = ui_open (other_path);
+
+  ui_key ("ctrl+shift+s");
+  ui_choose_file (path);
+  ui_find ("Saved common.onnx");
+  UI_WAIT_UNTIL (ui_lookup (GTK_WIDGET (first), NOTICE) != NULL);
+  gtk_widget_activate_action (GTK_WIDGET (first), "win.save", NULL);
+  ui_click ("Reload and Reapply All Edits");
+  ui_find ("Reloaded, and 1 edit reapplied");
+  assert_saved_nodes (path, 2, "float32[400]=zeros");
+
+  gtk_widget_activate_action (GTK_WIDGET (first), "win.save", NULL);
+  UI_WAIT_UNTIL (ui_lookup (GTK_WIDGET (second), NOTICE) != NULL);
+  assert_saved_nodes (path, 3, "float32[400]=zeros");
+  ui_close (second);
+  ui_close (first);
+}
+
 void
 add_reloading_tests (void)
 {
@@ -237,6 +260,7 @@ add_reloading_tests (void)
   g_test_add_func ("/reload/export-recipe", test_export_recipe);
   g_test_add_func ("/reload/keep-old-version", test_keep_old_version);
   g_test_add_func ("/reload/save-as-then-export", test_save_as_then_export);
+  g_test_add_func ("/reload/two-windows", test_two_windows);
   g_test_add_func ("/reload/touch", test_touch);
   g_test_add_data_func ("/reload/return/all-saved", NULL, test_return_replays_nothing_saved);
   g_test_add_data_func ("/reload/return/some-unsaved", "insert y Relu", test_return_replays_nothing_saved);

@@ -10,6 +10,7 @@ void add_opening_tests (void);
 void add_saving_tests (void);
 void add_reloading_tests (void);
 void add_document_tests (void);
+void add_image_input_tests (void);
 
 /** Returns: (transfer full): the path of a new file in the scratch folder */
 char *write_model (const char *name, const char *text);

@@ -38,5 +38,6 @@ main (int argc, char **argv)
   add_saving_tests ();
   add_reloading_tests ();
   add_document_tests ();
+  add_image_input_tests ();
   return ui_run ();
 }
