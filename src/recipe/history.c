@@ -3,7 +3,11 @@
 #include "model/converted.h"
 #include "recipe/version.h"
 
-#define DEFAULT_BUDGET ((gsize) 512 << 20)
+#include <malloc.h>
+
+/* Half of the 512 MiB that a window is to stay within. */
+#define DEFAULT_BUDGET ((gsize) 256 << 20)
+#define TRIM_AFTER_BYTES ((gsize) 32 << 20)
 
 /* What a node costs in a copy of the model and its shapes, with its output. */
 #define BYTES_PER_NODE 640
@@ -25,6 +29,7 @@ struct _GraftHistory
   guint position;
   guint64 saved_serial;
   gsize budget;
+  gsize dropped_bytes; /* since memory was last given back */
 };
 
 static guint64
@@ -212,8 +217,17 @@ enforce_budget (GraftHistory *history, guint wanted)
   while (total > history->budget && (victim = choose_victim (history, wanted)) != 0)
     {
       total -= get_version (history, victim)->size;
+      history->dropped_bytes += get_version (history, victim)->size;
       drop_version (get_version (history, victim));
     }
+#ifdef __GLIBC__
+  /* Versions are made on many threads, and malloc keeps what each has freed for that thread alone. */
+  if (history->dropped_bytes >= TRIM_AFTER_BYTES)
+    {
+      malloc_trim (0);
+      history->dropped_bytes = 0;
+    }
+#endif
 }
 
 void

@@ -1,3 +1,4 @@
+#include "app/document/document-file.h"
 #include "window/shell/suites.h"
 
 #include <glib/gstdio.h>
@@ -228,15 +229,21 @@ test_return_replays_nothing_saved (gconstpointer unsaved)
 }
 
 static void
+on_saved (GObject *document, GAsyncResult *result, gpointer data)
+{
+  g_autofree char *report = graft_document_save_finish (GRAFT_DOCUMENT (document), result, NULL);
+
+  g_assert_cmpstr (report, ==, "");
+}
+
+static void
 test_two_windows (void)
 {
   g_autofree char *path = write_model ("common.onnx", WEIGHTED ("ones"));
   g_autofree char *other_path = write_model ("other.onnx", WEIGHTED ("zeros"));
   GraftWorkspace *first = open_and_insert (path), *second = ui_open (other_path);
 
-  ui_key ("ctrl+shift+s");
-  ui_choose_file (path);
-  ui_find ("Saved common.onnx");
+  graft_document_save_async (graft_workspace_get_document (second), path, NULL, on_saved, NULL);
   UI_WAIT_UNTIL (ui_lookup (GTK_WIDGET (first), NOTICE) != NULL);
   gtk_widget_activate_action (GTK_WIDGET (first), "win.save", NULL);
   ui_click ("Reload and Reapply All Edits");
