@@ -1,5 +1,6 @@
 core_deps += dependency('json-glib-1.0')
 core_sources += files(
+  'image-fit.c',
   'image.c',
   'index-probe.c',
   'input-use.c',

@@ -7,14 +7,14 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-Pixels = NDArray[Any]
+Pixels: TypeAlias = NDArray[Any]
 Size = tuple[int, int]
 # A name, the file, the options, what the input must hold, and by how much it may be off.
 Case = tuple[str, Path, list[str], Pixels, float]

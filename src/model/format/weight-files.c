@@ -106,16 +106,14 @@ graft_model_follow_save (const GraftModel *model, const GraftModel *saved)
 {
   g_autoptr (GPtrArray) weights = list_weights (model), written = list_weights (saved);
 
-  g_return_if_fail (weights->len == written->len);
-
-  for (guint i = 0; i < weights->len; i++)
+  for (guint i = 0; weights->len == written->len && i < weights->len; i++)
     {
       const GraftWeight *weight = weights->pdata[i], *successor = written->pdata[i];
       gboolean needs_file =
           graft_weight_get_file (weight) != NULL || weight->original != NULL || weight->sparse != NULL;
 
       if (needs_file && graft_weight_is_sparse (weight) == graft_weight_is_sparse (successor)
-          && graft_weight_check (successor, NULL))
+          && graft_info_same_type (weight->info, successor->info) && graft_weight_check (successor, NULL))
         graft_weight_set_successor (weight, successor);
     }
 }
