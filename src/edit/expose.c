@@ -6,11 +6,11 @@
 #define UNEQUAL_BRANCHES_OPSET 11
 
 static gboolean
-refuse (const GraftValue *value, const GraftNode *owner, const char *cause, GError **error)
+refuse (const char *name, const GraftNode *owner, const char *cause, GError **error)
 {
   return graft_fail (error, GRAFT_ERROR_REFUSED,
-                     _ ("“%s” cannot be led out of “%s”: %s To see it, run the model and select it."),
-                     value->name, graft_node_get_label (owner), cause);
+                     _ ("“%s” cannot be led out of “%s”: %s To see it, run the model and select it."), name,
+                     graft_node_get_label (owner), cause);
 }
 
 static gboolean
@@ -63,8 +63,9 @@ give_nothing (GraftBuilder *b, const GraftInfo *type, GError **error)
   return empty != NULL && give (b, graft_add_tensor (b, empty), error);
 }
 
+/* @asked: the name of the innermost value, which @value carries on */
 static gboolean
-lead_out (GraftValue *value, gboolean may_be_empty, GError **error)
+lead_out (GraftValue *value, const char *asked, gboolean may_be_empty, GError **error)
 {
   GraftNode *owner = value->graph->owner;
   g_autoptr (GraftBuilder) b = graft_builder_new (value->graph->model, NULL);
@@ -73,7 +74,7 @@ lead_out (GraftValue *value, gboolean may_be_empty, GError **error)
   gboolean is_branch = graft_node_is (owner, "If");
 
   if (obstacle != NULL)
-    return refuse (value, owner, obstacle, error);
+    return refuse (asked, owner, obstacle, error);
   graft_builder_in (b, value->graph, NULL, value->name);
   if (!give (b, is_branch && type->rank == 0 ? graft_add_unsqueeze (b, value, 0) : value, error))
     return FALSE;
@@ -86,13 +87,14 @@ lead_out (GraftValue *value, gboolean may_be_empty, GError **error)
           return FALSE;
       }
   return graft_edit_extend_owner (owner, value->name)
-         || refuse (value, owner, _ ("Its outputs do not match those of its graphs."), error);
+         || refuse (asked, owner, _ ("Its outputs do not match those of its graphs."), error);
 }
 
 gboolean
 graft_edit_expose (GraftValue *value, const char *name, GString *report, GError **error)
 {
   const GraftFunction *function = graft_graph_get_function (value->graph);
+  const char *asked = value->name;
   g_autoptr (GraftShapes) shapes = NULL;
   gboolean may_be_empty = FALSE, is_new = value->graph->owner != NULL;
 
@@ -104,7 +106,7 @@ graft_edit_expose (GraftValue *value, const char *name, GString *report, GError 
         value->name, function->name);
   for (GraftNode *owner; (owner = value->graph->owner) != NULL; value = owner->outputs[owner->n_outputs - 1])
     {
-      if (!lead_out (value, may_be_empty, error))
+      if (!lead_out (value, asked, may_be_empty, error))
         return FALSE;
       may_be_empty = graft_node_is (owner, "If");
       g_string_append_printf (report,
