@@ -125,6 +125,7 @@ graft_input_options_read (const GraftInputOptions *options, const GraftModel *mo
   gboolean read = read_image_options (options, &file.image, error);
 
   inputs->path = g_strdup (options->path);
+  inputs->holds_references = options->holds_references;
   inputs->seed = (guint32) options->seed;
   for (GStrv word = options->files; read && word != NULL && *word != NULL; word++)
     read = add_source (inputs, model, *word, file, error);

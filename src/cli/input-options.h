@@ -10,6 +10,7 @@ typedef struct
   char *image_layout, *image_scale, *image_mean, *image_std, *image_fit, *image_resize;
   gboolean image_bgr, image_crop;
   int seed;
+  gboolean holds_references; /* no option: see GraftInputs */
   gboolean takes_any_symbol; /* the caller checks them itself */
 } GraftInputOptions;
 

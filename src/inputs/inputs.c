@@ -42,6 +42,7 @@ graft_inputs_copy (const GraftInputs *inputs)
   gpointer name, value;
 
   copy->path = g_strdup (inputs->path);
+  copy->holds_references = inputs->holds_references;
   copy->seed = inputs->seed;
   for (g_hash_table_iter_init (&iter, inputs->sources); g_hash_table_iter_next (&iter, &name, &value);)
     graft_inputs_set_source (copy, name, value);
@@ -179,8 +180,9 @@ report_strangers (const Loader *loader, const GPtrArray *made_up, GError **error
         _ ("“%s” has nothing for the input “%s”, but has names that match no input: %s. Rename the "
            "array, or give that input by itself."),
         loader->inputs->path, (const char *) made_up->pdata[0], names->str);
-  add_notice (loader, g_strdup_printf (_ ("Arrays in “%s” that name no input were left out: %s."),
-                                       loader->inputs->path, names->str));
+  if (!loader->inputs->holds_references)
+    add_notice (loader, g_strdup_printf (_ ("Arrays in “%s” that name no input were left out: %s."),
+                                         loader->inputs->path, names->str));
   return TRUE;
 }
 

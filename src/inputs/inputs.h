@@ -24,6 +24,7 @@ typedef struct
   GHashTable *sources; /* value names to GraftSource */
   GHashTable *symbols; /* symbol names to a `gint64 *` */
   guint32 seed;
+  gboolean holds_references; /* @path is expected to have other names than those of inputs */
 } GraftInputs;
 
 GraftInputs *graft_inputs_new (void);

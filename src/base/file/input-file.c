@@ -214,9 +214,8 @@ return_descriptor (const GraftInputFile *file, int fd)
 }
 
 void
-graft_input_file_remember (const GraftInputFile *shared, const GraftJob *job)
+graft_input_file_remember (GraftInputFile *file, const GraftJob *job)
 {
-  GraftInputFile *file = (GraftInputFile *) shared;
   GraftFileStamp stamp = get_stamp (file);
   GByteArray *digests;
   int fd;

@@ -42,7 +42,7 @@ gboolean graft_input_file_is_at (const GraftInputFile *file, const char *path);
 gboolean graft_input_file_matches (const GraftInputFile *file, const char *path);
 
 /** Reads all of it, once. From then on a new modification time is no change unless the bytes differ. */
-void graft_input_file_remember (const GraftInputFile *file, const GraftJob *job);
+void graft_input_file_remember (GraftInputFile *file, const GraftJob *job);
 
 /** Has the kernel copy or clone up to @length bytes to @fd. Returns: how many; 0 calls for plain reading */
 gsize graft_input_file_send (const GraftInputFile *file, guint64 offset, gsize length, int fd);

@@ -131,7 +131,7 @@ graft_model_remember_files (const GraftModel *model, guint64 budget, const Graft
   files = g_list_prepend (g_hash_table_get_values (source->data_files), source->file);
   for (const GList *item = files; item != NULL; item = item->next)
     {
-      const GraftInputFile *file = item->data;
+      GraftInputFile *file = item->data;
 
       if (file->size > budget)
         continue;
