@@ -179,6 +179,12 @@ add_output (GraftRequest *request, GError **error)
   if (graph == request->model->graph && added->type->item == NULL && added->type->rank < 0)
     graft_request_note (request, _ ("The shape of the output “%s” is not known. Declare it if you know it."),
                         added->value->name);
+  if (graft_node_is (graph->owner, "If")
+      && graph->owner->n_outputs < graft_graph_count (graph, GRAFT_ROLE_OUTPUT))
+    graft_request_note (request,
+                        _ ("The other branch of “%s” needs one more output too. With --to-model, this line "
+                           "sees to that."),
+                        graft_node_get_label (graph->owner));
   graft_request_describe (request, _ ("Add the output “%s”"), added->value->name);
   return TRUE;
 }

@@ -323,6 +323,8 @@ static const Case reports[] = {
     "“batch 3 8” was read as a single size. For several, put commas between them.\n" },
   { "set-shape/stars", CHAIN, "set-shape x 1*3*8",
     "“1*3*8” was read as a single size. For several, put commas between them.\n" },
+  { "add-output/one-branch", BRANCH, "add-output t --in r:then_branch",
+    "The other branch of “r” needs one more output too. With --to-model, this line sees to that.\n" },
   { "move-input/main", BRANCH, "move-input x 1", "" },
   { "move-input/with-callers", PAIR, "move-input b 0 --with-callers --in function:Pair", "" },
   { "move-input/alone", TWO_STATES, "move-input b 2 --alone --in p:body",

@@ -1,4 +1,5 @@
 #include "app/document/document-file.h"
+#include "recipe/journal.h"
 #include "window/shell/suites.h"
 
 #include <glib/gstdio.h>
@@ -257,6 +258,57 @@ test_two_windows (void)
   ui_close (first);
 }
 
+/* The program stopped after it had saved, and before it had removed its journal. */
+static void
+test_return_restores_nothing_saved (void)
+{
+  g_autofree char *path = write_model ("crashed-late.onnx", WEIGHTED ("ones"));
+  g_autofree char *folder = graft_journal_dup_default_folder ();
+  g_autoptr (GraftModel) model = graft_model_load (path, NULL, NULL);
+  g_autoptr (GraftHistory) history =
+      graft_history_new_replayed (model, NULL, (const char *[]){ "insert a Abs", NULL }, NULL, NULL);
+  GraftJournal *journal = graft_journal_new (folder);
+  g_autoptr (GPtrArray) left = NULL;
+  GraftWorkspace *workspace;
+
+  graft_journal_record (journal, history, path);
+  graft_journal_free (journal);
+  edit_elsewhere (path, "insert a Abs");
+  workspace = ui_open (path);
+  ui_find ("Restore Unsaved Edits?");
+  ui_screenshot ("recovery-outdated");
+  ui_key ("Return");
+  UI_WAIT_UNTIL (ui_lookup (NULL, "Restore Unsaved Edits?") == NULL);
+  ui_wait_idle (workspace);
+  g_assert_cmpuint (ui_model ()->graph->n_nodes, ==, 3);
+  left = graft_journal_list_abandoned (folder);
+  g_assert_cmpuint (left->len, ==, 1);
+  graft_journal_discard (left->pdata[0]);
+  ui_close (workspace);
+}
+
+static void
+test_save_as_with_data_file (void)
+{
+  g_autoptr (GraftModel) model = test_model (WEIGHTED ("ones"));
+  g_autofree char *path = ui_path ("export.onnx"), *data = ui_path ("export.onnx.data");
+  g_autofree char *copy = ui_path ("final.onnx");
+  GraftWorkspace *workspace;
+
+  g_assert_true (
+      graft_model_save_with (model, path, &(GraftSaveOptions){ .largest_file = 1000 }, NULL, NULL));
+  workspace = open_and_insert (path);
+  ui_key ("ctrl+shift+s");
+  ui_choose_file (copy);
+  ui_find ("Saved final.onnx. The weights are in “final.onnx.data”.");
+  ui_screenshot ("saved-with-data");
+  g_assert_no_errno (truncate (data, 0));
+  g_assert_true (graft_workspace_apply (workspace, "insert y Relu"));
+  save_unasked (workspace);
+  assert_saved_nodes (copy, 4, "float32[400]=ones");
+  ui_close (workspace);
+}
+
 void
 add_reloading_tests (void)
 {
@@ -268,6 +320,8 @@ add_reloading_tests (void)
   g_test_add_func ("/reload/keep-old-version", test_keep_old_version);
   g_test_add_func ("/reload/save-as-then-export", test_save_as_then_export);
   g_test_add_func ("/reload/two-windows", test_two_windows);
+  g_test_add_func ("/reload/save-as-with-data-file", test_save_as_with_data_file);
+  g_test_add_func ("/reload/return/after-a-crash", test_return_restores_nothing_saved);
   g_test_add_func ("/reload/touch", test_touch);
   g_test_add_data_func ("/reload/return/all-saved", NULL, test_return_replays_nothing_saved);
   g_test_add_data_func ("/reload/return/some-unsaved", "insert y Relu", test_return_replays_nothing_saved);

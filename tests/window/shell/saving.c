@@ -129,6 +129,26 @@ test_save_fault (void)
   ui_close (workspace);
 }
 
+static void
+test_output_from_a_branch (void)
+{
+  g_autofree char *path = write_model (
+      "branched.onnx",
+      "input x float32[2]; input c bool[]; y = If(c) then_branch={ t = Neg(x); u = Abs(t);"
+      "output u float32[2] } else_branch={ e = Exp(x); output e float32[2] }; output y float32[2]");
+  GraftWorkspace *workspace = ui_open (path);
+
+  graft_document_select_value (ui_document (), test_value (ui_model (), "t")->id);
+  ui_wait_idle (workspace);
+  ui_key ("ctrl+shift+m");
+  UI_WAIT_UNTIL (graft_graph_count (ui_model ()->graph, GRAFT_ROLE_OUTPUT) == 2);
+  ui_wait_idle (workspace);
+  ui_screenshot ("output-from-a-branch");
+  ui_key ("ctrl+s");
+  ui_find ("Saved branched.onnx");
+  ui_close (workspace);
+}
+
 void
 add_saving_tests (void)
 {
@@ -139,5 +159,6 @@ add_saving_tests (void)
   g_test_add_func ("/save/close/asks-once", test_close_asks_once);
   g_test_add_func ("/save/close/while-saving", test_close_while_saving);
   g_test_add_func ("/save/errors-warn", test_errors_warn);
+  g_test_add_func ("/save/output-from-a-branch", test_output_from_a_branch);
   g_test_add_func ("/save/fault", test_save_fault);
 }
