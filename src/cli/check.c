@@ -3,7 +3,9 @@
 #include "cli/command.h"
 #include "cli/json.h"
 #include "line/line.h"
+#include "target/obstacles.h"
 #include "transform/fix/fix.h"
+#include "transform/retarget/retarget.h"
 
 /* Addressing one finding searches its graph, so past this many a line that fixes all of its kind is given. */
 #define MAX_ADDRESSED_FIXES 1000
@@ -12,6 +14,7 @@ typedef struct
 {
   const GraftModel *model;
   const GraftShapes *shapes;
+  const GraftTarget *target; /* nullable */
   guint n_addressed;
 } Subject;
 
@@ -22,6 +25,8 @@ dup_fix_line (Subject *subject, const GraftFinding *finding)
   GraftFixKind kind = graft_fix_describe (subject->model, subject->shapes, finding, NULL);
   g_autofree char *location = NULL;
 
+  if (graft_finding_is_of_target (finding))
+    return graft_retarget_dup_line (subject->target, finding);
   if (finding->holds_batch)
     return g_strdup ("dynamic-batch");
   if (kind == GRAFT_FIX_NONE)
@@ -153,7 +158,14 @@ static GraftExit
 run_check (const GraftCommand *self, int argc, char **argv)
 {
   gboolean as_json = FALSE;
-  const GOptionEntry options[] = { GRAFT_JSON_OPTION (&as_json), G_OPTION_ENTRY_NULL };
+  g_autofree char *target_name = NULL;
+  const GOptionEntry options[] = {
+    { "target", 0, 0, G_OPTION_ARG_FILENAME, &target_name, N_ ("Also list what this runtime refuses"),
+      N_ ("TARGET") },
+    GRAFT_JSON_OPTION (&as_json),
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (GraftTarget) target = NULL;
   g_autoptr (GraftModel) model = NULL;
   g_autoptr (GraftShapes) shapes = NULL;
   g_autoptr (GPtrArray) findings = NULL;
@@ -161,13 +173,16 @@ run_check (const GraftCommand *self, int argc, char **argv)
 
   if (!graft_cli_parse (self, options, 1, argc, argv) || (model = graft_cli_load (argv[1])) == NULL)
     return GRAFT_EXIT_USAGE;
+  if (target_name != NULL && (target = graft_target_load (target_name, &error)) == NULL)
+    return graft_cli_fail_usage (self, _ ("%s\n“graft-cli targets” lists the targets."), error->message);
   if ((shapes = graft_infer (model, NULL, graft_cli_get_job (), &error)) == NULL
       || (findings = graft_check_weights (model, NULL, graft_cli_get_job (), &error)) == NULL)
     return graft_cli_fail (error);
   g_ptr_array_extend_and_steal (findings, graft_check_graphs (model, shapes));
   graft_check_frozen_batch (model, shapes, findings, graft_cli_get_job ());
+  g_ptr_array_extend_and_steal (findings, graft_check_target (target, model, shapes));
   graft_findings_sort (findings);
-  (as_json ? print_json : print_text) (&(Subject){ model, shapes }, findings);
+  (as_json ? print_json : print_text) (&(Subject){ model, shapes, target }, findings);
   return graft_findings_count (findings, GRAFT_SEVERITY_ERROR) > 0 ? GRAFT_EXIT_UNMET : GRAFT_EXIT_DONE;
 }
 
@@ -175,6 +190,6 @@ const GraftCommand graft_check_command = {
   "check",
   "MODEL",
   N_ ("List what is wrong with a model, and how to fix it"),
-  "graft-cli check model.onnx\ngraft-cli check model.onnx --json",
+  "graft-cli check model.onnx\ngraft-cli check model.onnx --target onnxruntime-1.17 --json",
   run_check,
 };

@@ -92,6 +92,10 @@ GraftValue *graft_add_like (GraftBuilder *b, GraftValue *like, double number);
 GraftValue *graft_add_op (GraftBuilder *b, const char *op_type, guint n_inputs, GraftValue *const *inputs);
 #define GRAFT_OP(b, op_type, ...) graft_add_op ((b), (op_type), GRAFT_LIST (GraftValue *, __VA_ARGS__))
 
+/** The same for inputs that are in the form of the model's opset already. */
+GraftValue *graft_add_verbatim (GraftBuilder *b, const char *op_type, guint n_inputs,
+                                GraftValue *const *inputs);
+
 /** Each sets an attribute of the node that gives @value. Returns: @value */
 GraftValue *graft_with_int (GraftValue *value, const char *name, gint64 number);
 GraftValue *graft_with_ints (GraftValue *value, const char *name, guint count, const gint64 *numbers);

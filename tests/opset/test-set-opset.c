@@ -77,7 +77,7 @@ static const OpsetCase raised[] = {
 };
 
 static const OpsetCase refused[] = {
-  { "/opset/refused/lower", "opset 13; " X "y = Relu(x)", 11, "cannot be lowered" },
+  { "/opset/refused/too-low", "opset 13; " X "y = Relu(x)", 8, "as far as opset 9" },
   { "/opset/refused/too-old", "opset 6; " X "y = Relu(x)", 11, "from 7 on" },
   { "/opset/refused/unknown-opset", "opset 13; " X "y = Relu(x)", 999, "newest opset" },
   { "/opset/refused/still-too-new", "opset 11; " X "y = HardSwish(x)", 13, "“y” (HardSwish) needs opset 14" },

@@ -1,0 +1,1 @@
+core_sources += files('builder.c', 'operators.c', 'settings.c', 'sizes.c', 'stand-ins.c')

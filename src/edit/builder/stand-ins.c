@@ -10,10 +10,13 @@ typedef struct
   GraftDType dtype; /* of the first input */
 } Request;
 
+/* A plain Cast suits every runtime. */
 static GraftValue *
 cast_like (const Request *r)
 {
-  return graft_add_cast (r->b, r->in[0], graft_builder_info (r->b, r->in[1])->dtype);
+  GraftDType dtype = graft_builder_info (r->b, r->in[1])->dtype;
+
+  return dtype != GRAFT_DTYPE_UNKNOWN || r->b->opset < 15 ? graft_add_cast (r->b, r->in[0], dtype) : NULL;
 }
 
 /* Not the opposite of the other order, which would be true of a NaN. */
@@ -109,7 +112,7 @@ static const struct
   guint n_required;
   GraftValue *(*add) (const Request *request);
 } stand_ins[] = {
-  { "CastLike", 15, 2, cast_like },
+  { "CastLike", G_MAXINT, 2, cast_like },
   { "Clip", 12, 1, clip },
   { "Equal", 11, 2, equal },
   { "GreaterOrEqual", 12, 2, order_or_equal },

@@ -1,4 +1,2 @@
-core_sources += files('rewrites.c', 'set-opset.c')
-foreach name : ['builder', 'operators', 'settings', 'sizes', 'stand-ins']
-  core_sources += files('../../edit/builder' / name + '.c')
-endforeach
+subdir('formulas')
+core_sources += files('lower.c', 'older-forms.c', 'patch.c', 'retype.c', 'rewrites.c', 'set-opset.c')

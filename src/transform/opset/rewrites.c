@@ -1,13 +1,14 @@
 #include "transform/opset/rewrites.h"
 
-#include "edit/build.h"
+#include "edit/builder.h"
 #include "edit/builder/settings.h"
 #include "tensor/convert.h"
 
 typedef struct
 {
+  GraftBuilder *b;
   GraftNode *node;
-  int to; /* nodes that are added have this opset's form */
+  int to;
   const GraftShapes *shapes;
   const GraftInfo *data; /* of the node's first input, as it was */
   gboolean changed;
@@ -57,58 +58,20 @@ set_string (Rewrite *rewrite, const char *name, const char *value)
 static void
 set_input (Rewrite *rewrite, guint index, GraftValue *value)
 {
-  GraftValue *before = graft_node_get_input (rewrite->node, index);
-
-  graft_node_set_input (rewrite->node, index, value);
-  if (before != NULL)
-    graft_build_prune (before);
+  graft_builder_set_input (rewrite->b, rewrite->node, index, value);
   rewrite->changed = TRUE;
-}
-
-static char *
-name_helper (const Rewrite *rewrite, const char *role)
-{
-  return g_strdup_printf ("%s_%s", graft_node_get_label (rewrite->node), role);
-}
-
-static GraftValue *
-add_constant (const Rewrite *rewrite, const char *role, GraftDType dtype, gint64 count, gconstpointer data)
-{
-  g_autoptr (GraftTensor) tensor = graft_tensor_new_from_data (dtype, 1, &count, data);
-  g_autofree char *wish = name_helper (rewrite, role);
-
-  return graft_build_constant (rewrite->node->graph, wish, tensor);
-}
-
-#define ADD_INTS(rewrite, role, ...)                                                                         \
-  add_constant ((rewrite), (role), GRAFT_DTYPE_INT64, G_N_ELEMENTS (((gint64[]){ __VA_ARGS__ })),            \
-                (gint64[]){ __VA_ARGS__ })
-
-/* @second: (nullable). Returns: the result of a new node ahead of the one being rewritten */
-static GraftValue *
-add_before (const Rewrite *rewrite, const char *op_type, GraftValue *first, GraftValue *second)
-{
-  g_autofree char *wish = name_helper (rewrite, op_type);
-  GraftValue *inputs[] = { first, second };
-
-  return graft_build_node (rewrite->node->graph, rewrite->node, op_type, wish, second != NULL ? 2 : 1, inputs)
-      ->outputs[0];
 }
 
 /* Returns: a new node that reads output @index and takes over its name and readers */
 static GraftNode *
 add_after (Rewrite *rewrite, guint index, const char *op_type)
 {
-  GraftNode *node = rewrite->node;
-  g_autofree char *wish = name_helper (rewrite, op_type);
-  GraftNode *after = graft_build_node (node->graph, node->next, op_type, wish, 0, NULL);
-  GraftValue *between = after->outputs[0];
+  GraftValue *output = rewrite->node->outputs[index], *inner = graft_builder_detach (rewrite->b, output);
 
-  graft_node_set_output (after, 0, node->outputs[index]);
-  graft_node_set_output (node, index, between);
-  graft_node_set_input (after, 0, between);
+  graft_builder_replace (rewrite->b, output, GRAFT_OP (rewrite->b, op_type, inner));
+  graft_builder_at (rewrite->b, rewrite->node);
   rewrite->changed = TRUE;
-  return after;
+  return output->producer;
 }
 
 /* Makes the node work on its input flattened to a matrix. Returns: the Flatten */
@@ -116,8 +79,8 @@ static GraftNode *
 wrap_in_flatten (Rewrite *rewrite)
 {
   GraftValue *input = rewrite->node->inputs[0];
-  GraftValue *flat = add_before (rewrite, "Flatten", input, NULL);
-  GraftValue *shape = add_before (rewrite, "Shape", input, NULL);
+  GraftValue *flat = GRAFT_OP (rewrite->b, "Flatten", input);
+  GraftValue *shape = GRAFT_OP (rewrite->b, "Shape", input);
   GraftNode *reshape = add_after (rewrite, 0, "Reshape");
 
   graft_node_set_input (reshape, 1, shape);
@@ -186,7 +149,7 @@ drop_spatial (Rewrite *rewrite, GError **error)
   wrap_in_flatten (rewrite);
   for (guint i = 1; i < rewrite->node->n_inputs; i++)
     set_input (rewrite, i,
-               add_before (rewrite, "Reshape", rewrite->node->inputs[i], ADD_INTS (rewrite, "list", -1)));
+               GRAFT_OP (rewrite->b, "Reshape", rewrite->node->inputs[i], GRAFT_INTS (rewrite->b, -1)));
   return TRUE;
 }
 
@@ -263,8 +226,7 @@ static void
 set_resize_form (const Rewrite *rewrite, GraftNode *resize, GraftValue *scales, const char *nearest_mode)
 {
   graft_node_set_input (resize, 2, scales);
-  graft_node_set_input (
-      resize, 1, rewrite->to < 13 ? add_constant (rewrite, "roi", GRAFT_DTYPE_FLOAT32, 0, NULL) : NULL);
+  graft_node_set_input (resize, 1, rewrite->to < 13 ? graft_add_floats (rewrite->b, 0, NULL) : NULL);
   graft_node_set_string (resize, "coordinate_transformation_mode", "asymmetric");
   if (nearest_mode != NULL)
     graft_node_set_string (resize, "nearest_mode", nearest_mode);
@@ -290,11 +252,11 @@ state_resize_modes (Rewrite *rewrite, GError **error)
     set_resize_form (rewrite, node, scales, may_shrink ? "ceil" : "floor");
   else
     {
-      GraftValue *one = add_constant (rewrite, "one", GRAFT_DTYPE_FLOAT32, 1, &(float){ 1 });
+      GraftValue *one = graft_add_floats (rewrite->b, GRAFT_LIST (float, 1));
 
-      set_resize_form (rewrite, add_after (rewrite, 0, "Resize"), add_before (rewrite, "Max", scales, one),
+      set_resize_form (rewrite, add_after (rewrite, 0, "Resize"), GRAFT_OP (rewrite->b, "Max", scales, one),
                        "floor");
-      set_resize_form (rewrite, node, add_before (rewrite, "Min", scales, one), "ceil");
+      set_resize_form (rewrite, node, GRAFT_OP (rewrite->b, "Min", scales, one), "ceil");
     }
   return TRUE;
 }
@@ -356,12 +318,7 @@ static gboolean
 state_dft_axis (Rewrite *rewrite, GError **error)
 {
   if (graft_node_get_input (rewrite->node, 2) == NULL)
-    {
-      g_autoptr (GraftTensor) axis = graft_tensor_new_from_data (GRAFT_DTYPE_INT64, 0, NULL, &(gint64){ 1 });
-
-      graft_build_set_constant_input (rewrite->node, 2, axis);
-      rewrite->changed = TRUE;
-    }
+    set_input (rewrite, 2, graft_add_int (rewrite->b, 1));
   return TRUE;
 }
 
@@ -372,11 +329,11 @@ add_group_size (const Rewrite *rewrite, gint64 n_groups)
   GraftValue *channels;
 
   if (rewrite->data->rank > 1 && graft_dim_is_int (rewrite->data->dims[1]))
-    return ADD_INTS (rewrite, "group_size", rewrite->data->dims[1].value / n_groups);
-  channels = add_before (rewrite, "Shape", rewrite->node->inputs[0], NULL);
+    return GRAFT_INTS (rewrite->b, rewrite->data->dims[1].value / n_groups);
+  channels = GRAFT_OP (rewrite->b, "Shape", rewrite->node->inputs[0]);
   graft_node_set_int (channels->producer, "start", 1);
   graft_node_set_int (channels->producer, "end", 2);
-  return add_before (rewrite, "Div", channels, ADD_INTS (rewrite, "groups", n_groups));
+  return GRAFT_OP (rewrite->b, "Div", channels, GRAFT_INTS (rewrite->b, n_groups));
 }
 
 /* Scale and bias were for each group, and are now for each channel. */
@@ -391,15 +348,45 @@ spread_group_weights (Rewrite *rewrite, GError **error)
   if (n_groups <= 0)
     return refuse (rewrite, _ ("Its number of groups is not positive."), error);
   group_size = add_group_size (rewrite, n_groups);
-  as_column = ADD_INTS (rewrite, "column", -1, 1);
-  as_list = ADD_INTS (rewrite, "list", -1);
+  as_column = GRAFT_INTS (rewrite->b, -1, 1);
+  as_list = GRAFT_INTS (rewrite->b, -1);
   for (guint i = 1; i < rewrite->node->n_inputs; i++)
     {
-      GraftValue *column = add_before (rewrite, "Reshape", rewrite->node->inputs[i], as_column);
+      GraftValue *column = GRAFT_OP (rewrite->b, "Reshape", rewrite->node->inputs[i], as_column);
 
       set_input (
           rewrite, i,
-          add_before (rewrite, "Reshape", add_before (rewrite, "Expand", column, group_size), as_list));
+          GRAFT_OP (rewrite->b, "Reshape", GRAFT_OP (rewrite->b, "Expand", column, group_size), as_list));
+    }
+  return TRUE;
+}
+
+void
+graft_node_state_hamming_weights (GraftNode *node)
+{
+  graft_node_set_float (node, "alpha", 25.0F / 46);
+  graft_node_set_float (node, "beta", 21.0F / 46);
+}
+
+static gboolean
+keep_hamming_weights (Rewrite *rewrite, GError **error)
+{
+  graft_node_state_hamming_weights (rewrite->node);
+  rewrite->changed = TRUE;
+  return TRUE;
+}
+
+static gboolean
+take_logarithm_of_floats (Rewrite *rewrite, GError **error)
+{
+  GraftDType dtype = rewrite->data->dtype;
+
+  if (graft_dtype_is_integer (dtype))
+    {
+      set_input (rewrite, 0,
+                 graft_with_int (GRAFT_OP (rewrite->b, "Cast", rewrite->node->inputs[0]), "to",
+                                 GRAFT_DTYPE_FLOAT64));
+      graft_node_set_int (add_after (rewrite, 0, "Cast"), "to", dtype);
     }
   return TRUE;
 }
@@ -431,7 +418,7 @@ scan_over_batch (Rewrite *rewrite, GError **error)
 {
   GraftNode *inner = rewrite->node, *outer;
   const GraftAttr *directions = graft_node_find_attr (inner, "directions");
-  g_autofree char *wish = name_helper (rewrite, "batch");
+  g_autofree char *wish = g_strconcat (graft_node_get_label (inner), "_batch", NULL);
   g_autofree char *name = graft_model_dup_unique_node_name (inner->graph->model, wish);
   GraftGraph *body;
 
@@ -490,6 +477,9 @@ static const struct
   { 20, "DFT", state_dft_axis },
   { 20, "GridSample", shorten_mode },
   { 21, "GroupNormalization", spread_group_weights },
+  { 28, "ReduceLogSum", take_logarithm_of_floats },
+  { 28, "ReduceLogSumExp", take_logarithm_of_floats },
+  { GRAFT_OPSET_ROUNDED_HAMMING, "HammingWindow", keep_hamming_weights },
 };
 
 static gboolean
@@ -505,8 +495,10 @@ gboolean
 graft_node_raise (GraftNode *node, int from, int to, const GraftShapes *shapes, gboolean *changed,
                   GError **error)
 {
-  Rewrite rewrite = { node, to, shapes };
+  g_autoptr (GraftBuilder) b = graft_builder_new (node->graph->model, NULL);
+  Rewrite rewrite = { b, node, to, shapes };
 
+  graft_builder_at (b, node);
   rewrite.data = get_input_info (&rewrite, 0);
   if (!graft_node_raise_settings (node, from, to, rewrite.data->dtype, &rewrite.changed, error))
     return FALSE;
@@ -520,5 +512,5 @@ graft_node_raise (GraftNode *node, int from, int to, const GraftShapes *shapes, 
         return FALSE;
     }
   *changed = rewrite.changed;
-  return TRUE;
+  return graft_builder_done (b, error);
 }

@@ -2,6 +2,8 @@
 
 #include "edit/build.h"
 #include "ops/schema/schema.h"
+#include "target/obstacles.h"
+#include "transform/opset/lower.h"
 #include "transform/opset/rewrites.h"
 
 #define OLDEST_OPSET 7
@@ -18,7 +20,7 @@ gint64
 graft_opset_get_ir_version (int opset)
 {
   /* The first opset of each IR version from 4 on. */
-  static const int firsts[] = { 9, 10, 11, 12, 15, 19, 21, 23, 24, 25 };
+  static const int firsts[] = { 9, 10, 11, 12, 15, 19, 21, 23, 24, 25, 28 };
   gint64 version = 3;
 
   for (gsize i = 0; i < G_N_ELEMENTS (firsts) && firsts[i] <= opset; i++)
@@ -60,11 +62,9 @@ check_direction (int from, int to, GError **error)
   if (from < OLDEST_OPSET)
     return graft_fail (error, GRAFT_ERROR_REFUSED,
                        _ ("The model has opset %d, and Graft converts from %d on"), from, OLDEST_OPSET);
-  if (to < from)
-    return graft_fail (
-        error, GRAFT_ERROR_REFUSED,
-        _ ("The model has opset %d, which cannot be lowered to %d. Export it again with that opset."), from,
-        to);
+  if (to < from && to < GRAFT_LOWEST_OPSET)
+    return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("Graft lowers a model as far as opset %d"),
+                       GRAFT_LOWEST_OPSET);
   return to <= graft_schema_newest_opset ("")
          || graft_fail (error, GRAFT_ERROR_REFUSED, _ ("The newest opset that Graft knows is %d"),
                         graft_schema_newest_opset (""));
@@ -85,7 +85,7 @@ list_pending (const GraftModel *model, int to, GArray *pending, GError **error)
         {
           int first = graft_schema_first_opset ("", node->op_type);
 
-          if (graft_node_get_domain (node)[0] != '\0' || first == 0)
+          if (graft_node_get_domain (node)[0] != '\0' || first == 0 || from > to)
             continue;
           if (graft_schema_find ("", node->op_type, to) == NULL)
             return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("“%s” (%s) needs opset %d or later"),
@@ -156,6 +156,7 @@ unlist_initializers (GraftModel *model)
                                   GRAFT_ROLE_INPUT);
 }
 
+/* Graphs of a later opset are left for lowering. */
 static void
 raise_versions (GraftModel *model, int to)
 {
@@ -164,19 +165,7 @@ raise_versions (GraftModel *model, int to)
   if (model->ir_version < GRAFT_IR_FREE_INITIALIZERS && ir_version >= GRAFT_IR_FREE_INITIALIZERS)
     unlist_initializers (model);
   model->ir_version = ir_version;
-  graft_model_set_opset (model, "", to);
-  for (guint f = 0; f < model->functions->len; f++)
-    {
-      GArray *opsets = ((GraftFunction *) model->functions->pdata[f])->opsets;
-
-      for (guint i = 0; i < opsets->len; i++)
-        {
-          GraftOpset *opset = &g_array_index (opsets, GraftOpset, i);
-
-          if (*graft_domain_get_plain (opset->domain) == '\0')
-            opset->version = to;
-        }
-    }
+  graft_model_bound_opsets (model, to, G_MAXINT);
 }
 
 static gboolean
@@ -197,29 +186,61 @@ raise_nodes (const GArray *pending, int to, const GraftShapes *shapes, guint *n_
 }
 
 static gboolean
-set_opset (GraftRewrite *rewrite, GError **error)
+raise_model (GraftRewrite *rewrite, int opset, guint *n_rewritten, GError **error)
 {
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (Pending));
   g_autoptr (GraftShapes) shapes = NULL;
-  guint n_rewritten = 0;
-  gint64 opset;
 
-  if (!graft_request_get_int (rewrite->request, 0, 1, G_MAXINT, &opset, error)
-      || !list_pending (rewrite->model, opset, pending, error))
+  if (!list_pending (rewrite->model, opset, pending, error))
     return FALSE;
-  graft_request_describe (rewrite->request, _ ("Convert to opset %d"), (int) opset);
+  if (pending->len == 0 && graft_graph_get_opset (rewrite->model->graph, "") > opset)
+    return TRUE;
   rewrite->claim.original = graft_rewrite_keep (rewrite, make_reference (rewrite->model, pending),
                                                 (GDestroyNotify) graft_model_unref);
   shapes = graft_infer (rewrite->claim.original, NULL, rewrite->job, error);
   if (shapes == NULL)
     return FALSE;
   raise_versions (rewrite->model, opset);
-  if (!raise_nodes (pending, opset, shapes, &n_rewritten, error))
+  return raise_nodes (pending, opset, shapes, n_rewritten, error);
+}
+
+/* A runtime's kernels may lag behind an operator's newest form. */
+static void
+warn_of_lost_kernels (GraftRewrite *rewrite)
+{
+  const GraftTarget *reference = graft_target_get_reference ();
+  g_autoptr (GArray) obstacles = graft_target_find_obstacles (reference, rewrite->model, rewrite->shapes);
+  GPtrArray *notes = rewrite->report->notes;
+
+  for (guint i = 0; i < obstacles->len; i++)
+    {
+      const GraftObstacle *obstacle = &g_array_index (obstacles, GraftObstacle, i);
+      g_autofree char *note = g_strdup_printf (_ ("Warning: %s"), obstacle->message);
+
+      if (obstacle->kind <= GRAFT_OBSTACLE_OPERATOR && obstacle->number > 0
+          && !g_ptr_array_find_with_equal_func (notes, note, g_str_equal, NULL))
+        g_ptr_array_add (notes, g_steal_pointer (&note));
+    }
+}
+
+static gboolean
+set_opset (GraftRewrite *rewrite, GError **error)
+{
+  guint n_rewritten = 0;
+  gint64 opset;
+
+  if (!graft_request_get_int (rewrite->request, 0, 1, G_MAXINT, &opset, error))
     return FALSE;
+  graft_request_describe (rewrite->request, _ ("Convert to opset %d"), (int) opset);
+  if (!raise_model (rewrite, (int) opset, &n_rewritten, error)
+      || !graft_lower_opset (rewrite, (int) opset, error))
+    return FALSE;
+  n_rewritten += rewrite->report->changes->len;
   graft_report_add_note (rewrite->report,
                          g_dngettext (GETTEXT_PACKAGE, "Converted to opset %d, rewriting %u node.",
                                       "Converted to opset %d, rewriting %u nodes.", n_rewritten),
                          (int) opset, n_rewritten);
+  warn_of_lost_kernels (rewrite);
   return TRUE;
 }
 

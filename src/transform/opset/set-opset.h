@@ -1,4 +1,4 @@
-/* Raises a model to a newer version of ONNX's own operator set, keeping what it computes. */
+/* Converts a model to another version of ONNX's own operator set, keeping what it computes. */
 #pragma once
 
 #include "transform/transform.h"

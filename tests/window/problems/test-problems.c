@@ -45,10 +45,10 @@ test_follow_and_fix (void)
 static void
 test_conflict_paths (void)
 {
-  GraftWorkspace *workspace =
-      ui_open_text (STEM "pool = MaxPool(act) kernel_shape=[2,2] strides=[2,2];"
-                         "init scales float32[4]=1,1,2,2; up = Resize(pool, '', scales);"
-                         "skip = Concat(act, up) axis=1; output skip; spare = Sigmoid(pool)");
+  GraftWorkspace *workspace = ui_open_text (
+      STEM "pool = MaxPool(act) kernel_shape=[2,2] strides=[2,2];"
+           "init scales float32[4]=1,1,2,2; up = Resize(pool, '', scales);"
+           "skip = Concat(act, up) axis=1; output skip float32[batch,8,9,9]; spare = Sigmoid(pool)");
 
   ui_find ("1 error, 1 warning");
   ui_key ("F4");

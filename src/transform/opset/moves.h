@@ -1,3 +1,0 @@
-#pragma once
-
-#include "edit/builder/settings.h"

@@ -1,0 +1,308 @@
+/* Each round finds the obstacles again and mends those of one kind, since a mend may bring in nodes that need
+ * their own. */
+#include "transform/retarget/retarget.h"
+
+#include "line/line.h"
+#include "transform/inline/inline.h"
+#include "transform/opset/lower.h"
+#include "transform/opset/set-opset.h"
+#include "transform/retarget/mends.h"
+
+#define MOST_ROUNDS 24
+#define MOST_NAMED 8
+/* For a float64 model that is now computed in float32. */
+#define FLOAT32_TOLERANCE 1e-4
+
+typedef struct
+{
+  GraftRewrite *rewrite;
+  const GraftTarget *target;
+  GraftShapes *shapes;
+  GArray *obstacles;
+  GHashTable *causes; /* node ids to why their mend was refused */
+  gboolean changed;
+} Round;
+
+static const GraftObstacle *
+get_obstacle (const Round *self, guint index)
+{
+  return &g_array_index (self->obstacles, GraftObstacle, index);
+}
+
+static const GraftObstacle *
+find_kind (const Round *self, GraftObstacleKind kind)
+{
+  for (guint i = 0; i < self->obstacles->len; i++)
+    if (get_obstacle (self, i)->kind == kind)
+      return get_obstacle (self, i);
+  return NULL;
+}
+
+/* Whether every node of @domain means the same at @version. */
+static gboolean
+is_same_at (const GraftModel *model, const char *domain, int version)
+{
+  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
+
+  for (guint i = 0; i < graphs->len; i++)
+    GRAFT_FOR_EACH_NODE (node, (GraftGraph *) graphs->pdata[i])
+      if (g_str_equal (graft_node_get_domain (node), domain)
+          && (graft_schema_for_node (node) == NULL
+              || graft_schema_for_node (node) != graft_schema_find (domain, node->op_type, version)))
+        return FALSE;
+  return TRUE;
+}
+
+static gboolean
+convert_opset (Round *self, int opset, GError **error)
+{
+  g_autofree char *word = g_strdup_printf ("%d", opset);
+  int own = graft_graph_get_opset (self->rewrite->model->graph, "");
+
+  self->changed = TRUE;
+  graft_report_add_note (self->rewrite->report, _ ("The opset goes from %d to %d."), own, opset);
+  return opset > own
+             ? graft_rewrite_run (self->rewrite, &graft_set_opset, (const char *[]){ word, NULL }, error)
+             : graft_lower_opset (self->rewrite, opset, error);
+}
+
+static gboolean
+mend_versions (Round *self, GError **error)
+{
+  GraftModel *model = self->rewrite->model;
+  gint64 ir_version = model->ir_version;
+  int opset = graft_graph_get_opset (model->graph, "");
+
+  for (guint i = 0; i < self->obstacles->len; i++)
+    {
+      const GraftObstacle *obstacle = get_obstacle (self, i);
+
+      if (obstacle->kind == GRAFT_OBSTACLE_OPSET && *obstacle->name == '\0')
+        return convert_opset (self, obstacle->number, error);
+      if (obstacle->kind == GRAFT_OBSTACLE_OPSET
+          && graft_graph_get_opset (model->graph, obstacle->name) != obstacle->number
+          && is_same_at (model, obstacle->name, obstacle->number))
+        {
+          graft_model_set_opset (model, obstacle->name, obstacle->number);
+          self->changed = TRUE;
+        }
+    }
+  if (find_kind (self, GRAFT_OBSTACLE_IR_VERSION) == NULL)
+    return TRUE;
+  graft_model_fit_ir_version (model, self->shapes);
+  self->changed |= model->ir_version != ir_version;
+  while (opset > GRAFT_LOWEST_OPSET && graft_opset_get_ir_version (opset) > self->target->ir_version)
+    opset--;
+  return opset == graft_graph_get_opset (model->graph, "") || convert_opset (self, opset, error);
+}
+
+/* A mend needs the types and ranks of one call. */
+static gboolean
+open_functions (Round *self, GError **error)
+{
+  gboolean must = find_kind (self, GRAFT_OBSTACLE_FUNCTIONS) != NULL
+                  || find_kind (self, GRAFT_OBSTACLE_IR_VERSION) != NULL;
+
+  for (guint i = 0; i < self->obstacles->len; i++)
+    {
+      const GraftNode *node = graft_model_get_node (self->rewrite->model, get_obstacle (self, i)->node);
+
+      must |= node != NULL && graft_graph_get_function (node->graph) != NULL
+              && get_obstacle (self, i)->kind != GRAFT_OBSTACLE_UNCHECKED;
+    }
+  if (must
+      && graft_model_remove_uncalled_functions (self->rewrite->model)
+                 + graft_inline_functions (self->rewrite->model)
+             > 0)
+    {
+      graft_report_add_note (self->rewrite->report, _ ("Calls of local functions give way to their bodies."));
+      self->changed = TRUE;
+    }
+  return TRUE;
+}
+
+static gboolean
+take_known_branches (Round *self, GError **error)
+{
+  for (guint i = 0; i < self->obstacles->len && !self->changed; i++)
+    for (GraftNode *node = graft_model_get_node (self->rewrite->model, get_obstacle (self, i)->node);
+         node != NULL; node = node->graph->owner)
+      if (graft_node_is (node, "If")
+          && graft_shapes_get (self->shapes, graft_node_get_input (node, 0))->tensor != NULL)
+        {
+          self->changed = graft_inline_known_branches (self->rewrite->model, self->shapes) > 0;
+          break;
+        }
+  if (self->changed)
+    graft_report_add_note (self->rewrite->report,
+                           _ ("An If whose condition is known gives way to its branch."));
+  return TRUE;
+}
+
+static gboolean
+fold (Round *self, GError **error)
+{
+  return graft_fold_obstacles (self->rewrite->model, self->shapes, self->obstacles, self->rewrite->report,
+                               &self->changed, self->rewrite->job, error);
+}
+
+/* For an operator whose kernel has not caught up with its newest form. */
+static gboolean
+lower_to_kernels (Round *self, GError **error)
+{
+  int opset = G_MAXINT;
+
+  for (guint i = 0; i < self->obstacles->len; i++)
+    {
+      const GraftObstacle *obstacle = get_obstacle (self, i);
+
+      if (obstacle->kind == GRAFT_OBSTACLE_OPERATOR && obstacle->number >= GRAFT_LOWEST_OPSET
+          && *graft_node_get_domain (graft_model_get_node (self->rewrite->model, obstacle->node)) == '\0')
+        opset = MIN (opset, obstacle->number);
+    }
+  return opset >= graft_graph_get_opset (self->rewrite->model->graph, "")
+         || convert_opset (self, opset, error);
+}
+
+static gboolean
+mend_nodes (Round *self, GError **error)
+{
+  GraftRewrite *rewrite = self->rewrite;
+  g_autoptr (GraftBuilder) b = graft_builder_new (rewrite->model, self->shapes);
+  GraftId mended = 0;
+
+  for (guint i = 0; i < self->obstacles->len && graft_job_check (rewrite->job, NULL); i++)
+    {
+      const GraftObstacle *obstacle = get_obstacle (self, i);
+      GraftNode *node = graft_model_get_node (rewrite->model, obstacle->node);
+      g_autoptr (GError) cause = NULL;
+      GraftPatch p;
+
+      if (node == NULL || node->id == mended || obstacle->kind < GRAFT_OBSTACLE_OPERATOR
+          || obstacle->kind > GRAFT_OBSTACLE_LIMIT
+          || g_hash_table_contains (self->causes, GUINT_TO_POINTER (node->id)))
+        continue;
+      mended = node->id;
+      graft_patch_init (&p, b, node, graft_graph_get_opset (node->graph, graft_node_get_domain (node)),
+                        rewrite->report);
+      if (obstacle->input >= 0
+          && graft_patch_info (&p, node->inputs[obstacle->input])->dtype == GRAFT_DTYPE_FLOAT64)
+        rewrite->claim.tolerance =
+            obstacle->kind == GRAFT_OBSTACLE_TYPE ? FLOAT32_TOLERANCE : rewrite->claim.tolerance;
+      if (graft_patch_check_sound (&p, self->shapes))
+        graft_mend_obstacle (&p, obstacle);
+      if (!graft_builder_done (b, &cause))
+        g_hash_table_insert (self->causes, GUINT_TO_POINTER (node->id), g_strdup (cause->message));
+      else if (graft_model_get_node (rewrite->before, node->id) != NULL)
+        graft_report_add_rewriting (rewrite->report, node, obstacle->message, b->added);
+      self->changed |= cause == NULL;
+    }
+  return graft_job_check (rewrite->job, error);
+}
+
+static gboolean
+limit_rank (Round *self, GError **error)
+{
+  self->changed = find_kind (self, GRAFT_OBSTACLE_RANK) != NULL && g_hash_table_size (self->causes) == 0;
+  return !self->changed || graft_rewrite_limit_rank (self->rewrite, self->target->rank, error);
+}
+
+static gboolean
+refuse_what_is_left (Round *self, GError **error)
+{
+  g_autoptr (GString) list = g_string_new (NULL);
+  guint count = 0;
+
+  for (guint i = 0; i < self->obstacles->len; i++)
+    {
+      const GraftObstacle *obstacle = get_obstacle (self, i);
+      const GraftNode *node = graft_model_get_node (self->rewrite->model, obstacle->node);
+      const char *cause = g_hash_table_lookup (self->causes, GUINT_TO_POINTER (obstacle->node));
+
+      if (obstacle->kind == GRAFT_OBSTACLE_UNCHECKED
+          || (obstacle->kind == GRAFT_OBSTACLE_RANK && node != NULL && count > 0) || ++count > MOST_NAMED)
+        continue;
+      if (node != NULL)
+        g_string_append_printf (list, "\n“%s” (%s): ", graft_node_get_label (node), node->op_type);
+      cause = cause != NULL ? cause : obstacle->advice;
+      g_string_append_printf (list, "%s%s%s%s", node != NULL ? "" : "\n", obstacle->message,
+                              cause != NULL ? " " : "", cause != NULL ? cause : "");
+      if (self->rewrite->report->culprit == 0)
+        self->rewrite->report->culprit = obstacle->node;
+    }
+  if (count > MOST_NAMED)
+    g_string_append_printf (list, _ ("\nAnd %u more."), count - MOST_NAMED);
+  return count == 0
+         || graft_fail (error, GRAFT_ERROR_REFUSED, _ ("The model cannot be made to fit %s. This is left:%s"),
+                        self->target->title, list->str);
+}
+
+static void
+clear_round (Round *self)
+{
+  g_clear_pointer (&self->shapes, graft_shapes_unref);
+  g_clear_pointer (&self->obstacles, g_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Round, clear_round)
+
+static void
+finish (Round *self, gboolean has_changed)
+{
+  for (guint i = 0; i < self->obstacles->len; i++)
+    graft_report_add_note (self->rewrite->report, "%s", get_obstacle (self, i)->message);
+  if (has_changed)
+    return;
+  graft_report_add_note (self->rewrite->report, _ ("Nothing was found that %s refuses."),
+                         self->target->title);
+  self->rewrite->claim.kind = GRAFT_CLAIM_UNCHANGED;
+}
+
+static gboolean
+retarget (GraftRewrite *rewrite, GError **error)
+{
+  static gboolean (*const steps[]) (Round *, GError **) = {
+    open_functions, take_known_branches, fold, mend_versions, lower_to_kernels, mend_nodes, limit_rank,
+  };
+  g_autofree char *name = graft_request_dup_name (rewrite->request, 0);
+  g_autofree char *path = graft_request_dup_path (rewrite->request, graft_request_get (rewrite->request, 0));
+  g_autoptr (GraftTarget) target = graft_target_load (graft_target_is_built_in (name) ? name : path, error);
+  g_autoptr (GHashTable) causes = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+
+  if (target == NULL)
+    return FALSE;
+  graft_request_describe (rewrite->request, _ ("Make it fit %s"), target->title);
+  for (int round = 0;; round++)
+    {
+      g_auto (Round) self = { rewrite, target, graft_infer (rewrite->model, NULL, rewrite->job, error),
+                              .causes = causes };
+
+      if (self.shapes == NULL)
+        return FALSE;
+      self.obstacles = graft_target_find_obstacles (target, rewrite->model, self.shapes);
+      for (gsize i = 0; i < G_N_ELEMENTS (steps) && !self.changed && round < MOST_ROUNDS; i++)
+        if (!steps[i](&self, error))
+          return FALSE;
+      if (self.changed)
+        continue;
+      if (!refuse_what_is_left (&self, error))
+        return FALSE;
+      finish (&self, round > 0);
+      return TRUE;
+    }
+}
+
+char *
+graft_retarget_dup_line (const GraftTarget *target, const GraftFinding *finding)
+{
+  g_autofree char *word = target != NULL ? graft_line_escape (target->name) : NULL;
+
+  if (target == NULL)
+    return g_strdup_printf ("set-opset %d",
+                            graft_target_find_opsets (graft_target_get_reference (), "")->highest);
+
+  /* Those that come with advice are for the user to act on. */
+  return finding->advice == NULL ? graft_line_for_graph ("retarget", NULL, word, NULL) : NULL;
+}
+
+const GraftTransform graft_retarget = { "retarget", "TARGET", retarget, GRAFT_CLAIM_SAME_OUTPUTS };
