@@ -1,1 +1,4 @@
-core_tests += {'precision': files('test-precision.c', '../compose/line-case.c', '../recipe/support.c')}
+core_tests += {
+  'piecewise': files('test-piecewise.c'),
+  'precision': files('test-precision.c', '../compose/line-case.c', '../recipe/support.c'),
+}

@@ -1,10 +1,10 @@
 /* Turns a detector's candidates into detections: rows of image, x1, y1, x2, y2, score and class. */
-#include "edit/extract.h"
 #include "line/address.h"
 #include "run/session.h"
 #include "tensor/convert.h"
 #include "transform/compose/compose.h"
 #include "transform/compose/ending.h"
+#include "transform/compose/part.h"
 
 #include <math.h>
 
@@ -363,32 +363,15 @@ static gboolean
 prove_alone (GraftRewrite *rewrite, Detector alone, GraftValue *boxes, GraftValue *scores, GraftValue *result,
              GError **error)
 {
-  g_autoptr (GraftModel) model = graft_model_copy (rewrite->model);
-  g_autoptr (GPtrArray) from = g_ptr_array_new ();
-  g_autoptr (GPtrArray) to = g_ptr_array_new ();
-  g_autoptr (GString) notes = g_string_new (NULL);
-  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, rewrite->job, error);
-  g_autoptr (GraftVerdict) verdict = NULL;
+  g_autoptr (GraftModel) part = graft_model_dup_part (
+      rewrite->model, (const GraftValue *[]){ boxes, scores != boxes ? scores : NULL, NULL }, result, error);
 
-  g_ptr_array_add (from, graft_model_get_value (model, boxes->id));
-  if (scores != boxes)
-    g_ptr_array_add (from, graft_model_get_value (model, scores->id));
-  g_ptr_array_add (to, graft_model_get_value (model, result->id));
-  if (shapes == NULL || !graft_edit_extract (model->graph, from, to, shapes, notes, error))
-    return FALSE;
-
-  graft_model_freeze (model);
-  alone.model = model;
+  alone.model = part;
   alone.boxes.name = boxes->name;
   alone.scores.name = scores->name;
-  verdict = graft_prove (model, model,
-                         &(GraftClaim){ GRAFT_CLAIM_SAME_AS_FUNCTION, .expect = expect_from_candidates,
-                                        .expect_data = &alone,
-                                        .expect_title = _ ("a plain suppression of made-up candidates") },
-                         NULL, rewrite->job, error);
-  if (verdict != NULL)
-    graft_verdict_merge (rewrite->report->verdict, verdict);
-  return verdict != NULL;
+  return part != NULL
+         && graft_rewrite_prove_part (rewrite, part, expect_from_candidates, &alone,
+                                      _ ("a plain suppression of made-up candidates"), error);
 }
 
 gboolean

@@ -43,7 +43,8 @@ find_layer (const GraftPreparation *self, const GraftShapes *shapes, const Graft
   if (order != NULL && graft_node_get_output (node, 0) != NULL)
     node = find_sole_reader (node->outputs[0]);
   weights = node != NULL ? graft_node_get_input (node, 1) : NULL;
-  if (weights == NULL || !graft_value_is_stored (weights) || self->taken->dtype != GRAFT_DTYPE_FLOAT32)
+  if (weights == NULL || graft_node_get_output (node, 0) == NULL || !graft_value_is_stored (weights)
+      || self->taken->dtype != GRAFT_DTYPE_FLOAT32)
     return FALSE;
 
   if (graft_node_is (node, "Conv") && graft_node_get_int (node, "group", 1) == 1)
@@ -105,7 +106,7 @@ shift_bias (const Layer *layer, gint64 count, const double *shifts, GError **err
 
 gboolean
 graft_preparation_fold (const GraftPreparation *self, GraftRewrite *rewrite, const GraftValue *input,
-                        GraftFolded *folded, GError **error)
+                        GraftFolded *folded, const GraftNode **into, GError **error)
 {
   g_autoptr (GraftTensor) old = NULL;
   g_autoptr (GraftTensor) weights = NULL;
@@ -140,6 +141,7 @@ graft_preparation_fold (const GraftPreparation *self, GraftRewrite *rewrite, con
       shifts[i / output_stride % old->shape[layer.output_axis]] -= weight * self->mean[c];
     }
   graft_build_set_constant_input (layer.node, 1, weights);
+  *into = layer.node;
 
   *folded = layer.takes_shift || !has_mean ? GRAFT_FOLDED_ALL : GRAFT_FOLDED_FACTORS;
   graft_report_add_note (

@@ -5,6 +5,7 @@ core_sources += files(
   'import.c',
   'merge.c',
   'model-word.c',
+  'part.c',
   'paste.c',
   'postprocess.c',
   'preparation.c',

@@ -63,31 +63,46 @@ graft_ending_add_output (GraftBuilder *b, GraftValue *result, const char *wish, 
   return result;
 }
 
-/* Scores that a convolution gives lie along axis 1, as in segmentation. All others lie along the last. */
+/* Returns: the axis of @value that a convolution gave as its channels, or that a Softmax ran along; else -1
+ */
+static int
+trace_class_axis (const GraftValue *value, int rank, const GraftShapes *shapes, guint steps)
+{
+  const GraftNode *node = value != NULL ? value->producer : NULL;
+  const GraftOp *op = node != NULL ? graft_op_for_node (node) : NULL;
+  const GraftSchema *schema = op != NULL ? graft_schema_for_node (node) : NULL;
+  const GraftAttr *order = schema != NULL ? graft_node_find_attr (node, "perm") : NULL;
+  const GraftValue *first = schema != NULL ? graft_node_get_input (node, 0) : NULL;
+  int axis;
+
+  if (first == NULL || steps == 0 || graft_shapes_get (shapes, value)->rank != rank)
+    return -1;
+  if (op->axes == GRAFT_AXES_SOFTMAX && graft_node_find_attr (node, "axis") != NULL)
+    return (int) CLAMP ((graft_node_get_int (node, "axis", -1) % rank + rank) % rank, 0, rank - 1);
+  if (graft_schema_find_attr (schema, "kernel_shape") != NULL || schema->category == GRAFT_CATEGORY_POOL
+      || op->axes == GRAFT_AXES_PER_CHANNEL)
+    return MIN (1, rank - 1);
+  if (!graft_op_is_elementwise (op) && op->axes != GRAFT_AXES_RESIZE && op->axes != GRAFT_AXES_SLICE
+      && order == NULL)
+    return -1;
+
+  axis = trace_class_axis (graft_value_is_stored (first) ? graft_node_get_input (node, 1) : first, rank,
+                           shapes, steps - 1);
+  for (guint i = 0; order != NULL && order->type == GRAFT_ATTR_INTS && i < MIN (order->count, (guint) rank);
+       i++)
+    if (order->ints[i] == axis)
+      return (int) i;
+  return order == NULL ? axis : -1;
+}
+
+/* Axis 0 is the batch. Without a convolution to tell, only pictures of scores leave a doubt. */
 static int
 find_class_axis (const GraftValue *value, const GraftShapes *shapes)
 {
-  int rank = graft_shapes_get (shapes, value)->rank;
+  int rank = graft_shapes_get (shapes, value)->rank,
+      traced = trace_class_axis (value, rank, shapes, MAX_STEPS_TO_LAYER);
 
-  for (guint step = 0; step < MAX_STEPS_TO_LAYER && value != NULL && value->producer != NULL; step++)
-    {
-      const GraftNode *node = value->producer;
-      const GraftOp *op = graft_op_for_node (node);
-      const GraftSchema *schema = graft_schema_for_node (node);
-
-      if (op == NULL || schema == NULL || graft_shapes_get (shapes, value)->rank != rank)
-        break;
-      if (op->axes == GRAFT_AXES_SOFTMAX && graft_node_find_attr (node, "axis") != NULL)
-        return (int) CLAMP ((graft_node_get_int (node, "axis", -1) + rank) % rank, 0, rank - 1);
-      if (graft_schema_find_attr (schema, "kernel_shape") != NULL || schema->category == GRAFT_CATEGORY_POOL
-          || op->axes == GRAFT_AXES_PER_CHANNEL)
-        return MIN (1, rank - 1);
-      if (!graft_op_is_elementwise (op) && op->axes != GRAFT_AXES_RESIZE && op->axes != GRAFT_AXES_SLICE)
-        break;
-      value = graft_node_get_input (node, node->n_inputs > 1 && node->inputs[0] != NULL
-                                              && graft_value_is_stored (node->inputs[0]));
-    }
-  return rank <= 3 ? rank - 1 : -1;
+  return traced > 0 ? traced : rank <= 3 ? rank - 1 : -1;
 }
 
 static void
@@ -277,7 +292,6 @@ postprocess (GraftRewrite *rewrite, GError **error)
 {
   GraftValue *output = graft_request_get_value (rewrite->request, 0, error);
   Ending *self = graft_rewrite_keep (rewrite, g_new0 (Ending, 1), g_free);
-  const GraftNode *last;
 
   if (output == NULL || !graft_ending_check_output (rewrite, output, error))
     return FALSE;
@@ -291,13 +305,12 @@ postprocess (GraftRewrite *rewrite, GError **error)
   if (self->step == DETECTIONS)
     return graft_postprocess_detections (rewrite, output, error);
 
-  for (last = output->producer; (graft_node_is (last, "Identity") || graft_node_is (last, "Cast"))
-                                && graft_node_get_input (last, 0) != NULL && last->inputs[0]->producer != NULL
-                                && last->inputs[0]->producer->id < last->id;)
-    last = last->inputs[0]->producer;
-  if (self->step <= SIGMOID && (graft_node_is (last, "Softmax") || graft_node_is (last, "Sigmoid")))
-    return graft_rewrite_refuse (rewrite, last, error,
-                                 _ ("It gives probabilities already, which a second step would flatten."));
+  if (self->step <= SIGMOID
+      && (graft_node_is (output->producer, "Softmax") || graft_node_is (output->producer, "Sigmoid")))
+    graft_report_add_note (
+        rewrite->report,
+        _ ("“%s” comes from a %s, and so holds probabilities already. A second step flattens them."),
+        output->name, output->producer->op_type);
   return (self->step == SIGMOID || read_axis (rewrite, output, self, error))
          && add_step (rewrite, output, self, error);
 }

@@ -333,6 +333,11 @@ graft_preparation_expect (GHashTable *feeds, GHashTable *outputs, gpointer data,
 
   if (prepared == NULL)
     return FALSE;
+  if (self->model == NULL)
+    {
+      g_hash_table_insert (outputs, g_strdup (self->prepared_name), graft_info_new_for_tensor (prepared));
+      return TRUE;
+    }
   for (g_hash_table_iter_init (&iter, feeds); g_hash_table_iter_next (&iter, &name, &value);)
     g_hash_table_insert (old_feeds, g_strdup (name), graft_info_ref (value));
   g_hash_table_insert (old_feeds, g_strdup (self->name), graft_info_new_for_tensor (prepared));

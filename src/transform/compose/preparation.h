@@ -5,7 +5,7 @@
 
 typedef struct
 {
-  const GraftModel *model; /* as it was */
+  const GraftModel *model; /* as it was; %NULL to expect only the prepared input, as @prepared_name */
   const char *name;        /* of the input */
   const GraftInfo *taken;  /* what the model takes */
   GraftInfo *sent;         /* what the caller will send */
@@ -18,6 +18,7 @@ typedef struct
   double scale;
   guint n_channels;         /* 1 if all are treated alike */
   double *mean, *deviation; /* in the model's order */
+  const char *prepared_name;
 } GraftPreparation;
 
 /** Returns: (transfer full) */
@@ -42,6 +43,6 @@ typedef enum
   GRAFT_FOLDED_ALL,
 } GraftFolded;
 
-/** Moves what it can, exactly, into the weights of the layer that reads @input. */
+/** Moves what it can, exactly, into the weights of the layer that reads @input. @into: (out): it, if so */
 gboolean graft_preparation_fold (const GraftPreparation *self, GraftRewrite *rewrite, const GraftValue *input,
-                                 GraftFolded *folded, GError **error);
+                                 GraftFolded *folded, const GraftNode **into, GError **error);

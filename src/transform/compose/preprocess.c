@@ -1,9 +1,14 @@
 /* Builds the preparation of an input into the model. */
+#include "compare/agreement.h"
 #include "edit/builder.h"
 #include "edit/interface.h"
 #include "tensor/convert.h"
 #include "transform/compose/compose.h"
+#include "transform/compose/part.h"
 #include "transform/compose/preparation.h"
+
+/* Resize works out in float32 where each pixel lies, and neighbours may differ by their whole range. */
+#define RESIZE_TOLERANCE 1e-3
 
 /* Applies @op_type with a number for each channel, unless all of them are @neutral. */
 static GraftValue *
@@ -105,6 +110,31 @@ check_preparation (const GraftPreparation *self, const GraftValue *input, GError
   return TRUE;
 }
 
+/* Some models, quantised ones above all, turn a last bit of their input into other outputs. Their nodes are
+ * unchanged from @seam on, so the proof can end there. @seam: the first layer's result, or the prepared input
+ */
+static gboolean
+prove_up_to (GraftRewrite *rewrite, GraftPreparation *self, const GraftValue *seam, GError **error)
+{
+  static const GraftValue *const inputs[] = { NULL };
+  g_autoptr (GraftModel) part = graft_model_dup_part (rewrite->model, inputs, seam, error);
+  g_autoptr (GraftModel) old_part = NULL;
+  g_autofree char *title = g_strdup_printf (_ ("a plain preparation, as far as “%s”"), seam->name);
+
+  if (part == NULL
+      || (graft_model_get_value (rewrite->before, seam->id) != NULL
+          && (old_part = graft_model_dup_part (rewrite->before, inputs, seam, error)) == NULL))
+    return FALSE;
+  self->model = old_part;
+  self->prepared_name = seam->name;
+  rewrite->claim.kind = GRAFT_CLAIM_UNCHANGED;
+  graft_report_add_note (rewrite->report,
+                         _ ("The nodes after “%s” are unchanged. They magnify rounding in the last digit, so "
+                            "the model’s outputs were not compared."),
+                         seam->name);
+  return graft_rewrite_prove_part (rewrite, part, graft_preparation_expect, self, title, error);
+}
+
 static gboolean
 preprocess (GraftRewrite *rewrite, GError **error)
 {
@@ -116,6 +146,7 @@ preprocess (GraftRewrite *rewrite, GError **error)
   g_autofree char *type = NULL;
   GraftPreparation *self;
   GraftValue *prepared;
+  const GraftNode *layer = NULL;
   GraftFolded folded;
   guint n_readers;
 
@@ -127,7 +158,7 @@ preprocess (GraftRewrite *rewrite, GError **error)
   self = graft_rewrite_keep (rewrite, graft_preparation_read (rewrite, input, error),
                              (GDestroyNotify) graft_preparation_free);
   if (self == NULL || !check_preparation (self, input, error)
-      || !graft_preparation_fold (self, rewrite, input, &folded, error))
+      || !graft_preparation_fold (self, rewrite, input, &folded, &layer, error))
     return FALSE;
 
   n_readers = input->n_uses;
@@ -152,7 +183,12 @@ preprocess (GraftRewrite *rewrite, GError **error)
   rewrite->claim.expect = graft_preparation_expect;
   rewrite->claim.expect_data = self;
   rewrite->claim.expect_title = _ ("the old model on an input prepared outside it");
-  return graft_builder_done (b, error);
+  if (self->resized[0] >= 0)
+    rewrite->claim.tolerance = MAX (RESIZE_TOLERANCE, graft_model_suggest_tolerance (rewrite->before));
+  rewrite->can_retry = rewrite->attempt == 0;
+  return graft_builder_done (b, error)
+         && (rewrite->attempt == 0
+             || prove_up_to (rewrite, self, layer != NULL ? layer->outputs[0] : prepared, error));
 }
 
 const GraftTransform graft_preprocess = {
