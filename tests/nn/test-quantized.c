@@ -19,6 +19,10 @@ static const OpCase cases[] = {
     "uint8[4,2]=8,10,12,14,6,10,14,18" },
   { "/qlinear/concat-lacks-scale", BYTES "y = com.microsoft:QLinearConcat(s, z, x, s, z, x) axis=0", NULL,
     GRAFT_ERROR_ARITY },
+  { "/qlinear/softmax-has-whole-steps",
+    BYTES
+    "init e uint8[1]=7; init t float32[]=0.26; y = com.microsoft:QLinearSoftmax(e, s, z, t, z) opset=13",
+    "uint8[1]=13" },
   { "/qlinear/mean", BYTES "y = com.microsoft:QLinearReduceMean(x, s, z, s, z) axes=[1] keepdims=0",
     "uint8[2]=9,13" },
   { "/qlinear/channels-last",

@@ -61,7 +61,10 @@ def check_case(cli: Path, case: Case, path: Path) -> None:
     want = run_reference(path, {"x0": data})
     tolerance = 1e-12 if data.dtype == np.float64 else 1e-4
     checked = {name: value for name, value in want.items() if int(name[1:]) not in case.unchecked_outputs}
-    compare(run_graft(cli, path, {"x0": data}), checked, tolerance, case.slack)
+    got = run_graft(cli, path, {"x0": data})
+    compare(got, checked, tolerance, case.slack)
+    if case.domain and case.slack and np.count_nonzero(got["y0"] != want["y0"]) > 1 + want["y0"].size // 100:
+        raise Mismatch("too many elements are rounded the other way")
     check_shapes(cli, path, data, want)
 
 

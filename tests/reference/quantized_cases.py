@@ -28,7 +28,7 @@ def rounded(op: str, inputs: list[Any], attributes: dict[str, Any]) -> Case:
 def qlinear_elementwise(rng: Rng) -> Case:
     dtype = pick(rng, np.uint8, np.int8)
     x, y, out = operand(rng, dtype, 2, 5, 7), operand(rng, dtype, *pick(rng, [7], [2, 5, 7])), operand(rng, dtype)[1:]
-    shares = [np.array(1 / 256, np.float32), np.array(np.iinfo(dtype).min, dtype)]
+    shares = [scales(rng) / 4, np.array(np.iinfo(dtype).min, dtype)]
     return pick(
         rng,
         rounded("QLinearAdd", x + y + out, {}),

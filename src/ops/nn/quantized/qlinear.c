@@ -27,6 +27,7 @@ unary (GraftComposer *c)
   return write_result (c, channels_last ? graft_composer_move_axis (c, value, 1, -1) : value, 3, 0);
 }
 
+/* ONNX Runtime rounds down the number of steps that a share of 1 has. */
 static const GraftInfo *
 softmax (GraftComposer *c)
 {
@@ -36,8 +37,13 @@ softmax (GraftComposer *c)
     GRAFT_ARGUMENTS (read_operand (c, 0)),
     .opset = graft_op_int (c->ctx, "opset", 13) < 13 ? 12 : 13,
   };
+  const GraftInfo *steps =
+      graft_compose (c, "Floor", graft_compose (c, "Reciprocal", graft_composer_input (c, 3)));
 
-  return write_result (c, graft_composer_call (c, &call), 3, 0);
+  return graft_compose (
+      c, "QuantizeLinear",
+      graft_compose (c, "Mul", graft_composer_call (c, &call), graft_composer_view (c, steps, 0, NULL)),
+      graft_composer_float (c, 1), graft_composer_view (c, graft_composer_input (c, 4), 0, NULL));
 }
 
 static const GraftInfo *
