@@ -38,6 +38,10 @@ static const OpCase cases[] = {
     ROWS "y, z = ai.onnx.ml:LinearClassifier(x) coefficients=[1.0,-1.0] intercepts=[0.0] "
          "classlabels_strings=[no,yes]",
     "string[2]=no,yes" },
+  { "/ml/linear-logistic-pair",
+    ROWS "z, y = ai.onnx.ml:LinearClassifier(x) coefficients=[1.0,2.0] intercepts=[0.0] "
+         "classlabels_ints=[0,1] post_transform=LOGISTIC",
+    "float32[2,2]=0.000911051,0.999089,0.5,0.5" },
   { "/ml/linear-symbolic",
     "opset ai.onnx.ml 1; input x float32[n,2]; y = ai.onnx.ml:LinearRegressor(x) coefficients=[1.0,2.0]",
     "float32[n, 1]" },

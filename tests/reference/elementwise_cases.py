@@ -80,8 +80,7 @@ def spectrum(rng: Random) -> Case:
     signal = floats(rng, 2, 50, 2 - real)
     if real and rng.integers(2):
         return Case("STFT", [signal, np.array(rng.integers(1, 9)), floats(rng, length)])
-    # ONNX Runtime 1.24 departs from NumPy when it has to cut the signal short, so this only pads.
-    signal = np.ascontiguousarray(signal[:, : rng.integers(1, length + 1)])
+    signal = np.ascontiguousarray(signal[:, : rng.integers(1, 51)])
     return Case("DFT", [signal, np.array(length)], {"onesided": real, "inverse": 0 if real else int(rng.integers(2))})
 
 

@@ -88,9 +88,6 @@ def pool(rng: Rng) -> Case:
     attributes["ceil_mode"] = pick(rng, 0, 1) if "pads" in attributes else 0
     option = {"MaxPool": "storage_order", "AveragePool": "count_include_pad", "LpPool": "p"}[op]
     attributes[option] = pick(rng, 0, 1) + (op == "LpPool")
-    if op == "AveragePool" and (len(sizes) == 3 or 2 in attributes.get("dilations", [])):
-        # With three axes or dilation, ONNX Runtime miscounts padding that differs between the ends.
-        attributes[option] = 0
     return Case(op, [reals(rng, 2, 3, *sizes)], attributes, pick(rng, 1, 2) if op == "MaxPool" else 1)
 
 
@@ -255,9 +252,9 @@ def quantized(rng: Rng) -> Case:
 
 def attention(rng: Rng) -> Case:
     queries, keys = ints(rng, 1, 20, 2)
-    # ONNX Runtime lets a lone query see every key, so it gets one new key, as in decoding.
-    keys = keys if queries > 1 else 1
     past, key_heads = pick(rng, 0, 5), pick(rng, 1, 2, 4)
+    # After a past, ONNX Runtime lets a lone query see every key, so it gets one new key, as in decoding.
+    keys = 1 if queries == 1 and past else keys
     tensors = [reals(rng, 2, 4, queries, 8), reals(rng, 2, key_heads, keys, 8), reals(rng, 2, key_heads, keys, 6)]
     attributes = {"is_causal": pick(rng, 0, 1)}
     if rng.random() < 0.5:

@@ -110,7 +110,9 @@ def main() -> int:
 
     with warnings.catch_warnings(action="ignore"):
         everything = {case.name.removeprefix("test_"): case for case in collect_testcases()}
-    faults = [f"{name}: listed, but ONNX has no such case" for name in (REFUSED | NOT_COMPARED).keys() - everything.keys()]
+    faults = [
+        f"{name}: listed, but ONNX has no such case" for name in (REFUSED | NOT_COMPARED).keys() - everything.keys()
+    ]
     names = [name for name in everything if arguments.only in name and name not in NOT_COMPARED]
     with ThreadPoolExecutor(2) as pool:
         results = list(pool.map(lambda name: run_case(arguments.cli, everything[name]), names))

@@ -57,7 +57,7 @@ predict (GraftOpContext *ctx, gconstpointer model, const double *features, doubl
 
   best = linear->one_row_for_two ? scores[0] > 0 : graft_scores_find_best (scores, linear->n_rows);
   if (linear->one_row_for_two)
-    graft_scores_pair (linear->transform, scores[0], TRUE, scores);
+    graft_scores_pair (linear->transform, scores[0], linear->transform != GRAFT_POST_LOGISTIC, scores);
   else
     graft_scores_transform (linear->transform, scores, linear->n_rows);
   return best;
