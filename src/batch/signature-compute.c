@@ -82,7 +82,10 @@ graft_rule_leading_axis (GraftRuleContext *rule)
   /* TensorFlow's dilated convolution moves blocks into the batch, which it puts on the channels for that. */
   if (graft_op_moves_data (rule->op) && first_rank (rule) == 4 && rule->signature->outputs->frozen.rank == 4
       && g_str_equal (graft_node_get_string (node, "mode", "DCR"), "DCR"))
-    rule->signature->blockwise = rule->signature->inputs->labels[1] = rule->signature->outputs->labels[1] = 1;
+    {
+      rule->signature->inputs->labels[1] = rule->signature->outputs->labels[1] = 1;
+      rule->signature->blockwise = 1;
+    }
   rule->signature->has_flat_indices =
       graft_node_is (node, "MaxPool") && graft_node_get_output (node, 1) != NULL;
   return TRUE;
