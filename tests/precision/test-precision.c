@@ -95,6 +95,9 @@ static const LineCase cases[] = {
     .refusal = "would cost more" },
   { "/precision/bad-error", PLAIN, HALF " --error 2", .refusal = "such as 0.5%" },
   { "/precision/bad-type", PLAIN, "set-precision int8", .refusal = "not “int8”" },
+  { "/precision/keep-in-float32", PLAIN, "set-precision float32 --keep h", .refusal = "every node is wide" },
+  { "/precision/bits", "opset 26;" LAYER "b = BitCast(h) to=6; r = BitCast(b) to=1" LAST,
+    HALF " --unverified", "b=BitCast(h_float32) to=6|r=BitCast(b) to=1" },
   { "/precision/bad-node", PLAIN, HALF " --keep nothing", .refusal = "no node called" },
   { "/precision/old-opset", "opset 11;" PLAIN, "set-precision bfloat16", .refusal = "needs opset 13" },
 };

@@ -145,7 +145,10 @@ static void
 connect_outputs (Paste *self)
 {
   GraftGraph *graph = self->request->graph;
+  gboolean stands_alone = self->n_connected == 0 && graph == graph->model->graph;
 
+  if (self->place == NULL && !stands_alone)
+    graft_request_note (self->request, _ ("The pasted nodes are a branch, whose results nothing reads yet."));
   for (guint i = 0; i < graft_graph_count (self->part->graph, GRAFT_ROLE_OUTPUT); i++)
     {
       const GraftEntry *entry = graft_graph_get_entry (self->part->graph, GRAFT_ROLE_OUTPUT, i);
@@ -153,7 +156,7 @@ connect_outputs (Paste *self)
 
       if (self->place != NULL)
         take_place (self->place, result);
-      else if (self->n_connected == 0 && graph == graph->model->graph)
+      else if (stands_alone)
         graft_graph_add_entry (graph, GRAFT_ROLE_OUTPUT, result, entry->type);
     }
 }

@@ -30,6 +30,11 @@ read_target (GraftRewrite *rewrite, GraftDType *dtype, GError **error)
     return graft_fail (error, GRAFT_ERROR_SYNTAX,
                        _ ("The precision is float16, bfloat16 or float32, not “%s”."),
                        graft_request_get (rewrite->request, 0));
+  if (*dtype == GRAFT_DTYPE_FLOAT32
+      && (graft_request_has_option (rewrite->request, "--keep")
+          || graft_request_has_option (rewrite->request, "--release")))
+    return graft_fail (error, GRAFT_ERROR_SYNTAX,
+                       _ ("In float32 every node is wide, so none can be kept or released."));
   if (opset < (*dtype == GRAFT_DTYPE_BFLOAT16 ? FIRST_OPSET_WITH_BFLOAT16 : FIRST_OPSET))
     return graft_fail (error, GRAFT_ERROR_REFUSED,
                        _ ("%s needs opset %d, but the model has opset %d. Raise the opset first."),
