@@ -82,6 +82,10 @@ static const LineCase cases[] = {
     "too close to the largest", .feeds = "x=float16[1,4]=ones", "float16[1,4]=16,16,16,16" },
   { "/precision/widen-what-overflows", LOUD_HALF, "set-precision float32 --interface", "in x:float32",
     .feeds = "x=float32[1,4]=ones", "float32[1,4]=16,16,16,16" },
+  { "/precision/pixels",
+    "input x float32[1,3,4,4]; init w float32[8,3,1,1]=random; init k float32[]=500; a = Mul(x, k); b = "
+    "Div(a, k); y = Conv(b, w); output y float32[1,8,4,4]",
+    HALF, "a=Mul(x,k); b=Div(a,k); b_float16=Cast(b)", "up to ±255" },
   { "/precision/cancelling", CANCELLING, HALF, "init w:float16|init v:float16|init k:float32",
     "would change the outputs too much" },
   { "/precision/release", NORM, HALF " --release s --unverified", "s=Pow(h,two)" },

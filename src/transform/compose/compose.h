@@ -8,6 +8,8 @@ extern const GraftTransform graft_merge, graft_preprocess, graft_postprocess;
 /** Whether a value of type @given may go into an input declared as @wanted. */
 gboolean graft_merge_types_fit (const GraftInfo *given, const GraftInfo *wanted);
 
+/** Returns: the axis of @input that a convolution soon reads as its channels, or -1 */
+int graft_input_follow_to_convolution (const GraftValue *input);
 /** Returns: the axis of an input that holds a picture's channels, or else its features; -1 if unclear */
 int graft_input_find_channel_axis (const GraftValue *input, const GraftInfo *type);
 

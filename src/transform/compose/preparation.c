@@ -44,9 +44,15 @@ follow_to_convolution (const GraftValue *value, guint steps)
 }
 
 int
+graft_input_follow_to_convolution (const GraftValue *input)
+{
+  return follow_to_convolution (input, MAX_STEPS_TO_LAYER);
+}
+
+int
 graft_input_find_channel_axis (const GraftValue *input, const GraftInfo *type)
 {
-  int last = type->rank - 1, read = follow_to_convolution (input, MAX_STEPS_TO_LAYER);
+  int last = type->rank - 1, read = graft_input_follow_to_convolution (input);
   gboolean first_fits, last_fits;
 
   if (type->rank <= 2)

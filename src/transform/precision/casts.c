@@ -142,8 +142,8 @@ add_value (Network *network, const GraftPrecisionPlan *plan, const GraftValue *v
 }
 
 /* A single number is no weight, however few others there are. */
-static double
-count_weights (const GraftPrecisionPlan *plan, const GraftNode *node)
+double
+graft_precision_count_weights (const GraftPrecisionPlan *plan, const GraftNode *node)
 {
   double count = 0;
 
@@ -160,14 +160,14 @@ add_nodes (Network *network, GraftPrecisionPlan *plan)
   double n_weights = 1;
 
   for (guint i = 0; i < plan->nodes->len; i++)
-    n_weights += count_weights (plan, plan->nodes->pdata[i]);
+    n_weights += graft_precision_count_weights (plan, plan->nodes->pdata[i]);
   for (guint i = 0; i < plan->nodes->len; i++)
     {
       const GraftNode *node = plan->nodes->pdata[i];
       const GraftOp *op = graft_op_for_node (node);
       GraftSite *site = &plan->sites[node->id];
       double cost = (op != NULL && op->cost != NULL ? PRODUCT_COST : NODE_COST)
-                    + WEIGHTS_COST * count_weights (plan, node) / n_weights;
+                    + WEIGHTS_COST * graft_precision_count_weights (plan, node) / n_weights;
 
       if (site->reason == GRAFT_WIDE_FOR_CASTS)
         site->reason = GRAFT_NARROW;

@@ -4,6 +4,7 @@
 #include "run/session.h"
 #include "tensor/convert.h"
 #include "tensor/stats.h"
+#include "transform/compose/compose.h"
 #include "transform/precision/plan.h"
 
 #include <math.h>
@@ -11,6 +12,8 @@
 #define CHUNK_ELEMENTS (1 << 20)
 /* Stands for NaN, infinity or another shape, and can still be squared and added. */
 #define RUINED 1e3
+#define MAX_CHANNELS 4
+#define MAX_SHARE_FOR_PIXELS 0.05
 
 /* Past a decision or a random draw, two runs may rightly differ altogether. So what a decision reads is
  * compared, and then replaced with the reference's, as the proof does. */
@@ -199,6 +202,76 @@ graft_precision_measure (GraftPrecisionPlan *plan, const GraftModel *reference, 
         sample_clear (&sample);
     }
   return graft_job_check (job, error) ? g_steal_pointer (&self) : NULL;
+}
+
+/* Returns: (transfer full) (nullable): @data as pixels, if it may be a batch of pictures */
+static GraftInfo *
+dup_as_pixels (const GraftInfo *data)
+{
+  const GraftTensor *from = data->tensor;
+  g_autoptr (GraftTensor) pixels = NULL;
+
+  if (from == NULL || !graft_dtype_is_float (from->dtype) || from->rank != 4
+      || MIN (from->shape[1], from->shape[3]) > MAX_CHANNELS
+      || (pixels = graft_tensor_new (from->dtype, from->rank, from->shape, NULL)) == NULL)
+    return NULL;
+  for (gint64 i = 0; i < from->count; i++)
+    graft_tensor_set_double (pixels, i, CLAMP (round (128 + 80 * graft_tensor_get_double (from, i)), 0, 255));
+  return graft_info_new_for_tensor (pixels);
+}
+
+/* @calm: the ranges without pixels */
+static gboolean
+is_cheap_to_hold (const GraftPrecisionPlan *plan, const GraftRange *calm)
+{
+  double limit = graft_precision_get_limit (plan), n_weights = 0, n_wide = 0;
+
+  for (guint i = 0; i < plan->nodes->len; i++)
+    {
+      const GraftNode *node = plan->nodes->pdata[i];
+      gboolean overflows = FALSE;
+
+      for (guint k = 0; k < node->n_inputs + node->n_outputs; k++)
+        {
+          const GraftValue *value = k < node->n_inputs ? node->inputs[k] : node->outputs[k - node->n_inputs];
+
+          if (value == NULL || plan->ranges[value->id].peak <= limit || calm[value->id].peak > limit)
+            continue;
+          if (graft_value_is_output (value))
+            return FALSE;
+          overflows = TRUE;
+        }
+      n_weights += graft_precision_count_weights (plan, node);
+      n_wide += overflows ? graft_precision_count_weights (plan, node) : 0;
+    }
+  return n_wide <= MAX_SHARE_FOR_PIXELS * n_weights;
+}
+
+void
+graft_precision_measure_pixels (GraftPrecisionPlan *plan, const GraftModel *reference, GHashTable *feeds,
+                                const GraftJob *job)
+{
+  gsize size = graft_model_value_id_limit (plan->model) * sizeof (GraftRange);
+  g_autofree GraftRange *calm = g_memdup2 (plan->ranges, size);
+  Sample sample = { graft_feeds_new (), graft_feeds_new (), graft_feeds_new () };
+  gboolean has_pictures = FALSE;
+  GHashTableIter iter;
+  gpointer name, data;
+
+  for (g_hash_table_iter_init (&iter, feeds); g_hash_table_iter_next (&iter, &name, &data);)
+    {
+      const GraftValue *input = graft_graph_find_local (plan->model->graph, name);
+      /* A cache of keys has few heads where a picture has its channels, but there is no convolution behind
+       * it. */
+      GraftInfo *pixels =
+          input != NULL && graft_input_follow_to_convolution (input) >= 0 ? dup_as_pixels (data) : NULL;
+
+      has_pictures |= pixels != NULL;
+      g_hash_table_insert (sample.feeds, g_strdup (name), pixels != NULL ? pixels : graft_info_ref (data));
+    }
+  if (has_pictures && (!run_reference (plan, reference, &sample, job) || !is_cheap_to_hold (plan, calm)))
+    memcpy (plan->ranges, calm, size);
+  sample_clear (&sample);
 }
 
 void

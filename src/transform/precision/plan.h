@@ -117,6 +117,9 @@ void graft_precision_apply_ranges (GraftPrecisionPlan *plan);
  */
 void graft_precision_save_casts (GraftPrecisionPlan *plan);
 
+/** The elements of the constants that @node reads. */
+double graft_precision_count_weights (const GraftPrecisionPlan *plan, const GraftNode *node);
+
 /* apply.c */
 
 /**
@@ -138,6 +141,12 @@ gboolean graft_precision_measure_constants (GraftPrecisionPlan *plan, const Graf
  */
 GraftYardstick *graft_precision_measure (GraftPrecisionPlan *plan, const GraftModel *reference,
                                          const GPtrArray *samples, const GraftJob *job, GError **error);
+/**
+ * Nothing says whether a model takes pictures from 0 to 255. One that does bears them with few wide weights,
+ * so their ranges count where that is so. @feeds: a made-up sample
+ */
+void graft_precision_measure_pixels (GraftPrecisionPlan *plan, const GraftModel *reference, GHashTable *feeds,
+                                     const GraftJob *job);
 void graft_yardstick_free (GraftYardstick *yardstick);
 guint graft_yardstick_count (const GraftYardstick *yardstick);
 /** Returns: by what share the worst result of @plan is off on sample @index; negative with @error set */

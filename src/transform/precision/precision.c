@@ -274,8 +274,7 @@ tell_conditions (GraftRewrite *rewrite, const GraftPrecisionPlan *plan, guint n_
   else if (plan->narrow == GRAFT_DTYPE_FLOAT16 && peak > 0)
     graft_report_add_condition (rewrite->report,
                                 _ ("The numbers were measured on inputs of up to ±%.3g, with room for %d "
-                                   "times more. For louder ones, such as "
-                                   "pixels up to 255, give your own."),
+                                   "times more. For louder ones, give your own."),
                                 peak, GRAFT_HEADROOM);
   if (plan->first_choice != NULL)
     graft_report_add_condition (rewrite->report,
@@ -304,6 +303,8 @@ decide (GraftRewrite *rewrite, GraftPrecisionPlan *plan, GError **error)
       || !check_outputs (rewrite, plan, error))
     return FALSE;
 
+  if (plan->narrow == GRAFT_DTYPE_FLOAT16 && samples->len > 0)
+    graft_precision_measure_pixels (plan, reference, samples->pdata[0], rewrite->job);
   graft_precision_apply_rules (plan);
   graft_precision_apply_ranges (plan);
   if (graft_model_get_precision (plan->model, plan->shapes) == plan->narrow)
