@@ -24,7 +24,8 @@ struct _GraftCommand
 
 extern const GraftCommand graft_info_command, graft_shapes_command, graft_check_command, graft_run_command,
     graft_compare_command, graft_edit_command, graft_new_command, graft_batch_command, graft_simplify_command,
-    graft_extract_command, graft_diff_command, graft_render_command, graft_operators_command;
+    graft_extract_command, graft_diff_command, graft_render_command, graft_operators_command,
+    graft_targets_command;
 
 #define GRAFT_JSON_OPTION(flag)                                                                              \
   {                                                                                                          \

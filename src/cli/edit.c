@@ -69,6 +69,20 @@ list_lines (const char *option, const char *value, gpointer data, GError **error
         &evidence.tolerance,                                                                                 \
         N_ ("How far floats may differ in the proof"),                                                       \
         "X" },                                                                                               \
+      { "runtime",                                                                                           \
+        0,                                                                                                   \
+        0,                                                                                                   \
+        G_OPTION_ARG_FILENAME,                                                                               \
+        &evidence.runtime.name,                                                                              \
+        N_ ("Also prove it in this installed runtime"),                                                      \
+        N_ ("NAME") },                                                                                       \
+      { "python",                                                                                            \
+        0,                                                                                                   \
+        0,                                                                                                   \
+        G_OPTION_ARG_FILENAME,                                                                               \
+        &evidence.runtime.python,                                                                            \
+        N_ ("The Python that has the runtime"),                                                              \
+        N_ ("PATH") },                                                                                       \
       GRAFT_JSON_OPTION (&as_json)
 #define CALLBACK_OPTION(name, letter, callback, description, argument)                                       \
   {                                                                                                          \
@@ -188,7 +202,8 @@ apply_and_save (const GraftModel *model)
   /* A size may be for a symbol that only the result has. */
   input_options.takes_any_symbol = TRUE;
   evidence.inputs = inputs = graft_input_options_read (&input_options, model, &error);
-  if (inputs == NULL)
+  if (inputs == NULL
+      || (evidence.runtime.name != NULL && !graft_runtime_check_name (evidence.runtime.name, &error)))
     return graft_cli_fail (error);
   if (graft_recipe_is_empty (recipe) && !graft_evidence_has_sample (&evidence))
     return save (model, NULL);

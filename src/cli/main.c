@@ -11,7 +11,7 @@ static const GraftCommand *const commands[] = {
   &graft_info_command,      &graft_shapes_command,  &graft_check_command, &graft_run_command,
   &graft_compare_command,   &graft_edit_command,    &graft_new_command,   &graft_batch_command,
   &graft_simplify_command,  &graft_extract_command, &graft_diff_command,  &graft_render_command,
-  &graft_operators_command,
+  &graft_operators_command, &graft_targets_command,
 };
 
 static void

@@ -13,5 +13,6 @@ cli_sources = files(
   'run-report.c',
   'shapes.c',
   'step-json.c',
+  'targets.c',
 )
 subdir('run')

@@ -3,6 +3,7 @@ core_sources += files(
   'proof.c',
   'prover.c',
   'samples.c',
+  'second-opinion.c',
   'trial.c',
   'verdict.c',
 )

@@ -76,21 +76,6 @@ graft_evidence_load_feeds (const GraftEvidence *evidence, const GraftModel *mode
   return graft_inputs_load (evidence->inputs, model, NULL, error);
 }
 
-static gboolean
-fits (GHashTable *feeds, const GraftModel *model)
-{
-  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
-
-  for (guint i = 0; i < inputs->len; i++)
-    {
-      const GraftInfo *data = g_hash_table_lookup (feeds, ((GraftValue *) inputs->pdata[i])->name);
-
-      if (data == NULL || !graft_feed_check (inputs->pdata[i], data, NULL))
-        return FALSE;
-    }
-  return TRUE;
-}
-
 /* Data for the old model alone still serves a claim about other sizes, but references then do not. */
 static gboolean
 load_given (Given *given, const GraftProver *prover, const GraftEvidence *evidence, GError **error)
@@ -166,7 +151,8 @@ try_other_sizes (GraftProver *prover)
       g_autoptr (GHashTable) feeds = graft_feeds_new ();
 
       graft_job_report (prover->job, -1, _ ("Running the new model at other sizes"));
-      if (graft_sample_inputs (prover->after, &options, feeds, NULL) && !fits (feeds, prover->before))
+      if (graft_sample_inputs (prover->after, &options, feeds, NULL)
+          && !graft_prover_fits (feeds, prover->before))
         run_at_other_size (prover, feeds);
     }
 }
@@ -190,7 +176,7 @@ compare_models (GraftProver *prover, const Given *given)
       if (claim->kind == GRAFT_CLAIM_SAME_FOR_EACH_SAMPLE)
         used = graft_prover_try_batches (prover, given->feeds) == GRAFT_TRIAL_AGREES;
       else if (is_function || claim->kind != GRAFT_CLAIM_SAME_AT_OLD_SIZE
-               || fits (given->feeds, prover->before))
+               || graft_prover_fits (given->feeds, prover->before))
         used = graft_prover_try (prover, given->feeds, FALSE) == GRAFT_TRIAL_AGREES;
       for (guint i = 0; i < prover->verdict->tried->len; i++)
         {
@@ -342,16 +328,18 @@ graft_prove (const GraftModel *before, const GraftModel *after, const GraftClaim
                        _ ("The change is meant to alter what the model does, so the result was not compared "
                           "with the original."));
   else
-    {
-      verdict->used_evidence = compare_models (&prover, &given);
-      if (!is_settled (&prover))
-        word_comparison (&prover);
-    }
+    verdict->used_evidence = compare_models (&prover, &given);
+  if (evidence != NULL && evidence->runtime.name != NULL && !is_settled (&prover)
+      && !graft_prover_ask_runtime (&prover, &evidence->runtime, given.fits_after ? given.feeds : NULL,
+                                    error))
+    return NULL;
+  if (claim->kind != GRAFT_CLAIM_UNCHANGED && claim->kind != GRAFT_CLAIM_NONE && !is_settled (&prover))
+    word_comparison (&prover);
 
   if (given.references != NULL && verdict->kind != GRAFT_VERDICT_REFUTED)
     compare_references (&prover, &given, &misfit);
   if (claim->kind == GRAFT_CLAIM_SAME_AT_OLD_SIZE && verdict->kind == GRAFT_VERDICT_VERIFIED
-      && (given.references == NULL || misfit != NULL || fits (given.feeds, prover.before)))
+      && (given.references == NULL || misfit != NULL || graft_prover_fits (given.feeds, prover.before)))
     graft_verdict_set (
         verdict, GRAFT_VERDICT_PARTIAL, "%s %s", verdict->summary,
         _ ("The numbers at other sizes are inferred; references at a second size would prove them."));

@@ -5,6 +5,7 @@
 #include "batch/plan.h"
 #include "inputs/inputs.h"
 #include "proof/verdict.h"
+#include "runtime/runtime.h"
 
 typedef enum
 {
@@ -59,6 +60,7 @@ typedef struct _GraftEvidence
   const GraftInputs *inputs; /* nullable: data or sizes for one more sample */
   const char *references;    /* nullable: a file of the outputs for it, which may hold the inputs too */
   double tolerance;          /* 0 leaves it to the claim */
+  GraftRuntime runtime;      /* gives a second opinion, unless its name is %NULL */
   gboolean is_optional;      /* a sample that does not fit is left out, as for a step that others follow */
 } GraftEvidence;
 

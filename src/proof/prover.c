@@ -1,10 +1,66 @@
 #include "proof/prover.h"
 
 #include "run/describe.h"
+#include "run/feeds.h"
 
 #include <math.h>
 
 #define MAX_TOLD_BRANCHES 5
+
+gboolean
+graft_prover_fits (GHashTable *feeds, const GraftModel *model)
+{
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const GraftInfo *data = g_hash_table_lookup (feeds, ((GraftValue *) inputs->pdata[i])->name);
+
+      if (data == NULL || !graft_feed_check (inputs->pdata[i], data, NULL))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+GHashTable *
+graft_prover_adapt_feeds (GHashTable *feeds, const GraftModel *model)
+{
+  GHashTable *adapted = graft_feeds_new ();
+  GHashTableIter iter;
+  gpointer name, data;
+
+  for (g_hash_table_iter_init (&iter, feeds); g_hash_table_iter_next (&iter, &name, &data);)
+    {
+      const GraftValue *input = graft_graph_find_local (model->graph, name);
+      GraftInfo *converted = input != NULL ? graft_feed_adapt (input, data, NULL, NULL) : NULL;
+
+      g_hash_table_insert (adapted, g_strdup (name), converted != NULL ? converted : graft_info_ref (data));
+    }
+  return adapted;
+}
+
+GHashTable *
+graft_prover_list_pinned_symbols (const GraftModel *before, const GraftModel *after)
+{
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (before);
+  GHashTable *symbols = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const GraftEntry *entry = graft_value_find_entry (inputs->pdata[i], GRAFT_ROLE_INPUT);
+      const GraftValue *twin = graft_graph_find_local (after->graph, entry->value->name);
+      const GraftEntry *changed = twin != NULL ? graft_value_find_entry (twin, GRAFT_ROLE_INPUT) : NULL;
+
+      for (int axis = 0; changed != NULL && axis < MIN (entry->type->rank, changed->type->rank); axis++)
+        {
+          const char *symbol = graft_dim_get_symbol (entry->type->dims[axis]);
+
+          if (symbol != NULL && changed->type->dims[axis].value > 0)
+            g_hash_table_insert (symbols, (gpointer) symbol, &changed->type->dims[axis].value);
+        }
+    }
+  return symbols;
+}
 
 static GraftRun *
 run_frugally (const GraftModel *model, GraftRunRequest request, const GraftJob *job, GError **error)

@@ -36,6 +36,15 @@ void graft_prover_try_samples (GraftProver *prover);
 /** Holds the new model's outputs for @feeds against @references, by name or as `output_N`. */
 GraftTrialResult graft_prover_try_references (GraftProver *prover, GHashTable *feeds, GHashTable *references,
                                               GError **error);
+/** Runs the new model in @runtime too. @given: (nullable). Returns: %FALSE if that cannot be started */
+gboolean graft_prover_ask_runtime (GraftProver *prover, const GraftRuntime *runtime, GHashTable *given,
+                                   GError **error);
+
+gboolean graft_prover_fits (GHashTable *feeds, const GraftModel *model);
+/** Returns: (transfer full): @feeds in the float types that @model takes */
+GHashTable *graft_prover_adapt_feeds (GHashTable *feeds, const GraftModel *model);
+/** Returns: (transfer full): the symbols of @before that are plain sizes in @after */
+GHashTable *graft_prover_list_pinned_symbols (const GraftModel *before, const GraftModel *after);
 
 /**
  * Runs @model with few weights in memory. @request's feeds may hold more than it takes.

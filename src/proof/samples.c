@@ -9,30 +9,6 @@
 #define LARGE_MODEL_BYTES ((guint64) 2 << 30)
 #define MAX_EDGES_OF_LARGE_MODEL 3
 
-/* Returns: (transfer full): the symbols of @before that are plain sizes in @after */
-static GHashTable *
-list_pinned_symbols (const GraftModel *before, const GraftModel *after)
-{
-  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (before);
-  GHashTable *symbols = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; i < inputs->len; i++)
-    {
-      const GraftEntry *entry = graft_value_find_entry (inputs->pdata[i], GRAFT_ROLE_INPUT);
-      const GraftValue *twin = graft_graph_find_local (after->graph, entry->value->name);
-      const GraftEntry *changed = twin != NULL ? graft_value_find_entry (twin, GRAFT_ROLE_INPUT) : NULL;
-
-      for (int axis = 0; changed != NULL && axis < MIN (entry->type->rank, changed->type->rank); axis++)
-        {
-          const char *symbol = graft_dim_get_symbol (entry->type->dims[axis]);
-
-          if (symbol != NULL && changed->type->dims[axis].value > 0)
-            g_hash_table_insert (symbols, (gpointer) symbol, &changed->type->dims[axis].value);
-        }
-    }
-  return symbols;
-}
-
 static guint64
 count_weight_bytes (const GraftGraph *graph)
 {
@@ -112,7 +88,7 @@ void
 graft_prover_try_samples (GraftProver *prover)
 {
   const GraftModel *model = get_sampled_model (prover);
-  g_autoptr (GHashTable) symbols = list_pinned_symbols (model, prover->after);
+  g_autoptr (GHashTable) symbols = graft_prover_list_pinned_symbols (model, prover->after);
   /* An error that is allowed on ordinary data says nothing of data a hundred times as loud. */
   gboolean may_be_uneven = prover->claim->kind != GRAFT_CLAIM_WITHIN_ERROR && graft_sample_has_floats (model);
 

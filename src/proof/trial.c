@@ -1,7 +1,6 @@
 /* One sample through both models. */
 #include "ops/op.h"
 #include "proof/prover.h"
-#include "run/feeds.h"
 #include "run/random.h"
 #include "tensor/convert.h"
 #include "tensor/stats.h"
@@ -186,30 +185,12 @@ run_before (Trial *trial, GError **error)
   return TRUE;
 }
 
-/* Returns: (transfer full): @feeds in the float types that @model takes */
-static GHashTable *
-adapt_feeds (GHashTable *feeds, const GraftModel *model)
-{
-  GHashTable *adapted = graft_feeds_new ();
-  GHashTableIter iter;
-  gpointer name, data;
-
-  for (g_hash_table_iter_init (&iter, feeds); g_hash_table_iter_next (&iter, &name, &data);)
-    {
-      const GraftValue *input = graft_graph_find_local (model->graph, name);
-      GraftInfo *converted = input != NULL ? graft_feed_adapt (input, data, NULL, NULL) : NULL;
-
-      g_hash_table_insert (adapted, g_strdup (name), converted != NULL ? converted : graft_info_ref (data));
-    }
-  return adapted;
-}
-
 static gboolean
 run_after (Trial *trial, GraftId *culprit, GError **error)
 {
   GraftProver *prover = trial->prover;
   const GraftGraph *graph = prover->after->graph;
-  g_autoptr (GHashTable) feeds = adapt_feeds (trial->feeds, prover->after);
+  g_autoptr (GHashTable) feeds = graft_prover_adapt_feeds (trial->feeds, prover->after);
   gboolean watched = is_watched (trial);
   g_autoptr (GraftRun) run = graft_prover_run (
       prover, prover->after,

@@ -6,6 +6,7 @@
 #include "transform/fix/fix.h"
 #include "transform/opset/set-opset.h"
 #include "transform/precision/precision.h"
+#include "transform/retarget/retarget.h"
 #include "transform/simplify/simplify.h"
 #include "transform/size/change-size.h"
 
@@ -16,6 +17,8 @@ const GraftTransform *const graft_transforms[] = {
   &graft_change_size,
   &graft_simplify,
   &graft_set_opset,
+  &graft_retarget,
+  &graft_limit_rank,
   &graft_set_precision,
   &graft_dequantize,
   &graft_merge,

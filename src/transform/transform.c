@@ -96,6 +96,7 @@ graft_rewrite_run (GraftRewrite *rewrite, const GraftTransform *transform, const
 
   graft_model_freeze (model);
   evidence.is_optional = TRUE;
+  evidence.runtime.name = NULL;
   inner.options.evidence = &evidence;
   inner.options.shapes = NULL;
   report = run (&inner, &result, &shapes);

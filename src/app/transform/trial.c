@@ -1,6 +1,8 @@
 #include "app/transform/trial.h"
 
 #include "app/preview/path-entry.h"
+#include "app/shell/settings.h"
+#include "inputs/value-files.h"
 #include "proof/proof.h"
 
 #define VALUE_FILES "*.npz;*.npy;*.pb;*.safetensors"
@@ -13,6 +15,8 @@ struct _GraftTrial
   GraftInputs *inputs;
   char *references;
   double tolerance;
+  const char *runtime;
+  char *python;
   GraftJob job;
   GraftTrialFunc done;
   gpointer user_data;
@@ -32,6 +36,7 @@ trial_clear (gpointer data)
   graft_shapes_unref (trial->shapes);
   graft_inputs_free (trial->inputs);
   g_free (trial->references);
+  g_free (trial->python);
   g_object_unref (trial->job.cancellable);
   g_mutex_clear (&trial->lock);
   g_free (trial->activity);
@@ -74,7 +79,12 @@ static void
 work (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   GraftTrial *trial = data;
-  const GraftEvidence evidence = { trial->inputs, trial->references, trial->tolerance };
+  const GraftEvidence evidence = {
+    trial->inputs,
+    trial->references,
+    trial->tolerance,
+    { trial->runtime, trial->python != NULL && *trial->python != '\0' ? trial->python : NULL }
+  };
 
   g_task_return_pointer (
       task, graft_recipe_try (trial->recipe, trial->model, trial->shapes, &evidence, &trial->job),
@@ -123,6 +133,23 @@ read_tolerance (const char *text, double *tolerance, GError **error)
                         _ ("The tolerance is a number between 0 and 1, such as 0.001, not “%s”."), text);
 }
 
+/* Returns: (nullable): the name of the runtime */
+static const char *
+ask_for_runtime (GraftFields *proof)
+{
+  g_autoptr (GPtrArray) titles = g_ptr_array_new ();
+  const char *title;
+  guint chosen;
+
+  g_ptr_array_add (titles, _ ("none"));
+  while (graft_runtime_get_kind (titles->len - 1, &title) != NULL)
+    g_ptr_array_add (titles, (gpointer) title);
+  g_ptr_array_add (titles, NULL);
+  chosen =
+      graft_fields_choice (proof, "runtime", _ ("Second opinion"), (const char *const *) titles->pdata, 0);
+  return chosen > 0 ? graft_runtime_get_kind (chosen - 1, NULL) : NULL;
+}
+
 static gboolean
 read_proof (GraftTrial *trial, const char *lines, GraftFields *proof, GError **error)
 {
@@ -134,6 +161,15 @@ read_proof (GraftTrial *trial, const char *lines, GraftFields *proof, GError **e
   references = graft_fields_file (proof, "references", _ ("Reference outputs"), VALUE_FILES);
   sizes = graft_fields_text (proof, "sizes", _ ("Sizes to try, as name=number"), "");
   tolerance = graft_fields_text (proof, "tolerance", _ ("Tolerance"), "");
+  trial->runtime = ask_for_runtime (proof);
+  if (trial->runtime != NULL)
+    {
+      g_autofree char *usual = NULL;
+
+      graft_settings_read ("runtime-python", "s", &usual);
+      trial->python = graft_path_expand_home (graft_fields_text (
+          proof, "python", _ ("The Python that has the runtime"), usual != NULL ? usual : ""));
+    }
   recipe = g_strconcat (
       lines, graft_fields_switch (proof, "skip", _ ("Skip the proof"), FALSE) ? " --unverified" : "", NULL);
   graft_fields_end (proof);
