@@ -91,6 +91,7 @@ graft_run_report_print (const GraftRunReport *report)
 
       graft_cli_print ("%s\n", verdict);
     }
+  graft_print_tryout (report->tryout, report->model);
 }
 
 /* JSON */
@@ -210,6 +211,7 @@ graft_run_report_print_json (const GraftRunReport *report)
   json_builder_end_array (json);
   if (report->comparison != NULL)
     graft_json_add_comparison (json, report->comparison, TRUE);
+  graft_json_add_tryout (json, report->tryout, report->model);
   graft_json_add_non_finite (json, graft_non_finite_finder_get (report->watch->finder), report->model);
   graft_json_add_quantizer_faults (json, report->watch->quantizer_faults, report->model);
   if (report->profile)

@@ -1,6 +1,7 @@
 /* What `graft-cli run` prints. */
 #pragma once
 
+#include "cli/run/tryout.h"
 #include "cli/run/watch.h"
 #include "compare/comparison.h"
 
@@ -14,6 +15,7 @@ typedef struct
   const GArray *times;               /* of double: the milliseconds of each run */
   const GraftComparison *comparison; /* nullable */
   gboolean profile;
+  const GraftTryout *tryout; /* nullable */
 } GraftRunReport;
 
 void graft_run_report_print (const GraftRunReport *report);

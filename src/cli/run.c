@@ -10,6 +10,7 @@
 typedef struct
 {
   GraftInputOptions inputs;
+  GraftTryoutOptions runtime;
   char *save_path, *expect_path, *tolerance, *iteration;
   GStrv tensors;
   gboolean all, profile, json;
@@ -20,6 +21,7 @@ static void
 options_clear (Options *options)
 {
   graft_input_options_clear (&options->inputs);
+  graft_tryout_options_clear (&options->runtime);
   g_free (options->save_path);
   g_free (options->expect_path);
   g_free (options->tolerance);
@@ -199,6 +201,7 @@ conclude (const Options *options, GraftRunReport report, const GraftReference *r
 {
   const GArray *faults = graft_run_get_faults (report.run);
   gboolean holds = faults->len == 0 && unreached == NULL
+                   && (report.tryout == NULL || report.tryout->outcome == GRAFT_TRYOUT_AGREES)
                    && (reference == NULL
                        || (reference->obstacle == NULL && reference->comparison->first_mismatch == NULL));
   g_autoptr (GError) error = NULL;
@@ -225,6 +228,7 @@ load_feeds (Options *options, const GraftModel *model, GError **error)
   if (options->inputs.path == NULL && options->expect_path != NULL
       && graft_references_hold_inputs (options->expect_path, model))
     options->inputs.path = g_strdup (options->expect_path);
+  options->inputs.holds_references = g_strcmp0 (options->inputs.path, options->expect_path) == 0;
   if (options->save_path != NULL
       && !graft_input_options_check_target (&options->inputs, model, options->expect_path, options->save_path,
                                             error))
@@ -244,14 +248,17 @@ evaluate (Options *options, const GraftModel *model, double tolerance)
   GraftReferenceRequest references = { options->expect_path, NULL, tolerance, GRAFT_DEFAULT_RESULTS_BUDGET };
   g_autoptr (GraftReference) reference = NULL;
   g_autoptr (GraftRun) run = NULL;
+  g_autoptr (GraftTryout) tryout = NULL;
   GraftRunReport report;
 
   if (feeds == NULL
+      || !graft_tryout_options_run (&options->runtime, model, feeds,
+                                    options->tolerance != NULL ? tolerance : -1, &tryout, &error)
       || (references.path != NULL && (reference = compare (model, feeds, &references, &error)) == NULL)
       || (run = run_and_watch (options, model, (GraftRunRequest){ feeds, values }, watch, times, &error))
              == NULL)
     return graft_cli_fail (error);
-  report = (GraftRunReport){ model, run, watch, values, NULL, times, NULL, options->profile };
+  report = (GraftRunReport){ model, run, watch, values, NULL, times, NULL, options->profile, tryout };
   report.data = data = collect_data (options, &report, values, &error);
   return conclude (options, report, reference, error);
 }
@@ -273,6 +280,7 @@ run_command (const GraftCommand *self, int argc, char **argv)
       N_ ("Compare with references and name the first node that departs"), N_ ("PATH") },
     { "tolerance", 0, 0, G_OPTION_ARG_FILENAME, &options.tolerance,
       N_ ("Error that --expect allows (default 1e-4)"), "X" },
+    GRAFT_TRYOUT_OPTIONS (options.runtime),
     { "threads", 0, 0, G_OPTION_ARG_INT, &options.threads, N_ ("Threads to use (default: one for each core)"),
       "N" },
     { "repeat", 0, 0, G_OPTION_ARG_INT, &options.repeat, N_ ("Run this many times"), "N" },

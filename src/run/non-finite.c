@@ -4,6 +4,8 @@
 #include "tensor/stats.h"
 
 #define FLOAT_EXPONENT_BITS 0x7f800000U
+/* A loop of a fixed length is vectorised at -O2 already. */
+#define SCAN_BLOCK 256
 
 typedef struct
 {
@@ -47,11 +49,15 @@ may_be_tainted (const GraftTensor *tensor)
 {
   const guint32 *bits = tensor->data;
   guint32 found = 0;
+  gint64 start = 0;
 
   if (tensor->dtype != GRAFT_DTYPE_FLOAT32)
     return graft_dtype_is_float (tensor->dtype);
-  for (gint64 i = 0; i < tensor->count; i++)
-    found |= (bits[i] & FLOAT_EXPONENT_BITS) == FLOAT_EXPONENT_BITS;
+  for (; start + SCAN_BLOCK <= tensor->count; start += SCAN_BLOCK)
+    for (int i = 0; i < SCAN_BLOCK; i++)
+      found |= (bits[start + i] & FLOAT_EXPONENT_BITS) == FLOAT_EXPONENT_BITS;
+  for (; start < tensor->count; start++)
+    found |= (bits[start] & FLOAT_EXPONENT_BITS) == FLOAT_EXPONENT_BITS;
   return found != 0;
 }
 

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#define NAME_CHARS 20
+#define NAME_CHARS 14
 #define COLUMNS_KEY "graft-columns"
 
 G_DEFINE_FINAL_TYPE (GraftListingRow, graft_listing_row, G_TYPE_OBJECT)
@@ -59,7 +59,7 @@ void
 graft_listing_row_set_count (GraftListingRow *row, int column, double count)
 {
   row->numbers[column] = count;
-  row->cells[column] = count > 0 ? graft_format_count ((gint64) count) : NULL;
+  row->cells[column] = count > 0 ? graft_format_rounded ((gint64) count) : NULL;
 }
 
 void

@@ -97,7 +97,7 @@ name_box (GraftPhotoView *self, const GraftFigure *box)
   g_autofree char *name = name_class (self, box->label);
 
   return isnan (box->score) ? g_steal_pointer (&name)
-                            : g_strstrip (g_strdup_printf ("%s %.2f", name, box->score));
+                            : g_strdup_printf ("%s%s%.2f", name, *name != '\0' ? ": " : "", box->score);
 }
 
 /* Drawing */

@@ -250,6 +250,7 @@ load_inputs (Work *work, GError **error)
       && graft_references_hold_inputs (work->target.path, work->model))
     {
       inputs->path = g_strdup (work->target.path);
+      inputs->holds_references = TRUE;
       g_ptr_array_add (work->extras->notices, g_strdup (_ ("Inputs from the references.")));
     }
   work->extras->has_random_inputs =

@@ -1,5 +1,6 @@
 cli_sources += files(
   'compare.c',
   'findings.c',
+  'tryout.c',
   'watch.c',
 )

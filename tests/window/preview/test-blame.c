@@ -187,7 +187,7 @@ test_side_by_side (void)
   do
     {
       press (workspace, "F7");
-      g_string_append_printf (walk, "[%s|%s]", get_selected (other) ?: "", get_selected (own) ?: "");
+      g_string_append_printf (walk, "[%s|%s]", get_selected (other), get_selected (own));
     }
   while (
       walk->len < 100
@@ -284,11 +284,11 @@ test_labels_and_boxes (void)
   ui_find ("photo");
   select_value (workspace, "boxes");
   ui_click ("Image");
-  wait_for_text ("dog 0.40");
+  wait_for_text ("dog: 0.40");
   ui_screenshot ("blame-boxes");
   ui_fill ("score_choice", "0.5");
-  UI_WAIT_UNTIL (!ui_shows (NULL, "dog 0.40"));
-  wait_for_text ("cat 0.90");
+  UI_WAIT_UNTIL (!ui_shows (NULL, "dog: 0.40"));
+  wait_for_text ("cat: 0.90");
   ui_close (workspace);
 }
 
