@@ -251,6 +251,16 @@ word_comparison (GraftProver *prover)
   if (prover->n_agreed > 0)
     {
       word_agreement (prover);
+      if (prover->n_tipped > 0)
+        graft_verdict_set (
+            prover->verdict, GRAFT_VERDICT_PARTIAL,
+            g_dngettext (GETTEXT_PACKAGE,
+                         "On %u sample a small rounding error tips a sort, a threshold or a quantiser, and "
+                         "the outputs differ. With each made to fall the same way: %s",
+                         "On %u samples a small rounding error tips a sort, a threshold or a quantiser, and "
+                         "the outputs differ. With each made to fall the same way: %s",
+                         prover->n_tipped),
+            prover->n_tipped, prover->verdict->summary);
       if (prover->claim->kind != GRAFT_CLAIM_SAME_AS_FUNCTION)
         graft_prover_find_unreached (prover, TRUE);
     }
@@ -273,8 +283,9 @@ compare_references (GraftProver *prover, const Given *given, GError **error)
     return result == GRAFT_TRIAL_ENDS;
   verdict->used_evidence = TRUE;
   verdict->needs_evidence |= verdict->kind == GRAFT_VERDICT_UNVERIFIED;
-  graft_verdict_set (verdict, GRAFT_VERDICT_VERIFIED, "%s%s%s", stands_alone ? "" : verdict->summary,
-                     stands_alone ? "" : " ", _ ("The outputs agree with your references."));
+  graft_verdict_set (verdict, prover->n_tipped > 0 ? GRAFT_VERDICT_PARTIAL : GRAFT_VERDICT_VERIFIED, "%s%s%s",
+                     stands_alone ? "" : verdict->summary, stands_alone ? "" : " ",
+                     _ ("The outputs agree with your references."));
   return TRUE;
 }
 

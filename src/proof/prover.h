@@ -16,6 +16,7 @@ typedef struct
   GraftVerdict *verdict;
 
   guint n_agreed;
+  guint n_tipped;      /* of those, the ones that agreed only once each sort or threshold fell the same way */
   GError *obstacle;    /* why the first sample that proved nothing did not */
   GHashTable *entered; /* the ids of the inner graphs that a sample went through */
 } GraftProver;

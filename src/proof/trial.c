@@ -343,6 +343,7 @@ graft_prover_try (GraftProver *prover, GHashTable *feeds, gboolean uneven)
 {
   gboolean can_trace = prover->claim->kind != GRAFT_CLAIM_SAME_AS_FUNCTION;
   g_autofree char *sizes = graft_sample_describe (can_trace ? prover->before : prover->after, feeds);
+  gboolean differed = FALSE;
 
   for (gboolean tracing = FALSE;; tracing = TRUE)
     {
@@ -355,6 +356,8 @@ graft_prover_try (GraftProver *prover, GHashTable *feeds, gboolean uneven)
       if (!run_after (&trial, &culprit, &fault))
         return conclude_fault (&trial, sizes, culprit, fault);
 
+      prover->n_tipped += differed && trial.decisive.value == NULL;
+      differed = trial.decisive.value != NULL;
       if (trial.decisive.value == NULL && trial.n_telling > 0)
         return graft_prover_count_sample (
             prover, uneven ? g_strdup_printf (_ ("%s, with uneven magnitudes"), sizes) : g_strdup (sizes));

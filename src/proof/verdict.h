@@ -8,7 +8,7 @@ typedef enum
 {
   GRAFT_VERDICT_UNCHANGED,  /* there was nothing to prove */
   GRAFT_VERDICT_VERIFIED,   /* the claim held on every sample */
-  GRAFT_VERDICT_PARTIAL,    /* it held where there was something to compare with */
+  GRAFT_VERDICT_PARTIAL,    /* it held in part, and the summary says which */
   GRAFT_VERDICT_NOT_RUN,    /* nothing was claimed, or the proof was skipped */
   GRAFT_VERDICT_UNVERIFIED, /* no sample could be compared */
   GRAFT_VERDICT_REFUTED,

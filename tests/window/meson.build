@@ -25,7 +25,10 @@ foreach name, sources : window_tests
     args: ['--tap'],
     protocol: 'tap',
     env: test_env,
-    suite: 'window',
+    suite: name == 'walk' ? 'walk' : 'window',
     timeout: 900,
   )
 endforeach
+
+# The walk's steps depend on what workers have finished, so a seed does not repeat it exactly.
+add_test_setup('default', exclude_suites: 'walk', is_default: true)
