@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define SUBSCRIPT_ZERO 0x2080
+
 /* How tightly the text around an expression binds it. */
 typedef enum
 {
@@ -16,7 +18,7 @@ typedef enum
 typedef struct
 {
   const char *times, *minus, *modulo;
-  gboolean rounds;      /* with brackets, in place of `//` */
+  gboolean for_people;  /* rounds with brackets in place of `//`, and says what data sizes count */
   GHashTable *initials; /* nullable */
 } Notation;
 
@@ -61,14 +63,43 @@ append_rounded (GString *text, const Notation *notation, GraftDim a, GraftDim b)
   g_string_append (text, up ? "⌉" : "⌋");
 }
 
-static void
-append_symbol (GString *text, const Notation *notation, const char *name)
+/* Inference names a size that data decides after its operator, as in `nonzero_2`.
+ * Returns: whether it is one of those, and so was written as what it counts */
+static gboolean
+append_count (GString *text, const GraftAtom *symbol)
 {
+  static const char *const counts[][2] = {
+    { "nonzero_", N_ ("nonzeros") },    { "nonmaxsuppression_", N_ ("kept boxes") },
+    { "compress_", N_ ("kept items") }, { "unique_", N_ ("distinct items") },
+    { "topk_", N_ ("top items") },      { "loop_", N_ ("loop size") },
+    { "if_", N_ ("branch size") },      { "slice_", N_ ("sliced items") },
+    { "range_", N_ ("range length") },  { "stringsplit_", N_ ("pieces") },
+  };
+
+  for (gsize i = 0; symbol->from_data && i < G_N_ELEMENTS (counts); i++)
+    {
+      const char *number =
+          g_str_has_prefix (symbol->name, counts[i][0]) ? symbol->name + strlen (counts[i][0]) : "";
+
+      if (*number == '\0' || number[strspn (number, "0123456789")] != '\0')
+        continue;
+      g_string_append (text, _ (counts[i][1]));
+      for (const char *digit = number; *digit != '\0' && strcmp (number, "1") != 0; digit++)
+        g_string_append_unichar (text, SUBSCRIPT_ZERO + (*digit - '0'));
+      return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+append_symbol (GString *text, const Notation *notation, const GraftAtom *symbol)
+{
+  const char *name = symbol->name;
   gpointer letter = notation->initials != NULL ? g_hash_table_lookup (notation->initials, name) : NULL;
 
   if (letter != NULL)
     g_string_append_c (text, GPOINTER_TO_INT (letter));
-  else
+  else if (!notation->for_people || !append_count (text, symbol))
     g_string_append_printf (text, strpbrk (name, "+-*/% ") != NULL ? "(%s)" : "%s", name);
 }
 
@@ -76,8 +107,8 @@ static void
 append_atom (GString *text, const Notation *notation, const GraftAtom *atom, Binding binding)
 {
   if (atom->kind == GRAFT_ATOM_SYMBOL)
-    append_symbol (text, notation, atom->name);
-  else if (atom->kind == GRAFT_ATOM_FLOOR_DIV && notation->rounds)
+    append_symbol (text, notation, atom);
+  else if (atom->kind == GRAFT_ATOM_FLOOR_DIV && notation->for_people)
     append_rounded (text, notation, atom->a, atom->b);
   else if (atom->kind == GRAFT_ATOM_FLOOR_DIV)
     append_division (text, notation, atom->a, "//", atom->b, binding);
@@ -136,7 +167,7 @@ append_as_division (GString *text, const Notation *notation, const GraftPoly *po
   GraftDim whole = graft_poly_intern (poly);
   const GraftAtom *atom = get_lone_division (&poly->terms[0]);
 
-  if (!notation->rounds && atom != NULL && poly->count == 2 && poly->terms[0].factor == 1
+  if (!notation->for_people && atom != NULL && poly->count == 2 && poly->terms[0].factor == 1
       && poly->terms[1].degree == 0 && atom->a.expr != NULL && atom->a.expr->count > 1)
     {
       GraftDim numerator =
@@ -227,7 +258,7 @@ write_dim (GraftDim dim, const Notation *notation, Binding binding)
     return g_strdup_printf ("%" G_GINT64_FORMAT, dim.value);
   if (graft_dim_is_unknown (dim))
     return g_strdup ("?");
-  if (graft_dim_get_symbol (dim) != NULL)
+  if (graft_dim_get_symbol (dim) != NULL && !(notation->for_people && graft_dim_depends_on_data (dim)))
     return g_strdup_printf (
         binding != IN_SUM && strpbrk (graft_dim_get_symbol (dim), "+-*/%") != NULL ? "(%s)" : "%s",
         graft_dim_get_symbol (dim));

@@ -56,6 +56,7 @@ static const TextCase texts[] = {
   { "/scene/text/default-float", "input x float32[2]; y = LeakyRelu(x) alpha=0.01", "2", "" },
   { "/scene/text/in-full", "input x float32[2,3]; y = Softmax(x) axis=-1 name=y", "2×3", "y; axis = -1",
     DRAW_IN_FULL },
+  { "/scene/text/counted", "input x float32[4]; a = NonZero(x); y = NonZero(a)", "int64 2×nonzeros₂", "" },
   { "/scene/text/unknown", "input x float32[2]; y = custom:Mystery(x)", "?", "" },
   { "/scene/text/computed", "input x float32[n,3]; y = Shape(x)", "= [n, 3]", "" },
   { "/scene/text/arithmetic-shown", ARITHMETIC, "batch×sequence×4×8", "" },
