@@ -73,7 +73,10 @@ append_count (GString *text, const GraftAtom *symbol)
     { "compress_", N_ ("kept items") }, { "unique_", N_ ("distinct items") },
     { "topk_", N_ ("top items") },      { "loop_", N_ ("loop size") },
     { "if_", N_ ("branch size") },      { "slice_", N_ ("sliced items") },
-    { "range_", N_ ("range length") },  { "stringsplit_", N_ ("pieces") },
+    { "range_", N_ ("range length") },  { "add_", N_ ("broadcast size") },
+    { "sub_", N_ ("broadcast size") },  { "mul_", N_ ("broadcast size") },
+    { "div_", N_ ("broadcast size") },  { "where_", N_ ("broadcast size") },
+    { "stringsplit_", N_ ("pieces") },
   };
 
   for (gsize i = 0; symbol->from_data && i < G_N_ELEMENTS (counts); i++)
