@@ -49,6 +49,7 @@ static const struct
   { "*", "count_include_pad", N_ ("1 counts the margin in the average.") },
   { "*", "storage_order", N_ ("Indices count by rows (0) or columns (1).") },
   { "*", "channels_last", N_ ("1 if the channels are the last axis.") },
+  { "ReorderOutput", "channels", N_ ("The number of channels without padding.") },
   { "*", "perm", N_ ("For each new axis, the old one it was.") },
   { "*", "allowzero", N_ ("1 takes a 0 as a size, not as “keep”.") },
   { "*", "keepdims", N_ ("1 leaves the axes in place with size 1.") },
