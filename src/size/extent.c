@@ -249,7 +249,7 @@ isolate (GraftDim difference, const GraftExtent *open)
   /* Beside `height // 7` windows, a 7 is their size, and not `height // (height // 7)`. */
   if (!graft_dim_is_int (divisor)
       && !graft_dim_is (graft_dim_add (graft_dim_mul (size, divisor), graft_poly_intern (&rest)), 0))
-    return graft_dim_int (open->frozen);
+    return graft_dim_unknown ();
   return size;
 }
 

@@ -10,6 +10,8 @@
 #define MAX_RUNS 64
 #define MAX_GUESSES 4096
 #define MAX_TRIES 16
+#define SIDE_STEP 32
+#define MAX_SIDE 4096
 #define MAX_SIZE (1 << 24)
 
 /* Neighbouring symbolic axes, such as a height and a width, and the numbers that they may have been. */
@@ -188,6 +190,8 @@ list_runs (Search *self)
             run.dims[run.count++] = info->dims[axis++];
           if (run.count > 0)
             add_run (self, &run);
+          if (run.count > 1)
+            add_run (self, &(Clue){ 1, { graft_dim_product (run.dims, run.count) } });
         }
     }
 }
@@ -389,35 +393,94 @@ can_retrace (const Search *self, GHashTable *frozen, const GraftJob *job)
   return plan->mends->len > 0;
 }
 
-/* Where only an area is pinned, many heights and widths fit it. The tables tell which they were made for. */
 static GHashTable *
-try_guesses (Search *self, gboolean *retraces, const GraftJob *job)
+try_guess_with_batches (const Search *self, const Guess *guess, const GraftJob *job)
 {
   gint64 batches[] = { 0, 1, guess_batch (self) };
   guint n_batches = self->batches->len == 0 ? 1 : batches[2] > 1 ? 3 : 2;
+  GHashTable *sizes = NULL;
+
+  for (guint k = 0; k < n_batches && sizes == NULL; k++)
+    sizes = try_guess (self, guess, batches[k], job);
+  return sizes;
+}
+
+static GHashTable *
+try_guesses (Search *self, GraftFrozenKind *kind, const GraftJob *job)
+{
   g_autoptr (GHashTable) first = NULL;
 
-  g_array_sort (self->guesses, compare_guesses);
   /* The batch may be all that is frozen. */
-  for (guint k = 1; k < n_batches && graft_size_find_conflict (self->shapes) != NULL; k++)
-    if ((first = try_guess (self, &(Guess){ self->symbols }, batches[k], job)) != NULL)
-      return g_steal_pointer (&first);
+  if (self->batches->len > 0 && graft_size_find_conflict (self->shapes) != NULL
+      && (first = try_guess_with_batches (self, &(Guess){ self->symbols }, job)) != NULL)
+    return g_steal_pointer (&first);
+  g_array_sort (self->guesses, compare_guesses);
   for (guint i = 0; i < MIN (self->guesses->len, MAX_TRIES); i++)
     {
-      g_autoptr (GHashTable) sizes = NULL;
+      g_autoptr (GHashTable) sizes =
+          try_guess_with_batches (self, &g_array_index (self->guesses, Guess, i), job);
 
-      for (guint k = 0; k < n_batches && sizes == NULL; k++)
-        sizes = try_guess (self, &g_array_index (self->guesses, Guess, i), batches[k], job);
-      if (sizes != NULL && (*retraces = can_retrace (self, sizes, job)))
-        return g_steal_pointer (&sizes);
+      if (sizes != NULL && can_retrace (self, sizes, job))
+        {
+          *kind = GRAFT_FROZEN_EXPLAINED;
+          return g_steal_pointer (&sizes);
+        }
       if (first == NULL)
         first = g_steal_pointer (&sizes);
     }
   return g_steal_pointer (&first);
 }
 
+/* Returns: (nullable): the weightiest clue that gives an area and not its sides */
+static const Clue *
+find_area (const Search *self)
+{
+  const Clue *area = NULL;
+
+  for (guint i = 0; self->symbols->len == 2 && i < self->clues->len; i++)
+    {
+      const Clue *clue = &g_array_index (self->clues, Clue, i);
+
+      if (clue->count == 1 && graft_dim_has_symbol (clue->dims[0], self->symbols->pdata[0])
+          && graft_dim_has_symbol (clue->dims[0], self->symbols->pdata[1])
+          && (area == NULL || clue->weight > area->weight
+              || (clue->weight == area->weight && clue->numbers[0] > area->numbers[0])))
+        area = clue;
+    }
+  return area;
+}
+
+/* Many heights and widths have one area. A grid of anchors fits just one of them. */
+static GHashTable *
+try_oblongs (Search *self, GraftFrozenKind *kind, const GraftJob *job)
+{
+  const Clue *area = find_area (self);
+  g_autoptr (GHashTable) found = NULL;
+  guint n_tried = 0;
+
+  for (gint64 side = SIDE_STEP; area != NULL && side <= MAX_SIDE && n_tried < 2 * MAX_TRIES;
+       side += SIDE_STEP)
+    {
+      g_autoptr (GHashTable) known = graft_size_table_new ();
+      g_autoptr (GHashTable) sizes = NULL;
+      Guess guess = { self->symbols, { side } };
+
+      graft_size_table_set (known, self->symbols->pdata[0], side);
+      if (!solve (&guess, graft_size_table_apply (known, area->dims[0]), area->numbers[0]))
+        continue;
+      n_tried++;
+      if ((sizes = try_guess_with_batches (self, &guess, job)) == NULL || !can_retrace (self, sizes, job))
+        continue;
+      *kind = found == NULL ? GRAFT_FROZEN_EXPLAINED : GRAFT_FROZEN_AMBIGUOUS;
+      if (found != NULL)
+        break;
+      found = g_steal_pointer (&sizes);
+    }
+  return g_steal_pointer (&found);
+}
+
 GHashTable *
-graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, gboolean *retraces,
+graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, GraftFrozenKind *kind,
                         const GraftJob *job)
 {
   g_autoptr (GPtrArray) pins = g_ptr_array_new ();
@@ -426,9 +489,11 @@ graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, gboo
   g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (Clue));
   g_autoptr (GArray) clues = g_array_new (FALSE, FALSE, sizeof (Clue));
   g_autoptr (GArray) guesses = g_array_new (FALSE, FALSE, sizeof (Guess));
+  g_autoptr (GHashTable) found = NULL;
+  GHashTable *oblong;
   Search self = { model, shapes, pins, symbols, batches, runs, clues, guesses };
 
-  *retraces = FALSE;
+  *kind = GRAFT_FROZEN_UNEXPLAINED;
   list_pins (&self);
   if (pins->len == 0)
     return graft_size_table_new ();
@@ -440,5 +505,7 @@ graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, gboo
     read_pin (&self, pins->pdata[i]);
   for (guint i = 0; i < MIN (clues->len, MAX_GUESSES); i++)
     add_guess (&self, &g_array_index (clues, Clue, i));
-  return try_guesses (&self, retraces, job);
+  found = try_guesses (&self, kind, job);
+  oblong = *kind != GRAFT_FROZEN_EXPLAINED ? try_oblongs (&self, kind, job) : NULL;
+  return oblong != NULL ? oblong : g_steal_pointer (&found);
 }

@@ -19,12 +19,19 @@ const GraftFault *graft_size_find_conflict (const GraftShapes *shapes);
 /** Whether @symbol is the first of several axes of an input, which is the batch by custom. */
 gboolean graft_size_is_batch (const GraftModel *model, const GraftShapes *shapes, const char *symbol);
 
+typedef enum
+{
+  GRAFT_FROZEN_UNEXPLAINED, /* only the batch is frozen, or a constant has no explanation */
+  GRAFT_FROZEN_EXPLAINED,   /* a plan can free them */
+  GRAFT_FROZEN_AMBIGUOUS,   /* other sizes explain the constants as well */
+} GraftFrozenKind;
+
 /**
  * Finds the sizes that the constants of @model were made for. That may infer the model many times.
  *
- * @retraces: (out): whether one of them is not the batch, and a plan can free all such
+ * @kind: (out)
  * Returns: (transfer full) (nullable): for GraftInferOptions.symbols, with which no conflict is left; empty
  *   if nothing is frozen
  */
-GHashTable *graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, gboolean *retraces,
+GHashTable *graft_size_find_frozen (const GraftModel *model, const GraftShapes *shapes, GraftFrozenKind *kind,
                                     const GraftJob *job);

@@ -196,7 +196,7 @@ take_terms (GraftRetracer *self, const Cut *cut)
       || end <= first)
     return NULL;
   if (end - first == terms->len)
-    return terms->len > 1 || graft_extents_changes (self->extents, cut->axis) ? cut->axis : NULL;
+    return graft_extent_is_fixed (cut->axis) ? NULL : cut->axis;
   return graft_extents_add_joined (self->extents, GRAFT_EXTENT_TERMS, end - first,
                                    (GraftExtent **) terms->pdata + first);
 }

@@ -423,6 +423,14 @@ static const Verdict verdicts[] = {
     TRUE },
   { "/size/check/resized-input-is-sound",
     OPEN_IMAGE "init s int64[4]=1,8,6,4; y = Resize(x, '', '', s); output y", "" },
+  { "/size/check/anchors-tell-the-sides",
+    "input x float32[1,1,h,w]; c = MaxPool(x) kernel_shape=[32,32] strides=[32,32]; f = Flatten(c); init a "
+    "float32[6]=0,1,2,0,1,2; y = Add(f, a); output y",
+    "frozen-dim@y", NULL, TRUE },
+  { "/size/check/an-area-alone-has-no-fix",
+    "input x float32[1,1,h,w]; c = MaxPool(x) kernel_shape=[32,32] strides=[32,32]; f = Flatten(c); init a "
+    "float32[6]=ones; y = Add(f, a); output y",
+    "frozen-dim@y" },
   { "/size/check/learned-has-no-fix",
     OPEN_IMAGE "init places float32[6,4]=random; y = Add(x, places); output y", "frozen-dim@y" },
   { "/size/check/guessed-shapes-are-no-error",

@@ -48,11 +48,11 @@ void
 graft_check_frozen_size (GraftChecker *self, const GraftJob *job)
 {
   g_autoptr (GHashTable) frozen = NULL;
-  gboolean retraces;
+  GraftFrozenKind kind;
 
   report_resizes (self);
   if (!has_finding (self, GRAFT_FINDING_FROZEN_DIM)
-      || (frozen = graft_size_find_frozen (self->model, self->shapes, &retraces, job)) == NULL)
+      || (frozen = graft_size_find_frozen (self->model, self->shapes, &kind, job)) == NULL)
     return;
   excuse_clashes (self);
 
@@ -60,6 +60,6 @@ graft_check_frozen_size (GraftChecker *self, const GraftJob *job)
     {
       GraftFinding *finding = self->findings->pdata[i];
 
-      finding->can_retrace = retraces && finding->code == GRAFT_FINDING_FROZEN_DIM;
+      finding->can_retrace = kind == GRAFT_FROZEN_EXPLAINED && finding->code == GRAFT_FINDING_FROZEN_DIM;
     }
 }

@@ -73,14 +73,23 @@ static GHashTable *
 find_old_sizes (GraftRewrite *rewrite, GError **error)
 {
   g_autoptr (GHashTable) given = read_old_sizes (rewrite, error);
-  GHashTable *found;
+  g_autoptr (GHashTable) found = NULL;
+  GraftFrozenKind kind;
 
   if (given == NULL || g_hash_table_size (given) > 0)
     return g_steal_pointer (&given);
-  found = graft_size_find_frozen (rewrite->before, rewrite->shapes, &(gboolean){ FALSE }, rewrite->job);
-  if (found != NULL)
-    g_hash_table_foreach (found, note_old_size, rewrite->report);
-  return found != NULL ? found : g_steal_pointer (&given);
+  found = graft_size_find_frozen (rewrite->before, rewrite->shapes, &kind, rewrite->job);
+  if (found == NULL)
+    return g_steal_pointer (&given);
+  if (kind == GRAFT_FROZEN_AMBIGUOUS)
+    {
+      graft_fail (error, GRAFT_ERROR_REFUSED,
+                  _ ("The constants fit several heights and widths. Give the inputs the sizes that the model "
+                     "was exported with, and start from there."));
+      return NULL;
+    }
+  g_hash_table_foreach (found, note_old_size, rewrite->report);
+  return g_steal_pointer (&found);
 }
 
 static void
