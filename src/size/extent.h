@@ -89,6 +89,7 @@ GraftExtent *graft_extents_add_joined (GraftExtents *self, GraftExtentJoin join,
 /* Shape rules compute with handles: a number for a fixed extent, and a symbol of its own for any other. */
 
 GraftDim graft_extent_get_handle (GraftExtent *extent);
+GraftDim graft_extent_join_handles (GraftExtentJoin join, guint count, GraftExtent *const *parts);
 /** @dim: any expression over handles, or unknown */
 GraftExtent *graft_extents_look_up (GraftExtents *self, GraftDim dim);
 /** Each replaces the handles of @dim: with their sizes as far as solved, and with their frozen numbers. */
@@ -111,6 +112,9 @@ void graft_extents_merge (GraftExtents *self, GraftExtent *a, GraftExtent *b);
 /** @size: over handles and symbols */
 void graft_extents_equate (GraftExtents *self, GraftExtent *extent, GraftDim size);
 void graft_extents_fix (GraftExtents *self, GraftExtent *extent);
+/** @whole is the product or the sum of @parts. */
+void graft_extents_define (GraftExtents *self, GraftExtent *whole, GraftExtentJoin join, guint count,
+                           GraftExtent *const *parts);
 /** The two lists hold the same elements in the same order. */
 void graft_extents_align (GraftExtents *self, GraftExtentJoin join, const GPtrArray *left,
                           const GPtrArray *right);

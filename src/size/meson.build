@@ -1,4 +1,5 @@
 core_sources += files(
+  'align.c',
   'declaring.c',
   'extent.c',
   'formulas.c',
