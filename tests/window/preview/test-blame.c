@@ -158,9 +158,9 @@ locate (GraftCanvas *canvas, GraftDocument *document, const char *name)
 static const char *
 get_selected (GraftDocument *document)
 {
-  return graft_document_get_selected_node (document) != NULL
-             ? graft_document_get_selected_node (document)->name
-             : NULL;
+  const GraftNode *node = graft_document_get_selected_node (document);
+
+  return node != NULL ? node->name : "";
 }
 
 static void
