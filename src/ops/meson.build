@@ -1,6 +1,11 @@
-core_sources += files('broadcast.c', 'call.c', 'compose.c', 'copy.c', 'cost.c', 'op.c', 'operands.c', 'registry.c', 'text-budget.c', 'traits.c')
+core_sources += files('broadcast.c', 'call.c', 'compose.c', 'copy.c', 'cost.c', 'families.c', 'op.c', 'operands.c', 'registry.c', 'text-budget.c', 'traits.c')
 
 subdir('schema')
 subdir('elementwise')
 subdir('movement')
 subdir('nn')
+subdir('reduce')
+subdir('ml')
+subdir('signal')
+subdir('text')
+subdir('training')

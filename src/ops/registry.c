@@ -29,7 +29,7 @@ graft_op_find (const char *domain, const char *op_type)
     {
       GHashTable *table = g_hash_table_new (g_str_hash, g_str_equal);
 
-      add_families (table, graft_elementwise_families);
+      add_families (table, graft_other_families);
       add_families (table, graft_movement_families);
       add_families (table, graft_nn_families);
       g_once_init_leave (&domains, table);

@@ -336,8 +336,8 @@ graft_prove (const GraftModel *before, const GraftModel *after, const GraftClaim
     graft_verdict_set (verdict, GRAFT_VERDICT_UNCHANGED, "%s", _ ("No node had to change."));
   else if (claim->kind == GRAFT_CLAIM_NONE)
     graft_verdict_set (verdict, GRAFT_VERDICT_NOT_RUN, "%s",
-                       _ ("The change is meant to alter what the model does, so the result was not compared "
-                          "with the original."));
+                       _ ("A change of this kind is not compared with the original, which may be faulty or "
+                          "meant to differ."));
   else
     verdict->used_evidence = compare_models (&prover, &given);
   if (evidence != NULL && evidence->runtime.name != NULL && !is_settled (&prover)

@@ -1,6 +1,6 @@
 /* Holds the blocked, threaded drivers against one plain loop, on random shapes. */
 #include "ops/elementwise/kernels.h"
-#include "ops/elementwise/reducer.h"
+#include "ops/reduce/reducer.h"
 
 #define ROUNDS 300
 #define MOST_ELEMENTS 100000

@@ -68,7 +68,7 @@ static const RunnerCase cases[] = {
     "simplify\ndynamic-batch\n" },
   { "/runner/references-after-a-fix", "ir 99;" PLAIN, "fix", NULL, "x=float32[1,2]=1,2 y=float32[1,2]=1,2",
     .says = "does not give your reference" },
-  { "/runner/fix-is-not-verified", "ir 99;" PLAIN, "fix", .says = "Not verified. The change is meant",
+  { "/runner/fix-is-not-verified", "ir 99;" PLAIN, "fix", .says = "Not verified. A change of this kind",
     "fix\n" },
   { "/runner/fix-by-a-transform", "opset 11; input x float32[2]; y = HardSwish(x); output y float32[2]",
     "fix", .says = "\nVerified.", "fix\n" },

@@ -1,7 +1,7 @@
 /* Activation functions, Clip and PRelu. */
 #include "ops/compose.h"
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
+#include "ops/families.h"
 #include "ops/nn/expect.h"
 #include "ops/operands.h"
 

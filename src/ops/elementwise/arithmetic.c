@@ -1,6 +1,6 @@
 /* Arithmetic on two or more broadcast tensors. */
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
+#include "ops/families.h"
 
 /* Stops at a zero divisor, where the processor would trap. */
 #define DIVIDING_KERNEL(name, Type, expression)                                                              \

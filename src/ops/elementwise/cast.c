@@ -1,5 +1,5 @@
 /* Cast, CastLike and BitCast. */
-#include "ops/elementwise/families.h"
+#include "ops/families.h"
 #include "ops/operands.h"
 
 #define GRAIN 32768

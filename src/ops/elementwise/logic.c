@@ -1,6 +1,6 @@
 /* Comparisons, operations on truth values and bits, and Where. */
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
+#include "ops/families.h"
 
 #define COMPARISON_KERNELS(name, expression)                                                                 \
   FAST_KERNEL (name##_f32, float, guint8, expression)                                                        \

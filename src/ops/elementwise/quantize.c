@@ -1,8 +1,8 @@
 /* QuantizeLinear, DequantizeLinear and DynamicQuantizeLinear. */
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
-#include "ops/elementwise/reducer.h"
+#include "ops/families.h"
 #include "ops/operands.h"
+#include "ops/reduce/reducer.h"
 
 /* `y` is the scale and `z` the zero point. A NaN becomes the lowest integer. */
 #define ROUNDED ((gint32) MIN (MAX (rint (x / y) + z, alpha), beta))

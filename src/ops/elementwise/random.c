@@ -1,5 +1,5 @@
 /* Operators that draw random numbers, and Dropout. */
-#include "ops/elementwise/families.h"
+#include "ops/families.h"
 #include "ops/operands.h"
 #include "tensor/vector-math.h"
 

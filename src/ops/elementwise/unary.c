@@ -1,6 +1,6 @@
 /* Mathematical functions and tests of one element. */
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
+#include "ops/families.h"
 
 /* Beyond it, a double no longer tells an angle's place in its turn. */
 #define LARGEST_PLAIN_ANGLE 1e6F

@@ -1,7 +1,7 @@
 /* SVMClassifier and SVMRegressor. Without support vectors, the coefficients are a linear model. */
 #include "ops/cost.h"
-#include "ops/elementwise/families.h"
-#include "ops/elementwise/ml/predictor.h"
+#include "ops/families.h"
+#include "ops/ml/predictor.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* DFT and STFT. A last axis of 1 holds real numbers, and one of 2 complex numbers. */
-#include "ops/elementwise/families.h"
-#include "ops/elementwise/signal/fft.h"
+#include "ops/families.h"
 #include "ops/operands.h"
+#include "ops/signal/fft.h"
 
 static double complex
 read_number (const GraftTensor *tensor, gint64 width, gint64 index)

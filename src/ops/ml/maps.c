@@ -1,6 +1,6 @@
 /* The ai.onnx.ml operators that read or make maps. */
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/table.h"
+#include "ops/families.h"
 #include "ops/operands.h"
 
 static gboolean

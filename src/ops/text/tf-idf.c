@@ -1,6 +1,6 @@
 /* TfIdfVectorizer: counts the n-grams of each row. */
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/table.h"
+#include "ops/families.h"
 
 /* An n-gram is the places of its words in the pool, as the bytes of a key. */
 typedef struct

@@ -1,5 +1,5 @@
 /* Window functions and the mel filter bank. */
-#include "ops/elementwise/families.h"
+#include "ops/families.h"
 #include "ops/operands.h"
 
 #include <math.h>

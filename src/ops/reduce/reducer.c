@@ -1,4 +1,4 @@
-#include "ops/elementwise/reducer.h"
+#include "ops/reduce/reducer.h"
 
 #include "tensor/vector-math.h"
 

@@ -1,8 +1,8 @@
-#include "ops/elementwise/families.h"
+#include "ops/families.h"
 
 #include "ops/registry.h"
 
-const GraftOpFamily *const graft_elementwise_families[] = {
+const GraftOpFamily *const graft_other_families[] = {
   &graft_activation_ops,
   &graft_arithmetic_ops,
   &graft_cast_ops,

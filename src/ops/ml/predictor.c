@@ -1,4 +1,4 @@
-#include "ops/elementwise/ml/predictor.h"
+#include "ops/ml/predictor.h"
 
 #include <math.h>
 

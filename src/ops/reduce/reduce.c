@@ -1,8 +1,8 @@
 /* The Reduce operators. */
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
-#include "ops/elementwise/reducer.h"
+#include "ops/families.h"
 #include "ops/operands.h"
+#include "ops/reduce/reducer.h"
 
 typedef struct
 {

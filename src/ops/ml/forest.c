@@ -1,4 +1,4 @@
-#include "ops/elementwise/ml/forest.h"
+#include "ops/ml/forest.h"
 
 #include "ops/elementwise/table.h"
 

@@ -1,7 +1,7 @@
 /* LinearClassifier and LinearRegressor. */
 #include "ops/cost.h"
-#include "ops/elementwise/families.h"
-#include "ops/elementwise/ml/predictor.h"
+#include "ops/families.h"
+#include "ops/ml/predictor.h"
 
 typedef struct
 {

@@ -1,5 +1,5 @@
 /* NegativeLogLikelihoodLoss and SoftmaxCrossEntropyLoss. */
-#include "ops/elementwise/families.h"
+#include "ops/families.h"
 #include "ops/operands.h"
 
 #include <math.h>

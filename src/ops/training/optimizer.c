@@ -2,7 +2,7 @@
  *
  * After the rate and the step count come all the tensors, then all their gradients, then each kind of
  * state. The outputs are the same without the gradients. */
-#include "ops/elementwise/families.h"
+#include "ops/families.h"
 #include "ops/operands.h"
 
 #include <math.h>

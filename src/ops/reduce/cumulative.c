@@ -1,6 +1,6 @@
 /* CumSum, CumProd and LogCumSumExp. */
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/map.h"
+#include "ops/families.h"
 #include "ops/operands.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* ArgMax, ArgMin and TopK. */
-#include "ops/elementwise/families.h"
+#include "ops/families.h"
 #include "ops/operands.h"
 
 #include <math.h>

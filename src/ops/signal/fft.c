@@ -1,5 +1,5 @@
 /* A length that is no power of two becomes a convolution of one that is (Bluestein's method). */
-#include "ops/elementwise/signal/fft.h"
+#include "ops/signal/fft.h"
 
 #include "tensor/tensor.h"
 

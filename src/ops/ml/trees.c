@@ -1,7 +1,7 @@
 /* TreeEnsemble, TreeEnsembleClassifier and TreeEnsembleRegressor. */
-#include "ops/elementwise/families.h"
-#include "ops/elementwise/ml/forest.h"
-#include "ops/elementwise/ml/predictor.h"
+#include "ops/families.h"
+#include "ops/ml/forest.h"
+#include "ops/ml/predictor.h"
 
 #include <math.h>
 

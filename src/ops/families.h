@@ -1,4 +1,4 @@
-/* The operator families of this folder. */
+/* The operator families outside movement and nn, which list their own. */
 #pragma once
 
 #include "ops/op.h"

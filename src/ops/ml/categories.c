@@ -1,6 +1,6 @@
 /* The ai.onnx.ml operators that translate labels and categories. */
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/table.h"
+#include "ops/families.h"
 #include "ops/operands.h"
 
 typedef struct

@@ -1,6 +1,6 @@
 /* Operators on strings. */
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
+#include "ops/families.h"
 #include "ops/operands.h"
 
 /* A few dozen nodes could double a string until it fills the memory. */

@@ -1,7 +1,7 @@
 /* The ai.onnx.ml operators that pick, fill in and rescale numeric features. */
-#include "ops/elementwise/families.h"
 #include "ops/elementwise/kernels.h"
 #include "ops/elementwise/table.h"
+#include "ops/families.h"
 #include "ops/operands.h"
 
 FLOAT_KERNELS (binarize, x > alpha)

@@ -1,0 +1,10 @@
+core_sources += files(
+  'categories.c',
+  'features.c',
+  'forest.c',
+  'linear.c',
+  'maps.c',
+  'predictor.c',
+  'svm.c',
+  'trees.c',
+)

@@ -1,0 +1,6 @@
+core_sources += files(
+  'cumulative.c',
+  'ranking.c',
+  'reduce.c',
+  'reducer.c',
+)

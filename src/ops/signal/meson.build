@@ -1,0 +1,5 @@
+core_sources += files(
+  'fft.c',
+  'spectrum.c',
+  'weights.c',
+)

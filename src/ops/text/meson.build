@@ -1,0 +1,4 @@
+core_sources += files(
+  'strings.c',
+  'tf-idf.c',
+)

@@ -1,0 +1,4 @@
+core_sources += files(
+  'loss.c',
+  'optimizer.c',
+)
