@@ -20,6 +20,8 @@
     <file>onnxruntime-1.31.target</file>
     <file>onnxruntime-1.32.target</file>
     <file>opencv-4.12.target</file>
+    <file>opencv-5.target</file>
+    <file>openvino-2026.target</file>
     <file>tensorrt-10.target</file>
     <file>tensorrt-8.6.target</file>
   </gresource>

@@ -25,8 +25,8 @@ dup_fix_line (Subject *subject, const GraftFinding *finding)
   GraftFixKind kind = graft_fix_describe (subject->model, subject->shapes, finding, NULL);
   g_autofree char *location = NULL;
 
-  if (graft_finding_is_of_target (finding))
-    return graft_retarget_dup_line (subject->target, finding);
+  if (graft_retarget_mends (subject->target, finding))
+    return graft_retarget_dup_line (subject->target);
   if (finding->holds_batch)
     return g_strdup ("dynamic-batch");
   if (kind == GRAFT_FIX_NONE)

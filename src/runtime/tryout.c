@@ -1,5 +1,6 @@
 #include "runtime/tryout.h"
 
+#include "base/file/place.h"
 #include "compare/agreement.h"
 #include "edit/build.h"
 #include "edit/extract.h"
@@ -293,7 +294,7 @@ GraftTryout *
 graft_tryout_new (const GraftRuntime *runtime, const GraftModel *model, const char *path, GHashTable *feeds,
                   double tolerance, const GraftJob *job, GError **error)
 {
-  g_autoptr (GraftTryout) tryout = g_new0 (GraftTryout, 1);
+  g_autoptr (GraftTryout) tryout = g_atomic_rc_box_new0 (GraftTryout);
   Trier *self = tryout->trier = g_new (Trier, 1);
   g_autoptr (Attempt) whole = NULL;
 
@@ -316,9 +317,10 @@ graft_tryout_new (const GraftRuntime *runtime, const GraftModel *model, const ch
                                                                                    : NULL;
 }
 
-void
-graft_tryout_free (GraftTryout *tryout)
+static void
+clear_tryout (gpointer data)
 {
+  GraftTryout *tryout = data;
   Trier *self = tryout->trier;
 
   g_free (self->name);
@@ -334,7 +336,18 @@ graft_tryout_free (GraftTryout *tryout)
   g_free (tryout->title);
   g_free (tryout->summary);
   g_free (tryout->detail);
-  g_free (tryout);
+}
+
+GraftTryout *
+graft_tryout_ref (const GraftTryout *tryout)
+{
+  return g_atomic_rc_box_acquire ((GraftTryout *) tryout);
+}
+
+void
+graft_tryout_unref (GraftTryout *tryout)
+{
+  g_atomic_rc_box_release_full (tryout, clear_tryout);
 }
 
 const char *
@@ -345,8 +358,8 @@ graft_tryout_outcome_get_name (GraftTryoutOutcome outcome)
   return names[outcome];
 }
 
-char *
-graft_tryout_dup_inputs_path (const char *path)
+static char *
+dup_inputs_path (const char *path)
 {
   return g_strdup_printf ("%.*s.inputs.npz",
                           (int) (strlen (path) - (g_str_has_suffix (path, ".onnx") ? strlen (".onnx") : 0)),
@@ -356,7 +369,7 @@ graft_tryout_dup_inputs_path (const char *path)
 static char *
 save_attempt (const Attempt *attempt, const char *path, const GraftJob *job, GError **error)
 {
-  g_autofree char *inputs_path = graft_tryout_dup_inputs_path (path);
+  g_autofree char *inputs_path = dup_inputs_path (path);
   g_autoptr (GPtrArray) tensors = g_ptr_array_new ();
   guint count;
   g_autofree const char **names = (const char **) g_hash_table_get_keys_as_array (attempt->feeds, &count);
@@ -384,6 +397,13 @@ graft_tryout_save_failing_part (const GraftTryout *tryout, const char *path, con
 
   g_return_val_if_fail (tryout->node != 0, NULL);
 
+  if (graft_model_get_path (self->model) != NULL
+      && graft_paths_are_one_file (graft_model_get_path (self->model), path))
+    {
+      graft_fail (error, GRAFT_ERROR_REFUSED,
+                  _ ("The failing part would replace the model itself. Give it another name."));
+      return NULL;
+    }
   while (enough > 0 ? enough - too_short > 1 : too_short < end)
     {
       guint length = enough > 0 ? (too_short + enough) / 2 : CLAMP (2 * too_short, 1, end);

@@ -32,7 +32,8 @@ typedef struct
  */
 GraftTryout *graft_tryout_new (const GraftRuntime *runtime, const GraftModel *model, const char *path,
                                GHashTable *feeds, double tolerance, const GraftJob *job, GError **error);
-void graft_tryout_free (GraftTryout *tryout);
+GraftTryout *graft_tryout_ref (const GraftTryout *tryout);
+void graft_tryout_unref (GraftTryout *tryout);
 
 const char *graft_tryout_outcome_get_name (GraftTryoutOutcome outcome);
 
@@ -44,7 +45,5 @@ const char *graft_tryout_outcome_get_name (GraftTryoutOutcome outcome);
  */
 char *graft_tryout_save_failing_part (const GraftTryout *tryout, const char *path, const GraftJob *job,
                                       GError **error);
-/** Returns: (transfer full): where the inputs go */
-char *graft_tryout_dup_inputs_path (const char *path);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftTryout, graft_tryout_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftTryout, graft_tryout_unref)

@@ -1,5 +1,6 @@
 #include "target/obstacles.h"
 
+#include "ops/op.h"
 #include "target/search.h"
 
 GraftObstacle *
@@ -145,11 +146,45 @@ check_branches (GraftSearch *self, const GraftNode *node)
     }
 }
 
+static gboolean
+is_constant_work (GraftSearch *self, const GraftNode *node)
+{
+  gboolean all_stored = node->n_inputs > 0 && !graft_node_has_graphs (node) && node->graph->owner == NULL;
+  const GraftValue *output = graft_node_get_output (node, 0);
+
+  for (guint i = 0; i < node->n_inputs; i++)
+    all_stored &= node->inputs[i] == NULL || graft_value_is_stored (node->inputs[i]);
+  return output != NULL && !graft_value_is_output (output)
+         && (all_stored ? !graft_op_has_flag (graft_op_for_node (node), GRAFT_OP_RANDOM)
+                        : graft_shapes_get (self->shapes, output)->tensor != NULL);
+}
+
+static gboolean
+has_external_data (const GraftModel *model)
+{
+  for (GraftId id = 1; id < graft_model_value_id_limit (model); id++)
+    {
+      const GraftValue *value = graft_model_get_value (model, id);
+      g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
+
+      if (weight != NULL && graft_weight_get_location (weight) != NULL)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 check_node (GraftSearch *self, const GraftNode *node)
 {
   if (graft_node_is (node, "Constant") || graft_model_find_function (node->graph->model, node) != NULL)
     return;
+  if (self->target->wants_stored_constants && is_constant_work (self, node))
+    {
+      graft_search_add (self, GRAFT_OBSTACLE_CONSTANT_WORK, node,
+                        _ ("It only works on constants and sizes, which %s often fails at."),
+                        self->target->title);
+      return;
+    }
   graft_search_operator (self, node);
   for (guint i = 0; i < node->n_outputs; i++)
     if (node->outputs[i] != NULL)
@@ -181,6 +216,9 @@ search (const GraftTarget *target, const GraftModel *model, const GraftShapes *s
   if (model->functions->len > 0 && !target->has_functions)
     graft_search_add (&self, GRAFT_OBSTACLE_FUNCTIONS, NULL,
                       _ ("The model has local functions, which %s does not read."), target->title);
+  if (target->needs_inline_weights && has_external_data (model))
+    graft_search_add (&self, GRAFT_OBSTACLE_EXTERNAL_DATA, NULL,
+                      _ ("The model has weights in another file, which %s does not read."), target->title);
   for (guint i = 0; i < inputs->len; i++)
     check_input (&self, inputs->pdata[i]);
   for (guint i = 0; i < graphs->len; i++)
@@ -221,6 +259,7 @@ graft_check_target (const GraftTarget *target, const GraftModel *model, const Gr
   g_autoptr (GArray) obstacles =
       search (target != NULL ? target : graft_target_get_reference (), model, shapes, target == NULL);
   GPtrArray *findings = graft_findings_new ();
+  guint n_constant_work = 0;
 
   for (guint i = 0; i < obstacles->len; i++)
     {
@@ -228,8 +267,8 @@ graft_check_target (const GraftTarget *target, const GraftModel *model, const Gr
       const GraftNode *node = graft_model_get_node (model, obstacle->node);
       GraftFinding finding = {
         .code = get_code (obstacle->kind),
-        .severity = target == NULL || obstacle->kind == GRAFT_OBSTACLE_UNCHECKED ? GRAFT_SEVERITY_WARNING
-                                                                                 : GRAFT_SEVERITY_ERROR,
+        .severity = target == NULL || obstacle->kind >= GRAFT_OBSTACLE_CONSTANT_WORK ? GRAFT_SEVERITY_WARNING
+                                                                                     : GRAFT_SEVERITY_ERROR,
         .graph = (node != NULL ? node->graph : model->graph)->id,
         .node = obstacle->node,
         .value = obstacle->value,
@@ -239,6 +278,9 @@ graft_check_target (const GraftTarget *target, const GraftModel *model, const Gr
       if (target == NULL
           && (obstacle->kind != GRAFT_OBSTACLE_OPSET || *obstacle->name != '\0'
               || graft_graph_get_opset (model->graph, "") > graft_schema_newest_opset ("")))
+        continue;
+      /* There may be thousands, with one mend for all. */
+      if (obstacle->kind == GRAFT_OBSTACLE_CONSTANT_WORK && n_constant_work++ > 0)
         continue;
       finding.message = g_steal_pointer (&obstacle->message);
       finding.advice =

@@ -15,7 +15,9 @@ typedef enum
   GRAFT_OBSTACLE_RANK,
   GRAFT_OBSTACLE_SIZE,
   GRAFT_OBSTACLE_BRANCHES,
-  GRAFT_OBSTACLE_UNCHECKED, /* no refusal, but a gap in what is known */
+  GRAFT_OBSTACLE_EXTERNAL_DATA,
+  GRAFT_OBSTACLE_CONSTANT_WORK, /* a risk, not a sure refusal */
+  GRAFT_OBSTACLE_UNCHECKED,     /* no refusal, but a gap in what is known */
 } GraftObstacleKind;
 
 typedef struct

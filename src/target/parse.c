@@ -235,22 +235,44 @@ read_sizes (Parser *p)
   return choice >= 0;
 }
 
+/* Sets @flag for the second of two @choices. */
+static gboolean
+read_flag (Parser *p, const char *choices, gboolean *flag)
+{
+  int choice = read_choice (p, choices);
+
+  *flag = choice == 1;
+  return choice >= 0;
+}
+
 static gboolean
 read_functions (Parser *p)
 {
-  int choice = read_choice (p, "none|any");
-
-  p->target->has_functions = choice == 1;
-  return choice >= 0;
+  return read_flag (p, "none|any", &p->target->has_functions);
 }
 
 static gboolean
 read_branches (Parser *p)
 {
-  int choice = read_choice (p, "any|same-rank");
+  return read_flag (p, "any|same-rank", &p->target->needs_same_rank_branches);
+}
 
-  p->target->needs_same_rank_branches = choice == 1;
-  return choice >= 0;
+static gboolean
+read_weights (Parser *p)
+{
+  return read_flag (p, "any|inline", &p->target->needs_inline_weights);
+}
+
+static gboolean
+read_constants (Parser *p)
+{
+  return read_flag (p, "any|stored", &p->target->wants_stored_constants);
+}
+
+static gboolean
+read_others (Parser *p)
+{
+  return read_flag (p, "present|absent", &p->target->lists_operators);
 }
 
 /* A file's first word on an operator replaces the kernels that it inherited. */
@@ -293,7 +315,6 @@ read_operator (Parser *p)
         return FALSE;
     }
   g_array_append_val (support->kernels, kernel);
-  p->target->lists_operators |= p->path == NULL;
   return TRUE;
 }
 
@@ -453,6 +474,9 @@ static const struct
   { "sizes", "any|from-inputs|fixed", 1, 1, read_sizes },
   { "functions", "none|any", 1, 1, read_functions },
   { "branches", "any|same-rank", 1, 1, read_branches },
+  { "weights", "any|inline", 1, 1, read_weights },
+  { "constants", "any|stored", 1, 1, read_constants },
+  { "others", "present|absent", 1, 1, read_others },
   { "operator", "OPERATOR [OPSETS] [TYPES]", 1, MANY, read_operator },
   { "only", "OPERATOR...", 1, MANY, read_only },
   { "without", "OPERATOR...", 1, MANY, read_without },

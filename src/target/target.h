@@ -75,7 +75,8 @@ typedef struct
   guint64 types;                       /* that any operator can compute in */
   GraftDType converts[GRAFT_N_DTYPES]; /* what the runtime itself computes a type in, if it must */
   GraftSizeRule sizes;
-  gboolean has_functions, needs_same_rank_branches;
+  gboolean has_functions, needs_same_rank_branches, needs_inline_weights;
+  gboolean wants_stored_constants; /* it often fails on nodes that only work on constants and sizes */
 
   GHashTable *operators;    /* `Relu` or `com.microsoft:Gelu` to a GraftSupport */
   gboolean lists_operators; /* so that it lacks the others */

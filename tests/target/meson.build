@@ -1,0 +1,1 @@
+core_tests += {'target': files('test-target.c')}

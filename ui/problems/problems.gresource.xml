@@ -3,6 +3,7 @@
   <gresource prefix="/graft/ui/problems">
     <file>problem-row.ui</file>
     <file>problems-page.ui</file>
+    <file>tryout-form.ui</file>
   </gresource>
   <gresource prefix="/graft/css">
     <file>problems.css</file>

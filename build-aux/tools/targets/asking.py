@@ -16,6 +16,7 @@ import onnx
 from onnx import helper
 
 Arrays = dict[str, Any]
+WEIGHT_FILE = "weights"  # lies beside each model that is tried, and holds 0.5 and 2
 NAMES = {"float": "float32", "double": "float64"}
 
 
@@ -56,6 +57,7 @@ class Runtime:
         ]
         with tempfile.TemporaryDirectory() as folder:
             (file := Path(folder) / "question").write_bytes(pickle.dumps(question))
+            np.array([0.5, 2], np.float32).tofile(file.with_name(WEIGHT_FILE))
             command = [sys.executable, "-S", str(Path(__file__).with_name("worker.py")), self.kind, str(file)]
             subprocess.run(command, env={"PYTHONPATH": ":".join(paths)}, check=True, capture_output=True)
             return pickle.loads(file.read_bytes())
@@ -97,7 +99,10 @@ def operator_cases() -> dict[str, list[Probe]]:
         tests = collect_testcases()
     cases = defaultdict(list)
     for test in tests:
-        graph, (inputs, outputs) = test.model.graph, ([as_array(value) for value in values] for values in test.data_sets[0])
+        graph, (inputs, outputs) = (
+            test.model.graph,
+            ([as_array(value) for value in values] for values in test.data_sets[0]),
+        )
         on_tensors = all(isinstance(array, (np.ndarray, np.generic)) for array in (*inputs, *outputs))
         if len(graph.node) == 1 and not graph.node[0].domain and on_tensors and "expanded" not in test.name:
             given, wanted = (

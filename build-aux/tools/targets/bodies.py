@@ -24,7 +24,9 @@ def collect() -> onnx.ModelProto:
         body = first_body(schema)
         body.ClearField("doc_string")
         body.ClearField("attribute")
-        body.attribute_proto.extend(a.default_value for _, a in sorted(schema.attributes.items()) if a.default_value.type)
+        body.attribute_proto.extend(
+            a.default_value for _, a in sorted(schema.attributes.items()) if a.default_value.type
+        )
         functions.append(body)
     return helper.make_model(
         helper.make_graph([], "bodies", [], []),

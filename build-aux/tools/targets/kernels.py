@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 from onnx import defs, helper
 
-from .asking import Probe, Runtime, one_node, operator_cases, type_name
+from .asking import Arrays, Probe, Runtime, one_node, operator_cases, type_name
 
 Kernel = frozenset[tuple[str, frozenset[str]]]
 OPEN_END = 2**31 - 1
@@ -40,7 +40,7 @@ class Release:
             f"source The CPU provider of onnxruntime {self.version}, asked for its kernels.",
             *self.header,
         ]
-        lines += [] if earlier else ["opset com.microsoft 1", "converts float16 float32"]
+        lines += [] if earlier else ["others absent", "opset com.microsoft 1", "converts float16 float32"]
         lines += [f"without {name}" for name in known if name not in self.operators]
         return lines + [line for name, own in self.operators.items() if known.get(name) != own for line in own]
 
@@ -69,7 +69,7 @@ def write_operator(name: str, by_opset: dict[int, set[Kernel]], newest: int) -> 
 
 
 def find_versions(runtime: Runtime) -> tuple[int, dict[str, int]]:
-    x = {"x": np.zeros(1, np.float32)}
+    x: Arrays = {"x": np.zeros(1, np.float32)}
     probes = {}
     for number in range(1, 40):
         probes["", number] = Probe(one_node(helper.make_node("Abs", ["x"], ["y"]), x, {}, number))
@@ -153,6 +153,10 @@ def ask(runtime: Runtime) -> Release:
     for name, opsets, parameter, dtype in passed:
         for opset in (opset for opset in opsets if (name, opset) not in broken):
             found["", name][opset].add(frozenset({(parameter, frozenset({dtype}))}))
+
+    # Its body is one Cast, so it has the types of that.
+    for opset in list(found["", "CastLike"]):
+        found["", "CastLike"][opset] = found["", "Cast"][opset]
 
     operators = {}
     for (domain, name), by_opset in sorted(found.items()):

@@ -10,7 +10,7 @@ from onnx import defs, helper, numpy_helper
 from .asking import Probe, Runtime, operator_cases
 from .quirks import everyday_cases, quirks
 
-MOST_CASES = 10
+MOST_CASES = 6
 PLAIN_TYPES = ("float32", "int64", "int32", "bool", "uint8", "int8")
 
 
@@ -34,7 +34,10 @@ def made_plain(case: Probe) -> Probe:
     model.CopyFrom(case.model)
     node = model.graph.node[0]
     inputs, outputs = (
-        {name: array.astype(np.float32) if array.dtype == np.float64 else array for name, array in (arrays or {}).items()}
+        {
+            name: array.astype(np.float32) if array.dtype == np.float64 else array
+            for name, array in (arrays or {}).items()
+        }
         for arrays in (case.inputs, case.outputs)
     )
     for value in (*model.graph.input, *model.graph.output):
@@ -54,7 +57,9 @@ def pick_cases(cases: list[Probe]) -> list[Probe]:
         case
         for case in map(made_plain, cases)
         if case.inputs and case.outputs
-        if all(a.dtype.name in PLAIN_TYPES and 0 < a.size < 20000 for a in (*case.inputs.values(), *case.outputs.values()))
+        if all(
+            a.dtype.name in PLAIN_TYPES and 0 < a.size < 20000 for a in (*case.inputs.values(), *case.outputs.values())
+        )
     ]
     usable.sort(key=lambda case: (len(settings(case)), next(iter((case.inputs or {}).values())).dtype != np.float32))
     picked = usable[:MOST_CASES]
@@ -78,7 +83,11 @@ def later_inputs(case: Probe) -> Iterator[tuple[str, str]]:
     """The name of each in the operator's signature, and in the case."""
     node = case.model.graph.node[0]
     formal = defs.get_schema(node.op_type, case.model.opset_import[0].version).inputs
-    return ((parameter.name, name) for parameter, name in list(zip(formal, node.input, strict=False))[1:] if name in (case.inputs or {}))
+    return (
+        (parameter.name, name)
+        for parameter, name in list(zip(formal, node.input, strict=False))[1:]
+        if name in (case.inputs or {})
+    )
 
 
 def describe_operators(runtime: Runtime) -> Iterator[str]:
@@ -118,6 +127,7 @@ def describe(title: str, runtime: Runtime) -> list[str]:
         f"title {title}",
         f"source {runtime.package} {runtime.version}, tried with small models on the CPU.",
         f"caveat {title} was tried with one node at a time, and may refuse other shapes or combinations.",
+        "others absent",
         *describe_operators(runtime),
         *(line for line, probes in tried.items() if any((line, i) not in passed for i in range(len(probes)))),
     ]

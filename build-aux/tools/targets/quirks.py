@@ -5,7 +5,7 @@ import onnx
 import onnx.parser
 from onnx.reference import ReferenceEvaluator
 
-from .asking import Probe
+from .asking import WEIGHT_FILE, Probe
 
 WEIGHTS = "w = Constant<value = float[2,2,1,1] {1, 2, 3, 4}>()"
 LOCAL = '<domain: "local", opset_import: ["" : 17]> Twice (a) => (b) { b = Add(a, a) }'
@@ -14,24 +14,36 @@ LOCAL = '<domain: "local", opset_import: ["" : 17]> Twice (a) => (b) { b = Add(a
 MODELS = {
     "attribute Conv kernel_shape required": [("1,2,3,3", f"{WEIGHTS} y = Conv(x, w)")],
     "attribute ConvTranspose kernel_shape required": [("1,2,3,3", f"{WEIGHTS} y = ConvTranspose(x, w)")],
+    "constants stored": [("1,2,3,3", "d = Identity(v) t = Transpose<perm = [0, 2, 3, 1]>(x) y = Add(d, t)")],
+    "rank 4-4 Pad": [("1,1,5", 'y = Pad<mode = "reflect">(x, p)')],
     "functions none": [("2,3", "y = local.Twice(x)")],
 }
 
 
 # Forms that exporters write, and that ONNX's cases lack or mix with rare ones.
 EVERYDAY = [
-    ("1,2,3,3", 'y = Resize<mode = "nearest", nearest_mode = "floor", coordinate_transformation_mode = "asymmetric">(x, , s)'),
+    (
+        "1,2,3,3",
+        'y = Resize<mode = "nearest", nearest_mode = "floor", coordinate_transformation_mode = "asymmetric">(x, , s)',
+    ),
     ("1,2,3,3", 'y = Resize<mode = "linear", coordinate_transformation_mode = "pytorch_half_pixel">(x, , s)'),
     ("1,2,4,4", "y = AveragePool<kernel_shape = [2, 2], strides = [2, 2], count_include_pad = 1>(x)"),
     ("1,2,3,3", "y = Cast<to = 1>(x)"),
+    ("2,2", "y = Gemm<transB = 1>(x, m, v)"),
+    ("1,2,3,3", "y = CastLike(x, c)"),
     ("1,2,3,3", "y = PRelu(x, c)"),
 ]
-STORED = "<float[4] s = {1, 1, 2, 2}, float[2,1,1] c = {0.5, 2}>"
+STORED = (
+    "<float[4] s = {1, 1, 2, 2}, float[2,1,1] c = {0.5, 2}, float[2] v = {1, 2}, float[2,2] m = {1, 2, 3, 4},"
+    "  int64[6] p = {0, 0, 2, 0, 0, 2}>"
+)
 
 
 def build(shape: str, nodes: str) -> Probe:
     header = '<ir_version: 8, opset_import: ["" : 17, "local" : 1]>'
-    model = onnx.parser.parse_model(f"{header} g (float[{shape}] x) => (float y) {STORED} {{ {nodes} }} {LOCAL * ('local' in nodes)}")
+    model = onnx.parser.parse_model(
+        f"{header} g (float[{shape}] x) => (float y) {STORED} {{ {nodes} }} {LOCAL * ('local' in nodes)}"
+    )
     for unused in [t for t in model.graph.initializer if all(t.name not in node.input for node in model.graph.node)]:
         model.graph.initializer.remove(unused)
     sizes = [int(size) if size.isdigit() else 2 for size in shape.split(",")]
@@ -46,4 +58,11 @@ def everyday_cases() -> list[Probe]:
 
 
 def quirks() -> dict[str, list[Probe]]:
-    return {line: [build(*model) for model in models] for line, models in MODELS.items()}
+    probes = {line: [build(*model) for model in models] for line, models in MODELS.items()}
+    external = build("1,2,1,1", "y = Mul(x, c)")
+    weight = external.model.graph.initializer[0]
+    weight.ClearField("float_data")
+    weight.data_location = onnx.TensorProto.EXTERNAL
+    for key, value in (("location", WEIGHT_FILE), ("length", "8")):
+        weight.external_data.add(key=key, value=value)
+    return probes | {"weights inline": [external]}

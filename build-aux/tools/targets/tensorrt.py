@@ -44,6 +44,7 @@ def describe(version: str, table: str) -> list[str]:
         f"source The table of operators in onnx-tensorrt {re.findall(r'TensorRT ([0-9.]+) supports', table)[0]}.",
         "caveat TensorRT itself was not run. Its table leaves out some limits, and later releases lift others.",
         f"opset {opsets[1] or 7}-{opsets[2]}",
+        "others absent",
         "rank 8",
         "converts float64 float32",
         *(["converts int64 int32"] if "cast down INT64" in table else []),

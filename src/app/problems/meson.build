@@ -4,4 +4,6 @@ app_sources += files(
   'problem-set.c',
   'problems.c',
   'row.c',
+  'targeting.c',
+  'trying.c',
 )

@@ -12,8 +12,9 @@ struct _GraftProblemsPage
   AdwBin parent_instance;
 
   GtkStack *stack;
-  GtkLabel *summary, *verdict, *progress;
-  GtkWidget *all_clear, *fix_all;
+  GtkLabel *summary, *verdict, *progress, *target_title;
+  GtkWidget *all_clear, *fix_all, *retarget;
+  GtkMenuButton *target;
   GtkListBox *list;
   GtkScrolledWindow *scroller;
   GraftProblemSet *set;
@@ -84,6 +85,19 @@ on_row_selected (GraftProblemsPage *self, GtkListBoxRow *row)
 }
 
 static void
+show_target (GraftProblemsPage *self)
+{
+  const GraftTarget *target = graft_problem_set_get_target (self->set);
+  const GraftProblem *problem;
+  guint n_mended = 0;
+
+  for (int i = 0; (problem = graft_problem_set_get (self->set, i)) != NULL; i++)
+    n_mended += g_strcmp0 (problem->action, "win.retarget") == 0;
+  gtk_label_set_text (self->target_title, target != NULL ? target->title : _ ("No Target"));
+  gtk_widget_set_visible (self->retarget, target != NULL && n_mended > 1);
+}
+
+static void
 show_status (GraftProblemsPage *self)
 {
   static const char *const progress[] = {
@@ -96,6 +110,7 @@ show_status (GraftProblemsPage *self)
   const GPtrArray *findings = graft_problem_set_get_findings (self->set);
   g_autofree char *summary = graft_findings_dup_summary (findings);
 
+  show_target (self);
   gtk_stack_set_visible_child_name (self->stack, findings->len > 0 ? "list" : "empty");
   gtk_label_set_text (self->summary, summary);
   gtk_label_set_text (self->verdict,
@@ -124,7 +139,9 @@ GtkWidget *
 graft_problems_page_new (GraftWorkspace *workspace)
 {
   GraftProblemsPage *self = g_object_new (GRAFT_TYPE_PROBLEMS_PAGE, NULL);
+  g_autoptr (GMenuModel) targets = graft_target_menu_new ();
 
+  gtk_menu_button_set_menu_model (self->target, targets);
   self->set = g_object_ref (graft_problems_of (workspace));
   g_signal_connect_object (self->set, "changed", G_CALLBACK (refill), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->set, "stage-changed", G_CALLBACK (show_status), self, G_CONNECT_SWAPPED);
@@ -154,6 +171,9 @@ graft_problems_page_class_init (GraftProblemsPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, GraftProblemsPage, all_clear);
   gtk_widget_class_bind_template_child (widget_class, GraftProblemsPage, fix_all);
   gtk_widget_class_bind_template_child (widget_class, GraftProblemsPage, list);
+  gtk_widget_class_bind_template_child (widget_class, GraftProblemsPage, target);
+  gtk_widget_class_bind_template_child (widget_class, GraftProblemsPage, target_title);
+  gtk_widget_class_bind_template_child (widget_class, GraftProblemsPage, retarget);
   gtk_widget_class_bind_template_child (widget_class, GraftProblemsPage, scroller);
   gtk_widget_class_bind_template_callback (widget_class, on_edge_reached);
   gtk_widget_class_bind_template_callback (widget_class, on_row_selected);

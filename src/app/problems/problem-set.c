@@ -2,6 +2,7 @@
 #include "app/document/task.h"
 
 #include "check/trace.h"
+#include "transform/retarget/retarget.h"
 
 /* A model may be frozen in hundreds of places, all by the same path. */
 #define MAX_TRACED 50
@@ -16,6 +17,8 @@ typedef struct
   GraftModel *model;
   GraftShapes *shapes;
   GraftWeightMemo *memo; /* nullable: makes it the pass that reads weights */
+  GraftTarget *target;   /* nullable */
+  GraftTryout *tryout;   /* nullable: makes it the finding of a runtime */
   GPtrArray *findings;
   GArray *problems;
 } Pass;
@@ -29,7 +32,8 @@ struct _GraftProblemSet
   guint timer;
   Pass *waiting; /* nullable: for the timer */
   GraftCheckStage stage;
-  Pass *graphs, *weights; /* nullable */
+  Pass *graphs, *weights, *tried; /* nullable */
+  GraftTarget *target;            /* nullable */
   GPtrArray *findings;
   GHashTable *problems; /* by finding */
   int current;
@@ -67,6 +71,8 @@ pass_clear (gpointer data)
   g_array_unref (pass->problems);
   g_clear_pointer (&pass->findings, g_ptr_array_unref);
   g_clear_pointer (&pass->memo, graft_weight_memo_unref);
+  g_clear_pointer (&pass->target, graft_target_unref);
+  g_clear_pointer (&pass->tryout, graft_tryout_unref);
   graft_shapes_unref (pass->shapes);
   graft_model_unref (pass->model);
 }
@@ -86,13 +92,22 @@ run_pass (GTask *task, gpointer source, gpointer data, GCancellable *cancellable
                        ? graft_check_weights (pass->model, pass->memo, &(GraftJob){ cancellable }, NULL)
                        : graft_check_graphs (pass->model, pass->shapes);
   if (pass->memo == NULL)
-    graft_check_frozen_batch (pass->model, pass->shapes, pass->findings, &(GraftJob){ cancellable });
+    {
+      graft_check_frozen_batch (pass->model, pass->shapes, pass->findings, &(GraftJob){ cancellable });
+      g_ptr_array_extend_and_steal (pass->findings,
+                                    graft_check_target (pass->target, pass->model, pass->shapes));
+    }
   for (guint i = 0;
        pass->findings != NULL && i < pass->findings->len && !g_cancellable_is_cancelled (cancellable); i++)
     {
       GraftProblem problem = { pass->findings->pdata[i] };
 
       problem.fix = graft_fix_describe (pass->model, pass->shapes, problem.finding, &problem.fix_label);
+      if (graft_retarget_mends (pass->target, problem.finding))
+        {
+          problem.action = "win.retarget";
+          problem.fix_label = pass->target != NULL ? _ ("Fit to the Target…") : _ ("Lower the Opset…");
+        }
       problem.paths = i < MAX_TRACED ? graft_trace_conflict (pass->model, pass->shapes, problem.finding)
                                      : g_ptr_array_new ();
       g_array_append_val (pass->problems, problem);
@@ -126,6 +141,7 @@ publish (GraftProblemSet *self, GraftCheckStage stage)
   self->stage = stage;
   g_ptr_array_set_size (self->findings, 0);
   g_hash_table_remove_all (self->problems);
+  add_problems (self, self->graphs != NULL ? self->tried : NULL);
   add_problems (self, self->graphs);
   add_problems (self, self->weights);
   graft_findings_sort (self->findings);
@@ -187,6 +203,8 @@ take_graphs (GraftProblemSet *self, Pass *pass)
 {
   g_clear_pointer (&self->graphs, pass_unref);
   self->graphs = g_atomic_rc_box_acquire (pass);
+  if (self->tried != NULL && self->tried->model != pass->model)
+    g_clear_pointer (&self->tried, pass_unref);
   schedule (self, self->weights == NULL ? FIRST_READ_DELAY_MS : 0,
             pass_new (pass->model, pass->shapes, self->memo));
   publish (self, GRAFT_STAGE_READING);
@@ -219,6 +237,7 @@ recheck (GraftProblemSet *self, GraftDocument *document)
   self->cancellable = g_cancellable_new ();
   schedule (self, CHECK_DELAY_MS,
             pass_new (graft_document_get_model (document), graft_document_get_model_shapes (document), NULL));
+  self->waiting->target = self->target != NULL ? graft_target_ref (self->target) : NULL;
 }
 
 static void
@@ -279,6 +298,70 @@ graft_problem_set_count_fixable (GraftProblemSet *self, GraftFindingCode code)
   return count;
 }
 
+void
+graft_problem_set_set_target (GraftProblemSet *self, GraftDocument *document, const GraftTarget *target)
+{
+  g_clear_pointer (&self->target, graft_target_unref);
+  self->target = target != NULL ? graft_target_ref (target) : NULL;
+  self->stage = GRAFT_STAGE_CHECKING;
+  recheck (self, document);
+  g_signal_emit (self, stage_signal, 0);
+}
+
+const GraftTarget *
+graft_problem_set_get_target (GraftProblemSet *self)
+{
+  return self->target;
+}
+
+static Pass *
+describe_tryout (const GraftModel *model, const GraftShapes *shapes, const GraftTryout *tryout)
+{
+  Pass *pass = pass_new (model, shapes, NULL);
+  GraftFinding *finding = g_new0 (GraftFinding, 1);
+  GraftProblem problem = {
+    .finding = finding,
+    .fix_label = _ ("Extract the Failing Part…"),
+    .paths = g_ptr_array_new (),
+    .title =
+        tryout->outcome == GRAFT_TRYOUT_FAILS ? _ ("Fails in the runtime") : _ ("Differs in the runtime"),
+    .action = tryout->node != 0 ? "win.extract-failing-part" : NULL,
+  };
+
+  *finding = (GraftFinding){ GRAFT_FINDING_TARGET_OPERATOR,
+                             GRAFT_SEVERITY_ERROR,
+                             model->graph->id,
+                             tryout->node,
+                             .message = g_strdup (tryout->summary),
+                             .advice = g_strdup (tryout->detail) };
+  pass->tryout = graft_tryout_ref (tryout);
+  pass->findings = graft_findings_new ();
+  g_ptr_array_add (pass->findings, finding);
+  g_array_append_val (pass->problems, problem);
+  return pass;
+}
+
+int
+graft_problem_set_set_tryout (GraftProblemSet *self, const GraftModel *model, const GraftShapes *shapes,
+                              const GraftTryout *tryout)
+{
+  guint index;
+
+  g_clear_pointer (&self->tried, pass_unref);
+  if (tryout->outcome >= GRAFT_TRYOUT_DIFFERS)
+    self->tried = describe_tryout (model, shapes, tryout);
+  publish (self, self->stage);
+  return self->tried != NULL && g_ptr_array_find (self->findings, self->tried->findings->pdata[0], &index)
+             ? (int) index
+             : -1;
+}
+
+const GraftTryout *
+graft_problem_set_get_tryout (GraftProblemSet *self)
+{
+  return self->tried != NULL ? self->tried->tryout : NULL;
+}
+
 int
 graft_problem_set_get_current (GraftProblemSet *self)
 {
@@ -315,6 +398,8 @@ graft_problem_set_finalize (GObject *object)
 
   g_clear_pointer (&self->graphs, pass_unref);
   g_clear_pointer (&self->weights, pass_unref);
+  g_clear_pointer (&self->tried, pass_unref);
+  g_clear_pointer (&self->target, graft_target_unref);
   g_ptr_array_unref (self->findings);
   g_hash_table_unref (self->problems);
   G_OBJECT_CLASS (graft_problem_set_parent_class)->finalize (object);

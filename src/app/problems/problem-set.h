@@ -7,6 +7,8 @@
 #pragma once
 
 #include "app/document/document.h"
+#include "runtime/tryout.h"
+#include "target/target.h"
 #include "transform/fix/fix.h"
 
 typedef struct
@@ -15,6 +17,8 @@ typedef struct
   GraftFixKind fix;
   const char *fix_label; /* nullable */
   GPtrArray *paths;      /* as from graft_trace_conflict() */
+  const char *title;     /* nullable: in place of that of the finding's code */
+  const char *action;    /* nullable: what the button does that is no fix */
 } GraftProblem;
 
 typedef enum
@@ -40,6 +44,15 @@ const GPtrArray *graft_problem_set_get_findings (GraftProblemSet *self);
 const GraftProblem *graft_problem_set_get (GraftProblemSet *self, int index);
 /** @code: GRAFT_N_FINDING_CODES for any. Those that need a file from the user do not count. */
 guint graft_problem_set_count_fixable (GraftProblemSet *self, GraftFindingCode code);
+
+/** @target: (nullable): whose refusals join the problems. `stage-changed` follows at once. */
+void graft_problem_set_set_target (GraftProblemSet *self, GraftDocument *document, const GraftTarget *target);
+const GraftTarget *graft_problem_set_get_target (GraftProblemSet *self);
+/** Lists what went wrong in a runtime until the next edit. Returns: its index, or -1 if nothing did */
+int graft_problem_set_set_tryout (GraftProblemSet *self, const GraftModel *model, const GraftShapes *shapes,
+                                  const GraftTryout *tryout);
+/** Returns: (nullable) */
+const GraftTryout *graft_problem_set_get_tryout (GraftProblemSet *self);
 
 /** The current problem stays so across rechecks for as long as it exists. -1 is none. */
 int graft_problem_set_get_current (GraftProblemSet *self);

@@ -80,6 +80,19 @@ go_to_problem (GraftWorkspace *workspace, int index)
   graft_document_reveal_selection (document);
 }
 
+int
+graft_problems_show_tryout (GraftWorkspace *workspace, const GraftModel *model, const GraftTryout *tryout)
+{
+  int index = graft_problem_set_set_tryout (
+      graft_problems_of (workspace), model,
+      graft_document_get_model_shapes (graft_workspace_get_document (workspace)), tryout);
+
+  if (index >= 0)
+    graft_workspace_show_sidebar_page (workspace, PAGE);
+  go_to_problem (workspace, index);
+  return index;
+}
+
 /* Selecting a marked node on the canvas opens its problem in the list. */
 static void
 follow_selection (GraftProblemSet *set, GraftDocument *document)
@@ -148,6 +161,8 @@ graft_problems_attach (GraftWorkspace *workspace)
   g_object_set_data_full (G_OBJECT (workspace), SET_KEY, set, close_set);
   g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
   graft_problems_add_fix_actions (workspace);
+  graft_problems_add_target_actions (workspace);
+  graft_problems_add_tryout_actions (workspace);
   graft_workspace_add_sidebar_page (workspace, PAGE, _ ("Problems"), graft_problems_page_new);
   graft_workspace_add_menu_item (workspace, GRAFT_MENU_TRANSFORM, _ ("Fix All Problems"), "win.fix-all");
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Next problem"), "F4",

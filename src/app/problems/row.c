@@ -87,10 +87,12 @@ offer_fixes (GraftProblemRow *self, const GraftProblem *problem)
                       : 0;
   g_autofree char *label = g_strdup_printf (_ ("Fix All %u Like This"), n_alike);
 
-  gtk_widget_set_visible (self->fix, problem->fix != GRAFT_FIX_NONE);
+  gtk_widget_set_visible (self->fix, problem->fix != GRAFT_FIX_NONE || problem->action != NULL);
   gtk_button_set_label (GTK_BUTTON (self->fix), problem->fix_label != NULL ? problem->fix_label : "");
-  gtk_actionable_set_action_target (GTK_ACTIONABLE (self->fix), "i", self->index);
-  gtk_actionable_set_action_name (GTK_ACTIONABLE (self->fix), "win.fix-problem");
+  if (problem->action == NULL)
+    gtk_actionable_set_action_target (GTK_ACTIONABLE (self->fix), "i", self->index);
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (self->fix),
+                                  problem->action != NULL ? problem->action : "win.fix-problem");
   gtk_widget_set_visible (self->fix_alike, n_alike > 1);
   gtk_button_set_label (GTK_BUTTON (self->fix_alike), label);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (self->fix_alike), "s",
@@ -122,7 +124,8 @@ GtkWidget *
 graft_problem_row_new (GraftProblemSet *set, int index)
 {
   GraftProblemRow *self = g_object_new (GRAFT_TYPE_PROBLEM_ROW, NULL);
-  const GraftFinding *finding = graft_problem_set_get (set, index)->finding;
+  const GraftProblem *problem = graft_problem_set_get (set, index);
+  const GraftFinding *finding = problem->finding;
   const GraftNode *node = graft_model_get_node (graft_problem_set_get_model (set), finding->node);
   const GraftValue *value = graft_model_get_value (graft_problem_set_get_model (set), finding->value);
   g_autofree char *place = graft_display_name (node != NULL    ? graft_node_get_label (node)
@@ -135,7 +138,8 @@ graft_problem_row_new (GraftProblemSet *set, int index)
   gtk_image_set_from_icon_name (self->icon, is_error ? "graft-error-symbolic" : "graft-warning-symbolic");
   gtk_widget_add_css_class (GTK_WIDGET (self->icon), is_error ? "error" : "warning");
   graft_set_accessible_name (GTK_WIDGET (self->icon), is_error ? _ ("Error") : _ ("Warning"));
-  set_text (self->title, graft_finding_code_get_title (finding->code));
+  set_text (self->title,
+            problem->title != NULL ? problem->title : graft_finding_code_get_title (finding->code));
   set_text (self->place, place);
   set_text (self->message, finding->message);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (self), "i", index);

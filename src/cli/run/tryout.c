@@ -1,6 +1,5 @@
 #include "cli/run/tryout.h"
 
-#include "base/file/place.h"
 #include "cli/command.h"
 #include "cli/run/findings.h"
 #include "compare/agreement.h"
@@ -36,9 +35,6 @@ graft_tryout_options_run (const GraftTryoutOptions *options, const GraftModel *m
   if (options->name == NULL)
     return (options->python == NULL && options->part_path == NULL)
            || graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("--python and --failing-part need --runtime"));
-  if (options->part_path != NULL && path != NULL && graft_paths_are_one_file (path, options->part_path))
-    return graft_fail (error, GRAFT_ERROR_SYNTAX,
-                       _ ("The failing part would replace the model itself. Give it another name."));
   *tryout = graft_tryout_new (&(GraftRuntime){ options->name, options->python }, model,
                               path != NULL && g_file_test (path, G_FILE_TEST_IS_REGULAR) ? path : NULL, feeds,
                               tolerance >= 0 ? tolerance : graft_model_suggest_tolerance (model),

@@ -1,5 +1,6 @@
 /* Everyday operators that older opsets lack, or have for floats only. */
 #include "edit/builder/private.h"
+#include "tensor/convert.h"
 
 typedef struct
 {
@@ -71,7 +72,10 @@ clip (const Request *r)
   /* As attributes the bounds are float32, and a missing one is the largest finite number. */
   for (guint i = 1; i < 3 && r->b->opset < 11; i++)
     fits &= i < r->count && graft_builder_info (r->b, r->in[i])->tensor != NULL
-            && r->dtype != GRAFT_DTYPE_FLOAT64;
+            && graft_builder_info (r->b, r->in[i])->tensor->count == 1 && r->dtype != GRAFT_DTYPE_FLOAT64;
+  if (fits && r->b->opset < 11)
+    fits = graft_tensor_get_double (graft_builder_info (r->b, r->in[1])->tensor, 0)
+           <= graft_tensor_get_double (graft_builder_info (r->b, r->in[2])->tensor, 0);
   if (fits)
     return NULL;
   for (guint i = 1; i < r->count; i++)

@@ -72,6 +72,13 @@ mark_in_the_way (const GraftModel *model, const GraftObstacle *obstacle, guint8 
     marks[node->id] = IN_THE_WAY;
 }
 
+static void
+mark_all_in_the_way (const GraftModel *model, guint8 *marks)
+{
+  for (GraftId id = 0; id < graft_model_node_id_limit (model); id++)
+    marks[id] = marks[id] != VARIES ? IN_THE_WAY : VARIES;
+}
+
 /* A sequence cannot be stored, so its readers are folded with it. */
 static void
 list_wanted (const GraftGraph *graph, const GraftShapes *shapes, guint8 *marks, GPtrArray *wanted)
@@ -150,6 +157,12 @@ graft_fold_obstacles (GraftModel *model, GraftShapes *shapes, const GArray *obst
     mark_constant_nodes (graphs->pdata[i], shapes, marks);
   for (guint i = 0; i < obstacles->len; i++)
     mark_in_the_way (model, &g_array_index (obstacles, GraftObstacle, i), marks);
+  for (guint i = 0; i < obstacles->len; i++)
+    if (g_array_index (obstacles, GraftObstacle, i).kind == GRAFT_OBSTACLE_CONSTANT_WORK)
+      {
+        mark_all_in_the_way (model, marks);
+        break;
+      }
   for (guint i = 0; i < graphs->len; i++)
     list_wanted (graphs->pdata[i], shapes, marks, wanted);
   *folded = FALSE;

@@ -149,6 +149,23 @@ drop_outputs (GraftPatch *p, guint kept)
 }
 
 static void
+pad_with_more_axes (GraftPatch *p, int missing)
+{
+  static const gint64 zeros[GRAFT_MAX_RANK] = { 0 };
+  GraftBuilder *b = p->b;
+  int rank = graft_patch_rank (p, p->in[0]);
+  GraftValue *axes = graft_add_positions (b, graft_add_int (b, missing)),
+             *none = graft_add_ints (b, missing, zeros);
+  GraftValue *pads = GRAFT_CONCAT (b, 0, none, graft_add_slice (b, p->in[1], 0, 0, rank), none,
+                                   graft_add_slice (b, p->in[1], 0, rank, 2 * rank));
+  GraftValue *padded = GRAFT_OP (b, "Pad", GRAFT_OP (b, "Unsqueeze", p->in[0], axes), pads, p->in[2]);
+
+  graft_patch_finish (
+      p, GRAFT_OP (b, "Squeeze",
+                   graft_with_string (padded, "mode", graft_patch_string (p, "mode", "constant")), axes));
+}
+
+static void
 meet_limit (GraftPatch *p, const GraftObstacle *obstacle)
 {
   const GraftLimit *limit = obstacle->limit;
@@ -157,6 +174,10 @@ meet_limit (GraftPatch *p, const GraftObstacle *obstacle)
     state_attribute (p, limit->name);
   else if (limit->kind == GRAFT_LIMIT_ONE_OF || limit->kind == GRAFT_LIMIT_NONE_OF)
     avoid_value (p, limit->name);
+  else if (limit->kind == GRAFT_LIMIT_RANK && graft_node_is (p->node, "Pad") && p->in[1] != NULL
+           && p->in[3] == NULL && graft_patch_rank (p, p->in[0]) < limit->least
+           && limit->least <= GRAFT_MAX_RANK)
+    pad_with_more_axes (p, limit->least - graft_patch_rank (p, p->in[0]));
   else if (limit->kind == GRAFT_LIMIT_OUTPUTS)
     drop_outputs (p, limit->number);
   else if (limit->kind == GRAFT_LIMIT_SAME_RANK || limit->kind == GRAFT_LIMIT_SAME_SHAPE)

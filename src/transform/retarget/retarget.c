@@ -146,6 +146,36 @@ fold (Round *self, GError **error)
                                &self->changed, self->rewrite->job, error);
 }
 
+static gboolean
+take_in_weights (Round *self, GError **error)
+{
+  const GraftModel *model = self->rewrite->model;
+  guint64 bytes = 0;
+
+  if (find_kind (self, GRAFT_OBSTACLE_EXTERNAL_DATA) == NULL)
+    return TRUE;
+  for (GraftId id = 1; id < graft_model_value_id_limit (model); id++)
+    {
+      GraftValue *value = graft_model_get_value (model, id);
+      g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
+      g_autoptr (GraftTensor) tensor = NULL;
+
+      if (weight == NULL || graft_weight_get_location (weight) == NULL)
+        continue;
+      if ((bytes += graft_weight_get_byte_size (weight)) > G_MAXINT32)
+        return graft_fail (error, GRAFT_ERROR_REFUSED,
+                           _ ("%s wants the weights in the model’s own file, which holds 2 GB at most"),
+                           self->target->title);
+      if ((tensor = graft_weight_load (weight, error)) == NULL)
+        return FALSE;
+      graft_build_replace_constant (value, tensor);
+      self->changed = TRUE;
+    }
+  if (self->changed)
+    graft_report_add_note (self->rewrite->report, _ ("The weights move into the model’s own file."));
+  return TRUE;
+}
+
 /* For an operator whose kernel has not caught up with its newest form. */
 static gboolean
 lower_to_kernels (Round *self, GError **error)
@@ -219,7 +249,7 @@ refuse_what_is_left (Round *self, GError **error)
       const GraftNode *node = graft_model_get_node (self->rewrite->model, obstacle->node);
       const char *cause = g_hash_table_lookup (self->causes, GUINT_TO_POINTER (obstacle->node));
 
-      if (obstacle->kind == GRAFT_OBSTACLE_UNCHECKED
+      if (obstacle->kind >= GRAFT_OBSTACLE_CONSTANT_WORK
           || (obstacle->kind == GRAFT_OBSTACLE_RANK && node != NULL && count > 0) || ++count > MOST_NAMED)
         continue;
       if (node != NULL)
@@ -262,7 +292,8 @@ static gboolean
 retarget (GraftRewrite *rewrite, GError **error)
 {
   static gboolean (*const steps[]) (Round *, GError **) = {
-    open_functions, take_known_branches, fold, mend_versions, lower_to_kernels, mend_nodes, limit_rank,
+    open_functions,   take_known_branches, fold,       mend_versions,
+    lower_to_kernels, mend_nodes,          limit_rank, take_in_weights,
   };
   g_autofree char *name = graft_request_dup_name (rewrite->request, 0);
   g_autofree char *path = graft_request_dup_path (rewrite->request, graft_request_get (rewrite->request, 0));
@@ -292,17 +323,22 @@ retarget (GraftRewrite *rewrite, GError **error)
     }
 }
 
+/* What comes with advice is for the user to act on. */
+gboolean
+graft_retarget_mends (const GraftTarget *target, const GraftFinding *finding)
+{
+  return graft_finding_is_of_target (finding) && (target == NULL || finding->advice == NULL);
+}
+
 char *
-graft_retarget_dup_line (const GraftTarget *target, const GraftFinding *finding)
+graft_retarget_dup_line (const GraftTarget *target)
 {
   g_autofree char *word = target != NULL ? graft_line_escape (target->name) : NULL;
 
-  if (target == NULL)
-    return g_strdup_printf ("set-opset %d",
-                            graft_target_find_opsets (graft_target_get_reference (), "")->highest);
-
-  /* Those that come with advice are for the user to act on. */
-  return finding->advice == NULL ? graft_line_for_graph ("retarget", NULL, word, NULL) : NULL;
+  return target != NULL
+             ? graft_line_for_graph ("retarget", NULL, word, NULL)
+             : g_strdup_printf ("set-opset %d",
+                                graft_target_find_opsets (graft_target_get_reference (), "")->highest);
 }
 
 const GraftTransform graft_retarget = { "retarget", "TARGET", retarget, GRAFT_CLAIM_SAME_OUTPUTS };

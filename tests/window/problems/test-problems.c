@@ -43,6 +43,35 @@ test_follow_and_fix (void)
 }
 
 static void
+test_fix_one_by_one (void)
+{
+  GraftWorkspace *workspace = ui_open_text (
+      "opset 13; input x float32[batch,4]; input w float32[4,4]; init w float32[4,4]=random;"
+      "init k int64[]=2; init first int64[1]=0; m = MatMul(x, w); e = Erfc(m); one = Gather(e, first);"
+      "y, i = TopK(one, k); output y float32[1,2]; output y float32[1,2]");
+
+  ui_click ("Unknown operator");
+  ui_click ("Use Standard Operators");
+  ui_find ("1 error, 2 warnings");
+  ui_click ("Shapes do not match");
+  ui_click ("Reshape Input");
+  ui_find ("3 warnings");
+  ui_click ("Output listed twice");
+  ui_click ("Name the Repeat");
+  ui_find ("2 warnings");
+  ui_click ("Weights listed as inputs");
+  ui_click ("Make Constant");
+  ui_find ("1 warning");
+  ui_click ("Samples are left out");
+  ui_click ("Free the Batch");
+  ui_find ("Verified");
+  ui_screenshot ("problems-partial-batch");
+  ui_click ("Apply");
+  ui_find ("No Problems Found");
+  ui_close (workspace);
+}
+
+static void
 test_conflict_paths (void)
 {
   GraftWorkspace *workspace = ui_open_text (
@@ -123,7 +152,8 @@ test_locate_data (void)
   GraftWorkspace *workspace;
 
   /* y = Neg(w), with w in a file that is not there. */
-  test_put_file (path, test_wire ("1:8 8{ 2:17 } 7{ 1{ 1\"w\" 2\"y\" 4\"Neg\" } 12{ 1\"y\" }"
+  test_put_file (path, test_wire ("1:8 8{ 2:17 } 7{ 1{ 1\"w\" 2\"y\" 4\"Neg\" } 2\"g\""
+                                  " 12{ 1\"y\" 2{ 1{ 1:1 2{ 1{ 1:1 } } } } }"
                                   " 5{ 1:1 2:1 8\"w\" 13{ 1\"location\" 2\"w.bin\" } 14:1 } }"));
   test_put_file (data, g_bytes_new (&(float){ 2.5F }, sizeof (float)));
   workspace = ui_open (path);
@@ -149,8 +179,70 @@ test_long_list (void)
   g_assert_cmpstr (selected_name (), ==, "spare60");
   ui_screenshot ("problems-long");
   ui_click ("Fix All 60 Like This");
+  ui_find ("60 Changes");
+  ui_click ("Apply");
   ui_find ("No Problems Found");
   g_assert_cmpuint (ui_model ()->graph->n_nodes, ==, 1);
+  ui_close (workspace);
+}
+
+static void
+test_target (void)
+{
+  GraftWorkspace *workspace =
+      ui_open_text ("ir 10; opset 20;" STEM "y = Gelu(act); output y float32[batch,4,9,9]");
+
+  ui_click ("Problems");
+  ui_find ("No Problems Found");
+  ui_click ("Check Against a Runtime");
+  ui_screenshot ("problems-targets");
+  ui_click ("TensorRT 8.6");
+  ui_find ("2 errors, 1 warning");
+  ui_click ("TensorRT 8.6 has no Gelu.");
+  g_assert_cmpstr (selected_name (), ==, "y");
+  ui_screenshot ("problems-target");
+
+  ui_click ("retarget");
+  ui_find ("Verified");
+  ui_screenshot ("problems-retarget");
+  ui_click ("Apply");
+  ui_find ("1 warning");
+  g_assert_true (ui_shows (NULL, "TensorRT itself was not run"));
+  g_assert_cmpint (graft_graph_get_opset (ui_model ()->graph, ""), ==, 17);
+  ui_click ("Check Against a Runtime");
+  ui_click ("No Target");
+  ui_find ("No Problems Found");
+  ui_close (workspace);
+}
+
+/* The stand-in for Python fails on any model that holds a Sigmoid, and gives no outputs otherwise. */
+static void
+test_tryout (void)
+{
+  static const char script[] =
+      "#!/bin/sh\nprintf 9.9 >\"$5/version\"\nprintf done >\"$5/stage\"\n"
+      "if grep -q Sigmoid \"$4\"; then printf load >\"$5/stage\"; echo no kernel >\"$5/message\"; fi\n";
+  g_autofree char *python = ui_path ("python");
+  g_autofree char *part = ui_path ("part.onnx");
+  GraftWorkspace *workspace =
+      ui_open_text (STEM "gate = Sigmoid(act); y = Neg(gate); output y float32[batch,4,9,9]");
+
+  g_assert_true (g_file_set_contents_full (python, script, -1, G_FILE_SET_CONTENTS_NONE, 0700, NULL));
+  ui_click ("Problems");
+  ui_click ("Check Against a Runtime");
+  ui_click ("Try in a Runtime…");
+  ui_screenshot ("problems-try");
+  ui_fill ("Python, or its virtual environment", python);
+  ui_find ("Fails in the runtime");
+  g_assert_cmpstr (selected_name (), ==, "gate");
+  g_assert_true (ui_shows (NULL, "ONNX Runtime 9.9 does not load the model: no kernel"));
+  ui_screenshot ("problems-tried");
+
+  ui_click ("Extract the Failing Part…");
+  ui_choose_file (part);
+  UI_WAIT_UNTIL (ui_shows (NULL, "Saved 1 node"));
+  g_assert_true (g_file_test (part, G_FILE_TEST_EXISTS));
+  ui_click ("Close");
   ui_close (workspace);
 }
 
@@ -159,11 +251,14 @@ main (int argc, char **argv)
 {
   ui_init (&argc, &argv);
   g_test_add_func ("/problems/follow-and-fix", test_follow_and_fix);
+  g_test_add_func ("/problems/fix-one-by-one", test_fix_one_by_one);
   g_test_add_func ("/problems/conflict-paths", test_conflict_paths);
   g_test_add_func ("/problems/fix-all", test_fix_all);
   g_test_add_func ("/problems/weights-are-read-after-edits", test_weights_are_read_after_edits);
   g_test_add_func ("/problems/consent", test_consent);
   g_test_add_func ("/problems/locate-data", test_locate_data);
   g_test_add_func ("/problems/long-list", test_long_list);
+  g_test_add_func ("/problems/target", test_target);
+  g_test_add_func ("/problems/tryout", test_tryout);
   return ui_run ();
 }

@@ -175,6 +175,53 @@ scatter_into_cache (GraftPatch *p)
                          "axis", axis);
 }
 
+/* Returns: the place along an axis of @size that gives the padding at @place, which may lie outside it */
+static gint64
+fold_place (const char *mode, gint64 place, gint64 size)
+{
+  gint64 period = g_str_equal (mode, "wrap") ? size : MAX (2 * size - 2, 1),
+         within = (place % period + period) % period;
+
+  return g_str_equal (mode, "edge") ? CLAMP (place, 0, size - 1) : within < size ? within : period - within;
+}
+
+static GraftValue *
+pad (GraftPatch *p)
+{
+  GraftBuilder *b = p->b;
+  const char *mode = graft_patch_string (p, "mode", "constant");
+  const GraftTensor *pads = graft_patch_constant (p, p->in[1]);
+  GraftValue *x = p->in[0], *filler = p->in[2] != NULL ? p->in[2] : graft_add_like (b, x, 0);
+  int rank = graft_patch_rank (p, x);
+
+  for (int axis = 0; pads != NULL && pads->count == 2 * rank && axis < rank; axis++)
+    {
+      gint64 before = graft_tensor_get_int (pads, axis), after = graft_tensor_get_int (pads, rank + axis),
+             size;
+      g_autofree gint64 *places = NULL;
+
+      if (before == 0 && after == 0)
+        continue;
+      if ((size = graft_patch_size (p, x, axis)) < 1 || MIN (before, after) < 0
+          || MAX (size, MAX (before, after)) > G_MAXUINT16)
+        return graft_patch_refuse (p, _ ("It is too long to write out."));
+      places = g_new (gint64, before + size + after);
+      for (gint64 at = -before; at < size + after; at++)
+        places[before + at] = !g_str_equal (mode, "constant") ? fold_place (mode, at, size)
+                              : at < 0 || at >= size          ? 0
+                                                              : at + 1;
+      if (g_str_equal (mode, "constant"))
+        {
+          GraftValue *slab = GRAFT_CONCAT (b, 0, graft_add_shape (b, x, 0, axis), GRAFT_INTS (b, 1),
+                                           graft_add_shape (b, x, axis + 1, rank));
+
+          x = GRAFT_CONCAT (b, axis, GRAFT_OP (b, "Expand", filler, slab), x);
+        }
+      x = graft_add_gather (b, x, graft_add_ints (b, before + size + after, places), axis);
+    }
+  return x;
+}
+
 static GraftValue *
 split (GraftPatch *p)
 {
@@ -207,6 +254,7 @@ const GraftFormula graft_indexing_formulas[] = {
   { "DepthToSpace", depth_to_space, 1, 1 },
   { "GatherElements", gather_elements, 2, 2 },
   { "GatherND", gather_nd, 2, 2 },
+  { "Pad", pad, 2, 3 },
   { "SpaceToDepth", space_to_depth, 1, 1 },
   { "Split", split, 1, 2 },
   { "TensorScatter", scatter_into_cache, 2, 3 },
