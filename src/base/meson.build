@@ -1,3 +1,3 @@
-core_sources += files('arena.c', 'error.c', 'job.c', 'pool.c', 'program.c', 'table-text.c')
+core_sources += files('arena.c', 'error.c', 'job.c', 'pool.c', 'program.c', 'system.c', 'table-text.c')
 
 subdir('file')

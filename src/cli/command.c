@@ -1,8 +1,8 @@
 #include "cli/command.h"
 
-#include <signal.h>
+#include "base/system.h"
+
 #include <stdio.h>
-#include <unistd.h>
 
 static gboolean progress_is_showing;
 
@@ -163,9 +163,8 @@ graft_cli_get_job (void)
   if (job.cancellable == NULL)
     {
       job.cancellable = g_cancellable_new ();
-      job.progress = isatty (STDERR_FILENO) ? show_progress : NULL;
-      sigaction (SIGINT,
-                 &(struct sigaction){ .sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART }, NULL);
+      job.progress = graft_system_errors_go_to_terminal () ? show_progress : NULL;
+      graft_system_catch_interrupt (interrupt);
       atexit (clear_progress);
     }
   return &job;

@@ -109,7 +109,10 @@ guess_size (Sizer *sizer, const GraftValue *input, const GraftInfo *type, int ax
 
   if (size > 0)
     return size;
-  if (strstr (name, "batch") != NULL || (axis == 0 && !is_sequence))
+  /* A recurrent state has its layers first and its batch second. */
+  if (strstr (name, "batch") != NULL || (axis == 0 && !is_sequence)
+      || (*key == '?' && axis == 1 && type->rank == 3 && !is_open (type->dims[0])
+          && g_hash_table_contains (sizer->sizes, "?0/0")))
     return guess->batch;
   if (strstr (name, "chan") != NULL
       || (type->rank == 4 && axis == 1 && !is_sequence && is_open (type->dims[3])))

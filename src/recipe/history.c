@@ -1,9 +1,8 @@
 #include "recipe/history.h"
 
+#include "base/system.h"
 #include "model/converted.h"
 #include "recipe/version.h"
-
-#include <malloc.h>
 
 /* Half of the 512 MiB that a window is to stay within. */
 #define DEFAULT_BUDGET ((gsize) 256 << 20)
@@ -220,14 +219,12 @@ enforce_budget (GraftHistory *history, guint wanted)
       history->dropped_bytes += get_version (history, victim)->size;
       drop_version (get_version (history, victim));
     }
-#ifdef __GLIBC__
   /* Versions are made on many threads, and malloc keeps what each has freed for that thread alone. */
   if (history->dropped_bytes >= TRIM_AFTER_BYTES)
     {
-      malloc_trim (0);
+      graft_system_return_memory ();
       history->dropped_bytes = 0;
     }
-#endif
 }
 
 void

@@ -1,14 +1,13 @@
 #include "recipe/journal.h"
 
 #include "base/file/stamp.h"
+#include "base/system.h"
 #include "line/words.h"
 #include "model/io.h"
 #include "recipe/version.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
-#include <sys/file.h>
 
 #define END_OF_STEP "# end of step\n"
 
@@ -118,9 +117,7 @@ graft_journal_free (GraftJournal *journal)
 static gboolean
 take_lock (GraftJournal *journal)
 {
-  journal->lock = g_open (journal->directory, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC, 0);
-  if (journal->lock >= 0 && flock (journal->lock, LOCK_EX | LOCK_NB) != 0)
-    unlock (journal);
+  journal->lock = graft_system_lock_folder (journal->directory);
   return journal->lock >= 0;
 }
 

@@ -1,14 +1,12 @@
 #include "tensor/buffer.h"
 
+#include "base/system.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #define ALIGNMENT 64
-#define HUGE_PAGE (2 << 20)
 
 #ifndef __has_feature
 #define __has_feature(name) 0
@@ -45,13 +43,7 @@ memory_limit (void)
   static gsize limit;
 
   if (g_once_init_enter (&limit))
-    {
-      gsize memory = (gsize) sysconf (_SC_PHYS_PAGES) * (gsize) sysconf (_SC_PAGESIZE);
-      struct rlimit cap = { RLIM_INFINITY };
-
-      getrlimit (RLIMIT_AS, &cap);
-      g_once_init_leave (&limit, MIN (memory, cap.rlim_cur) / 4 * 3);
-    }
+    g_once_init_leave (&limit, graft_system_get_memory () / 4 * 3);
   return limit;
 }
 
@@ -101,14 +93,10 @@ keep_spare (Block *block)
 static Block *
 new_block (gsize size)
 {
-  gpointer memory;
+  gpointer memory = graft_system_allocate (size + ALIGNMENT, ALIGNMENT);
 
-  if (posix_memalign (&memory, size >= HUGE_PAGE ? HUGE_PAGE : ALIGNMENT, size + ALIGNMENT) != 0)
+  if (memory == NULL)
     return NULL;
-#ifdef MADV_HUGEPAGE
-  if (size >= HUGE_PAGE)
-    madvise (memory, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-#endif
   *(Block *) memory = (Block){ size };
   return memory;
 }
@@ -127,8 +115,8 @@ allocate (gsize size)
       block = block != NULL ? block : new_block (size);
       data = block != NULL ? (guint8 *) block + ALIGNMENT : NULL;
     }
-  else if (posix_memalign (&data, ALIGNMENT, size) != 0)
-    data = NULL;
+  else
+    data = graft_system_allocate (size, ALIGNMENT);
   if (data != NULL)
     bytes_in_use += size;
   return data;

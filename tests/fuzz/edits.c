@@ -72,7 +72,21 @@ void
 fuzz_transforms (GBytes *input)
 {
   static const char *const lines[] = {
-    "fix", "simplify", "dynamic-batch", "static-batch 3", "set-opset 26", "store-shapes", "prune",
+    "fix",
+    "simplify",
+    "dynamic-batch",
+    "static-batch 3",
+    "set-opset 26",
+    "set-opset 11",
+    "limit-rank 3",
+    "retarget opencv-4.12",
+    "set-precision float16",
+    "dequantize",
+    "change-size x=2,n",
+    "postprocess y softmax",
+    "preprocess x --scale 0.5",
+    "store-shapes",
+    "prune",
   };
   g_autoptr (GraftModel) model = graft_model_load_bytes (input, NULL);
   g_autoptr (GraftShapes) shapes = model != NULL ? graft_infer (model, NULL, NULL, NULL) : NULL;

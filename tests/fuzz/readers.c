@@ -1,4 +1,6 @@
+#include "inputs/safetensors.h"
 #include "model/io.h"
+#include "target/target.h"
 #include "targets.h"
 #include "tensor/numpy/npy.h"
 
@@ -69,11 +71,13 @@ fuzz_tensors (GBytes *input)
   int fd = memfd_create ("input", 0);
   g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", fd);
   g_autoptr (GraftTensor) array = NULL;
-  g_autoptr (GHashTable) archive = NULL;
+  g_autoptr (GHashTable) archive = NULL, named = NULL;
 
   g_assert_no_errno (write (fd, g_bytes_get_data (input, NULL), g_bytes_get_size (input)));
   array = graft_npy_read (path, NULL);
   archive = graft_npz_read (path, NULL);
+  named = graft_safetensors_read (path, NULL);
+  g_assert (named == NULL || g_bytes_get_size (input) > 8);
   g_assert (array == NULL || array->data != NULL);
   g_assert (archive == NULL || g_bytes_get_size (input) > 0);
   for (GraftKind kind = GRAFT_KIND_TENSOR; kind <= GRAFT_KIND_MAP; kind++)
@@ -81,6 +85,26 @@ fuzz_tensors (GBytes *input)
       g_autoptr (GraftInfo) value = graft_pb_read (path, kind, NULL, NULL);
 
       g_assert (value == NULL || graft_info_has_data (value));
+    }
+  close (fd);
+}
+
+void
+fuzz_target (GBytes *input)
+{
+  gsize size;
+  const char *text = g_bytes_get_data (input, &size);
+  int fd = memfd_create ("input", 0);
+  g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", fd);
+  g_autoptr (GraftTarget) target = NULL;
+  g_autoptr (GError) error = NULL;
+
+  /* A target can start from another file, and none elsewhere is the fuzzer's business. */
+  if (size > 0 && memchr (text, '/', size) == NULL)
+    {
+      g_assert_no_errno (write (fd, text, size));
+      target = graft_target_load (path, &error);
+      g_assert ((target == NULL) == (error != NULL));
     }
   close (fd);
 }

@@ -5,8 +5,10 @@
 
 /** Reads a model and its weights, and checks that writing it is stable. */
 void fuzz_model (GBytes *input);
-/** Reads the input as a .npy, a .npz and each kind of .pb file. */
+/** Reads the input as a .npy, a .npz, a .safetensors and each kind of .pb file. */
 void fuzz_tensors (GBytes *input);
+/** Reads the input as a target file. */
+void fuzz_target (GBytes *input);
 /** Applies the input as a recipe to a small model, and checks that the result can be saved and read. */
 void fuzz_recipe (GBytes *input);
 /** Opens a model, infers, checks, lays out and runs it, and holds the run to the inferred shapes. */

@@ -2,6 +2,8 @@
 
 #include "app/document/text.h"
 #include "app/editing/announce.h"
+#include "app/inspector/page.h"
+#include "app/inspector/size-offer.h"
 
 struct _GraftFieldEditor
 {
@@ -78,6 +80,16 @@ apply_shown_text (GraftFieldEditor *self, GError **error)
 
   if (self->muted || workspace == NULL || g_str_equal (get_shown_text (self), self->text))
     return TRUE;
+
+  /* The panel takes the focus, which would commit the field again. */
+  self->muted = TRUE;
+  if (self->make_line == graft_page_line_for_shape
+      && graft_inspector_offer_size_change (workspace, self->target.id, get_shown_text (self)))
+    {
+      show_model_text (self);
+      return TRUE;
+    }
+  self->muted = FALSE;
 
   GraftDocument *document = graft_workspace_get_document (workspace);
   g_autofree char *line =

@@ -10,6 +10,7 @@ app_sources += files(
   'page.c',
   'provenance.c',
   'row.c',
+  'size-offer.c',
   'selection-page.c',
   'value-page.c',
   'work.c',

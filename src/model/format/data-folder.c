@@ -1,12 +1,12 @@
 #include "model/format/data-folder.h"
 
 #include "base/file/output-file.h"
+#include "base/system.h"
 #include "model/format/data-path.h"
 #include "model/format/source.h"
 #include "model/io.h"
 
 #include <glib/gstdio.h>
-#include <unistd.h>
 
 #define COMPARED_BYTES ((gsize) 1 << 20)
 
@@ -236,7 +236,7 @@ graft_data_folder_link_better (GraftDataFolder *folder, const char *wish, const 
       g_autofree char *better = build_location (folder, wish, rank);
       g_autofree char *better_path = g_build_filename (folder->path, better, NULL);
 
-      if (!is_reserved (folder, better) && link (path, better_path) == 0)
+      if (!is_reserved (folder, better) && graft_system_link (path, better_path))
         return g_steal_pointer (&better);
     }
   return NULL;

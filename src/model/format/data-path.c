@@ -1,7 +1,6 @@
 #include "model/format/data-path.h"
 
-#include <stdlib.h>
-#include <sys/stat.h>
+#include "base/system.h"
 
 gboolean
 graft_data_path_check (const char *location, GError **error)
@@ -25,8 +24,8 @@ graft_data_path_check (const char *location, GError **error)
 char *
 graft_data_path_dup_relative (const char *folder, const char *path)
 {
-  g_autofree char *real_folder = realpath (folder, NULL);
-  g_autofree char *real_path = realpath (path, NULL);
+  g_autofree char *real_folder = graft_system_resolve_path (folder);
+  g_autofree char *real_path = graft_system_resolve_path (path);
   const char *rest;
 
   if (real_folder == NULL || real_path == NULL || !g_str_has_prefix (real_path, real_folder))
@@ -43,9 +42,9 @@ graft_data_path_is_link (const char *folder, const char *location)
   g_autofree char *path = g_build_filename (folder, location, NULL);
   g_autofree char *relative = graft_data_path_dup_relative (folder, path);
   g_autofree char *spelled = g_canonicalize_filename (location, "/");
-  struct stat status;
 
-  return lstat (path, &status) == 0 && (status.st_nlink > 1 || g_strcmp0 (relative, spelled + 1) != 0);
+  return g_file_test (path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK)
+         && (graft_system_has_hard_links (path) || g_strcmp0 (relative, spelled + 1) != 0);
 }
 
 static gboolean
@@ -61,7 +60,7 @@ is_beside (const char *model_path, const char *path)
 static gboolean
 is_within_reach (const char *model_path, const char *path)
 {
-  g_autofree char *real_model = realpath (model_path, NULL);
+  g_autofree char *real_model = graft_system_resolve_path (model_path);
 
   return is_beside (model_path, path) || (real_model != NULL && is_beside (real_model, path));
 }
@@ -74,7 +73,7 @@ resolve (const char *model_path, const char *location)
   g_autofree char *path = g_build_filename (folder, location, NULL);
   g_autofree char *as_on_windows = g_build_filename (folder, slashed, NULL);
 
-  return realpath (g_file_test (path, G_FILE_TEST_EXISTS) ? path : as_on_windows, NULL);
+  return graft_system_resolve_path (g_file_test (path, G_FILE_TEST_EXISTS) ? path : as_on_windows);
 }
 
 static GraftInputFile *
