@@ -4,5 +4,6 @@ core_tests += {
   'quantized': files('test-quantized.c'),
   'decoders': files('test-decoders.c'),
   'fast-paths': files('test-fast-paths.c'),
+  'narrow-products': files('test-narrow-products.c'),
   'threads': files('test-threads.c'),
 }

@@ -54,6 +54,7 @@ static const Case cases[] = {
                             "init b T[20]=random; p = Gemm(x, w, b) transB=1; s = Add(p, b); y = Relu(s)") },
 
   { "/matmul/blocks", PRODUCT ("[23,1100]", "[1100,203]", "y = MatMul(x, w)") },
+  { "/matmul/dotted-columns", PRODUCT ("[15,150]", "[150,82]", "y = MatMul(x, w)") },
   { "/matmul/tall", PRODUCT ("[2100,9]", "[9,5]", "y = MatMul(x, w)") },
   { "/matmul/one-row", PRODUCT ("[1,70]", "[70,601]", "y = MatMul(x, w)") },
   { "/matmul/stacks", PRODUCT ("[2,1,8,33]", "[3,33,17]", "y = MatMul(x, w)") },
@@ -145,12 +146,12 @@ test_against_plain (gconstpointer data)
     {
       g_autoptr (GraftTensor) want = run_as (c->model, "float64", 1, planted[i]);
 
-      for (guint threads = 1; threads <= 4; threads++)
+      for (guint set = 0; graft_kernels_list (set) != NULL; set++)
         {
           g_autoptr (GraftTensor) got = NULL;
 
-          graft_kernels_select (threads % 2 == 0 ? &graft_kernels_portable : NULL);
-          got = run_as (c->model, "float32", threads, planted[i]);
+          graft_kernels_select (graft_kernels_list (set));
+          got = run_as (c->model, "float32", 1 + (set + i) % 4, planted[i]);
           assert_close (got, want);
         }
     }

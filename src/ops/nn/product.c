@@ -2,10 +2,9 @@
 
 #include <string.h>
 
-/* A packed block of the right matrix has to stay in a second-level cache of 256 KiB or more. */
-#define BLOCK_FLOATS 40960
 #define MAX_DEPTH_STEP 512
 #define MAX_BLOCK_COLUMNS 512
+#define ONE_ROW_COLUMNS 2048
 
 /* Bounds the work between two looks at cancellation. */
 #define MAX_BLOCK_ROWS 2048
@@ -87,6 +86,7 @@ static void
 multiply_blocks (gint64 start, gint64 end, guint worker, gpointer data)
 {
   const Plan *plan = data;
+  const GraftKernels *kernels = graft_kernels_get ();
   gpointer scratch = graft_element_at (plan->dtype, plan->scratch, worker * plan->scratch_size);
 
   for (gint64 item = start; item < end; item++)
@@ -94,18 +94,18 @@ multiply_blocks (gint64 start, gint64 end, guint worker, gpointer data)
       gint64 down = item % plan->row_blocks, across = item / plan->row_blocks % plan->column_blocks;
       GraftProduct product = *plan->first;
       GraftBlock block = {
-        .row = split_at (product.rows, GRAFT_TILE_ROWS, plan->row_blocks, down),
-        .column = split_at (product.columns, GRAFT_PANEL_COLUMNS, plan->column_blocks, across),
+        .row = split_at (product.rows, kernels->tile_rows, plan->row_blocks, down),
+        .column = split_at (product.columns, kernels->panel_columns, plan->column_blocks, across),
         .depth_step = plan->depth_step,
       };
 
-      block.rows = split_at (product.rows, GRAFT_TILE_ROWS, plan->row_blocks, down + 1) - block.row;
+      block.rows = split_at (product.rows, kernels->tile_rows, plan->row_blocks, down + 1) - block.row;
       block.columns =
-          split_at (product.columns, GRAFT_PANEL_COLUMNS, plan->column_blocks, across + 1) - block.column;
+          split_at (product.columns, kernels->panel_columns, plan->column_blocks, across + 1) - block.column;
       if (plan->select != NULL)
         plan->select (&product, item / plan->row_blocks / plan->column_blocks, plan->user_data);
       if (plan->dtype == GRAFT_DTYPE_FLOAT32)
-        graft_kernels_get ()->multiply (&product, &block, scratch);
+        kernels->multiply (&product, &block, scratch);
       else if (plan->dtype == GRAFT_DTYPE_FLOAT64)
         multiply_doubles (&product, &block, scratch);
       else
@@ -119,12 +119,17 @@ static void
 plan_blocks (Plan *plan, gint64 count, gint64 threads)
 {
   const GraftProduct *p = plan->first;
-  gint64 panels = MAX (p->columns / GRAFT_PANEL_COLUMNS, 1), strips = MAX (p->rows / GRAFT_TILE_ROWS, 1);
+  const GraftKernels *kernels = graft_kernels_get ();
+  gint64 panels = MAX (p->columns / kernels->panel_columns, 1),
+         strips = MAX (p->rows / kernels->tile_rows, 1);
   gint64 depth = MAX (p->depth, 1), widest;
   gboolean worth_sharing = (double) p->rows * depth * p->columns > 1e5;
 
   plan->depth_step = graft_ceil_div (depth, graft_ceil_div (depth, MAX_DEPTH_STEP));
-  widest = MIN (BLOCK_FLOATS / plan->depth_step, MAX_BLOCK_COLUMNS) / GRAFT_PANEL_COLUMNS;
+  widest = MIN (kernels->block_floats / plan->depth_step, MAX_BLOCK_COLUMNS) / kernels->panel_columns;
+  /* One row packs nothing, and reads the right matrix faster in long runs. */
+  if (graft_product_is_one_row (p))
+    widest = MAX (widest, ONE_ROW_COLUMNS / kernels->panel_columns);
   plan->column_blocks = graft_ceil_div (panels, widest);
   plan->row_blocks = graft_ceil_div (p->rows, plan->dtype == GRAFT_DTYPE_FLOAT32 ? MAX_BLOCK_ROWS : 64);
   if (worth_sharing && count < 2 * threads)
@@ -134,7 +139,7 @@ plan_blocks (Plan *plan, gint64 count, gint64 threads)
       else
         plan->row_blocks = MIN (strips, graft_ceil_div (plan->row_blocks, threads) * threads);
     }
-  widest = (graft_ceil_div (panels, plan->column_blocks) + 3) * GRAFT_PANEL_COLUMNS;
+  widest = (graft_ceil_div (panels, plan->column_blocks) + 3) * kernels->panel_columns;
   plan->scratch_size = plan->depth_step * widest;
 }
 

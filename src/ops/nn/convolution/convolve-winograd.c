@@ -78,7 +78,7 @@ transform_tiles (gint64 start, gint64 end, guint worker, gpointer data)
     {
       gint64 panel = item / steps, first = item % steps * CHANNEL_STEP;
 
-      graft_kernels_get ()->winograd_input (&job->conv, job->first_tile + panel * GRAFT_PANEL_COLUMNS, first,
+      graft_kernels_get ()->winograd_input (&job->conv, job->first_tile + panel * GRAFT_WINOGRAD_TILES, first,
                                             MIN (first + CHANNEL_STEP, channels),
                                             job->panels + panel * GRAFT_WINOGRAD_PANEL_SIZE (channels));
     }
@@ -95,7 +95,7 @@ multiply_tiles (gint64 start, gint64 end, guint worker, gpointer data)
       gint64 panel = item / job->groups;
 
       if (!graft_kernels_get ()->winograd_output (
-              &job->conv, job->first_tile + panel * GRAFT_PANEL_COLUMNS, item % job->groups,
+              &job->conv, job->first_tile + panel * GRAFT_WINOGRAD_TILES, item % job->groups,
               job->panels + panel * GRAFT_WINOGRAD_PANEL_SIZE (job->conv.channels), scratch))
         job->met_non_finite = TRUE;
     }
@@ -108,9 +108,10 @@ convolve_sample (GraftWorkspace *work, Job *job, gint64 chunk_panels)
   gint64 steps = graft_ceil_div (conv->channels, CHANNEL_STEP);
 
   for (job->first_tile = 0; job->first_tile < conv->tiles;
-       job->first_tile += chunk_panels * GRAFT_PANEL_COLUMNS)
+       job->first_tile += chunk_panels * GRAFT_WINOGRAD_TILES)
     {
-      gint64 panels = MIN (chunk_panels, graft_ceil_div (conv->tiles - job->first_tile, GRAFT_PANEL_COLUMNS));
+      gint64 panels =
+          MIN (chunk_panels, graft_ceil_div (conv->tiles - job->first_tile, GRAFT_WINOGRAD_TILES));
 
       graft_workspace_for (work, panels * steps, GRAFT_WINOGRAD_PANEL_SIZE (CHANNEL_STEP), transform_tiles,
                            job);
@@ -151,7 +152,7 @@ graft_convolve_by_winograd (GraftWorkspace *work, const GraftConvolution *conv)
   };
   job.conv.weights = prepare_weights (&local, &job, conv->weights_are_constant);
   chunk_panels =
-      MIN (graft_ceil_div (CHUNK_FLOATS, panel_size), graft_ceil_div (job.conv.tiles, GRAFT_PANEL_COLUMNS));
+      MIN (graft_ceil_div (CHUNK_FLOATS, panel_size), graft_ceil_div (job.conv.tiles, GRAFT_WINOGRAD_TILES));
   job.panels = graft_workspace_alloc (&local, GRAFT_DTYPE_FLOAT32, chunk_panels, panel_size);
   job.scratch = graft_workspace_per_thread (&local, GRAFT_DTYPE_FLOAT32,
                                             GRAFT_WINOGRAD_PANEL_SIZE (GRAFT_WINOGRAD_GROUP));

@@ -173,7 +173,12 @@ read_operands (GraftWorkspace *work, GraftMatMul *matmul)
     return FALSE;
   graft_matmul_init (work->ctx, 1, dtype, matmul);
   matmul->product.a.data = graft_workspace_input (work, 0, dtype);
-  matmul->product.b.data = graft_workspace_input (work, 1, dtype);
+  matmul->product.b_is_float16 =
+      graft_op_input_dtype (work->ctx, 1) == GRAFT_DTYPE_FLOAT16 && dtype == GRAFT_DTYPE_FLOAT32
+      && matmul->count == 1
+      && (matmul->product.b.column_step == 1 || graft_product_is_dots (&matmul->product));
+  matmul->product.b.data =
+      graft_workspace_input (work, 1, matmul->product.b_is_float16 ? GRAFT_DTYPE_FLOAT16 : dtype);
   matmul->product.out = out;
   matmul->product.alpha = graft_op_float (work->ctx, "alpha", 1);
   return !graft_workspace_failed (work);

@@ -29,8 +29,8 @@ graft_multiply_packed (GraftWorkspace *work, const float *in, gint64 rows, const
 {
   g_auto (GraftWorkspace) scratch = { work->ctx };
   gint64 depth = matrix->depth, columns = matrix->columns;
-  gint64 step = MIN (
-      graft_ceil_div (CHUNK_FLOATS / GRAFT_PANEL_COLUMNS, MAX (depth, 1)) * GRAFT_PANEL_COLUMNS, columns);
+  gint64 panel = graft_kernels_get ()->panel_columns;
+  gint64 step = MIN (graft_ceil_div (CHUNK_FLOATS / panel, MAX (depth, 1)) * panel, columns);
   Chunk chunk = { matrix, 0, graft_workspace_alloc (&scratch, GRAFT_DTYPE_FLOAT32, step, depth) };
 
   for (; chunk.first_column < columns && !graft_workspace_failed (work); chunk.first_column += step)

@@ -1,4 +1,4 @@
-/* The float32 inner loops. Their source is compiled once for each instruction set, and one set is
+/* The inner loops. Their source is compiled once for each instruction set, and one set is
  * chosen at run time. They know nothing of nodes, threads or errors. */
 #pragma once
 
@@ -38,6 +38,8 @@ typedef struct
   double alpha;
   gconstpointer row_bias; /* nullable */
   GraftEpilogue epilogue;
+
+  gboolean b_is_float16; /* only where its rows are dense, or graft_product_is_dots() */
 } GraftProduct;
 
 /* The part of a product that one call computes. */
@@ -48,8 +50,19 @@ typedef struct
   gint64 depth_step; /* so much of the depth is packed at a time */
 } GraftBlock;
 
-#define GRAFT_TILE_ROWS 6
-#define GRAFT_PANEL_COLUMNS 16
+/** Whether the columns of the right matrix are read where they lie, for a few rows. */
+static inline gboolean
+graft_product_is_dots (const GraftProduct *p)
+{
+  return p->b_rows == NULL && p->a.column_step == 1 && p->rows <= 4 && p->b.row_step == 1 && p->depth >= 32;
+}
+
+/** Whether its rows are, for a single row. */
+static inline gboolean
+graft_product_is_one_row (const GraftProduct *p)
+{
+  return p->b_rows == NULL && p->a.column_step == 1 && p->rows == 1 && p->b.column_step == 1;
+}
 
 /* Floats that a kernel may touch past the end of its scratch or a padded image. */
 #define GRAFT_VECTOR_SLACK 64
@@ -71,8 +84,9 @@ typedef struct
 /* Winograd's F(4x4, 3x3) */
 
 #define GRAFT_WINOGRAD_POINTS 36
+#define GRAFT_WINOGRAD_TILES 16 /* in a panel */
 #define GRAFT_WINOGRAD_GROUP 24 /* filters that are multiplied together */
-#define GRAFT_WINOGRAD_PANEL_SIZE(channels) (GRAFT_WINOGRAD_POINTS * ((channels) + 1) * GRAFT_PANEL_COLUMNS)
+#define GRAFT_WINOGRAD_PANEL_SIZE(channels) (GRAFT_WINOGRAD_POINTS * ((channels) + 1) * GRAFT_WINOGRAD_TILES)
 
 typedef struct
 {
@@ -100,7 +114,10 @@ typedef struct
 {
   const char *name;
 
-  /* @scratch: depth_step * (columns + GRAFT_PANEL_COLUMNS + GRAFT_TILE_ROWS) floats */
+  gint64 tile_rows, panel_columns; /* blocks are best split at multiples of these */
+  gint64 block_floats;             /* so much of the right matrix stays in the second-level cache */
+
+  /* @scratch: depth_step * (columns + 2 * panel_columns) floats */
   void (*multiply) (const GraftProduct *product, const GraftBlock *block, float *scratch);
 
   /* @scratch must hold the padding already. */
@@ -112,7 +129,7 @@ typedef struct
   /* Transforms one group of filters; @transformed has room for whole groups. */
   void (*winograd_weights) (const GraftWinograd *conv, const float *weights, gint64 group,
                             float *transformed);
-  /* Transforms channels @first to @end - 1 of the GRAFT_PANEL_COLUMNS tiles from @tile on. */
+  /* Transforms channels @first to @end - 1 of the GRAFT_WINOGRAD_TILES tiles from @tile on. */
   void (*winograd_input) (const GraftWinograd *conv, gint64 tile, gint64 first, gint64 end, float *panel);
   /* @scratch: a panel of one group's worth of channels. Returns: %FALSE if a result is not finite */
   gboolean (*winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group, const float *panel,
@@ -130,10 +147,9 @@ typedef struct
                         const float *bias, float *out);
 } GraftKernels;
 
-extern const GraftKernels graft_kernels_portable;
-extern const GraftKernels graft_kernels_avx2;
-
-/** The fastest set that this processor runs, or the portable one if GRAFT_KERNELS=portable is set. */
+/** Set number @index of those that this processor runs, the fastest first. Returns: %NULL past the last */
+const GraftKernels *graft_kernels_list (guint index);
+/** The one of those that GRAFT_KERNELS names, or else the fastest. */
 const GraftKernels *graft_kernels_get (void);
 /** Lets tests compare the sets. @kernels: (nullable): %NULL goes back to the usual choice */
 void graft_kernels_select (const GraftKernels *kernels);

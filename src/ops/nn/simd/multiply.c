@@ -1,106 +1,66 @@
 /* Matrix products. A block of the right matrix is packed into panels that stay in the second-level
  * cache; the left one is read where it lies, a few rows at a time. So weights need no preparation on
  * either side. */
-#include "ops/nn/simd/variant.h"
-#include "ops/nn/simd/vector.h"
+#include "ops/nn/simd/panels.h"
 
-#define ROWS GRAFT_TILE_ROWS
-#define PANEL (2 * LANES)
+#define ROWS TILE_ROWS
 
-/* Up to so many columns left over after the panels are cheaper as dot products. */
-#define MAX_DOT_COLUMNS (LANES - 2)
-#define MIN_DOT_DEPTH 32
+/* Up to so many columns left over after the last whole vector are cheaper as dot products. */
+#define MAX_DOT_COLUMNS MIN (LANES - 2, 6)
+#define MIN_DOT_DEPTH (LANES * LANES / 2)
 
-/* One pass over part of the depth. */
-typedef struct
+typedef Vec Tile[ROWS][TILE_VECTORS];
+
+/* Storing. In these, each vector has @lanes lanes that count. */
+
+SPECIALIZED void
+add_tile (Tile sums, int rows, int vectors, gint64 lanes, const float *from, gint64 step)
 {
-  const GraftProduct *product;
-  gint64 start, depth;
-  gboolean first, last;
-} Pass;
-
-/* Up to ROWS rows of the left matrix. */
-typedef struct
-{
-  const float *a;
-  gint64 step;
-  gint64 row, rows;
-} Strip;
-
-/* Storing */
-
-static inline void
-finish_element (const Pass *pass, gint64 row, gint64 column, float sum)
-{
-  const GraftProduct *p = pass->product;
-  const GraftEpilogue *epilogue = &p->epilogue;
-  gint64 at = row * p->out_step + column;
-  float *out = p->out, value = sum * (float) p->alpha;
-
-  if (!pass->first || p->accumulates)
-    value += out[at];
-  if (pass->last)
-    {
-      if (p->row_bias != NULL)
-        value += ((const float *) p->row_bias)[row];
-      if (epilogue->column_bias != NULL)
-        value += epilogue->column_bias[column];
-      if (epilogue->addend != NULL)
-        value += epilogue->addend[at];
-      value = epilogue->low > value ? epilogue->low : value;
-      value = epilogue->high < value ? epilogue->high : value;
-    }
-  out[at] = value;
+  FOR_TILE (r, v, rows, vectors)
+    sums[r][v] += vec_load_reals (from, FALSE, r * step + v * LANES, lanes);
 }
 
 SPECIALIZED void
-add_tile (Vec sums[][2], int rows, const float *from, gint64 step)
-{
-  for (int r = 0; r < rows; r++)
-    {
-      sums[r][0] += vec_load (from + r * step);
-      sums[r][1] += vec_load (from + r * step + LANES);
-    }
-}
-
-SPECIALIZED void
-store_tile (Vec sums[][2], int rows, float *to, gint64 step)
-{
-  for (int r = 0; r < rows; r++)
-    {
-      vec_store (to + r * step, sums[r][0]);
-      vec_store (to + r * step + LANES, sums[r][1]);
-    }
-}
-
-SPECIALIZED void
-finish_tile (const Pass *pass, gint64 row, gint64 column, Vec sums[][2], int rows)
+finish_tile (const Pass *pass, gint64 row, gint64 column, Tile sums, int rows, int vectors, gint64 lanes)
 {
   const GraftProduct *p = pass->product;
   gint64 step = p->out_step, at = row * step + column;
   float *out = (float *) p->out + at;
 
   if (p->alpha != 1)
-    for (int i = 0; i < 2 * rows; i++)
-      sums[i / 2][i % 2] *= (float) p->alpha;
+    FOR_TILE (r, v, rows, vectors)
+      sums[r][v] *= (float) p->alpha;
   if (!pass->first || p->accumulates)
-    add_tile (sums, rows, out, step);
+    add_tile (sums, rows, vectors, lanes, out, step);
   if (pass->last)
     {
       Vec low = vec_splat (p->epilogue.low), high = vec_splat (p->epilogue.high);
       const float *row_bias = p->row_bias;
 
       if (row_bias != NULL)
-        for (int i = 0; i < 2 * rows; i++)
-          sums[i / 2][i % 2] += row_bias[row + i / 2];
+        FOR_TILE (r, v, rows, vectors)
+          sums[r][v] += row_bias[row + r];
       if (p->epilogue.column_bias != NULL)
-        add_tile (sums, rows, p->epilogue.column_bias + column, 0);
+        add_tile (sums, rows, vectors, lanes, p->epilogue.column_bias + column, 0);
       if (p->epilogue.addend != NULL)
-        add_tile (sums, rows, p->epilogue.addend + at, step);
-      for (int i = 0; i < 2 * rows; i++)
-        sums[i / 2][i % 2] = vec_clamp (sums[i / 2][i % 2], low, high);
+        add_tile (sums, rows, vectors, lanes, p->epilogue.addend + at, step);
+      FOR_TILE (r, v, rows, vectors)
+        sums[r][v] = vec_clamp (sums[r][v], low, high);
     }
-  store_tile (sums, rows, out, step);
+  FOR_TILE (r, v, rows, vectors)
+    vec_store_some (out + r * step + v * LANES, lanes, sums[r][v]);
+}
+
+static void
+finish_row (const Pass *pass, gint64 row, gint64 column, gint64 columns, const float *sums)
+{
+  for (gint64 c = 0; c < columns; c += LANES)
+    {
+      Tile one;
+
+      one[0][0] = vec_load_some (sums + c, columns - c, 0);
+      finish_tile (pass, row, column + c, one, 1, 1, columns - c);
+    }
 }
 
 /* Multiplying */
@@ -108,198 +68,84 @@ finish_tile (const Pass *pass, gint64 row, gint64 column, Vec sums[][2], int row
 /* With @reads_ahead, the rows are dense and those after them are fetched meanwhile: weights come from main
  * memory, in rows too short for the processor to see them coming. */
 SPECIALIZED void
-multiply_tile (const float *a, gint64 a_step, gint64 depth, const float *b, gint64 b_step, Vec sums[][2],
-               int rows, gboolean reads_ahead)
+sum_tile (const Strip *strip, gint64 depth, const float *b, Tile sums, int rows, int vectors,
+          gboolean reads_ahead)
 {
-  for (int r = 0; r < rows; r++)
-    sums[r][0] = sums[r][1] = vec_splat (0);
+  const float *a = strip->a;
+  gint64 step = strip->step;
 
-#pragma GCC unroll 4
-  for (gint64 k = 0; k < depth; k++, b += b_step)
+  FOR_TILE (r, v, rows, vectors)
+    sums[r][v] = vec_splat (0);
+
+#pragma GCC unroll 2
+  for (gint64 k = 0; k < depth; k++, b += PANEL)
     {
-      Vec left = vec_load (b), right = vec_load (b + LANES);
-
       if (reads_ahead)
         __builtin_prefetch (a + (2 * depth + k) * ROWS, 0, 2);
-      for (int r = 0; r < rows; r++)
-        {
-          Vec factor = vec_splat (a[r * a_step + k]);
-
-          sums[r][0] += factor * left;
-          sums[r][1] += factor * right;
-        }
+      FOR_TILE (r, v, rows, vectors)
+        sums[r][v] += a[r * step + k] * vec_load (b + v * LANES);
     }
-}
-
-static void
-finish_narrow_tile (const Pass *pass, const Strip *strip, gint64 column, gint64 columns, const float *sums)
-{
-  for (gint64 r = 0; r < strip->rows; r++)
-    for (gint64 c = 0; c < columns; c++)
-      finish_element (pass, strip->row + r, column + c, sums[r * PANEL + c]);
 }
 
 SPECIALIZED void
-multiply_strip_of (const Pass *pass, const Strip *strip, const float *panels, gint64 column, gint64 columns,
-                   int rows)
+multiply_tile (const TileJob *job, int rows, int vectors)
 {
-  for (gint64 c = 0; c < columns; c += PANEL)
-    {
-      Vec sums[ROWS][2];
-      float spilled[ROWS * PANEL];
+  const Pass *pass = job->pass;
+  const Strip *strip = &job->strip;
+  Tile sums;
+  float spilled[ROWS][PANEL];
 
-      if (c == 0 && rows == ROWS && strip->step == pass->depth)
-        multiply_tile (strip->a, strip->step, pass->depth, panels, PANEL, sums, rows, TRUE);
-      else
-        multiply_tile (strip->a, strip->step, pass->depth, panels + c * pass->depth, PANEL, sums, rows,
-                       FALSE);
-      if (c + PANEL <= columns)
-        finish_tile (pass, strip->row, column + c, sums, rows);
-      else
-        {
-          store_tile (sums, rows, spilled, PANEL);
-          finish_narrow_tile (pass, strip, column + c, columns - c, spilled);
-        }
-    }
-}
-
-static void
-multiply_strip (const Pass *pass, const Strip *strip, const float *panels, gint64 column, gint64 columns)
-{
-  if (strip->rows == ROWS)
-    multiply_strip_of (pass, strip, panels, column, columns, ROWS);
-  else if (strip->rows == 4)
-    multiply_strip_of (pass, strip, panels, column, columns, 4);
-  else if (strip->rows == 2)
-    multiply_strip_of (pass, strip, panels, column, columns, 2);
+  if (job->is_first && rows == ROWS && strip->step == pass->depth)
+    sum_tile (strip, pass->depth, job->panel, sums, rows, vectors, TRUE);
   else
-    multiply_strip_of (pass, strip, panels, column, columns, 1);
+    sum_tile (strip, pass->depth, job->panel, sums, rows, vectors, FALSE);
+  if (job->columns == vectors * LANES)
+    {
+      finish_tile (pass, strip->row, job->column, sums, rows, vectors, LANES);
+      return;
+    }
+  FOR_TILE (r, v, rows, vectors)
+    vec_store (spilled[r] + v * LANES, sums[r][v]);
+  for (gint64 r = 0; r < strip->rows; r++)
+    finish_row (pass, strip->row + r, job->column, job->columns, spilled[r]);
 }
 
-/* The dot product of @vector with each of @count rows, at most ROWS. */
-static inline void
-dot_rows (const float *rows, gint64 step, gint64 count, const float *vector, gint64 depth, float *results)
+DEFINE_TILES (tiles, multiply_tile);
+
+/* The dot product of @vector with each of @count rows, at most ROWS, from element @first of @matrix on. */
+SPECIALIZED void
+dot_rows (gconstpointer matrix, gboolean halves, gint64 first, gint64 step, gint64 count, const float *vector,
+          gint64 depth, float *results, int result_step)
 {
-  const float *row[ROWS];
+  gint64 at[ROWS], k = 0;
   Vec sums[ROWS];
-  gint64 k = 0;
 
   for (int r = 0; r < ROWS; r++)
     {
-      row[r] = rows + MIN (r, count - 1) * step;
+      at[r] = first + MIN (r, count - 1) * step;
       sums[r] = vec_splat (0);
     }
   for (; k + LANES <= depth; k += LANES)
     for (int r = 0; r < ROWS; r++)
-      sums[r] += vec_load (row[r] + k) * vec_load (vector + k);
-  for (int r = 0; r < ROWS; r++)
-    results[r] = vec_sum (sums[r]);
-  for (; k < depth; k++)
-    for (int r = 0; r < ROWS; r++)
-      results[r] += row[r][k] * vector[k];
+      sums[r] += vec_load_reals (matrix, halves, at[r] + k, LANES) * vec_load (vector + k);
+  if (k < depth)
+    FOR_TILE (r, v, ROWS, 1)
+      sums[r] +=
+          vec_load_reals (matrix, halves, at[r] + k, depth - k) * vec_load_some (vector + k, depth - k, 0);
+  FOR_TILE (r, v, ROWS, 1)
+    results[r * result_step] = vec_sum (sums[r]);
 }
 
 static void
 dot_strip (const Pass *pass, const Strip *strip, const float *vectors, gint64 column, gint64 columns)
 {
+  float sums[ROWS * LANES];
+
   for (gint64 c = 0; c < columns; c++)
-    {
-      float sums[ROWS];
-
-      dot_rows (strip->a, strip->step, strip->rows, vectors + c * pass->depth, pass->depth, sums);
-      for (gint64 r = 0; r < strip->rows; r++)
-        finish_element (pass, strip->row + r, column + c, sums[r]);
-    }
-}
-
-/* Packing */
-
-static inline gint64
-row_offset (const GraftProduct *p, gint64 row)
-{
-  return p->b_rows != NULL ? p->b_rows[row] : row * p->b.row_step;
-}
-
-static inline gint64
-column_offset (const GraftProduct *p, gint64 column)
-{
-  return p->b_columns != NULL ? p->b_columns[column] : column * p->b.column_step;
-}
-
-/* Packs half a panel. Lanes past @columns repeat the last column. */
-static void
-pack_lanes (const Pass *pass, gint64 column, gint64 columns, float *to)
-{
-  const GraftProduct *p = pass->product;
-  const float *b = p->b.data;
-  gint64 at[LANES], step, k = pass->start, end = k + pass->depth;
-
-  for (int i = 0; i < LANES; i++)
-    at[i] = column_offset (p, column + MIN (i, columns - 1));
-  step = at[1] - at[0];
-  for (int i = 2; i < LANES; i++)
-    if (at[i] - at[i - 1] != step)
-      step = 0;
-
-  if (step == 1)
-    for (; k < end; k++, to += PANEL)
-      vec_store (to, vec_load (b + row_offset (p, k) + at[0]));
-  else if (step == 2 && p->b_rows != NULL)
-    for (; k < end; k++, to += PANEL)
-      vec_store (to, vec_load_evens (b + p->b_rows[k] + at[0]));
-  else if (p->b_rows == NULL && p->b.row_step == 1)
-    for (; k + 4 <= end; k += 4, to += 4 * PANEL)
-      {
-        Vec block[4];
-
-        for (int i = 0; i < 4; i++)
-          block[i] = vec_load_quads (b + k, at + i);
-        vec_transpose_quads (block);
-        for (int i = 0; i < 4; i++)
-          vec_store (to + i * PANEL, block[i]);
-      }
-  for (; k < end; k++, to += PANEL)
-    vec_store (to, vec_gather (b + row_offset (p, k), at));
-}
-
-/* Reads several rows side by side, each in order, which is what the processor's prefetcher follows. */
-static void
-pack_dense (const Pass *pass, gint64 column, gint64 columns, float *panels)
-{
-  const GraftProduct *p = pass->product;
-  gint64 step = p->b.row_step, depth = pass->depth;
-  const float *b = (const float *) p->b.data + pass->start * step + column;
-
-  for (gint64 first = 0; first < depth; first += 8)
-    for (gint64 c = 0; c < columns; c += PANEL)
-      for (gint64 k = first; k < MIN (first + 8, depth); k++)
-        {
-          float *to = panels + c * depth + k * PANEL;
-
-          __builtin_prefetch (b + MIN (k + 8, depth - 1) * step + c, 0, 2);
-          vec_store (to, vec_load (b + k * step + c));
-          vec_store (to + LANES, vec_load (b + k * step + c + LANES));
-        }
-}
-
-static void
-pack_panels (const Pass *pass, gint64 column, gint64 columns, float *panels)
-{
-  const GraftProduct *p = pass->product;
-  gint64 c = 0;
-
-  if (p->b_rows == NULL && p->b.column_step == 1)
-    {
-      c = columns / PANEL * PANEL;
-      pack_dense (pass, column, c, panels);
-    }
-  for (; c < columns; c += PANEL)
-    {
-      gint64 second = MIN (c + LANES, columns - 1);
-
-      pack_lanes (pass, column + c, columns - c, panels + c * pass->depth);
-      pack_lanes (pass, column + second, columns - second, panels + c * pass->depth + LANES);
-    }
+    dot_rows (strip->a, FALSE, 0, strip->step, strip->rows, vectors + c * pass->depth, pass->depth, sums + c,
+              LANES);
+  for (gint64 r = 0; r < strip->rows; r++)
+    finish_row (pass, strip->row + r, column, columns, sums + r * LANES);
 }
 
 static void
@@ -321,7 +167,7 @@ static Strip
 take_strip (const Pass *pass, gint64 row, gint64 left, float *scratch)
 {
   const GraftMatrix *a = &pass->product->a;
-  gint64 rows = left == 8 ? 4 : MIN (left == 1 ? 1 : left / 2 * 2, ROWS);
+  gint64 rows = count_tile_rows (left);
   const float *from = (const float *) a->data + row * a->row_step + pass->start * a->column_step;
 
   if (a->column_step == 1)
@@ -335,73 +181,88 @@ take_strip (const Pass *pass, gint64 row, gint64 left, float *scratch)
 static void
 run_pass (const Pass *pass, const GraftBlock *block, float *scratch)
 {
-  gint64 left_over = block->columns % PANEL, end = block->row + block->rows;
-  gint64 dotted = left_over <= MAX_DOT_COLUMNS && pass->depth >= MIN_DOT_DEPTH ? left_over : 0;
-  gint64 packed = block->columns - dotted;
-  float *vectors = scratch + packed * pass->depth;
-  float *strip_scratch = scratch + (block->columns + PANEL) * pass->depth;
+  gint64 left_over = block->columns % LANES, end = block->row + block->rows;
+  gboolean dots =
+      left_over <= MAX_DOT_COLUMNS && pass->depth >= MIN_DOT_DEPTH && !pass->product->b_is_float16;
+  gint64 dotted = dots ? left_over : 0, packed = block->columns - dotted;
+  float *vectors = scratch + (packed + PANEL - 1) / PANEL * PANEL * pass->depth;
+  float *strip_scratch = vectors + dotted * pass->depth;
 
-  pack_panels (pass, block->column, packed, scratch);
+  VARIANT (pack_panels) (pass, block->column, packed, scratch);
   pack_vectors (pass, block->column + packed, dotted, vectors);
   for (gint64 row = block->row; row < end;)
     {
       Strip strip = take_strip (pass, row, end - row, strip_scratch);
 
-      multiply_strip (pass, &strip, scratch, block->column, packed);
-      dot_strip (pass, &strip, vectors, block->column + packed, dotted);
+      multiply_strip (tiles, pass, strip, scratch, block->column, packed);
+      if (dotted > 0)
+        dot_strip (pass, &strip, vectors, block->column + packed, dotted);
       row += strip.rows;
     }
 }
 
 /* With very few rows, packing would cost more than the product. */
 
-static void
-multiply_by_transposed (const GraftProduct *p, const GraftBlock *block)
+SPECIALIZED void
+multiply_by_transposed (const GraftProduct *p, const GraftBlock *block, gboolean halves)
 {
   const Pass pass = { p, 0, p->depth, TRUE, TRUE };
-  const float *a = p->a.data, *b = p->b.data;
-  gint64 end = block->column + block->columns;
+  const float *a = p->a.data;
+  gint64 end = block->column + block->columns, step = p->b.column_step;
 
   for (gint64 c = block->column; c < end; c += ROWS)
     for (gint64 r = block->row; r < block->row + block->rows; r++)
       {
         gint64 count = MIN (ROWS, end - c);
-        float sums[ROWS];
+        float sums[ROWS + LANES];
 
-        dot_rows (b + c * p->b.column_step, p->b.column_step, count, a + r * p->a.row_step, p->depth, sums);
-        for (gint64 i = 0; i < count; i++)
-          finish_element (&pass, r, c + i, sums[i]);
+        dot_rows (p->b.data, halves, c * step, step, count, a + r * p->a.row_step, p->depth, sums, 1);
+        finish_row (&pass, r, c, count, sums);
       }
 }
 
-static void
-multiply_one_row (const GraftProduct *p, const GraftBlock *block, float *restrict sums)
+/* Adds @count rows of the right matrix from row @k on, each times its factor, to @sums. */
+SPECIALIZED void
+add_rows (const GraftProduct *p, const GraftBlock *block, gint64 k, int count, float *restrict sums,
+          gboolean halves)
 {
-  const Pass pass = { p, 0, p->depth, TRUE, TRUE };
-  const float *a = p->a.data, *b = (const float *) p->b.data + block->column;
-  gint64 step = p->b.row_step, k = 0;
+  const float *a = (const float *) p->a.data + k;
+  gconstpointer b = p->b.data;
+  gint64 step = p->b.row_step, at = k * step + block->column, columns = block->columns;
 
-  memset (sums, 0, block->columns * sizeof (float));
-  for (; k + 4 <= p->depth; k += 4, b += 4 * step)
-    for (gint64 c = 0; c < block->columns; c++)
-      sums[c] +=
-          a[k] * b[c] + a[k + 1] * b[step + c] + a[k + 2] * b[2 * step + c] + a[k + 3] * b[3 * step + c];
-  for (; k < p->depth; k++, b += step)
-    for (gint64 c = 0; c < block->columns; c++)
-      sums[c] += a[k] * b[c];
-  for (gint64 c = 0; c < block->columns; c++)
-    finish_element (&pass, 0, block->column + c, sums[c]);
+  for (gint64 c = 0; c < columns; c += LANES)
+    {
+      Vec sum = vec_splat (0);
+
+      for (int i = 0; i < count; i++)
+        sum += a[i] * vec_load_reals (b, halves, at + i * step + c, columns - c);
+      vec_store (sums + c, vec_load (sums + c) + sum);
+    }
+}
+
+SPECIALIZED void
+multiply_one_row (const GraftProduct *p, const GraftBlock *block, float *sums, gboolean halves)
+{
+  gint64 k = 0;
+
+  memset (sums, 0, (block->columns + LANES) * sizeof (float));
+  for (; k + 8 <= p->depth; k += 8)
+    add_rows (p, block, k, 8, sums, halves);
+  for (; k < p->depth; k++)
+    add_rows (p, block, k, 1, sums, halves);
+  finish_row (&(Pass){ p, 0, p->depth, TRUE, TRUE }, 0, block->column, block->columns, sums);
 }
 
 void
 VARIANT (multiply) (const GraftProduct *product, const GraftBlock *block, float *scratch)
 {
-  gboolean in_place = product->b_rows == NULL && product->a.column_step == 1;
+  gboolean halves = product->b_is_float16;
 
-  if (in_place && product->rows <= 4 && product->b.row_step == 1 && product->depth >= MIN_DOT_DEPTH)
-    multiply_by_transposed (product, block);
-  else if (in_place && product->rows == 1 && product->b.column_step == 1)
-    multiply_one_row (product, block, scratch);
+  if (graft_product_is_dots (product))
+    halves ? multiply_by_transposed (product, block, TRUE) : multiply_by_transposed (product, block, FALSE);
+  else if (graft_product_is_one_row (product))
+    halves ? multiply_one_row (product, block, scratch, TRUE)
+           : multiply_one_row (product, block, scratch, FALSE);
   else
     for (gint64 start = 0; start == 0 || start < product->depth; start += block->depth_step)
       {
@@ -409,18 +270,5 @@ VARIANT (multiply) (const GraftProduct *product, const GraftBlock *block, float 
 
         run_pass (&(Pass){ product, start, depth, start == 0, start + depth == product->depth }, block,
                   scratch);
-      }
-}
-
-void
-VARIANT (multiply_panel) (const float *a, gint64 rows, gint64 depth, const float *panel, float *out)
-{
-  for (gint64 row = 0; row < rows; row += ROWS)
-    for (gint64 c = 0; c < GRAFT_PANEL_COLUMNS; c += PANEL)
-      {
-        Vec sums[ROWS][2];
-
-        multiply_tile (a + row * depth, depth, depth, panel + c, GRAFT_PANEL_COLUMNS, sums, ROWS, TRUE);
-        store_tile (sums, ROWS, out + row * GRAFT_PANEL_COLUMNS + c, GRAFT_PANEL_COLUMNS);
       }
 }

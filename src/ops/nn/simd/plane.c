@@ -11,6 +11,8 @@ copy_row (const float *from, gint64 count, float *to)
         vec_store (to + x, vec_load (from + x));
       vec_store (to + count - LANES, vec_load (from + count - LANES));
     }
+  else if (LANES > 8)
+    vec_store_some (to, count, vec_load_some (from, count, 0));
   else if (count >= 4)
     {
       *(LooseQuad *) to = *(const LooseQuad *) from;

@@ -1,7 +1,12 @@
 #include "ops/nn/simd/variant.h"
 
+#include "ops/nn/simd/narrow.h"
+
 const GraftKernels VARIANT (kernels) = {
   .name = G_STRINGIFY (GRAFT_VARIANT),
+  .tile_rows = TILE_ROWS,
+  .panel_columns = PANEL,
+  .block_floats = BLOCK_FLOATS,
   .multiply = VARIANT (multiply),
   .load_plane = VARIANT (load_plane),
   .convolve_plane = VARIANT (convolve_plane),

@@ -6,8 +6,6 @@
 #define VARIANT(name) G_PASTE (graft_##name##_, GRAFT_VARIANT)
 
 void VARIANT (multiply) (const GraftProduct *product, const GraftBlock *block, float *scratch);
-/** Multiplies @rows dense rows by a panel of GRAFT_PANEL_COLUMNS, as winograd_input packs it. */
-void VARIANT (multiply_panel) (const float *a, gint64 rows, gint64 depth, const float *panel, float *out);
 
 void VARIANT (load_plane) (const GraftPlaneWindow *window, const float *plane, float *scratch);
 void VARIANT (convolve_plane) (const GraftPlaneWindow *window, const float *scratch, const float *weights,

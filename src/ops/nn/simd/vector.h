@@ -1,20 +1,41 @@
 /* Vectors of floats as wide as the instruction set being compiled for. All that differs between the
- * sets is in this file. */
+ * sets is in this file and narrow.h. On 64-bit Arm the portable vectors are NEON's. */
 #pragma once
 
 #include <glib.h>
 #include <math.h>
 #include <string.h>
 
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define LANES 16
+#elif defined(__AVX2__)
 #include <immintrin.h>
 #define LANES 8
 #else
 #define LANES 4
 #endif
 
+/* The sums of a tile of a product fill three quarters of the registers. */
+#if defined(__AVX512F__) || defined(__aarch64__)
+#define TILE_ROWS 8
+#define TILE_VECTORS 3
+#else
+#define TILE_ROWS 6
+#define TILE_VECTORS 2
+#endif
+#define PANEL (TILE_VECTORS * LANES)
+
+/* Processors with AVX-512 have a second-level cache of 512 KiB or more, and others half of that. */
+#define BLOCK_FLOATS (LANES == 16 ? 102400 : 40960)
+
 /* For loops whose constant arguments decide what stays in registers. */
 #define SPECIALIZED static inline __attribute__ ((always_inline))
+
+/* Unrolled, or the sums would live in memory. */
+#define FOR_TILE(r, v, rows, vectors)                                                                        \
+  _Pragma ("GCC unroll 24") for (int r = 0; r < (rows); r++)                                                 \
+      _Pragma ("GCC unroll 4") for (int v = 0; v < (vectors); v++)
 
 typedef float Vec __attribute__ ((vector_size (LANES * 4)));
 typedef gint32 IntVec __attribute__ ((vector_size (LANES * 4)));
@@ -46,15 +67,108 @@ vec_select (IntVec mask, Vec yes, Vec no)
   return (Vec) ((mask & (IntVec) yes) | (~mask & (IntVec) no));
 }
 
-#ifdef __AVX2__
+/* A shuffle of two quads, numbered 0 to 7, applied to quad @q of two vectors. */
+#define QUAD_LANE(i, q) ((i) % 4 + (i) / 4 * LANES + 4 * (q))
+#define ONE_QUAD(a, b, c, d, q) QUAD_LANE (a, q), QUAD_LANE (b, q), QUAD_LANE (c, q), QUAD_LANE (d, q)
+
+#if defined(__AVX512F__)
+
+#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
+#define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
+#define QUAD_LANES(...)                                                                                      \
+  ONE_QUAD (__VA_ARGS__, 0), ONE_QUAD (__VA_ARGS__, 1), ONE_QUAD (__VA_ARGS__, 2), ONE_QUAD (__VA_ARGS__, 3)
+
+static inline Vec
+vec_max (Vec a, Vec b)
+{
+  return _mm512_max_ps (a, b);
+}
+
+static inline Vec
+vec_min (Vec a, Vec b)
+{
+  return _mm512_min_ps (a, b);
+}
+
+static inline Vec
+vec_load_quads (const float *base, const gint64 *offsets)
+{
+  Vec value = _mm512_broadcast_f32x4 (_mm_loadu_ps (base + offsets[0]));
+
+  for (int i = 4; i < LANES; i += 4)
+    value = _mm512_mask_broadcast_f32x4 (value, 15 << i, _mm_loadu_ps (base + offsets[i]));
+  return value;
+}
+
+static inline Quad
+vec_quad (Vec value, int index)
+{
+  return index == 0   ? _mm512_castps512_ps128 (value)
+         : index == 1 ? _mm512_extractf32x4_ps (value, 1)
+         : index == 2 ? _mm512_extractf32x4_ps (value, 2)
+                      : _mm512_extractf32x4_ps (value, 3);
+}
+
+static inline __mmask16
+first_lanes (gint64 count)
+{
+  return (__mmask16) ((1U << CLAMP (count, 0, LANES)) - 1);
+}
+
+static inline Vec
+vec_load_some (const float *from, gint64 count, float fill)
+{
+  return _mm512_mask_loadu_ps (vec_splat (fill), first_lanes (count), from);
+}
+
+static inline void
+vec_store_some (float *to, gint64 count, Vec value)
+{
+  _mm512_mask_storeu_ps (to, first_lanes (count), value);
+}
+
+/* Lanes that lie close together come from one load and a permutation. */
+typedef struct
+{
+  IntVec places;
+  int n_loads;
+  gint64 starts[LANES];
+  __mmask16 read[LANES], written[LANES];
+} Gather;
+
+static inline void
+gather_init (Gather *gather, const gint64 *at)
+{
+  int load = -1;
+
+  *gather = (Gather){ 0 };
+  for (int i = 0; i < LANES; i++)
+    {
+      if (load < 0 || at[i] < gather->starts[load] || at[i] >= gather->starts[load] + LANES)
+        gather->starts[++load] = at[i];
+      gather->places[i] = (gint32) (at[i] - gather->starts[load]);
+      gather->read[load] |= 1U << gather->places[i];
+      gather->written[load] |= 1U << i;
+    }
+  gather->n_loads = load + 1;
+}
+
+static inline Vec
+vec_gather (const float *base, const Gather *gather)
+{
+  Vec value = { 0 };
+
+  for (int i = 0; i < gather->n_loads; i++)
+    value = _mm512_mask_permutexvar_ps (value, gather->written[i], (__m512i) gather->places,
+                                        _mm512_maskz_loadu_ps (gather->read[i], base + gather->starts[i]));
+  return value;
+}
+
+#elif defined(__AVX2__)
 
 #define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14
 #define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15
-/* A shuffle of two quads, numbered 0 to 7, applied to each quad of two vectors. */
-#define QUAD_LANE(i, half) ((i) % 4 + (i) / 4 * 8 + 4 * (half))
-#define QUAD_LANES(a, b, c, d)                                                                               \
-  QUAD_LANE (a, 0), QUAD_LANE (b, 0), QUAD_LANE (c, 0), QUAD_LANE (d, 0), QUAD_LANE (a, 1),                  \
-      QUAD_LANE (b, 1), QUAD_LANE (c, 1), QUAD_LANE (d, 1)
+#define QUAD_LANES(...) ONE_QUAD (__VA_ARGS__, 0), ONE_QUAD (__VA_ARGS__, 1)
 
 /** Gives @b if either is NaN, as does vec_min(). */
 static inline Vec
@@ -80,13 +194,6 @@ static inline Quad
 vec_quad (Vec value, int index)
 {
   return index == 0 ? _mm256_castps256_ps128 (value) : _mm256_extractf128_ps (value, 1);
-}
-
-static inline Vec
-vec_gather (const float *base, const gint64 *at)
-{
-  return (Vec){ base[at[0]], base[at[1]], base[at[2]], base[at[3]],
-                base[at[4]], base[at[5]], base[at[6]], base[at[7]] };
 }
 
 #else
@@ -119,13 +226,9 @@ vec_quad (Vec value, int index)
   return value;
 }
 
-static inline Vec
-vec_gather (const float *base, const gint64 *at)
-{
-  return (Vec){ base[at[0]], base[at[1]], base[at[2]], base[at[3]] };
-}
-
 #endif
+
+#ifndef __AVX512F__
 
 /** Loads @count lanes, at most LANES, and fills the rest. */
 static inline Vec
@@ -151,6 +254,30 @@ vec_store_some (float *to, gint64 count, Vec value)
       if (i < count)
         to[i] = value[i];
 }
+
+/* Where each lane of vec_gather() comes from. */
+typedef struct
+{
+  gint64 at[LANES];
+} Gather;
+
+static inline void
+gather_init (Gather *gather, const gint64 *at)
+{
+  memcpy (gather->at, at, sizeof gather->at);
+}
+
+static inline Vec
+vec_gather (const float *base, const Gather *gather)
+{
+  Vec value = { 0 };
+
+  for (int i = 0; i < LANES; i++)
+    value[i] = base[gather->at[i]];
+  return value;
+}
+
+#endif
 
 /** Every other float of the 2 * LANES at @from. */
 static inline Vec

@@ -1,11 +1,11 @@
 /* The transforms of Winograd's F(4x4, 3x3) at the points 0, 1, -1, 2, -2 and infinity (Lavin and Gray,
- * 2016). Each lane of a vector is another tile, or for the weights another channel. */
+ * 2016). Each lane of a vector is another tile, or for the weights another filter. */
 #include "ops/nn/simd/variant.h"
 #include "ops/nn/simd/vector.h"
 
 #define POINTS GRAFT_WINOGRAD_POINTS
 #define GROUP GRAFT_WINOGRAD_GROUP
-#define TILES GRAFT_PANEL_COLUMNS
+#define TILES GRAFT_WINOGRAD_TILES
 
 /* Each transform reads consecutive vectors and writes every @step-th, so two of them transpose twice. */
 
@@ -48,29 +48,34 @@ transform_output (const Vec *m, Vec *out, int step)
   out[3 * step] = difference_one + 8 * difference_two + m[5];
 }
 
-/* The result is laid out as [group][point][filter][channel]; filters past the last are zero. */
+/* The result is laid out as [group][point][channel][filter]; filters past the last repeat it. */
 void
 VARIANT (winograd_weights) (const GraftWinograd *conv, const float *weights, gint64 group, float *transformed)
 {
   gint64 channels = conv->channels;
 
-  for (gint64 row = 0; row < GROUP; row++)
-    for (gint64 channel = 0; channel < channels; channel += LANES)
+  for (gint64 channel = 0; channel < channels; channel++)
+    for (int row = 0; row < GROUP; row += LANES)
       {
-        gint64 filter = group * GROUP + row, at[LANES];
-        float *to = transformed + (group * POINTS * GROUP + row) * channels + channel;
-        Vec taps[9] = { 0 }, half[18], points[POINTS];
+        float *to = transformed + (group * POINTS * channels + channel) * GROUP + row;
+        Vec taps[9], half[18], points[POINTS];
+        gint64 at[LANES];
 
         for (int i = 0; i < LANES; i++)
-          at[i] = MIN (channel + i, channels - 1) * 9;
-        for (int t = 0; t < 9 && filter < conv->filters; t++)
-          taps[t] = vec_gather (weights + filter * channels * 9 + t, at);
+          at[i] = (MIN (group * GROUP + row + i, conv->filters - 1) * channels + channel) * 9;
+        /* Taps 0 to 3, 4 to 7, and then 5 to 8, which stays within the filter. */
+        for (int first = 0; first < 6; first += first == 0 ? 4 : 1)
+          {
+            for (int i = 0; i < 4; i++)
+              taps[first + i] = vec_load_quads (weights + first, at + i);
+            vec_transpose_quads (taps + first);
+          }
         for (int y = 0; y < 3; y++)
           transform_weights (taps + 3 * y, half + y, 3);
         for (int x = 0; x < 6; x++)
           transform_weights (half + 3 * x, points + x, 6);
         for (int point = 0; point < POINTS; point++)
-          vec_store_some (to + point * GROUP * channels, channels - channel, points[point]);
+          vec_store_some (to + point * GROUP * channels, GROUP - row, points[point]);
       }
 }
 
@@ -152,6 +157,7 @@ store_tile_rows (const GraftWinograd *conv, const Places *places, int lane, int 
   for (int i = 0; addend != NULL && i < LANES; i++)
     for (int x = 0; y < places->height[lane + i] && x < places->width[lane + i]; x++)
       pixels[i % 4][i / 4 * 4 + x] += addend[row + places->at[lane + i] + x];
+#pragma GCC unroll 16
   for (int i = 0; i < LANES; i++)
     if (y < places->height[lane + i])
       {
@@ -167,6 +173,38 @@ store_tile_rows (const GraftWinograd *conv, const Places *places, int lane, int 
       }
 }
 
+#define VECTORS MIN (TILES / LANES, 2)
+#define FILTERS (TILE_ROWS * TILE_VECTORS / VECTORS)
+
+SPECIALIZED void
+multiply_filters (const float *weights, int filters, gint64 channels, const float *panel, float *out)
+{
+  Vec sums[FILTERS][VECTORS];
+
+  FOR_TILE (f, v, filters, VECTORS)
+    sums[f][v] = vec_splat (0);
+  for (gint64 k = 0; k < channels; k++, weights += GROUP, panel += TILES)
+    {
+      __builtin_prefetch (weights + 64 * GROUP, 0, 2);
+      __builtin_prefetch (weights + 64 * GROUP + 16, 0, 2);
+      FOR_TILE (f, v, filters, VECTORS)
+        sums[f][v] += weights[f] * vec_load (panel + v * LANES);
+    }
+  FOR_TILE (f, v, filters, VECTORS)
+    vec_store (out + f * TILES + v * LANES, sums[f][v]);
+}
+
+static void
+multiply_point (const float *weights, gint64 filters, gint64 channels, const float *panel, float *out)
+{
+  for (gint64 f = 0; f < filters; f += FILTERS)
+    for (int lane = 0; lane < TILES; lane += VECTORS * LANES)
+      if (filters - f <= FILTERS * 2 / 3)
+        multiply_filters (weights + f, FILTERS * 2 / 3, channels, panel + lane, out + f * TILES + lane);
+      else
+        multiply_filters (weights + f, FILTERS, channels, panel + lane, out + f * TILES + lane);
+}
+
 gboolean
 VARIANT (winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group, const float *panel,
                            float *scratch)
@@ -177,9 +215,8 @@ VARIANT (winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group,
   Places places;
 
   for (int point = 0; point < POINTS; point++)
-    VARIANT (multiply_panel)
-  (weights + point * GROUP * channels, filters, channels, panel + point * point_step (channels),
-   scratch + point * point_step (GROUP));
+    multiply_point (weights + point * GROUP * channels, filters, channels,
+                    panel + point * point_step (channels), scratch + point * point_step (GROUP));
   locate_tiles (conv, tile, &places);
   for (gint64 row = 0; row < filters; row++)
     for (int lane = 0; lane < TILES; lane += LANES)
