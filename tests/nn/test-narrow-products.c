@@ -20,7 +20,62 @@ typedef struct
       WIDEN (b) "want = " op "(wide_a, wide_b) " attributes,                                                 \
       1e-3
 
+/* The zero points are given in the shapes in which they broadcast. */
+#define CODES(left, left_zero, right, right_zero)                                                            \
+  "input a " left "; input za " left_zero "; input b " right "; input zb " right_zero ";" WIDEN (a)          \
+      WIDEN (za) WIDEN (b) WIDEN (zb) "ca = Sub(wide_a, wide_za);"
+#define PRODUCT(...)                                                                                         \
+  CODES (__VA_ARGS__) "cb = Sub(wide_b, wide_zb); y = MatMulInteger(a, b, za, zb); want = MatMul(ca, cb)", 0
+#define CENTRED_FILTERS                                                                                      \
+  "init axes int64[3]=1,2,3; column = Unsqueeze(wide_zb, axes); cb = Sub(wide_b, column);"
+#define CONV(left, left_zero, right, right_zero, attributes)                                                 \
+  CODES (left, left_zero, right, right_zero)                                                                 \
+  CENTRED_FILTERS "y = ConvInteger(a, b, za, zb) " attributes "; want = Conv(ca, cb) " attributes, 0
+/* Scales that are powers of two make float32 exact, and ties common. */
+#define REQUANTIZED(type)                                                                                    \
+  "init sa float32[]=0.5; init sy float32[]=16; input zy " type                                              \
+  "[]; narrow = Cast(real) to=1; want = QuantizeLinear(narrow, sy, zy);"
+
 static const Case cases[] = {
+  { "/codes/blocks", PRODUCT ("uint8[23,2103]", "uint8[]", "int8[2103,131]", "int8[131]") },
+  { "/codes/signed-by-unsigned", PRODUCT ("int8[15,70]", "int8[15,1]", "uint8[70,49]", "uint8[]") },
+  { "/codes/signed", PRODUCT ("int8[1,33]", "int8[]", "int8[33,1201]", "int8[1201]") },
+  { "/codes/shallow", PRODUCT ("uint8[9,1]", "uint8[]", "uint8[1,700]", "uint8[700]") },
+  { "/codes/stacks", PRODUCT ("uint8[2,1,5,9]", "uint8[2,1,5,1]", "int8[3,9,20]", "int8[3,1,20]") },
+  { "/codes/tall", PRODUCT ("uint8[3,5,9]", "uint8[3,5,1]", "int8[9,20]", "int8[20]") },
+  { "/codes/left-vector", PRODUCT ("uint8[9]", "uint8[]", "int8[3,9,20]", "int8[]") },
+  { "/codes/right-vector", PRODUCT ("uint8[2,4,9]", "uint8[]", "int8[9]", "int8[]") },
+  { "/codes/pointwise", CONV ("uint8[2,40,7,7]", "uint8[]", "int8[29,40,1,1]", "int8[29]", "") },
+  { "/codes/deep", CONV ("int8[1,262,5,9]", "int8[]", "uint8[9,262,3,3]", "uint8[1]", "pads=[1,0,1,2]") },
+  { "/codes/strided",
+    CONV ("uint8[1,3,37,45]", "uint8[]", "int8[8,3,7,7]", "int8[8]", "strides=[2,2] pads=[3,3,3,3]") },
+  { "/codes/strided-to-the-edge",
+    CONV ("uint8[1,8,31,31]", "uint8[]", "int8[7,8,1,1]", "int8[1]", "strides=[2,2]") },
+  { "/codes/padded-point", CONV ("uint8[1,8,1,1]", "uint8[]", "int8[7,8,1,1]", "int8[1]", "pads=[1,1,1,1]") },
+  { "/codes/grouped",
+    CONV ("int8[2,10,6,19]", "int8[]", "int8[6,5,2,3]", "int8[6]", "group=2 dilations=[2,2]") },
+  { "/codes/depthwise",
+    CONV ("int8[2,5,9,20]", "int8[]", "uint8[10,1,3,3]", "uint8[10]", "group=5 pads=[1,1,1,1]") },
+  { "/codes/wide-depthwise",
+    CONV ("uint8[1,2,20,20]", "uint8[]", "uint8[2,1,17,17]", "uint8[2]", "group=2") },
+  { "/codes/kept-weights",
+    "input a uint8[1,6,5,5]; input za uint8[]; init b int8[5,6,3,3]=random;" WIDEN (a) WIDEN (za)
+        WIDEN (b) "ca = Sub(wide_a, wide_za); y = ConvInteger(a, b, za); want = Conv(ca, wide_b)",
+    0 },
+  { "/codes/requantized-product",
+    CODES ("uint8[90,2]", "uint8[]", "int8[2,3]",
+           "int8[3]") "cb = Sub(wide_b, wide_zb); sums = MatMul(ca, cb);"
+                      "init sb float32[3]=0.25,16,1; init factor float64[3]=0.125,8,0.5; real = Mul(sums, "
+                      "factor);" REQUANTIZED ("int8") "y = QLinearMatMul(a, sa, za, b, sb, zb, sy, zy)",
+    0 },
+  { "/codes/requantized-conv",
+    CODES ("uint8[2,2,7,9]", "uint8[]", "int8[3,2,1,1]", "int8[3]") CENTRED_FILTERS
+    "input c int32[3];" WIDEN (c) "sums = Conv(ca, cb, wide_c); init sb float32[3]=0.0625,16,1; init factor "
+                                  "float64[3,1,1]=0.03125,8,0.5;"
+                                  "real = Mul(sums, factor);" REQUANTIZED (
+                                      "uint8") "y = QLinearConv(a, sa, za, b, sb, zb, sy, zy, c)",
+    0 },
+
   { "/float16/blocks", HALVES ("[2,7,600]", "[600,131]", "MatMul", "") },
   { "/float16/one-row", HALVES ("[1,75]", "[75,2309]", "MatMul", "") },
   { "/float16/vector", HALVES ("[9,40]", "[40]", "MatMul", "") },

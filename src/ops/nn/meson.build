@@ -48,6 +48,7 @@ core_sources += files(
   'norm/moments.c',
   'norm/softmax.c',
   'product.c',
+  'quantized/exact-sums.c',
   'quantized/expanding.c',
   'quantized/gather-blocks.c',
   'quantized/gguf.c',

@@ -104,7 +104,9 @@ multiply_blocks (gint64 start, gint64 end, guint worker, gpointer data)
           split_at (product.columns, kernels->panel_columns, plan->column_blocks, across + 1) - block.column;
       if (plan->select != NULL)
         plan->select (&product, item / plan->row_blocks / plan->column_blocks, plan->user_data);
-      if (plan->dtype == GRAFT_DTYPE_FLOAT32)
+      if (product.codes.are_used)
+        kernels->multiply_codes (&product, &block, scratch);
+      else if (plan->dtype == GRAFT_DTYPE_FLOAT32)
         kernels->multiply (&product, &block, scratch);
       else if (plan->dtype == GRAFT_DTYPE_FLOAT64)
         multiply_doubles (&product, &block, scratch);
@@ -140,7 +142,7 @@ plan_blocks (Plan *plan, gint64 count, gint64 threads)
         plan->row_blocks = MIN (strips, graft_ceil_div (plan->row_blocks, threads) * threads);
     }
   widest = (graft_ceil_div (panels, plan->column_blocks) + 3) * kernels->panel_columns;
-  plan->scratch_size = plan->depth_step * widest;
+  plan->scratch_size = (plan->depth_step + 1) * widest;
 }
 
 gboolean

@@ -1,4 +1,5 @@
-/* Matrix products, shared among threads. Only float32 has an epilogue and the fast kernels. */
+/* Matrix products, shared among threads. Only float32 has an epilogue and the fast kernels.
+ * A product of codes counts as float32 too, since its words are as large. */
 #pragma once
 
 #include "ops/nn/simd/kernels.h"

@@ -31,8 +31,7 @@ suits (const GraftConvolution *conv)
 {
   const GraftWindowAxis *axes = conv->window.axes;
 
-  if (conv->must_be_exact || conv->window.n_axes != 2 || conv->groups != 1
-      || MIN (conv->channels, conv->filters) < MIN_CHANNELS)
+  if (conv->window.n_axes != 2 || conv->groups != 1 || MIN (conv->channels, conv->filters) < MIN_CHANNELS)
     return FALSE;
   for (int i = 0; i < 2; i++)
     if (axes[i].taps != 3 || axes[i].stride != 1 || axes[i].dilation != 1 || axes[i].positions < 4)

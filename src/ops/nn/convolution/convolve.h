@@ -15,7 +15,6 @@ typedef struct
   gpointer out;
   GraftEpilogue epilogue;
   gboolean weights_are_constant; /* so a prepared form may be kept in ctx->cache */
-  gboolean must_be_exact;        /* whole numbers have to stay whole */
 } GraftConvolution;
 
 /** The rule of a convolution of input 0; @bias is -1 where there is no such input. */

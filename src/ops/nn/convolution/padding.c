@@ -17,6 +17,7 @@ graft_padding_init (GraftWorkspace *work, const GraftWindow *window, gint64 roun
                     GraftPadding *padding)
 {
   padding->window = window;
+  padding->fill = 0;
   for (int i = 0; i < window->n_axes; i++)
     {
       const GraftWindowAxis *axis = &window->axes[i];
@@ -107,7 +108,8 @@ pad_planes (gint64 start, gint64 end, guint worker, gpointer data)
   const Planes *planes = data;
 
   for (gint64 i = start; i < end; i++)
-    copy_lines (planes->padding, 0, memset (planes->padded + i * planes->padded_size, 0, planes->padded_size),
+    copy_lines (planes->padding, 0,
+                memset (planes->padded + i * planes->padded_size, planes->padding->fill, planes->padded_size),
                 planes->padded_size, planes->image + i * planes->image_size, planes->image_size, TRUE);
 }
 

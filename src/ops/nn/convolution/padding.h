@@ -11,6 +11,7 @@ typedef struct
   const GraftWindow *window;
   gint64 shape[GRAFT_MAX_RANK];
   gint64 size;
+  guint8 fill; /* each byte of the padding; 0 at first */
 } GraftPadding;
 
 /** Pads as far as the window reaches, and the image too; @round_positions makes that many positions whole. */
@@ -19,7 +20,7 @@ gboolean graft_padding_init (GraftWorkspace *work, const GraftWindow *window, gi
 /** The offsets of each tap in each of @planes planes in a row. */
 const gint64 *graft_padding_list_taps (GraftWorkspace *work, const GraftPadding *padding, gint64 planes);
 const gint64 *graft_padding_list_positions (GraftWorkspace *work, const GraftPadding *padding);
-/** Returns: a copy of @image with zeros around each plane, and GRAFT_VECTOR_SLACK more at the end */
+/** Returns: a copy of @image with the fill around each plane, and GRAFT_VECTOR_SLACK more at the end */
 gconstpointer graft_padding_add (GraftWorkspace *work, const GraftPadding *padding, GraftDType dtype,
                                  gconstpointer image, gint64 planes);
 /** Copies the image out of one @padded plane. */

@@ -143,18 +143,25 @@ graft_matmul_init (const GraftOpContext *ctx, guint right, GraftDType dtype, Gra
     }
 }
 
+void
+graft_matmul_locate (const GraftMatMul *matmul, gint64 index, gint64 *a, gint64 *b)
+{
+  *a = *b = 0;
+  for (int i = 0; i < matmul->n_axes; index /= matmul->shape[i++])
+    {
+      *a += index % matmul->shape[i] * matmul->a_steps[i];
+      *b += index % matmul->shape[i] * matmul->b_steps[i];
+    }
+}
+
 static void
 select_matrices (GraftProduct *product, gint64 index, gconstpointer data)
 {
   const GraftMatMul *matmul = data;
-  gint64 a = 0, b = 0, out = index * product->rows * product->columns;
+  gint64 a, b;
 
-  for (int i = 0; i < matmul->n_axes; index /= matmul->shape[i++])
-    {
-      a += index % matmul->shape[i] * matmul->a_steps[i];
-      b += index % matmul->shape[i] * matmul->b_steps[i];
-    }
-  graft_product_advance (product, matmul->dtype, a, b, out);
+  graft_matmul_locate (matmul, index, &a, &b);
+  graft_product_advance (product, matmul->dtype, a, b, index * product->rows * product->columns);
 }
 
 gboolean

@@ -1,15 +1,9 @@
 /* Convolutions and matrix products of 8-bit integers. The sums are exact. */
 #include "ops/cost.h"
-#include "ops/nn/convolution/convolve.h"
 #include "ops/nn/families.h"
-#include "ops/nn/linear/matmul.h"
-#include "tensor/convert.h"
-#include "tensor/vector-math.h"
+#include "ops/nn/quantized/exact-sums.h"
 
-#include <math.h>
-
-/* So many products of two differences of bytes add up exactly in a float32. */
-#define EXACT_DEPTH 256
+#include <string.h>
 
 #define NONE G_MAXUINT
 
@@ -31,26 +25,13 @@ result_dtype (const GraftOpContext *ctx)
   return form->out_zero != NONE ? graft_op_input_dtype (ctx, form->out_zero) : GRAFT_DTYPE_INT32;
 }
 
-/* A zero point or scale, read as values[index / run % count]. */
-typedef struct
-{
-  const float *values;
-  gint64 count, run;
-} Parameter;
-
-static inline float
-parameter_at (const Parameter *parameter, gint64 index)
-{
-  return parameter->values[index / parameter->run % parameter->count];
-}
-
 /* For a tensor of @shape. A vector lies along @axis, and anything else is broadcast. */
-static Parameter
+static GraftCodeParameter
 read_parameter (GraftWorkspace *work, guint index, int rank, const gint64 *shape, int axis)
 {
   static const float zero = 0;
   const GraftTensor *tensor = graft_op_tensor (work->ctx, index);
-  Parameter parameter = { &zero, 1, 1 };
+  GraftCodeParameter parameter = { &zero, 1, 1 };
 
   if (tensor == NULL || tensor->count == 0)
     return parameter;
@@ -68,69 +49,70 @@ read_parameter (GraftWorkspace *work, guint index, int rank, const gint64 *shape
   return parameter;
 }
 
-/* @step: 0 for one zero point, 1 for one each */
-GRAFT_VECTORIZED static void
-subtract_zeros (const guint8 *restrict bytes, gboolean is_signed, const float *restrict zeros, gint64 step,
-                gint64 count, float *restrict out)
-{
-  int sign = is_signed ? 0x80 : 0;
-
-  for (gint64 i = 0; i < count; i++)
-    out[i] = (float) ((bytes[i] ^ sign) - sign) - (step != 0 ? zeros[i] : zeros[0]);
-}
-
-/* Returns: input @index less its zero point, as float32 or float64 */
-static gconstpointer
-read_centred (GraftWorkspace *work, guint index, guint zero_index, int axis, GraftDType dtype)
+static GraftCodes
+read_codes (GraftWorkspace *work, guint index, guint zero_index, int axis)
 {
   const GraftTensor *tensor = graft_op_tensor (work->ctx, index);
-  Parameter zero = read_parameter (work, zero_index, tensor->rank, tensor->shape, axis);
-  gint64 run = zero.count == 1 ? tensor->count : zero.run == 1 ? zero.count : zero.run;
-  g_autoptr (GraftTensor) centred = NULL;
 
-  if (!graft_workspace_failed (work))
-    centred = graft_tensor_new (GRAFT_DTYPE_FLOAT32, 1, &tensor->count, &work->ctx->error);
-  if (centred == NULL)
-    return NULL;
-  for (gint64 first = 0; first < tensor->count; first += run)
-    subtract_zeros ((const guint8 *) tensor->data + first, tensor->dtype == GRAFT_DTYPE_INT8,
-                    zero.values + first / zero.run % zero.count, zero.count > 1 && zero.run == 1, run,
-                    (float *) centred->data + first);
-  return graft_workspace_hold (work, graft_tensor_convert (centred, dtype, &work->ctx->error));
+  return (GraftCodes){ tensor, read_parameter (work, zero_index, tensor->rank, tensor->shape, axis) };
 }
 
-/* Wraps on overflow. */
-GRAFT_VECTORIZED static void
-add_partial_sums (guint32 *restrict sums, const float *restrict partial, gint64 count)
+/* Along a row, the left scale is fixed and the right one is fixed or changes with each element. */
+typedef struct
 {
-  for (gint64 i = 0; i < count; i++)
-    sums[i] += (guint32) (gint32) partial[i];
+  const gint32 *sums;
+  GraftTensor *out;
+  gint64 length;
+  GraftCodeParameter left, right;
+  float scale, zero;
+} Rows;
+
+#define FACTOR_BLOCK 1024
+
+static void
+requantize_rows (gint64 start, gint64 end, guint worker, gpointer data)
+{
+  const Rows *rows = data;
+  gboolean one_each = rows->right.count > 1 && rows->right.run == 1;
+  gint64 block = one_each ? FACTOR_BLOCK : rows->length;
+  float factors[FACTOR_BLOCK];
+
+  for (gint64 row = start; row < end; row++)
+    for (gint64 done = 0; done < rows->length; done += block)
+      {
+        gint64 at = row * rows->length + done, count = MIN (block, rows->length - done);
+        const float *left = graft_code_parameter_at (&rows->left, at),
+                    *right = graft_code_parameter_at (&rows->right, at);
+
+        for (gint64 i = 0; i < (one_each ? count : 1); i++)
+          factors[i] = *left * right[i] / rows->scale;
+        graft_kernels_get ()->requantize (rows->sums + at, count, factors, one_each, rows->zero,
+                                          rows->out->dtype == GRAFT_DTYPE_INT8 ? -128 : 0,
+                                          (guint8 *) rows->out->data + at);
+      }
 }
 
-/* Scales @sums into output 0. The scales of the two operands lie along those axes of it. */
+/* Scales @sums, in rows of @length, into output 0. The scales of the two operands lie along those axes of it.
+ */
 static gboolean
-requantize (GraftWorkspace *work, const gint32 *sums, int left_axis, int right_axis)
+requantize (GraftWorkspace *work, const gint32 *sums, gint64 length, int left_axis, int right_axis)
 {
   const Form *form = work->ctx->op->data;
   GraftTensor *out = graft_op_output (work->ctx, 0);
-  Parameter left, right, scale, zero;
-  float low;
+  GraftCodeParameter scale, zero;
+  Rows rows = { sums, out, length };
 
-  if (out == NULL)
-    return FALSE;
-  left = read_parameter (work, form->left_scale, out->rank, out->shape, out->rank + left_axis);
-  right = read_parameter (work, form->right_scale, out->rank, out->shape, out->rank + right_axis);
+  if (out == NULL || out->count == 0)
+    return out != NULL;
+  rows.left = read_parameter (work, form->left_scale, out->rank, out->shape, out->rank + left_axis);
+  rows.right = read_parameter (work, form->right_scale, out->rank, out->shape, out->rank + right_axis);
   scale = read_parameter (work, form->out_scale, 0, NULL, 0);
   zero = read_parameter (work, form->out_zero, 0, NULL, 0);
-  low = out->dtype == GRAFT_DTYPE_INT8 ? -128 : 0;
-  for (gint64 i = 0; i < out->count && !graft_workspace_failed (work); i++)
-    {
-      float factor = parameter_at (&left, i) * parameter_at (&right, i) / scale.values[0];
-      float value = rintf ((float) sums[i] * factor) + zero.values[0];
-
-      ((guint8 *) out->data)[i] = (guint8) (int) (value > low ? MIN (value, low + 255) : low);
-    }
-  return !graft_workspace_failed (work);
+  if (graft_workspace_failed (work))
+    return FALSE;
+  rows.scale = scale.values[0];
+  rows.zero = zero.values[0];
+  return graft_workspace_for (work, out->count / length, (double) length, requantize_rows, &rows);
 }
 
 /* Returns: where the sums go: the output itself if that is int32 */
@@ -145,8 +127,8 @@ start_sums (GraftWorkspace *work, gint64 *count)
   if (graft_workspace_failed (work) || !graft_shape_count (rank, shape, count, &work->ctx->error))
     return NULL;
   if (result_dtype (work->ctx) != GRAFT_DTYPE_INT32)
-    return graft_workspace_zeros (work, GRAFT_DTYPE_INT32, 1, *count);
-  out = graft_op_output_zeros (work->ctx, 0);
+    return graft_workspace_alloc (work, GRAFT_DTYPE_INT32, 1, *count);
+  out = graft_op_output (work->ctx, 0);
   return out != NULL ? out->data : NULL;
 }
 
@@ -188,27 +170,20 @@ conv_kernel (GraftOpContext *ctx)
 {
   g_auto (GraftWorkspace) work = { ctx };
   const Form *form = ctx->op->data;
-  const GraftTensor *weights = graft_op_tensor (ctx, form->right);
-  GraftDType dtype =
-      graft_span_count (weights, 1, weights->rank) <= EXACT_DEPTH ? GRAFT_DTYPE_FLOAT32 : GRAFT_DTYPE_FLOAT64;
   const gint32 *bias = graft_workspace_input (&work, form->bias, GRAFT_DTYPE_INT32);
+  GraftCodes image = read_codes (&work, 0, form->left_zero, 0);
+  GraftCodes weights = read_codes (&work, form->right, form->right_zero, 0);
   GraftConvolution conv;
-  gint64 count, positions;
+  gint64 count;
   gint32 *sums = start_sums (&work, &count);
 
-  if (sums == NULL || !graft_convolution_init (ctx, (int) form->right, dtype, &conv))
+  if (sums == NULL || !graft_convolution_init (ctx, (int) form->right, GRAFT_DTYPE_INT32, &conv))
     return FALSE;
-  conv.image = read_centred (&work, 0, form->left_zero, 0, dtype);
-  conv.weights = read_centred (&work, form->right, form->right_zero, 0, dtype);
-  conv.out = graft_workspace_alloc (&work, dtype, 1, count);
-  conv.must_be_exact = TRUE;
-  if (!graft_convolve (&work, &conv))
-    return FALSE;
-  positions = graft_window_count_positions (&conv.window);
-  for (gint64 i = 0; i < count; i++)
-    sums[i] = (gint32) ((gint64) graft_real_get (dtype, conv.out, i)
-                        + (bias != NULL ? bias[i / positions % weights->shape[0]] : 0));
-  return form->out_scale == NONE || requantize (&work, sums, 0, 1 - weights->rank);
+  conv.weights_are_constant = (ctx->constant_inputs & 1U << form->right) != 0;
+  return (count == 0 || graft_convolve_codes (&work, &conv, &image, &weights, bias, sums))
+         && (form->out_scale == NONE
+             || requantize (&work, sums, graft_window_count_positions (&conv.window), 0,
+                            1 - weights.codes->rank));
 }
 
 /* One value, one for each row or column, or that for each matrix of a stack. */
@@ -249,7 +224,7 @@ require_integers (GraftOpContext *ctx)
                                 result_dtype (ctx) };
 
   for (gsize i = 0; i < G_N_ELEMENTS (dtypes); i++)
-    if (!graft_dtype_is_integer (dtypes[i]))
+    if (!graft_dtype_is_integer (dtypes[i]) || (i < 2 && graft_dtype_size (dtypes[i]) != 1))
       return graft_refuse_feature (ctx, graft_dtype_name (dtypes[i]));
   return TRUE;
 }
@@ -259,29 +234,21 @@ matmul_kernel (GraftOpContext *ctx)
 {
   g_auto (GraftWorkspace) work = { ctx };
   const Form *form = ctx->op->data;
+  GraftCodes left = read_codes (&work, 0, form->left_zero, graft_op_input_rank (ctx, 0) - 2);
+  GraftCodes right =
+      read_codes (&work, form->right, form->right_zero, graft_op_input_rank (ctx, form->right) - 1);
   GraftMatMul matmul;
-  GraftProduct *product = &matmul.product;
   gint64 count;
   gint32 *sums = start_sums (&work, &count);
-  float *partial = graft_workspace_alloc (&work, GRAFT_DTYPE_FLOAT32, 1, count);
 
-  if (partial == NULL || !require_integers (ctx))
+  if (sums == NULL || !require_integers (ctx))
     return FALSE;
-  graft_matmul_init (ctx, form->right, GRAFT_DTYPE_FLOAT32, &matmul);
-  product->a.data = read_centred (&work, 0, form->left_zero, graft_op_input_rank (ctx, 0) - 2, matmul.dtype);
-  product->b.data = read_centred (&work, form->right, form->right_zero,
-                                  graft_op_input_rank (ctx, form->right) - 1, matmul.dtype);
-  product->out = partial;
-  for (gint64 left = count > 0 ? product->depth : 0; left > 0; left -= EXACT_DEPTH)
-    {
-      product->depth = MIN (left, EXACT_DEPTH);
-      if (!graft_matmul_run (&work, &matmul))
-        return FALSE;
-      add_partial_sums ((guint32 *) sums, partial, count);
-      graft_product_advance (product, matmul.dtype, product->depth * product->a.column_step,
-                             product->depth * product->b.row_step, 0);
-    }
-  return !graft_workspace_failed (&work) && (form->out_scale == NONE || requantize (&work, sums, -2, -1));
+  graft_matmul_init (ctx, form->right, GRAFT_DTYPE_INT32, &matmul);
+  if (count == 0 || matmul.product.depth == 0)
+    memset (sums, 0, count * sizeof (gint32));
+  else if (!graft_multiply_codes (&work, &matmul, &left, &right, sums))
+    return FALSE;
+  return form->out_scale == NONE || requantize (&work, sums, matmul.product.columns, -2, -1);
 }
 
 static const GraftOp ops[] = {

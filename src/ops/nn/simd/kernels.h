@@ -22,6 +22,20 @@ typedef struct
   gint64 row_step, column_step; /* in elements */
 } GraftMatrix;
 
+/* For a product of 8-bit codes. Its matrices hold words, from pack_codes, and its depth counts words. The
+ * result and the row bias are 32-bit integers that wrap; alpha and the epilogue are not used. */
+typedef struct
+{
+  gboolean are_used;
+  const guint32 *left_zeros;  /* nullable: one for each row */
+  const guint32 *right_zeros; /* nullable: one for each column */
+  const guint32 *left_sums;   /* with @right_zeros: of each row's codes less their zero point */
+
+  /* Above 0, the right matrix is so many dense rows of bytes, which are packed with @byte_flip. */
+  gint64 byte_rows;
+  guint8 byte_flip;
+} GraftCodeTerms;
+
 /* out = alpha * a * b + row_bias, then the epilogue. */
 typedef struct
 {
@@ -40,6 +54,7 @@ typedef struct
   GraftEpilogue epilogue;
 
   gboolean b_is_float16; /* only where its rows are dense, or graft_product_is_dots() */
+  GraftCodeTerms codes;
 } GraftProduct;
 
 /* The part of a product that one call computes. */
@@ -61,7 +76,8 @@ graft_product_is_dots (const GraftProduct *p)
 static inline gboolean
 graft_product_is_one_row (const GraftProduct *p)
 {
-  return p->b_rows == NULL && p->a.column_step == 1 && p->rows == 1 && p->b.column_step == 1;
+  return p->b_rows == NULL && p->a.column_step == 1 && p->rows == 1 && p->b.column_step == 1
+         && !p->codes.are_used;
 }
 
 /* Floats that a kernel may touch past the end of its scratch or a padded image. */
@@ -119,6 +135,19 @@ typedef struct
 
   /* @scratch: depth_step * (columns + 2 * panel_columns) floats */
   void (*multiply) (const GraftProduct *product, const GraftBlock *block, float *scratch);
+
+  /* Codes on the right are unsigned, and those on the left are as @left_is_signed says. */
+  gint64 word_codes;
+  gboolean left_is_signed;
+  /* Joins each @word_codes planes of @size bytes, XORed with @flip, into one of words. Missing planes are 0.
+   */
+  void (*pack_codes) (const guint8 *bytes, gint64 planes, gint64 size, guint8 flip, guint32 *words);
+  guint32 (*sum_codes) (const guint32 *left_words, gint64 count);
+  /* @scratch: (depth_step + 1) * (columns + panel_columns) floats */
+  void (*multiply_codes) (const GraftProduct *product, const GraftBlock *block, float *scratch);
+  /* round (sum * factor) + zero, held to the 256 codes from @low on */
+  void (*requantize) (const gint32 *sums, gint64 count, const float *factors, gboolean one_each, float zero,
+                      float low, guint8 *out);
 
   /* @scratch must hold the padding already. */
   void (*load_plane) (const GraftPlaneWindow *window, const float *plane, float *scratch);

@@ -64,6 +64,32 @@ words_load_bytes (const guint8 *from)
 #endif
 }
 
+/** Loads @count lanes, at most LANES. The rest are 0. */
+static inline WordVec
+words_load_some_bytes (const guint8 *from, gint64 count)
+{
+  if (count >= LANES)
+    return words_load_bytes (from);
+#ifdef __AVX512F__
+  return (WordVec) _mm512_cvtepu8_epi32 (_mm_maskz_loadu_epi8 (first_lanes (count), from));
+#else
+  return words_load_bytes (memcpy ((guint8[LANES]){ 0 }, from, count));
+#endif
+}
+
+/** Stores the low bytes of @count lanes, at most LANES. */
+static inline void
+words_store_some_bytes (guint8 *to, gint64 count, WordVec words)
+{
+#ifdef __AVX512F__
+  _mm_mask_storeu_epi8 (to, first_lanes (count), _mm512_cvtepi32_epi8 ((__m512i) words));
+#else
+  for (int i = 0; i < LANES; i++)
+    if (i < count)
+      to[i] = (guint8) words[i];
+#endif
+}
+
 static inline Vec
 vec_load_halves (const guint16 *from)
 {

@@ -7,6 +7,12 @@
 
 void VARIANT (multiply) (const GraftProduct *product, const GraftBlock *block, float *scratch);
 
+void VARIANT (pack_codes) (const guint8 *bytes, gint64 planes, gint64 size, guint8 flip, guint32 *words);
+guint32 VARIANT (sum_codes) (const guint32 *words, gint64 count);
+void VARIANT (multiply_codes) (const GraftProduct *product, const GraftBlock *block, float *scratch);
+void VARIANT (requantize) (const gint32 *sums, gint64 count, const float *factors, gboolean one_each,
+                           float zero, float low, guint8 *out);
+
 void VARIANT (load_plane) (const GraftPlaneWindow *window, const float *plane, float *scratch);
 void VARIANT (convolve_plane) (const GraftPlaneWindow *window, const float *scratch, const float *weights,
                                float bias, const GraftEpilogue *epilogue, float *out);
