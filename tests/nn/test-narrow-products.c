@@ -36,7 +36,24 @@ typedef struct
   "init sa float32[]=0.5; init sy float32[]=16; input zy " type                                              \
   "[]; narrow = Cast(real) to=1; want = QuantizeLinear(narrow, sy, zy);"
 
+/* Naming the block of each row takes the plain loop. */
+#define NIBBLES(rows, block, blocks, bytes, zeros, inputs)                                                   \
+  "opset com.microsoft 1; input a float32[" #rows ",192]; input b uint8[53," #blocks "," #bytes              \
+  "]; input s float32[53," #blocks "];"                                                                      \
+  "input c float32[53];" zeros                                                                               \
+  "init from int32[]=0; init to int32[]=192; init one int32[]=1; init size int32[]=" #block ";"              \
+  "places = Range(from, to, one); g = Div(places, size);"                                                    \
+  "y = com.microsoft:MatMulNBits(a, b, s, " inputs ", '', c) K=192 N=53 block_size=" #block ";"              \
+  "want = com.microsoft:MatMulNBits(a, b, s, " inputs ", g, c) K=192 N=53 block_size=" #block,               \
+      1e-5
+
 static const Case cases[] = {
+  { "/nibbles/one-row", NIBBLES (1, 32, 6, 16, "", "''") },
+  { "/nibbles/zero-points", NIBBLES (3, 32, 6, 16, "input z uint8[53,3];", "z") },
+  { "/nibbles/odd-blocks", NIBBLES (2, 64, 3, 32, "input z uint8[53,2];", "z") },
+  { "/nibbles/many-rows", NIBBLES (19, 32, 6, 16, "", "''") },
+  { "/nibbles/many-rows-with-zero-points", NIBBLES (19, 64, 3, 32, "input z uint8[53,2];", "z") },
+
   { "/codes/blocks", PRODUCT ("uint8[23,2103]", "uint8[]", "int8[2103,131]", "int8[131]") },
   { "/codes/signed-by-unsigned", PRODUCT ("int8[15,70]", "int8[15,1]", "uint8[70,49]", "uint8[]") },
   { "/codes/signed", PRODUCT ("int8[1,33]", "int8[]", "int8[33,1201]", "int8[1201]") },

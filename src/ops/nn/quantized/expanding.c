@@ -6,6 +6,30 @@
 /* The weights that are expanded at one time. */
 #define CHUNK_FLOATS (1 << 19)
 
+/* Up to so many rows, reading the packed weights once for each is cheaper than expanding them. */
+#define MAX_DOT_ROWS 8
+
+typedef struct
+{
+  const GraftPackedMatrix *matrix;
+  const float *in;
+  gint64 rows;
+  float *out;
+} Dots;
+
+static void
+dot_columns (gint64 start, gint64 end, guint worker, gpointer data)
+{
+  const Dots *dots = data;
+  const GraftPackedMatrix *matrix = dots->matrix;
+
+  for (gint64 column = start; column < end; column++)
+    for (gint64 row = 0; row < dots->rows; row++)
+      dots->out[row * matrix->columns + column] =
+          matrix->dot (matrix->data, column, dots->in + row * matrix->depth)
+          + (matrix->bias != NULL ? matrix->bias[column] : 0);
+}
+
 typedef struct
 {
   const GraftPackedMatrix *matrix;
@@ -31,8 +55,12 @@ graft_multiply_packed (GraftWorkspace *work, const float *in, gint64 rows, const
   gint64 depth = matrix->depth, columns = matrix->columns;
   gint64 panel = graft_kernels_get ()->panel_columns;
   gint64 step = MIN (graft_ceil_div (CHUNK_FLOATS / panel, MAX (depth, 1)) * panel, columns);
-  Chunk chunk = { matrix, 0, graft_workspace_alloc (&scratch, GRAFT_DTYPE_FLOAT32, step, depth) };
+  Chunk chunk = { matrix };
 
+  if (matrix->dot != NULL && rows <= MAX_DOT_ROWS)
+    return graft_workspace_for (work, columns, (double) rows * depth / 4, dot_columns,
+                                &(Dots){ matrix, in, rows, out });
+  chunk.weights = graft_workspace_alloc (&scratch, GRAFT_DTYPE_FLOAT32, step, depth);
   for (; chunk.first_column < columns && !graft_workspace_failed (work); chunk.first_column += step)
     {
       g_auto (GraftWorkspace) panels = { work->ctx };

@@ -10,6 +10,8 @@ typedef struct
   void (*expand) (gconstpointer data, gint64 column, float *weights);
   gconstpointer data;
   const float *bias; /* nullable */
+  /* Nullable: multiplies one column by a row of inputs without expanding it. */
+  float (*dot) (gconstpointer data, gint64 column, const float *inputs);
 } GraftPackedMatrix;
 
 gboolean graft_multiply_packed (GraftWorkspace *work, const float *in, gint64 rows,

@@ -4,6 +4,7 @@
 #include "ops/nn/families.h"
 #include "ops/nn/quantized/codes.h"
 #include "ops/nn/quantized/expanding.h"
+#include "ops/nn/simd/kernels.h"
 
 enum
 {
@@ -113,6 +114,61 @@ read_weights (GraftWorkspace *work, Weights *w)
   return !graft_workspace_failed (work);
 }
 
+/* The usual layout has kernels of its own. */
+
+static gboolean
+has_nibble_layout (const Weights *w)
+{
+  return w->bits == 4 && w->block_size % GRAFT_NIBBLE_RUN == 0 && w->depth % w->block_size == 0
+         && w->zeros == NULL && w->block_indices == NULL;
+}
+
+static GraftNibbles
+get_nibbles (const Weights *w, gint64 column)
+{
+  return (GraftNibbles){ w->blocks, w->block_size, w->codes + column * w->code_bytes,
+                         w->packed_zeros != NULL ? w->packed_zeros + column * w->zero_bytes : NULL,
+                         w->scales + column * w->blocks };
+}
+
+static void
+expand_nibbles (gconstpointer data, gint64 column, float *weights)
+{
+  GraftNibbles nibbles = get_nibbles (data, column);
+
+  graft_kernels_get ()->expand_nibbles (&nibbles, weights);
+}
+
+static float
+dot_nibbles (gconstpointer data, gint64 column, const float *inputs)
+{
+  GraftNibbles nibbles = get_nibbles (data, column);
+
+  return graft_kernels_get ()->dot_nibbles (&nibbles, inputs);
+}
+
+static gboolean
+multiply_nibbles (GraftWorkspace *work, const Weights *w, const float *bias)
+{
+  gint64 count = graft_op_tensor (work->ctx, INPUT)->count;
+  const float *in = graft_workspace_input (work, INPUT, GRAFT_DTYPE_FLOAT32);
+  float *sorted = graft_workspace_alloc (work, GRAFT_DTYPE_FLOAT32, 1, count);
+  float *out = graft_workspace_output (work, 0, GRAFT_DTYPE_FLOAT32);
+
+  if (out == NULL)
+    return FALSE;
+  for (gint64 run = 0; run < count; run += GRAFT_NIBBLE_RUN)
+    for (int i = 0; i < GRAFT_NIBBLE_RUN / 2; i++)
+      {
+        sorted[run + i] = in[run + 2 * i];
+        sorted[run + GRAFT_NIBBLE_RUN / 2 + i] = in[run + 2 * i + 1];
+      }
+  return graft_multiply_packed (
+             work, sorted, count / w->depth,
+             &(GraftPackedMatrix){ w->depth, w->columns, expand_nibbles, w, bias, dot_nibbles }, out)
+         && graft_workspace_finish (work);
+}
+
 static gboolean
 matmul_bits_kernel (GraftOpContext *ctx)
 {
@@ -120,9 +176,12 @@ matmul_bits_kernel (GraftOpContext *ctx)
   const float *bias = graft_workspace_input (&work, BIAS, GRAFT_DTYPE_FLOAT32);
   Weights w;
 
-  return read_weights (&work, &w)
-         && graft_packed_product_run (&work,
-                                      &(GraftPackedMatrix){ w.depth, w.columns, expand_column, &w, bias });
+  if (!read_weights (&work, &w))
+    return FALSE;
+  if (has_nibble_layout (&w))
+    return multiply_nibbles (&work, &w, bias);
+  return graft_packed_product_run (&work,
+                                   &(GraftPackedMatrix){ w.depth, w.columns, expand_column, &w, bias });
 }
 
 static const GraftOp ops[] = {

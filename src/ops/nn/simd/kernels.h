@@ -83,6 +83,19 @@ graft_product_is_one_row (const GraftProduct *p)
 /* Floats that a kernel may touch past the end of its scratch or a padded image. */
 #define GRAFT_VECTOR_SLACK 64
 
+/* A column of 4-bit weights. Kernels take the depth in runs, each with its even places before its odd ones.
+ */
+
+#define GRAFT_NIBBLE_RUN 32
+
+typedef struct
+{
+  gint64 blocks, block_size; /* a block is whole runs */
+  const guint8 *codes;
+  const guint8 *zeros; /* 4 bits for each block, or %NULL for 8 */
+  const float *scales;
+} GraftNibbles;
+
 /* Windows over one plane */
 
 /* Scratch holds the padded plane with the columns of each row sorted by their remainder modulo the
@@ -148,6 +161,9 @@ typedef struct
   /* round (sum * factor) + zero, held to the 256 codes from @low on */
   void (*requantize) (const gint32 *sums, gint64 count, const float *factors, gboolean one_each, float zero,
                       float low, guint8 *out);
+
+  float (*dot_nibbles) (const GraftNibbles *column, const float *inputs);
+  void (*expand_nibbles) (const GraftNibbles *column, float *weights);
 
   /* @scratch must hold the padding already. */
   void (*load_plane) (const GraftPlaneWindow *window, const float *plane, float *scratch);

@@ -9,7 +9,7 @@ endif
 
 foreach variant, flags : kernel_variants
   core_deps += declare_dependency(link_with: static_library('graft-kernels-' + variant,
-    'codes.c', 'multiply.c', 'panels.c', 'plane.c', 'rows.c', 'variant.c', 'winograd.c',
+    'codes.c', 'multiply.c', 'nibbles.c', 'panels.c', 'plane.c', 'rows.c', 'variant.c', 'winograd.c',
     c_args: flags + ['-DGRAFT_VARIANT=' + variant, '-ffp-contract=fast', '-fno-trapping-math'],
     dependencies: dependency('glib-2.0'),
     include_directories: include_directories('../../..'),

@@ -57,10 +57,10 @@ typedef void (*TileFunc) (const TileJob *job);
   DEFINE_TILE_WIDTHS (function, TILE_ROWS, all)                                                              \
   DEFINE_TILE_WIDTHS (function, 4, four)                                                                     \
   DEFINE_TILE_WIDTHS (function, 2, two)                                                                      \
-      DEFINE_TILE_WIDTHS (function, 1, one) static const TileFunc table[][3] = { { one_1, one_2, one_3 },    \
-                                                                                 { two_1, two_2, two_3 },    \
-                                                                                 { four_1, four_2, four_3 }, \
-                                                                                 { all_1, all_2, all_3 } }
+  DEFINE_TILE_WIDTHS (function, 1, one)                                                                      \
+  static const TileFunc table[][3] = {                                                                       \
+    { one_1, one_2, one_3 }, { two_1, two_2, two_3 }, { four_1, four_2, four_3 }, { all_1, all_2, all_3 }    \
+  }
 #define DEFINE_TILE_WIDTHS(function, rows, name)                                                             \
   DEFINE_TILE (function, rows, name, 1)                                                                      \
   DEFINE_TILE (function, rows, name, 2) DEFINE_TILE (function, rows, name, 3)

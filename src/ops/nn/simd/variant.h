@@ -13,6 +13,9 @@ void VARIANT (multiply_codes) (const GraftProduct *product, const GraftBlock *bl
 void VARIANT (requantize) (const gint32 *sums, gint64 count, const float *factors, gboolean one_each,
                            float zero, float low, guint8 *out);
 
+float VARIANT (dot_nibbles) (const GraftNibbles *column, const float *inputs);
+void VARIANT (expand_nibbles) (const GraftNibbles *column, float *weights);
+
 void VARIANT (load_plane) (const GraftPlaneWindow *window, const float *plane, float *scratch);
 void VARIANT (convolve_plane) (const GraftPlaneWindow *window, const float *scratch, const float *weights,
                                float bias, const GraftEpilogue *epilogue, float *out);
