@@ -3,6 +3,9 @@
 #include "ops/op.h"
 #include "target/search.h"
 
+/* Up to here, a check without a target need not take the time to read one. */
+#define LONG_SUPPORTED_OPSET 25
+
 GraftObstacle *
 graft_search_add (GraftSearch *self, GraftObstacleKind kind, const GraftNode *node, const char *format, ...)
 {
@@ -256,11 +259,13 @@ graft_finding_is_of_target (const GraftFinding *finding)
 GPtrArray *
 graft_check_target (const GraftTarget *target, const GraftModel *model, const GraftShapes *shapes)
 {
-  g_autoptr (GArray) obstacles =
-      search (target != NULL ? target : graft_target_get_reference (), model, shapes, target == NULL);
+  g_autoptr (GArray) obstacles = NULL;
   GPtrArray *findings = graft_findings_new ();
   guint n_constant_work = 0;
 
+  if (target == NULL && graft_graph_get_opset (model->graph, "") <= LONG_SUPPORTED_OPSET)
+    return findings;
+  obstacles = search (target != NULL ? target : graft_target_get_reference (), model, shapes, target == NULL);
   for (guint i = 0; i < obstacles->len; i++)
     {
       GraftObstacle *obstacle = &g_array_index (obstacles, GraftObstacle, i);

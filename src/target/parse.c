@@ -543,7 +543,7 @@ graft_target_read (GraftTarget *target, const char *name, int depth, GError **er
 {
   gboolean is_built_in = graft_target_is_built_in (name);
   g_autofree char *text = load_text (name, is_built_in, error);
-  g_auto (GStrv) lines = text != NULL ? g_strsplit (text, "\n", -1) : NULL;
+  g_auto (GStrv) lines = text != NULL ? g_regex_split_simple ("\\R", text, 0, 0) : NULL;
   g_autoptr (GHashTable) listed = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) kept = g_hash_table_new (NULL, NULL);
   g_autoptr (GError) cause = NULL;

@@ -42,9 +42,10 @@ graft_target_list_names (void)
 gboolean
 graft_target_is_built_in (const char *name)
 {
-  g_auto (GStrv) names = graft_target_list_names ();
+  g_autofree char *file = g_strconcat (name, SUFFIX, NULL);
+  g_autoptr (GBytes) bytes = graft_target_lookup_data (file);
 
-  return g_strv_contains ((const char *const *) names, name);
+  return bytes != NULL;
 }
 
 char *

@@ -17,6 +17,7 @@ typedef struct
 
 static const LowerCase lowered[] = {
   { "/lower/axes", "opset 18; " X "init a int64[1]=-1; y = ReduceMean(x, a)", 9, "ReduceMean" },
+  { "/lower/no-axes", "opset 18; " X "y = ReduceSum(x) noop_with_empty_axes=1", 11, "Unsqueeze ReduceSum" },
   { "/lower/layer-norm", "opset 17; " X LIST ("g", "6") "y = LayerNormalization(x, g, g)", 9,
     "Pow ReduceMean" },
   { "/lower/rms-norm", "opset 23; " X LIST ("g", "6") "y = RMSNormalization(x, g)", 13, "Sqrt Div Mul" },

@@ -85,6 +85,7 @@ def main():
     parser.add_argument("--only", default="", help="the cases whose name contains this")
     parser.add_argument("--show", default="faulty", help="the outcome whose cases are listed")
     arguments = parser.parse_args()
+    ort.set_default_logger_severity(4)
     with warnings.catch_warnings(action="ignore"):
         cases = collect_testcases()
     count = Counter()

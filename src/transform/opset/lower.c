@@ -56,6 +56,9 @@ graft_model_bound_opsets (GraftModel *model, int lowest, int highest)
 void
 graft_model_fit_ir_version (GraftModel *model, const GraftShapes *shapes)
 {
+  /* In a later version, the weights that such a model lists as inputs could be replaced by its caller. */
+  if (model->ir_version < GRAFT_IR_FREE_INITIALIZERS)
+    return;
   model->ir_version = MAX (graft_opset_get_ir_version (graft_graph_get_opset (model->graph, "")),
                            graft_model_get_least_ir_version (model, shapes, NULL));
 }

@@ -334,6 +334,8 @@ split_by_computed_lengths (GraftPatch *p)
 static GraftValue *
 reduce_nothing (GraftPatch *p)
 {
+  if (graft_schema_find_attr (graft_schema_for_node (p->node), "noop_with_empty_axes") != NULL)
+    return NULL;
   if (take_int (p, "noop_with_empty_axes", 0) == 0 || is_given (p, 1))
     return NULL;
   return graft_add_reduce (p->b, p->node->op_type, graft_add_unsqueeze (p->b, p->in[0], 0), 0, FALSE);
