@@ -13,8 +13,8 @@ graft_job_check (const GraftJob *job, GError **error)
 }
 
 void
-graft_job_report (const GraftJob *job, double fraction, const char *activity)
+graft_job_report (const GraftJob *job, double fraction, const char *doing)
 {
   if (job != NULL && job->progress != NULL)
-    job->progress (fraction, activity, job->user_data);
+    job->progress (fraction, doing, job->user_data);
 }

@@ -4,7 +4,7 @@
 #include "base/error.h"
 
 /** Called on the working thread. @fraction is 0 to 1, or negative when unknown. */
-typedef void (*GraftProgressFunc) (double fraction, const char *activity, gpointer user_data);
+typedef void (*GraftProgressFunc) (double fraction, const char *doing, gpointer user_data);
 
 typedef struct
 {
@@ -15,5 +15,5 @@ typedef struct
 
 /** Returns: %FALSE, with G_IO_ERROR_CANCELLED, once the job has been cancelled */
 gboolean graft_job_check (const GraftJob *job, GError **error);
-void graft_job_report (const GraftJob *job, double fraction, const char *activity);
+void graft_job_report (const GraftJob *job, double fraction, const char *doing);
 GCancellable *graft_job_get_cancellable (const GraftJob *job);

@@ -128,7 +128,7 @@ graft_cli_load (const char *path)
 }
 
 static void
-show_progress (double fraction, const char *activity, gpointer user_data)
+show_progress (double fraction, const char *doing, gpointer user_data)
 {
   static gint64 next_time;
   gint64 now = g_get_monotonic_time ();
@@ -138,12 +138,12 @@ show_progress (double fraction, const char *activity, gpointer user_data)
     return;
   /* Quick work shows nothing at all. */
   next_time = now + (is_first ? 500 : 100) * G_TIME_SPAN_MILLISECOND;
-  if (is_first || activity == NULL)
+  if (is_first || doing == NULL)
     return;
   if (fraction >= 0)
-    graft_cli_notice ("%s %.0f%%", activity, 100 * fraction);
+    graft_cli_notice ("%s %.0f%%", doing, 100 * fraction);
   else
-    graft_cli_notice ("%s", activity);
+    graft_cli_notice ("%s", doing);
   progress_is_showing = TRUE;
 }
 

@@ -52,7 +52,7 @@ ui_is_pending (gboolean done)
 
 /** Waits until sent events are handled and every window is drawn. */
 void ui_settle (void);
-/** Waits until @workspace has no activity, and its canvas shows the model as it is. */
+/** Waits until @workspace has no job, and its canvas shows the model as it is. */
 void ui_wait_idle (GraftWorkspace *workspace);
 
 /** Returns: (nullable): without waiting. @within: (nullable) */

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/graft/ui">
-    <file>activity-bar.ui</file>
+    <file>job-bar.ui</file>
     <file>editor.ui</file>
     <file>reload-notice.ui</file>
     <file>shortcuts.ui</file>

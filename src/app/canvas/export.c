@@ -1,7 +1,7 @@
 /* Saves the picture on show as a file. */
 #include "render/export.h"
 #include "app/canvas/canvas-private.h"
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 
 /* A PNG is sharp on a dense screen too. */
 #define PNG_SCALE 2.0
@@ -11,7 +11,7 @@ typedef struct
   GraftScene *scene;
   const GraftTheme *theme;
   char *path;
-  GraftErrand *errand;
+  GraftWindowJob *window_job;
 } Export;
 
 static void
@@ -30,7 +30,7 @@ export_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancel
   Export *job = data;
   GError *error = NULL;
 
-  if (graft_picture_export (job->scene, job->theme, PNG_SCALE, job->path, job->errand->job, &error))
+  if (graft_picture_export (job->scene, job->theme, PNG_SCALE, job->path, job->window_job->job, &error))
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
@@ -40,8 +40,8 @@ static void
 on_exported (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   Export *job = g_task_get_task_data (G_TASK (result));
-  g_autoptr (GraftErrand) errand = job->errand;
-  GraftWorkspace *workspace = errand->workspace;
+  g_autoptr (GraftWindowJob) window_job = job->window_job;
+  GraftWorkspace *workspace = window_job->workspace;
   double scale = graft_picture_fit_scale (job->scene, PNG_SCALE);
   g_autofree char *name = g_filename_display_basename (job->path);
   g_autofree char *text = NULL;
@@ -74,7 +74,7 @@ export_to (GraftWorkspace *workspace, const char *path, gpointer user_data)
     }
   job = g_new (Export, 1);
   *job = (Export){ graft_scene_ref (self->scene), graft_canvas_get_theme (), g_strdup (path),
-                   graft_errand_new (workspace, _ ("Exporting the picture")) };
+                   graft_window_job_new (workspace, _ ("Exporting the picture")) };
   task = g_task_new (NULL, NULL, on_exported, NULL);
   g_task_set_task_data (task, job, free_export);
   g_task_run_in_thread (task, export_worker);

@@ -1,6 +1,7 @@
 /* Makes the picture on a worker, and shows it. */
 #include "app/canvas/canvas-private.h"
-#include "app/document/task.h"
+#include "app/document/job-thread.h"
+#include "app/shell/window-job.h"
 
 typedef struct
 {
@@ -10,7 +11,7 @@ typedef struct
   GraftGroupsFlags finds;
   GraftLook look;
   GArray *unfolded;
-  GraftActivity *activity;
+  GraftWindowJob *window_job;
 
   /* Nullable on the way in; the worker replaces both unless they are current. */
   GraftGroups *groups;
@@ -85,7 +86,7 @@ layout_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancel
   scene = graft_scene_new (
       graph, request->shapes, request->groups,
       &(GraftSceneOptions){ graft_fonts_measure, request->open, request->look, request->unfolded },
-      graft_activity_get_job (request->activity), &error);
+      request->window_job->job, &error);
   if (scene == NULL)
     g_task_return_error (task, error);
   else
@@ -164,7 +165,7 @@ on_laid_out (GObject *source, GAsyncResult *result, gpointer user_data)
       /* After a cancel the old picture goes too, since it may no longer be true. */
       show_scene (self, g_steal_pointer (&scene));
     }
-  graft_activity_end (request->activity);
+  graft_window_job_free (request->window_job);
 }
 
 void
@@ -192,7 +193,7 @@ graft_canvas_relayout (GraftCanvas *self)
   request->unfolded = g_array_copy (self->unfolded);
   if (graft_document_get_selected_node (self->document) != NULL)
     g_array_append_val (request->unfolded, graft_document_get_selected_node (self->document)->id);
-  request->activity = graft_workspace_begin_activity (self->workspace, _ ("Laying out the graph"));
+  request->window_job = graft_window_job_new (self->workspace, _ ("Laying out the graph"));
   state = ensure_state (self, request->graph);
   if (state->groups != NULL)
     {
@@ -202,10 +203,10 @@ graft_canvas_relayout (GraftCanvas *self)
     }
 
   graft_canvas_cancel_layout (self);
-  self->laying_out = g_object_ref (graft_activity_get_job (request->activity)->cancellable);
+  self->laying_out = g_object_ref (request->window_job->job->cancellable);
   task = g_task_new (self, self->laying_out, on_laid_out, NULL);
   g_task_set_task_data (task, request, free_request);
-  graft_task_run_in_thread (task, layout_worker);
+  graft_job_run_in_thread (task, layout_worker);
 }
 
 gboolean

@@ -1,5 +1,5 @@
 #include "app/document/document-private.h"
-#include "app/document/task.h"
+#include "app/document/job-thread.h"
 #include "model/io.h"
 
 /* How much of a model's files is read to know them by their contents: at once, and in the background. */
@@ -72,7 +72,7 @@ graft_document_check_file_soon (GraftDocument *self)
   g_autoptr (GTask) task = g_task_new (self, NULL, on_looked, NULL);
 
   g_task_set_task_data (task, graft_model_ref (self->on_disk), (GDestroyNotify) graft_model_unref);
-  graft_task_run_in_thread (task, look_worker);
+  graft_job_run_in_thread (task, look_worker);
 }
 
 void
@@ -201,7 +201,7 @@ graft_document_save_async (GraftDocument *self, const char *path, const GraftJob
 
   request->model = graft_model_ref (graft_document_get_model (self));
   request->former = self->on_disk != NULL ? graft_model_ref (self->on_disk) : NULL;
-  graft_task_run_in_thread (task, save_worker);
+  graft_job_run_in_thread (task, save_worker);
 }
 
 char *
@@ -250,7 +250,7 @@ graft_document_reload_async (GraftDocument *self, guint from, const GraftJob *jo
   if (task == NULL)
     return;
   add_file_request (task, self->path, job)->steps = graft_history_dup_steps (self->history, from);
-  graft_task_run_in_thread (task, reload_worker);
+  graft_job_run_in_thread (task, reload_worker);
 }
 
 gboolean

@@ -1,5 +1,5 @@
 #include "app/document/document-private.h"
-#include "app/document/task.h"
+#include "app/document/job-thread.h"
 #include "app/document/text.h"
 
 G_DEFINE_FINAL_TYPE (GraftDocument, graft_document, G_TYPE_OBJECT)
@@ -278,7 +278,7 @@ graft_document_apply_recipe_async (GraftDocument *self, GraftRecipe *recipe, con
   if (job != NULL)
     request->job = *job;
   g_task_set_task_data (task, request, apply_request_free);
-  graft_task_run_in_thread (task, apply_worker);
+  graft_job_run_in_thread (task, apply_worker);
 }
 
 void

@@ -2,7 +2,7 @@ app_sources += files(
   'document-file.c',
   'document-selection.c',
   'document.c',
+  'job-thread.c',
   'scope.c',
-  'task.c',
   'text.c',
 )

@@ -2,7 +2,7 @@
 
 #include "app/editing/actions.h"
 #include "app/editing/announce.h"
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 #include "edit/selection.h"
 #include "line/line.h"
 #include "transform/compose/model-word.h"
@@ -77,24 +77,24 @@ select_new_nodes (GraftDocument *document)
 static void
 on_pasted (GObject *document, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GraftErrand) errand = data;
+  g_autoptr (GraftWindowJob) window_job = data;
   g_autoptr (GError) error = NULL;
 
   if (!graft_document_apply_finish (GRAFT_DOCUMENT (document), result, &error))
     {
-      graft_workspace_show_error (errand->workspace, _ ("Cannot Paste"), error);
+      graft_workspace_show_error (window_job->workspace, _ ("Cannot Paste"), error);
       return;
     }
   select_new_nodes (GRAFT_DOCUMENT (document));
-  graft_editing_announce (errand->workspace);
+  graft_editing_announce (window_job->workspace);
 }
 
 static void
 on_read (GObject *memory, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GraftErrand) errand = data;
-  GraftDocument *document = graft_workspace_get_document (errand->workspace);
-  const GraftJob *job = errand->job;
+  g_autoptr (GraftWindowJob) window_job = data;
+  GraftDocument *document = graft_workspace_get_document (window_job->workspace);
+  const GraftJob *job = window_job->job;
   g_autoptr (GError) error = NULL;
   g_autoptr (GBytes) bytes = NULL;
   g_autofree char *line = NULL;
@@ -102,39 +102,39 @@ on_read (GObject *memory, GAsyncResult *result, gpointer data)
   if (g_output_stream_splice_finish (G_OUTPUT_STREAM (memory), result, &error) < 0
       || !graft_job_check (job, &error))
     {
-      graft_workspace_show_error (errand->workspace, _ ("Cannot Paste"), error);
+      graft_workspace_show_error (window_job->workspace, _ ("Cannot Paste"), error);
       return;
     }
   bytes = g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (memory));
   line = write_paste (document, bytes);
-  graft_document_apply_async (document, line, job, on_pasted, g_steal_pointer (&errand));
+  graft_document_apply_async (document, line, job, on_pasted, g_steal_pointer (&window_job));
 }
 
 static void
 on_opened (GObject *clipboard, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GraftErrand) errand = data;
-  GCancellable *cancellable = errand->job->cancellable;
+  g_autoptr (GraftWindowJob) window_job = data;
+  GCancellable *cancellable = window_job->job->cancellable;
   g_autoptr (GError) error = NULL;
   g_autoptr (GInputStream) stream =
       gdk_clipboard_read_finish (GDK_CLIPBOARD (clipboard), result, NULL, &error);
   g_autoptr (GOutputStream) memory = g_memory_output_stream_new_resizable ();
 
   if (stream == NULL)
-    graft_workspace_show_error (errand->workspace, _ ("Cannot Paste"), error);
+    graft_workspace_show_error (window_job->workspace, _ ("Cannot Paste"), error);
   else
     g_output_stream_splice_async (memory, stream,
                                   G_OUTPUT_STREAM_SPLICE_CLOSE_SOURCE | G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET,
-                                  G_PRIORITY_DEFAULT, cancellable, on_read, g_steal_pointer (&errand));
+                                  G_PRIORITY_DEFAULT, cancellable, on_read, g_steal_pointer (&window_job));
 }
 
 static void
 paste_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 {
-  GraftErrand *errand = graft_errand_new (workspace, _ ("Pasting"));
+  GraftWindowJob *window_job = graft_window_job_new (workspace, _ ("Pasting"));
 
   gdk_clipboard_read_async (gtk_widget_get_clipboard (workspace), (const char *[]){ MIME_TYPE, NULL },
-                            G_PRIORITY_DEFAULT, errand->job->cancellable, on_opened, errand);
+                            G_PRIORITY_DEFAULT, window_job->job->cancellable, on_opened, window_job);
 }
 
 static void

@@ -4,7 +4,7 @@
 #include "app/editing/cells.h"
 #include "app/editing/tensor-draft.h"
 #include "app/editing/widgets.h"
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 #include "tensor/convert.h"
 
 #define SAMPLE_ELEMENTS 24
@@ -38,7 +38,7 @@ G_DEFINE_FINAL_TYPE (GraftConstantEditor, graft_constant_editor, ADW_TYPE_WINDOW
 
 typedef struct
 {
-  GraftErrand *errand; /* lets an export finish before the program exits */
+  GraftWindowJob *window_job; /* lets an export finish before the program exits */
   GraftTensorDraft *draft;
   GraftTensorDraftChange change;
   char *text;
@@ -118,14 +118,14 @@ on_changed (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (GraftConstantEditor) self = data;
   Work *work = g_task_get_task_data (G_TASK (result));
   g_autoptr (GError) error = NULL;
-  g_autoptr (GraftErrand) errand = g_steal_pointer (&work->errand);
+  g_autoptr (GraftWindowJob) window_job = g_steal_pointer (&work->window_job);
   g_autofree char *warning = NULL;
 
   g_task_propagate_boolean (G_TASK (result), &error);
   if (!gtk_widget_get_visible (GTK_WIDGET (self)))
     {
       if (error != NULL && work->change == GRAFT_DRAFT_EXPORT)
-        graft_workspace_show_error (errand->workspace, _ ("Could Not Save the Tensor"), error);
+        graft_workspace_show_error (window_job->workspace, _ ("Could Not Save the Tensor"), error);
       return;
     }
 
@@ -156,9 +156,9 @@ start_change (GraftConstantEditor *self, GraftTensorDraftChange change, const ch
   g_autoptr (GTask) task = g_task_new (NULL, NULL, on_changed, g_object_ref (self));
   Work *work = g_new (Work, 1);
 
-  *work = (Work){ graft_errand_new (graft_workspace_of (GTK_WIDGET (self)), change == GRAFT_DRAFT_EXPORT
-                                                                                ? _ ("Saving the Tensor")
-                                                                                : _ ("Reading the Tensor")),
+  *work = (Work){ graft_window_job_new (graft_workspace_of (GTK_WIDGET (self)),
+                                        change == GRAFT_DRAFT_EXPORT ? _ ("Saving the Tensor")
+                                                                     : _ ("Reading the Tensor")),
                   graft_tensor_draft_copy (self->draft), change, g_strdup (text) };
   show_state (self, NULL, FALSE);
   gtk_widget_set_sensitive (GTK_WIDGET (self->stack), FALSE);

@@ -2,7 +2,7 @@
 
 #include "app/editing/announce.h"
 #include "app/editing/widgets.h"
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 
 #define GRAFT_TYPE_PROMPT (graft_prompt_get_type ())
 G_DECLARE_FINAL_TYPE (GraftPrompt, graft_prompt, GRAFT, PROMPT, AdwWindow)
@@ -22,8 +22,8 @@ struct _GraftPrompt
   const GraftPromptForm *form;
   GraftPromptSubject subject;
   GtkEditable *entries[GRAFT_PROMPT_MAX_FIELDS];
-  guint field;         /* the one that the offers are for */
-  GraftErrand *errand; /* while applying */
+  guint field;                /* the one that the offers are for */
+  GraftWindowJob *window_job; /* while applying */
 };
 
 G_DEFINE_FINAL_TYPE (GraftPrompt, graft_prompt, ADW_TYPE_WINDOW)
@@ -32,7 +32,7 @@ static void
 on_applied (GObject *document, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GraftPrompt) self = data;
-  g_autoptr (GraftErrand) errand = g_steal_pointer (&self->errand);
+  g_autoptr (GraftWindowJob) window_job = g_steal_pointer (&self->window_job);
   g_autoptr (GError) error = NULL;
 
   if (graft_document_apply_finish (GRAFT_DOCUMENT (document), result, &error))
@@ -40,9 +40,9 @@ on_applied (GObject *document, GAsyncResult *result, gpointer data)
       if (self->form->finish != NULL)
         self->form->finish (GRAFT_DOCUMENT (document));
       gtk_window_destroy (GTK_WINDOW (self));
-      graft_editing_announce (errand->workspace);
+      graft_editing_announce (window_job->workspace);
     }
-  else if (!g_cancellable_is_cancelled (errand->job->cancellable))
+  else if (!g_cancellable_is_cancelled (window_job->job->cancellable))
     {
       graft_editing_set_status (self->status, error->message, "error");
       gtk_widget_set_visible (GTK_WIDGET (self->status), TRUE);
@@ -122,11 +122,12 @@ confirm_action (GtkWidget *widget, const char *name, GVariant *parameter)
   GraftAnswers answers = get_answers (self);
   g_autofree char *recipe = self->form->write (&answers);
 
-  if (self->errand != NULL || recipe == NULL)
+  if (self->window_job != NULL || recipe == NULL)
     return;
 
-  self->errand = graft_errand_new (workspace, _ ("Applying"));
-  graft_document_apply_async (answers.document, recipe, self->errand->job, on_applied, g_object_ref (self));
+  self->window_job = graft_window_job_new (workspace, _ ("Applying"));
+  graft_document_apply_async (answers.document, recipe, self->window_job->job, on_applied,
+                              g_object_ref (self));
 }
 
 static gboolean
@@ -134,8 +135,8 @@ graft_prompt_close_request (GtkWindow *window)
 {
   GraftPrompt *self = GRAFT_PROMPT (window);
 
-  if (self->errand != NULL)
-    g_cancellable_cancel (self->errand->job->cancellable);
+  if (self->window_job != NULL)
+    g_cancellable_cancel (self->window_job->job->cancellable);
   return GTK_WINDOW_CLASS (graft_prompt_parent_class)->close_request (window);
 }
 

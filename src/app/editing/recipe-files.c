@@ -1,7 +1,7 @@
 #include "app/editing/recipe-files.h"
 
 #include "app/editing/announce.h"
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 #include "base/file/output-file.h"
 
 #define RECIPE_SUFFIX ".graft"
@@ -35,13 +35,13 @@ export_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 static void
 on_applied (GObject *document, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GraftErrand) errand = data;
+  g_autoptr (GraftWindowJob) window_job = data;
   g_autoptr (GError) error = NULL;
 
   if (graft_document_apply_finish (GRAFT_DOCUMENT (document), result, &error))
-    graft_editing_announce (errand->workspace);
+    graft_editing_announce (window_job->workspace);
   else
-    graft_workspace_show_error (errand->workspace, _ ("The Recipe Was Not Applied"), error);
+    graft_workspace_show_error (window_job->workspace, _ ("The Recipe Was Not Applied"), error);
 }
 
 static void
@@ -49,7 +49,7 @@ apply_from (GraftWorkspace *workspace, const char *path, gpointer data)
 {
   g_autoptr (GraftRecipe) recipe = graft_recipe_new ();
   g_autoptr (GError) error = NULL;
-  GraftErrand *errand;
+  GraftWindowJob *window_job;
 
   if (!graft_recipe_add_file (recipe, path, &error))
     graft_workspace_show_error (workspace, _ ("The Recipe Was Not Applied"), error);
@@ -57,9 +57,9 @@ apply_from (GraftWorkspace *workspace, const char *path, gpointer data)
     graft_workspace_toast (workspace, _ ("The recipe has no edits"));
   else
     {
-      errand = graft_errand_new (workspace, _ ("Applying the Recipe"));
+      window_job = graft_window_job_new (workspace, _ ("Applying the Recipe"));
       graft_document_apply_recipe_async (graft_workspace_get_document (workspace), g_steal_pointer (&recipe),
-                                         errand->job, on_applied, errand);
+                                         window_job->job, on_applied, window_job);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "app/editing/journal-keeper.h"
 #include "app/shell/application.h"
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 
 #define RECOVERY_KEY "graft-recovery"
 
@@ -89,19 +89,19 @@ restore_worker (GTask *task, gpointer source, gpointer data, GCancellable *cance
 static void
 on_restored (GObject *source, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GraftErrand) errand = data;
+  g_autoptr (GraftWindowJob) window_job = data;
   Recovery *recovery = g_task_get_task_data (G_TASK (result));
   g_autoptr (GError) error = NULL;
 
   if (g_task_propagate_boolean (G_TASK (result), &error))
     {
-      deliver (errand->workspace, recovery);
+      deliver (window_job->workspace, recovery);
       return;
     }
 
   g_prefix_error (&error, _ ("They are kept as a recipe in %s\n\n"),
                   graft_journal_get_path (recovery->journal));
-  graft_workspace_show_error (errand->workspace, _ ("The Edits Were Not Restored"), error);
+  graft_workspace_show_error (window_job->workspace, _ ("The Edits Were Not Restored"), error);
   recovery_free (recovery);
 }
 
@@ -110,7 +110,7 @@ on_response (AdwMessageDialog *dialog, const char *response, GraftWorkspace *wor
 {
   Recovery *recovery = g_object_steal_data (G_OBJECT (dialog), RECOVERY_KEY);
   g_autoptr (GTask) task = NULL;
-  GraftErrand *errand;
+  GraftWindowJob *window_job;
 
   if (recovery == NULL)
     return;
@@ -125,8 +125,8 @@ on_response (AdwMessageDialog *dialog, const char *response, GraftWorkspace *wor
       return;
     }
 
-  errand = graft_errand_new (workspace, _ ("Restoring Edits"));
-  task = g_task_new (NULL, errand->job->cancellable, on_restored, errand);
+  window_job = graft_window_job_new (workspace, _ ("Restoring Edits"));
+  task = g_task_new (NULL, window_job->job->cancellable, on_restored, window_job);
   g_task_set_task_data (task, recovery, NULL);
   g_task_run_in_thread (task, restore_worker);
 }

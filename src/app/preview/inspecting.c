@@ -2,7 +2,7 @@
 
 #include "app/inspector/inspector.h"
 #include "app/preview/badges.h"
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 #include "tensor/convert.h"
 
 #include <math.h>
@@ -92,10 +92,10 @@ read_worker (GTask *task, gpointer source, gpointer digest, GCancellable *cancel
 static void
 read_done (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (GraftErrand) errand = user_data;
+  g_autoptr (GraftWindowJob) window_job = user_data;
 
   ((Digest *) g_task_get_task_data (G_TASK (result)))->is_ready = TRUE;
-  graft_inspector_refresh (errand->workspace);
+  graft_inspector_refresh (window_job->workspace);
 }
 
 static const Digest *
@@ -115,7 +115,7 @@ get_digest (GraftWorkspace *workspace, GraftWeight *weight)
       read_weight (digest);
       return digest;
     }
-  task = g_task_new (NULL, NULL, read_done, graft_errand_new (workspace, _ ("Reading the Tensor")));
+  task = g_task_new (NULL, NULL, read_done, graft_window_job_new (workspace, _ ("Reading the Tensor")));
   g_task_set_task_data (task, g_atomic_rc_box_acquire (digest), digest_unref);
   g_task_run_in_thread (task, read_worker);
   return digest;

@@ -1,8 +1,8 @@
 #include "app/preview/picture-view.h"
 
-#include "app/document/task.h"
+#include "app/document/job-thread.h"
 #include "app/preview/ink.h"
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 
 #include <math.h>
 
@@ -293,7 +293,7 @@ dragged (GraftPictureView *self, double dx, double dy)
 
 typedef struct
 {
-  GraftErrand *errand;
+  GraftWindowJob *window_job;
   GraftPictureKind kind;
   GraftTensor *tensor;
   GraftSlice slice;
@@ -306,7 +306,7 @@ draw_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *can
   const Work *work = task_data;
   GError *error = NULL;
   GraftPicture *picture =
-      graft_picture_new (work->kind, &work->slice, work->tensor, work->aspect, work->errand->job, &error);
+      graft_picture_new (work->kind, &work->slice, work->tensor, work->aspect, work->window_job->job, &error);
 
   if (picture != NULL)
     g_task_return_pointer (task, picture, (GDestroyNotify) graft_picture_free);
@@ -344,7 +344,7 @@ draw_done (GObject *source, GAsyncResult *result, gpointer user_data)
       g_clear_object (&self->drawing);
       take_picture (self, picture, work->kind);
     }
-  graft_errand_free (work->errand);
+  graft_window_job_free (work->window_job);
   graft_tensor_unref (work->tensor);
   g_free (work);
 }
@@ -366,12 +366,12 @@ graft_picture_view_show (GraftPictureView *self, GraftPictureKind kind, const Gr
     return;
 
   work = g_new (Work, 1);
-  *work = (Work){ graft_errand_new (graft_workspace_of (GTK_WIDGET (self)), _ ("Drawing the Tensor")), kind,
-                  graft_tensor_ref (tensor), *slice, width > 0 && height > 0 ? width / height : 2 };
-  self->drawing = g_object_ref (work->errand->job->cancellable);
+  *work = (Work){ graft_window_job_new (graft_workspace_of (GTK_WIDGET (self)), _ ("Drawing the Tensor")),
+                  kind, graft_tensor_ref (tensor), *slice, width > 0 && height > 0 ? width / height : 2 };
+  self->drawing = g_object_ref (work->window_job->job->cancellable);
   task = g_task_new (self, self->drawing, draw_done, work);
   g_task_set_task_data (task, work, NULL);
-  graft_task_run_in_thread (task, draw_worker);
+  graft_job_run_in_thread (task, draw_worker);
 }
 
 static void

@@ -1,6 +1,6 @@
 #include "app/preview/runner.h"
 
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 #include "model/io.h"
 #include "run/changes.h"
 #include "view/labels.h"
@@ -48,7 +48,7 @@ static guint changed_signal, finished_signal;
 /* Everything that a worker reads and writes. */
 typedef struct
 {
-  GraftErrand *errand;
+  GraftWindowJob *window_job;
   GraftRunAim aim;
   GraftModel *model, *other;
   GraftRunSettings settings;
@@ -81,7 +81,7 @@ extras_free (Extras *extras)
 static void
 work_free (Work *work)
 {
-  graft_errand_free (work->errand);
+  graft_window_job_free (work->window_job);
   graft_model_unref (work->model);
   graft_inputs_free (work->settings.inputs);
   g_hash_table_unref (work->sizes);
@@ -226,13 +226,14 @@ compare (Work *work, GError **error)
   if (work->target.kind == GRAFT_COMPARE_ARRAYS)
     request.path = work->target.path;
   else if (work->target.kind == GRAFT_COMPARE_MODEL_FILE
-           && (request.model = work->other = graft_model_load (work->target.path, work->errand->job, error))
+           && (request.model = work->other =
+                   graft_model_load (work->target.path, work->window_job->job, error))
                   == NULL)
     return FALSE;
   if (request.model != NULL && request.tolerance == GRAFT_DEFAULT_TOLERANCE)
     request.tolerance =
         MAX (graft_model_suggest_tolerance (request.model), graft_model_suggest_tolerance (work->model));
-  work->reference = graft_reference_new (work->results, &request, work->errand->job, error);
+  work->reference = graft_reference_new (work->results, &request, work->window_job->job, error);
   return work->reference != NULL;
 }
 
@@ -284,7 +285,7 @@ look_into_results (Work *work, GError **error)
 {
   restore_photo (work);
   return graft_quantizers_examine_results (work->results, work->settings.budget / 2,
-                                           work->extras->quantizer_faults, work->errand->job, error)
+                                           work->extras->quantizer_faults, work->window_job->job, error)
          && compare (work, error);
 }
 
@@ -298,7 +299,7 @@ run_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *canc
   if (feeds != NULL)
     work->results = graft_results_compute (
         work->model, &(GraftResultsRequest){ feeds, work->previous, work->settings.budget },
-        work->errand->job, &error);
+        work->window_job->job, &error);
   if (work->results != NULL && look_into_results (work, &error))
     g_task_return_boolean (task, TRUE);
   else
@@ -318,13 +319,13 @@ static void
 run_done (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (Work) work = user_data;
-  GraftRunner *self = graft_runner_of (work->errand->workspace);
+  GraftRunner *self = graft_runner_of (work->window_job->workspace);
   g_autoptr (GError) error = NULL;
 
   if (!g_task_propagate_boolean (G_TASK (result), &error))
     {
       graft_workspace_show_error (
-          work->errand->workspace,
+          work->window_job->workspace,
           work->results != NULL ? _ ("Could Not Compare") : _ ("Could Not Run the Model"), error);
       if (work->results == NULL || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         return;
@@ -358,7 +359,7 @@ start (GraftRunner *self, GraftRunAim aim, Target target, gboolean afresh)
     }
   work = g_new (Work, 1);
   *work = (Work){
-    .errand = graft_errand_new (self->workspace, _ ("Running")),
+    .window_job = graft_window_job_new (self->workspace, _ ("Running")),
     .aim = aim,
     .model = graft_model_ref (self->model),
     .settings = { graft_inputs_copy (self->settings.inputs), self->settings.budget,
@@ -371,7 +372,7 @@ start (GraftRunner *self, GraftRunAim aim, Target target, gboolean afresh)
   if (target.kind == GRAFT_COMPARE_AS_OPENED)
     work->other = graft_model_ref (graft_history_get_first_model (graft_document_get_history (document)));
 
-  self->running = g_object_ref (work->errand->job->cancellable);
+  self->running = g_object_ref (work->window_job->job->cancellable);
   task = g_task_new (NULL, self->running, run_done, work);
   g_task_set_task_data (task, work, NULL);
   g_task_run_in_thread (task, run_worker);

@@ -1,11 +1,11 @@
 #include "app/preview/side-by-side.h"
 
-#include "app/document/task.h"
+#include "app/document/job-thread.h"
 #include "app/document/text.h"
 #include "app/preview/differences.h"
 #include "app/preview/linking.h"
 #include "app/preview/runner.h"
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 #include "model/io.h"
 
 #define WORKSPACE_KEY "graft-side-by-side"
@@ -81,7 +81,7 @@ graft_side_by_side_tint (GraftSideBySide *self)
 
 typedef struct
 {
-  GraftErrand *errand;
+  GraftWindowJob *window_job;
   char *path; /* nullable: of @other, if that is still to be read */
   char *name;
   GraftModel *other, *model;
@@ -92,7 +92,7 @@ typedef struct
 static void
 work_free (Work *work)
 {
-  graft_errand_free (work->errand);
+  graft_window_job_free (work->window_job);
   g_clear_pointer (&work->other, graft_model_unref);
   g_clear_pointer (&work->model, graft_model_unref);
   g_clear_pointer (&work->shapes, graft_shapes_unref);
@@ -119,7 +119,7 @@ compare_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *
   Work *work = task_data;
   GError *error = NULL;
 
-  work->diff = graft_diff_new (work->other, work->model, work->errand->job, &error);
+  work->diff = graft_diff_new (work->other, work->model, work->window_job->job, &error);
   finish_work (task, error);
 }
 
@@ -132,7 +132,7 @@ compare_done (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autofree char *counts = NULL;
 
   if (self->comparing != g_task_get_cancellable (G_TASK (result))
-      || graft_workspace_is_closed (work->errand->workspace))
+      || graft_workspace_is_closed (work->window_job->workspace))
     return;
   if (!g_task_propagate_boolean (G_TASK (result), &error))
     {
@@ -169,14 +169,14 @@ compare (GraftSideBySide *self)
   forget_differences (self);
   allow_walking (self->workspace, FALSE);
   set_status (self, _ ("Comparing the Models"));
-  work->errand = graft_errand_new (self->workspace, _ ("Comparing the Models"));
+  work->window_job = graft_window_job_new (self->workspace, _ ("Comparing the Models"));
   work->model = graft_model_ref (graft_document_get_model (graft_workspace_get_document (self->workspace)));
 
   work->other = graft_model_ref (graft_document_get_model (self->document));
-  self->comparing = g_object_ref (work->errand->job->cancellable);
+  self->comparing = g_object_ref (work->window_job->job->cancellable);
   task = g_task_new (self, self->comparing, compare_done, work);
   g_task_set_task_data (task, work, NULL);
-  graft_task_run_in_thread (task, compare_worker);
+  graft_job_run_in_thread (task, compare_worker);
 }
 
 /* Opening and closing */
@@ -237,12 +237,12 @@ open_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *can
   Work *work = task_data;
   GError *error = NULL;
 
-  work->other = work->path != NULL ? graft_model_load (work->path, work->errand->job, &error)
+  work->other = work->path != NULL ? graft_model_load (work->path, work->window_job->job, &error)
                                    : graft_model_copy (work->model);
   if (work->other != NULL)
     {
       graft_model_freeze (work->other);
-      work->shapes = graft_infer (work->other, NULL, work->errand->job, &error);
+      work->shapes = graft_infer (work->other, NULL, work->window_job->job, &error);
     }
   finish_work (task, error);
 }
@@ -254,9 +254,9 @@ open_done (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
 
   if (!g_task_propagate_boolean (G_TASK (result), &error))
-    graft_workspace_show_error (work->errand->workspace, _ ("Could Not Open the Other Model"), error);
-  else if (!graft_workspace_is_closed (work->errand->workspace))
-    show (work->errand->workspace, work);
+    graft_workspace_show_error (work->window_job->workspace, _ ("Could Not Open the Other Model"), error);
+  else if (!graft_workspace_is_closed (work->window_job->workspace))
+    show (work->window_job->workspace, work);
 }
 
 /* One of @path and @model is %NULL. @name: (transfer full) */
@@ -266,9 +266,9 @@ open_other (GraftWorkspace *workspace, const char *path, const GraftModel *model
   Work *work = g_new (Work, 1);
   g_autoptr (GTask) task = NULL;
 
-  *work = (Work){ graft_errand_new (workspace, _ ("Opening the Other Model")), g_strdup (path), name,
+  *work = (Work){ graft_window_job_new (workspace, _ ("Opening the Other Model")), g_strdup (path), name,
                   .model = model != NULL ? graft_model_ref (model) : NULL };
-  task = g_task_new (NULL, work->errand->job->cancellable, open_done, work);
+  task = g_task_new (NULL, work->window_job->job->cancellable, open_done, work);
   g_task_set_task_data (task, work, NULL);
   g_task_run_in_thread (task, open_worker);
 }

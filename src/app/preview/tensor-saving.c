@@ -1,6 +1,6 @@
 #include "app/preview/tensor-saving.h"
 
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 #include "tensor/numpy/npy.h"
 
 static void
@@ -17,20 +17,20 @@ save_worker (GTask *task, gpointer source, gpointer tensor, GCancellable *cancel
 static void
 save_done (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (GraftErrand) errand = user_data;
+  g_autoptr (GraftWindowJob) window_job = user_data;
   g_autoptr (GError) error = NULL;
 
   if (g_task_propagate_boolean (G_TASK (result), &error))
-    graft_workspace_toast (errand->workspace, _ ("Saved the tensor"));
+    graft_workspace_toast (window_job->workspace, _ ("Saved the tensor"));
   else
-    graft_workspace_show_error (errand->workspace, _ ("Could Not Save the Tensor"), error);
+    graft_workspace_show_error (window_job->workspace, _ ("Could Not Save the Tensor"), error);
 }
 
 static void
 save_to_path (GraftWorkspace *workspace, const char *path, gpointer tensor)
 {
   g_autoptr (GTask) task =
-      g_task_new (NULL, NULL, save_done, graft_errand_new (workspace, _ ("Saving the Tensor")));
+      g_task_new (NULL, NULL, save_done, graft_window_job_new (workspace, _ ("Saving the Tensor")));
 
   g_object_set_data_full (G_OBJECT (task), "path", g_strdup (path), g_free);
   g_task_set_task_data (task, graft_tensor_ref (tensor), (GDestroyNotify) graft_tensor_unref);

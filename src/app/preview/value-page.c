@@ -1,11 +1,11 @@
 #include "app/preview/value-page.h"
 
-#include "app/document/task.h"
+#include "app/document/job-thread.h"
 #include "app/document/text.h"
 #include "app/preview/runner.h"
 #include "app/preview/tensor-saving.h"
 #include "app/preview/tensor-view.h"
-#include "app/shell/errand.h"
+#include "app/shell/window-job.h"
 #include "run/describe.h"
 
 struct _GraftValuePage
@@ -145,7 +145,7 @@ explain_absence (GraftValuePage *self, const GraftValue *value)
 
 typedef struct
 {
-  GraftErrand *errand;
+  GraftWindowJob *window_job;
   char *name;
   GraftProbeRequest request; /* holds a reference to each */
 } Work;
@@ -153,7 +153,7 @@ typedef struct
 static void
 work_free (Work *work)
 {
-  graft_errand_free (work->errand);
+  graft_window_job_free (work->window_job);
   g_clear_pointer ((GraftWeight **) &work->request.weight, graft_weight_unref);
   g_clear_pointer ((GraftResults **) &work->request.results, graft_results_unref);
   g_clear_pointer ((GraftReference **) &work->request.reference, graft_reference_unref);
@@ -168,7 +168,7 @@ probe_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *ca
 {
   const Work *work = task_data;
   GError *error = NULL;
-  GraftProbe *probe = graft_probe_new (&work->request, work->errand->job, &error);
+  GraftProbe *probe = graft_probe_new (&work->request, work->window_job->job, &error);
 
   if (probe != NULL)
     g_task_return_pointer (task, probe, (GDestroyNotify) graft_probe_free);
@@ -293,7 +293,7 @@ show_value (GraftValuePage *self, const GraftValue *value)
     }
   work = g_new (Work, 1);
   *work = (Work){
-    graft_errand_new (self->workspace, _ ("Reading the Tensor")),
+    graft_window_job_new (self->workspace, _ ("Reading the Tensor")),
     g_strdup (value->name),
     { value->id, weight, weight == NULL ? graft_results_ref (results) : NULL,
       weight == NULL && reference != NULL ? graft_reference_ref (reference) : NULL,
@@ -301,10 +301,10 @@ show_value (GraftValuePage *self, const GraftValue *value)
       (guint) gtk_spin_button_get_value_as_int (self->item_choice),
       value->graph->id == self->visited_graph ? self->visit : G_MAXUINT64 },
   };
-  self->probing = g_object_ref (work->errand->job->cancellable);
+  self->probing = g_object_ref (work->window_job->job->cancellable);
   task = g_task_new (self, self->probing, probe_done, work);
   g_task_set_task_data (task, work, NULL);
-  graft_task_run_in_thread (task, probe_worker);
+  graft_job_run_in_thread (task, probe_worker);
 }
 
 /* Following the document */

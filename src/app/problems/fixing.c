@@ -1,7 +1,7 @@
 /* The actions that apply fixes, as recipe lines. */
 #include "app/problems/problems-private.h"
-#include "app/shell/errand.h"
 #include "app/shell/transforming.h"
+#include "app/shell/window-job.h"
 #include "line/line.h"
 #include "transform/report.h"
 
@@ -20,22 +20,23 @@ announce (GraftWorkspace *workspace, const GraftStep *step)
 static void
 on_fixed (GObject *document, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GraftErrand) errand = data;
+  g_autoptr (GraftWindowJob) window_job = data;
   g_autoptr (GError) error = NULL;
 
   if (graft_document_apply_finish (GRAFT_DOCUMENT (document), result, &error))
-    announce (errand->workspace, graft_document_get_last_step (GRAFT_DOCUMENT (document)));
+    announce (window_job->workspace, graft_document_get_last_step (GRAFT_DOCUMENT (document)));
   else
-    graft_workspace_show_error (errand->workspace, _ ("Cannot Fix This"), error);
+    graft_workspace_show_error (window_job->workspace, _ ("Cannot Fix This"), error);
 }
 
 /* For one small repair, which needs no preview. */
 static void
 attempt_fix (GraftWorkspace *workspace, const char *line)
 {
-  GraftErrand *errand = graft_errand_new (workspace, _ ("Fixing"));
+  GraftWindowJob *window_job = graft_window_job_new (workspace, _ ("Fixing"));
 
-  graft_document_apply_async (graft_workspace_get_document (workspace), line, errand->job, on_fixed, errand);
+  graft_document_apply_async (graft_workspace_get_document (workspace), line, window_job->job, on_fixed,
+                              window_job);
 }
 
 static void

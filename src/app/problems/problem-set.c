@@ -1,5 +1,5 @@
 #include "app/problems/problem-set.h"
-#include "app/document/task.h"
+#include "app/document/job-thread.h"
 
 #include "check/trace.h"
 #include "transform/retarget/retarget.h"
@@ -166,7 +166,7 @@ start_pass (gpointer data)
 
   self->timer = 0;
   g_task_set_task_data (task, g_steal_pointer (&self->waiting), pass_unref);
-  graft_task_run_in_thread (task, run_pass);
+  graft_job_run_in_thread (task, run_pass);
 }
 
 /* @pass: (transfer full) */

@@ -1,15 +1,15 @@
 /* Tries the model in an installed runtime. What goes wrong there joins the problems until the next edit. */
-#include "app/document/task.h"
+#include "app/document/job-thread.h"
 #include "app/document/text.h"
 #include "app/problems/problems-private.h"
-#include "app/shell/errand.h"
 #include "app/shell/settings.h"
+#include "app/shell/window-job.h"
 #include "compare/agreement.h"
 #include "inputs/inputs.h"
 
 typedef struct
 {
-  GraftErrand *errand;
+  GraftWindowJob *window_job;
   GraftModel *model;
   GraftInputs *inputs;
   char *runtime, *python;
@@ -26,7 +26,7 @@ work_free (Work *work)
   g_free (work->runtime);
   g_free (work->python);
   g_free (work->path);
-  graft_errand_free (work->errand);
+  graft_window_job_free (work->window_job);
   g_free (work);
 }
 
@@ -41,10 +41,11 @@ do_work (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
   char *said = NULL;
 
   if (work->path != NULL)
-    said = graft_tryout_save_failing_part (work->tryout, work->path, work->errand->job, &error);
+    said = graft_tryout_save_failing_part (work->tryout, work->path, work->window_job->job, &error);
   else if ((feeds = graft_inputs_load (work->inputs, work->model, NULL, &error)) != NULL)
-    work->tryout = graft_tryout_new (&(GraftRuntime){ work->runtime, work->python }, work->model, NULL, feeds,
-                                     graft_model_suggest_tolerance (work->model), work->errand->job, &error);
+    work->tryout =
+        graft_tryout_new (&(GraftRuntime){ work->runtime, work->python }, work->model, NULL, feeds,
+                          graft_model_suggest_tolerance (work->model), work->window_job->job, &error);
   if (error != NULL)
     g_task_return_error (task, error);
   else
@@ -66,7 +67,7 @@ on_done (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (Work) work = data;
   g_autoptr (GError) error = NULL;
   g_autofree char *said = g_task_propagate_pointer (G_TASK (result), &error);
-  GraftWorkspace *workspace = work->errand->workspace;
+  GraftWorkspace *workspace = work->window_job->workspace;
 
   if (graft_workspace_is_closed (workspace))
     return;
@@ -90,9 +91,9 @@ start (GraftWorkspace *workspace, const char *title, Work work)
   Work *kept = g_memdup2 (&work, sizeof work);
   g_autoptr (GTask) task = g_task_new (workspace, NULL, on_done, kept);
 
-  kept->errand = graft_errand_new (workspace, title);
+  kept->window_job = graft_window_job_new (workspace, title);
   g_task_set_task_data (task, kept, NULL);
-  graft_task_run_in_thread (task, do_work);
+  graft_job_run_in_thread (task, do_work);
 }
 
 static char *

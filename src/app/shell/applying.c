@@ -15,22 +15,22 @@ graft_workspace_apply (GraftWorkspace *self, const char *recipe)
 static void
 on_applied (GObject *document, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GraftErrand) errand = data;
+  g_autoptr (GraftWindowJob) window_job = data;
   g_autoptr (GError) error = NULL;
 
   if (graft_document_apply_finish (GRAFT_DOCUMENT (document), result, &error))
-    graft_workspace_toast_undo (errand->workspace,
+    graft_workspace_toast_undo (window_job->workspace,
                                 graft_document_get_last_step (GRAFT_DOCUMENT (document))->description);
   else
-    graft_workspace_show_error (errand->workspace, _ ("The Model Was Not Changed"), error);
+    graft_workspace_show_error (window_job->workspace, _ ("The Model Was Not Changed"), error);
 }
 
 void
 graft_workspace_apply_slowly (GraftWorkspace *self, const char *title, const char *recipe)
 {
-  GraftErrand *errand = graft_errand_new (self, title);
+  GraftWindowJob *window_job = graft_window_job_new (self, title);
 
-  graft_document_apply_async (self->document, recipe, errand->job, on_applied, errand);
+  graft_document_apply_async (self->document, recipe, window_job->job, on_applied, window_job);
 }
 
 static void

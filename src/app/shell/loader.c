@@ -8,7 +8,7 @@ struct _GraftLoader
   GObject parent_instance;
 
   char *path;
-  GraftActivity *activity;
+  GraftWindowJob *window_job;
   GThread *thread;
 
   GMutex lock;
@@ -27,7 +27,7 @@ graft_loader_finalize (GObject *object)
   GraftLoader *self = GRAFT_LOADER (object);
 
   g_thread_join (self->thread);
-  g_clear_pointer (&self->activity, graft_activity_end);
+  g_clear_pointer (&self->window_job, graft_window_job_free);
   g_clear_pointer (&self->shapes, graft_shapes_unref);
   g_clear_pointer (&self->model, graft_model_unref);
   g_clear_error (&self->error);
@@ -62,7 +62,7 @@ static gpointer
 load (gpointer data)
 {
   GraftLoader *self = data;
-  const GraftJob *job = graft_activity_get_job (self->activity);
+  const GraftJob *job = self->window_job->job;
 
   self->model = graft_model_load (self->path, job, &self->error);
   if (self->model != NULL)
@@ -88,7 +88,7 @@ graft_loader_new (const char *path)
   g_autofree char *title = g_strdup_printf (_ ("Opening %s"), name);
 
   self->path = g_strdup (path);
-  self->activity = graft_activity_new (title);
+  self->window_job = graft_window_job_new (NULL, title);
   self->thread = g_thread_new ("loader", load, g_object_ref (self));
   return self;
 }
@@ -99,10 +99,10 @@ graft_loader_get_path (GraftLoader *self)
   return self->path;
 }
 
-GraftActivity *
-graft_loader_get_activity (GraftLoader *self)
+GraftWindowJob *
+graft_loader_get_job (GraftLoader *self)
 {
-  return self->activity;
+  return self->window_job;
 }
 
 gboolean
@@ -119,7 +119,7 @@ graft_loader_wait (GraftLoader *self, GTimeSpan timeout)
 GraftDocument *
 graft_loader_finish (GraftLoader *self, GError **error)
 {
-  g_clear_pointer (&self->activity, graft_activity_end);
+  g_clear_pointer (&self->window_job, graft_window_job_free);
   if (self->shapes == NULL)
     {
       g_propagate_error (error, g_steal_pointer (&self->error));

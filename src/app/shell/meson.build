@@ -1,11 +1,9 @@
 app_sources += files(
-  'activity.c',
   'appearance.c',
   'application.c',
   'applying.c',
   'bundled.c',
   'dialog-parents.c',
-  'errand.c',
   'file-chooser.c',
   'loader.c',
   'messages.c',
@@ -19,5 +17,6 @@ app_sources += files(
   'shortcuts.c',
   'sidebar.c',
   'transforming.c',
+  'window-job.c',
   'workspace.c',
 )

@@ -85,7 +85,7 @@ graft_workspace_load (GraftWorkspace *self, GraftLoader *loader)
     finish_loading (self);
   else
     {
-      graft_activity_bar_add (self->activities, graft_loader_get_activity (loader));
+      graft_job_bar_add (self->jobs, graft_loader_get_job (loader));
       g_signal_connect_object (loader, "done", G_CALLBACK (finish_loading), self, G_CONNECT_SWAPPED);
     }
 }

@@ -5,12 +5,12 @@
 static void
 on_reloaded (GObject *document, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GraftErrand) errand = data;
+  g_autoptr (GraftWindowJob) window_job = data;
   g_autoptr (GError) error = NULL;
 
   if (!graft_document_reload_finish (GRAFT_DOCUMENT (document), result, &error))
     {
-      graft_workspace_show_error (errand->workspace, _ ("The Model Was Not Reloaded"), error);
+      graft_workspace_show_error (window_job->workspace, _ ("The Model Was Not Reloaded"), error);
       return;
     }
 
@@ -19,15 +19,15 @@ on_reloaded (GObject *document, GAsyncResult *result, gpointer data)
                                                         "Reloaded, and %u edits reapplied", n_edits),
                                            n_edits);
 
-  graft_workspace_toast (errand->workspace, n_edits > 0 ? text : _ ("Reloaded"));
+  graft_workspace_toast (window_job->workspace, n_edits > 0 ? text : _ ("Reloaded"));
 }
 
 static void
 reload (GraftWorkspace *self, guint reapply_from)
 {
-  GraftErrand *errand = graft_errand_new (self, _ ("Reloading"));
+  GraftWindowJob *window_job = graft_window_job_new (self, _ ("Reloading"));
 
-  graft_document_reload_async (self->document, reapply_from, errand->job, on_reloaded, errand);
+  graft_document_reload_async (self->document, reapply_from, window_job->job, on_reloaded, window_job);
 }
 
 static void

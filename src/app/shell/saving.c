@@ -10,7 +10,7 @@ typedef struct _GraftSave
   GraftWorkspace *workspace;
   gboolean then_close;
   char *path;
-  GraftErrand *errand; /* while a worker runs */
+  GraftWindowJob *window_job; /* while a worker runs */
 } Save;
 
 static void
@@ -18,7 +18,7 @@ save_clear (gpointer data)
 {
   Save *save = data;
 
-  g_clear_pointer (&save->errand, graft_errand_free);
+  g_clear_pointer (&save->window_job, graft_window_job_free);
   g_free (save->path);
 }
 
@@ -78,7 +78,7 @@ static void
 on_written (GObject *document, GAsyncResult *result, gpointer data)
 {
   g_autoptr (Save) save = data;
-  G_GNUC_UNUSED g_autoptr (GraftErrand) errand = g_steal_pointer (&save->errand);
+  G_GNUC_UNUSED g_autoptr (GraftWindowJob) window_job = g_steal_pointer (&save->window_job);
   g_autoptr (GError) error = NULL;
   g_autofree char *report = NULL;
 
@@ -116,8 +116,9 @@ write_model (Save *save)
     }
   if (!graft_document_is_busy (document))
     save->workspace->writing = save;
-  save->errand = graft_errand_new (save->workspace, _ ("Saving"));
-  graft_document_save_async (document, save->path, save->errand->job, on_written, g_rc_box_acquire (save));
+  save->window_job = graft_window_job_new (save->workspace, _ ("Saving"));
+  graft_document_save_async (document, save->path, save->window_job->job, on_written,
+                             g_rc_box_acquire (save));
 }
 
 static void

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/shell/application.h"
-#include "app/shell/errand.h"
+#include "app/shell/job-bar.h"
 #include "app/shell/loader.h"
 #include "app/shell/sidebar.h"
 
@@ -16,7 +16,7 @@ struct _GraftWorkspace
   GtkPopover *recent_popover;
   GtkWidget *undo_button, *redo_button;
   AdwToastOverlay *toasts;
-  GraftActivityBar *activities;
+  GraftJobBar *jobs;
   AdwBin *content;
   GMenu *menus[GRAFT_N_MENUS];
   GtkBox *slots[GRAFT_N_SLOTS];

@@ -46,7 +46,7 @@ graft_workspace_is_vacant (GraftWorkspace *self)
 gboolean
 graft_workspace_is_idle (GraftWorkspace *self)
 {
-  return self->loader == NULL && graft_activity_bar_is_idle (self->activities)
+  return self->loader == NULL && graft_job_bar_is_idle (self->jobs)
          && (self->document == NULL || !graft_document_is_busy (self->document));
 }
 
@@ -111,18 +111,6 @@ graft_workspace_enable_action (GraftWorkspace *self, const char *name, gboolean 
   if (!self->closed)
     g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)),
                                  enabled);
-}
-
-GraftActivity *
-graft_workspace_begin_activity (GraftWorkspace *self, const char *title)
-{
-  GraftActivity *activity = graft_activity_new (title);
-
-  if (self->closed)
-    g_cancellable_cancel (graft_activity_get_job (activity)->cancellable);
-  else
-    graft_activity_bar_add (self->activities, activity);
-  return activity;
 }
 
 void
@@ -206,7 +194,7 @@ graft_workspace_unrealize (GtkWidget *widget)
   GraftWorkspace *self = GRAFT_WORKSPACE (widget);
 
   self->closed = TRUE;
-  graft_activity_bar_shut (self->activities);
+  graft_job_bar_shut (self->jobs);
   graft_workspace_dismiss_chooser (self);
   destroy_dialogs (self);
   GTK_WIDGET_CLASS (graft_workspace_parent_class)->unrealize (widget);
@@ -258,7 +246,7 @@ graft_workspace_class_init (GraftWorkspaceClass *klass)
   GTK_WINDOW_CLASS (klass)->close_request = graft_workspace_close_request;
   g_signal_new ("closed", GRAFT_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 
-  g_type_ensure (GRAFT_TYPE_ACTIVITY_BAR);
+  g_type_ensure (GRAFT_TYPE_JOB_BAR);
   gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/workspace.ui");
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, title);
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, start_tools);
@@ -268,7 +256,7 @@ graft_workspace_class_init (GraftWorkspaceClass *klass)
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, undo_button);
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, redo_button);
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, toasts);
-  gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, activities);
+  gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, jobs);
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, content);
   for (gsize i = 0; i < G_N_ELEMENTS (places); i++)
     gtk_widget_class_bind_template_child_full (widget_class, places[i].id, FALSE, places[i].offset);

@@ -2,7 +2,7 @@
  *
  * A feature has one `void graft_FEATURE_attach (GraftWorkspace *)`, called once the document is there;
  * the canvas attaches first. The document stays the same for the window's life. Closing the window
- * cancels its activities and disposes of its widgets, so connect with g_signal_connect_object() and
+ * cancels its jobs and disposes of its widgets, so connect with g_signal_connect_object() and
  * let a callback from a worker hold a reference and expect G_IO_ERROR_CANCELLED.
  *
  * The signal `closed`, `void (GraftWorkspace *)`, says that the user has closed the window, with its
@@ -130,13 +130,3 @@ void graft_workspace_choose_file (GraftWorkspace *self, const char *title, const
 /** Opens @path, or an unsaved @model, in a window of its own. */
 void graft_workspace_open_path (GraftWorkspace *self, const char *path);
 void graft_workspace_open_model (GraftWorkspace *self, const GraftModel *model);
-
-/* Long work, shown after a moment with its progress and a Cancel button. */
-
-typedef struct _GraftActivity GraftActivity;
-
-/** Returns: (transfer full): end it on the main thread once the worker is done, window closed or not */
-GraftActivity *graft_workspace_begin_activity (GraftWorkspace *self, const char *title);
-/** Returns: (transfer none): for the worker; valid until the activity ends */
-const GraftJob *graft_activity_get_job (GraftActivity *activity);
-void graft_activity_end (GraftActivity *activity);

@@ -6,9 +6,9 @@
 
 /* In the order of the Tools menu. */
 static const GraftTransformForm *const forms[] = {
-  &graft_batch_form, &graft_size_form,       &graft_simplify_form,
-  &graft_opset_form, &graft_precision_form,  &graft_dequantize_form,
-  &graft_merge_form, &graft_preprocess_form, &graft_postprocess_form,
+  &graft_batch_form,      &graft_size_form,        &graft_simplify_form,   &graft_opset_form,
+  &graft_rank_form,       &graft_precision_form,   &graft_dequantize_form, &graft_merge_form,
+  &graft_preprocess_form, &graft_postprocess_form,
 };
 
 static GraftTransformPanel *

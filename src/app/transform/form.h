@@ -19,5 +19,6 @@ typedef struct
   const char *keys; /* nullable: a shortcut */
 } GraftTransformForm;
 
-extern const GraftTransformForm graft_batch_form, graft_simplify_form, graft_opset_form, graft_precision_form,
-    graft_dequantize_form, graft_merge_form, graft_preprocess_form, graft_postprocess_form, graft_size_form;
+extern const GraftTransformForm graft_batch_form, graft_simplify_form, graft_opset_form, graft_rank_form,
+    graft_precision_form, graft_dequantize_form, graft_merge_form, graft_preprocess_form,
+    graft_postprocess_form, graft_size_form;

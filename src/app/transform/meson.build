@@ -9,6 +9,7 @@ app_sources += files(
   'outcome.c',
   'panel.c',
   'precision-form.c',
+  'rank-form.c',
   'size-form.c',
   'trial.c',
 )

@@ -13,7 +13,7 @@
 struct _GraftTransformPanel
 {
   AdwBin parent_instance;
-  GtkLabel *title, *introduction, *activity;
+  GtkLabel *title, *introduction, *doing;
   GraftFields *fields, *choices, *proof;
   GtkExpander *choices_expander;
   GraftOutcome *outcome;
@@ -126,9 +126,9 @@ show_progress (gpointer data)
 {
   GraftTransformPanel *self = data;
   double fraction;
-  g_autofree char *activity = graft_trial_dup_progress (self->trial, &fraction);
+  g_autofree char *doing = graft_trial_dup_progress (self->trial, &fraction);
 
-  gtk_label_set_text (self->activity, activity);
+  gtk_label_set_text (self->doing, doing);
   if (fraction < 0)
     gtk_progress_bar_pulse (self->progress);
   else
@@ -364,7 +364,7 @@ graft_transform_panel_class_init (GraftTransformPanelClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, "/graft/ui/transform-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, GraftTransformPanel, title);
   gtk_widget_class_bind_template_child (widget_class, GraftTransformPanel, introduction);
-  gtk_widget_class_bind_template_child (widget_class, GraftTransformPanel, activity);
+  gtk_widget_class_bind_template_child (widget_class, GraftTransformPanel, doing);
   gtk_widget_class_bind_template_child (widget_class, GraftTransformPanel, fields);
   gtk_widget_class_bind_template_child (widget_class, GraftTransformPanel, choices);
   gtk_widget_class_bind_template_child (widget_class, GraftTransformPanel, proof);

@@ -23,7 +23,7 @@ struct _GraftTrial
 
   GMutex lock;
   double fraction;
-  char *activity;
+  char *doing;
 };
 
 static void
@@ -39,7 +39,7 @@ trial_clear (gpointer data)
   g_free (trial->python);
   g_object_unref (trial->job.cancellable);
   g_mutex_clear (&trial->lock);
-  g_free (trial->activity);
+  g_free (trial->doing);
 }
 
 static void
@@ -56,14 +56,14 @@ graft_trial_free (GraftTrial *trial)
 }
 
 static void
-note_progress (double fraction, const char *activity, gpointer data)
+note_progress (double fraction, const char *doing, gpointer data)
 {
   GraftTrial *trial = data;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&trial->lock);
 
   trial->fraction = fraction;
-  g_free (trial->activity);
-  trial->activity = g_strdup (activity);
+  g_free (trial->doing);
+  trial->doing = g_strdup (doing);
 }
 
 char *
@@ -72,7 +72,7 @@ graft_trial_dup_progress (GraftTrial *trial, double *fraction)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&trial->lock);
 
   *fraction = trial->fraction;
-  return g_strdup (trial->activity != NULL ? trial->activity : _ ("Rewriting the model"));
+  return g_strdup (trial->doing != NULL ? trial->doing : _ ("Rewriting the model"));
 }
 
 static void

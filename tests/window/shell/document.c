@@ -1,4 +1,4 @@
-#include "app/document/task.h"
+#include "app/document/job-thread.h"
 #include "window/shell/suites.h"
 
 static GraftDocument *
@@ -120,7 +120,7 @@ test_source_ends_on_main_thread (void)
   g_object_weak_ref (source, note_thread, &thread);
   g_task_set_task_data (task, &released, NULL);
   g_task_set_return_on_cancel (task, TRUE);
-  graft_task_run_in_thread (task, linger);
+  graft_job_run_in_thread (task, linger);
   g_cancellable_cancel (cancellable);
   UI_WAIT_UNTIL (g_task_get_completed (task));
   g_object_unref (task);

@@ -190,21 +190,21 @@ static void
 test_cancel (void)
 {
   GraftWorkspace *workspace = ui_open_text (TWO_NODES);
-  GraftActivity *first = graft_workspace_begin_activity (workspace, "Counting");
+  GraftWindowJob *first = graft_window_job_new (workspace, "Counting");
 
-  graft_job_report (graft_activity_get_job (first), 0.5, "Halfway");
+  graft_job_report (first->job, 0.5, "Halfway");
   ui_find ("Halfway");
-  ui_screenshot ("activity");
+  ui_screenshot ("window_job");
   ui_click ("Cancel");
-  g_assert_false (graft_job_check (graft_activity_get_job (first), NULL));
-  graft_activity_end (first);
+  g_assert_false (graft_job_check (first->job, NULL));
+  graft_window_job_free (first);
   g_assert_null (ui_lookup (NULL, "Counting"));
 
-  GraftActivity *second = graft_workspace_begin_activity (workspace, "Counting");
+  GraftWindowJob *second = graft_window_job_new (workspace, "Counting");
 
   ui_close (workspace);
-  g_assert_false (graft_job_check (graft_activity_get_job (second), NULL));
-  graft_activity_end (second);
+  g_assert_false (graft_job_check (second->job, NULL));
+  graft_window_job_free (second);
 }
 
 static void

@@ -115,7 +115,7 @@ step_in_workspace (Walk *walk, GraftWorkspace *workspace)
   else if (roll < 91)
     use_everyday_action (walk, workspace);
   else if (roll < 94)
-    gtk_widget_activate_action (GTK_WIDGET (workspace->activities), "activity.cancel", NULL);
+    gtk_widget_activate_action (GTK_WIDGET (workspace->jobs), "job.cancel", NULL);
   else if (roll < 95)
     wait_for_work (workspace);
   else if (roll < 96 && graft_document_get_path (document) != NULL)

@@ -1,4 +1,4 @@
-#include "app/document/task.h"
+#include "app/document/job-thread.h"
 
 static void
 unref_on_main_thread (gpointer object)
@@ -7,7 +7,7 @@ unref_on_main_thread (gpointer object)
 }
 
 void
-graft_task_run_in_thread (GTask *task, GTaskThreadFunc worker)
+graft_job_run_in_thread (GTask *task, GTaskThreadFunc worker)
 {
   /* An object's data is freed after its own references are. */
   g_object_set_data_full (G_OBJECT (task), "graft-source", g_object_ref (g_task_get_source_object (task)),
