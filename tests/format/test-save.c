@@ -216,7 +216,7 @@ protect_file (GraftJob *job)
 }
 
 static void
-die_midway (double fraction, const char *activity, gpointer user_data)
+die_midway (double fraction, const char *doing, gpointer user_data)
 {
   if (fraction > 0.9 && g_file_test ("out/m.onnx.data", G_FILE_TEST_EXISTS))
     raise (SIGKILL);

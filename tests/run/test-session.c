@@ -183,7 +183,7 @@ test_watch_and_override (void)
 }
 
 static void
-cancel_now (double fraction, const char *activity, gpointer cancellable)
+cancel_now (double fraction, const char *doing, gpointer cancellable)
 {
   if (fraction > 0)
     g_cancellable_cancel (cancellable);
