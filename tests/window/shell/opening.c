@@ -1,3 +1,4 @@
+#include "app/shell/window-job.h"
 #include "window/desktop.h"
 #include "window/shell/suites.h"
 
