@@ -98,9 +98,9 @@ run (GraftSession *session, const GraftModel *model, const gint64 sizes[4], gint
   return graft_tensor_ref (graft_run_get (result, test_value (model, "y"))->tensor);
 }
 
-/* Not the rule that the proof uses. */
+/* Not the rule that the proof uses. @got has @gap other elements after every @block of @want's. */
 static gboolean
-holds (const GraftTensor *got, gint64 offset, const GraftTensor *want)
+holds (const GraftTensor *got, gint64 offset, gint64 block, gint64 gap, const GraftTensor *want)
 {
   double largest = 0;
 
@@ -108,7 +108,8 @@ holds (const GraftTensor *got, gint64 offset, const GraftTensor *want)
     largest = fmax (largest, fabs (graft_tensor_get_double (want, i)));
   for (gint64 i = 0; i < want->count; i++)
     {
-      double a = graft_tensor_get_double (got, offset + i), b = graft_tensor_get_double (want, i);
+      double a = graft_tensor_get_double (got, offset + i + i / block * gap),
+             b = graft_tensor_get_double (want, i);
 
       if (a != b && !(isnan (a) && isnan (b)) && !(fabs (a - b) <= 1e-3 * largest))
         return FALSE;
@@ -129,7 +130,7 @@ assert_same_everywhere (const char *text, const GraftModel *before, const GraftM
 
       if (want != NULL
           && (got == NULL || got->rank != 2 || memcmp (got->shape, want->shape, 2 * sizeof (gint64)) != 0
-              || !holds (got, 0, want)))
+              || !holds (got, 0, 1, 0, want)))
         g_error ("wrong at [%d, %d] and [%d, %d]: %s", code % 4, code / 4 % 4, code / 16 % 4, code / 64,
                  text);
     }
@@ -171,28 +172,53 @@ test_same_outputs (gconstpointer data)
   g_assert_cmpuint (n_accepted, >, n_graphs * 9 / 10);
 }
 
+/* Whether @got holds the samples in turn, @block elements at a time. */
+static gboolean
+holds_in_blocks (const GraftTensor *got, GPtrArray *alone, gint64 block)
+{
+  for (guint row = 0; row < alone->len; row++)
+    {
+      const GraftTensor *want = alone->pdata[row];
+      gint64 stride = got->count == want->count ? 0 : alone->len - 1;
+
+      if (!holds (got, stride > 0 ? row * block : 0, block, stride * block, want))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static void
 assert_samples_stay_apart (const char *text, const GraftModel *before, const GraftModel *after)
 {
   g_autoptr (GraftSession) old = graft_session_new (before, 1), new = graft_session_new (after, 1);
   g_autoptr (GraftTensor) got = run (new, after, (gint64[]){ 4, 3, 4, 3 }, 0);
+  g_autoptr (GPtrArray) alone = g_ptr_array_new_with_free_func ((GDestroyNotify) graft_tensor_unref);
+  gint64 count = 0;
 
-  if (got == NULL)
-    g_error ("does not run: %s", text);
   for (gint64 row = 0; row < 4; row++)
     {
-      g_autoptr (GraftTensor) want = run (old, before, (gint64[]){ 1, 3, 1, 3 }, row);
+      GraftTensor *want = run (old, before, (gint64[]){ 1, 3, 1, 3 }, row);
 
       if (want == NULL)
         return;
-
-      gboolean is_shared = got->count == want->count,
-               is_first = got->shape[0] == 4 * want->shape[0] || got->rank > 2;
-
-      if ((is_shared && !holds (got, 0, want))
-          || (!is_shared && is_first && !holds (got, row * want->count, want)))
-        g_error ("sample %d is wrong: %s", (int) row, text);
+      count = want->count;
+      g_ptr_array_add (alone, want);
     }
+  if (got == NULL || (got->count != count && got->count != 4 * count))
+    g_error ("gives no result for each sample: %s", text);
+  for (gint64 block = MAX (count, 1); block > 0; block--)
+    if (count % block == 0 && holds_in_blocks (got, alone, block))
+      return;
+  g_error ("a sample is wrong: %s", text);
+}
+
+static gboolean
+is_about_a_larger_batch (const GraftReport *report)
+{
+  for (guint i = 0; i < report->notes->len; i++)
+    if (strstr (report->notes->pdata[i], "seems made for a batch of") != NULL)
+      return TRUE;
+  return FALSE;
 }
 
 static void
@@ -206,11 +232,14 @@ test_batch (void)
       const char *shape = seed % 2 == 0 ? "n,3" : "1,3";
       g_autofree char *text = compose (random, shape, shape);
       g_autoptr (GraftModel) before = test_model (text);
-      g_autoptr (GraftModel) after = test_transform (&graft_dynamic_batch, "", before, NULL);
+      g_autoptr (GraftModel) after = graft_model_ref (before);
+      g_autoptr (GraftReport) report = NULL;
 
-      if (after != NULL)
-        assert_samples_stay_apart (text, before, after);
-      n_accepted += after != NULL;
+      if (!test_apply_transform (&graft_dynamic_batch, "", &after, &report, NULL)
+          || is_about_a_larger_batch (report))
+        continue;
+      assert_samples_stay_apart (text, before, after);
+      n_accepted++;
     }
   g_assert_cmpuint (n_accepted, >, n_graphs / 4);
 }

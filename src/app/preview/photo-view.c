@@ -249,7 +249,9 @@ list_findings (GraftPhotoView *self, GraftReading reading)
     }
   if (count > MAX_LISTED)
     {
-      g_string_append_printf (markup, _ ("and %u more"), count - MAX_LISTED);
+      g_string_append_printf (markup,
+                              g_dngettext (GETTEXT_PACKAGE, "and %u more", "and %u more", count - MAX_LISTED),
+                              count - MAX_LISTED);
       g_string_append_c (markup, '\n');
     }
   if (n_points > 0)

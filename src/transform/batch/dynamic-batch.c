@@ -205,6 +205,11 @@ mend (const Request *request, GraftBatchPlan *plan, gboolean needs_mends, GError
   GraftRewrite *rewrite = request->rewrite;
 
   keep_original (rewrite, plan);
+  if (plan->claimed != NULL && plan->frozen_size > 1)
+    graft_report_add_note (
+        request->report,
+        _ ("The original seems made for a batch of %lld, so it is compared at that size alone."),
+        (long long) plan->frozen_size);
   rewrite->claim.plan = plan;
   rewrite->claim.fixed_batch = request->size;
   if (!needs_mends)
