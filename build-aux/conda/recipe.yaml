@@ -46,9 +46,12 @@ requirements:
     - libadwaita
     - librsvg
     - libvips
+    - protobuf-c
 
 tests:
   - script:
+      # The system's copy would hide a library that the package forgot to ask for.
+      - test -z "$(ldd "$PREFIX/bin/graft" "$PREFIX/bin/graft-cli" | grep '=>' | grep -vF "$PREFIX" | grep -vE 'lib(c|m|dl|rt|pthread|resolv|util)\.so')"
       - graft-cli batch "$PREFIX/share/graft/samples/frozen-batch.onnx" -o freed.onnx
 
 about:
