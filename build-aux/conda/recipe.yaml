@@ -11,6 +11,7 @@ build:
     meson setup "$BUILD_PREFIX/graft" --prefix="$PREFIX" --libdir=lib -Ddebug=false -Dtests=false
     # With DESTDIR set, no cache that other packages share is rewritten.
     DESTDIR=/ meson install -C "$BUILD_PREFIX/graft" --quiet --strip
+    install "$RECIPE_DIR/post-link.sh" "$PREFIX/bin/.graft-post-link.sh"
 
 requirements:
   build:
@@ -52,6 +53,7 @@ tests:
   - script:
       # The system's copy would hide a library that the package forgot to ask for.
       - test -z "$(ldd "$PREFIX/bin/graft" "$PREFIX/bin/graft-cli" | grep '=>' | grep -vF "$PREFIX" | grep -vE 'lib(c|m|dl|rt|pthread|resolv|util)\.so')"
+      - GSETTINGS_SCHEMA_DIR="$PREFIX/share/glib-2.0/schemas" gsettings list-keys io.github.graft_onnx.Graft
       - graft-cli batch "$PREFIX/share/graft/samples/frozen-batch.onnx" -o freed.onnx
 
 about:

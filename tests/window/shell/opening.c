@@ -195,7 +195,7 @@ test_cancel (void)
 
   graft_job_report (first->job, 0.5, "Halfway");
   ui_find ("Halfway");
-  ui_screenshot ("window_job");
+  ui_screenshot ("job");
   ui_click ("Cancel");
   g_assert_false (graft_job_check (first->job, NULL));
   graft_window_job_free (first);
@@ -203,9 +203,12 @@ test_cancel (void)
 
   GraftWindowJob *second = graft_window_job_new (workspace, "Counting");
 
-  ui_close (workspace);
-  g_assert_false (graft_job_check (second->job, NULL));
+  g_object_add_weak_pointer (G_OBJECT (workspace), (gpointer *) &workspace);
+  graft_workspace_finish_closing (workspace);
+  UI_WAIT_UNTIL (!graft_job_check (second->job, NULL));
+  g_assert_nonnull (workspace);
   graft_window_job_free (second);
+  UI_WAIT_UNTIL (workspace == NULL);
 }
 
 static void
