@@ -204,7 +204,7 @@ test_cancel (void)
   GraftWindowJob *second = graft_window_job_new (workspace, "Counting");
 
   g_object_add_weak_pointer (G_OBJECT (workspace), (gpointer *) &workspace);
-  graft_workspace_finish_closing (workspace);
+  gtk_window_close (GTK_WINDOW (workspace));
   UI_WAIT_UNTIL (!graft_job_check (second->job, NULL));
   g_assert_nonnull (workspace);
   graft_window_job_free (second);
