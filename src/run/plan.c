@@ -1,6 +1,7 @@
 #include "run/plan.h"
 
 #include "ops/nn/fusion.h"
+#include "ops/nn/quantized/integer-layer.h"
 #include "run/order.h"
 
 static GraftPlanSlot *
@@ -78,6 +79,9 @@ add_step (GraftPlan *plan, const GraftNode *node, GPtrArray *scratch)
                      && !(op->flags & (GRAFT_OP_RANDOM | GRAFT_OP_KERNEL_ONLY));
   step->can_lead = step->repeatable && graft_fusion_can_lead (node);
   step->can_follow = step->repeatable && graft_fusion_can_follow (node);
+  /* Inner graphs are fused even while the main one is watched, and must then round as they do when watched.
+   */
+  step->can_read_codes = step->repeatable && plan->parent == NULL && graft_integer_layer_can_be (node);
   g_ptr_array_set_size (scratch, 0);
   if (has_graphs)
     graft_node_collect_captures (node, scratch);
@@ -118,19 +122,34 @@ graft_plan_new (const GraftGraph *graph, GraftPlan *parent, GArray *bound)
   return plan;
 }
 
+static void
+drop_cache (GraftOpCache *cache)
+{
+  if (cache->data != NULL && cache->destroy != NULL)
+    cache->destroy (cache->data);
+  *cache = (GraftOpCache){ 0 };
+}
+
 void
 graft_plan_step_drop_cache (GraftPlanStep *step)
 {
-  if (step->cache.data != NULL && step->cache.destroy != NULL)
-    step->cache.destroy (step->cache.data);
-  step->cache = (GraftOpCache){ 0 };
+  drop_cache (&step->cache);
+  drop_cache (&step->code_cache);
+}
+
+void
+graft_plan_slot_empty (GraftPlanSlot *slot)
+{
+  g_clear_pointer (&slot->data, graft_info_unref);
+  for (gsize i = 0; i < G_N_ELEMENTS (slot->codes); i++)
+    g_clear_pointer (&slot->codes[i], graft_info_unref);
 }
 
 void
 graft_plan_empty_slots (GraftPlan *plan)
 {
   for (guint i = 0; i < plan->slots->len; i++)
-    g_clear_pointer (&((GraftPlanSlot *) plan->slots->pdata[i])->data, graft_info_unref);
+    graft_plan_slot_empty (plan->slots->pdata[i]);
   for (guint i = 0; i < plan->n_steps; i++)
     plan->steps[i].absorbed = FALSE;
 }
@@ -188,7 +207,7 @@ static gboolean
 must_be_computed (const GraftPlanSlot *slot, gboolean watched)
 {
   return slot != NULL && slot->needed && !slot->given
-         && (watched || !slot->constant || slot->resident == NULL);
+         && (watched || !slot->constant || slot->resident == NULL || slot->n_code_reads > 0);
 }
 
 static GraftPlanStep *
@@ -201,17 +220,41 @@ find_follower (const GraftPlanStep *step)
   return result->last_reader->can_follow ? result->last_reader : NULL;
 }
 
+static gboolean
+is_dequantized (const GraftPlanSlot *slot)
+{
+  return slot != NULL && !slot->given && slot->producer != NULL && slot->producer->repeatable
+         && graft_node_is (slot->producer->node, "DequantizeLinear");
+}
+
+static gboolean
+is_integer_layer (const GraftPlanStep *step)
+{
+  const GraftPlanStep *next = step->follower;
+
+  if (next != NULL && graft_node_is (next->node, "Relu"))
+    next = next->follower;
+  return step->can_read_codes && next != NULL && graft_node_is (next->node, "QuantizeLinear")
+         && is_dequantized (step->reads[0]) && is_dequantized (step->reads[1]);
+}
+
 static void
 mark_needed_step (GraftPlanStep *step, gboolean watched)
 {
+  gboolean runs_each_time = !step->constant;
+
   step->needed = FALSE;
   for (guint i = 0; i < step->node->n_outputs; i++)
-    step->needed |= must_be_computed (step->writes[i], watched);
+    {
+      step->needed |= must_be_computed (step->writes[i], watched);
+      runs_each_time |= step->writes[i] != NULL && step->writes[i]->n_code_reads > 0;
+    }
   if (!step->needed)
     return;
 
   step->plan->n_needed++;
   step->follower = watched ? NULL : find_follower (step);
+  step->reads_codes = is_integer_layer (step);
   for (guint i = 0; i < step->n_reads; i++)
     {
       GraftPlanSlot *slot = step->reads[i];
@@ -220,7 +263,8 @@ mark_needed_step (GraftPlanStep *step, gboolean watched)
         continue;
       slot->needed = TRUE;
       slot->n_reads++;
-      slot->worth_keeping |= slot->constant && !slot->given && !step->constant;
+      slot->n_code_reads += step->reads_codes && i < 2;
+      slot->worth_keeping |= slot->constant && !slot->given && runs_each_time;
       if (slot->last_reader == NULL)
         slot->last_reader = step;
     }
@@ -236,7 +280,7 @@ graft_plan_schedule (GraftPlan *plan, gboolean watched)
       slot->constant = slot->given ? slot->given_constant : slot->weight != NULL;
       slot->needed = slot->wanted;
       slot->worth_keeping = FALSE;
-      slot->n_reads = 0;
+      slot->n_reads = slot->n_code_reads = 0;
       slot->last_reader = NULL;
     }
   for (guint i = 0; i < plan->n_steps; i++)

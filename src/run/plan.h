@@ -30,10 +30,15 @@ struct _GraftPlanSlot
   gboolean needed;
   gboolean worth_keeping;     /* a constant that some step reads in every run */
   guint n_reads;              /* by needed steps */
+  guint n_code_reads;         /* those of them by integer layers */
   GraftPlanStep *last_reader; /* nullable */
 
   GraftInfo *data;     /* owned, nullable: in this run */
   GraftInfo *resident; /* owned, nullable: a constant kept between runs */
+
+  /* Owned, for integer layers: the inputs of the DequantizeLinear that writes it. Where only they read it,
+   * @data is just a type, until one of them turns out to need floats. */
+  GraftInfo *codes[3];
 };
 
 struct _GraftPlanStep
@@ -47,17 +52,19 @@ struct _GraftPlanStep
   GraftInfo **inputs;     /* borrowed from the slots while the step runs */
   gboolean repeatable;
   gboolean can_lead, can_follow; /* in a fused kernel */
+  gboolean can_read_codes; /* as an integer layer; cleared once its types or scales turn out not to suit */
 
   /* Set by scheduling. */
   gboolean constant;
   gboolean needed;
+  gboolean reads_codes;
   guint32 constant_inputs;
   GraftPlanStep *follower; /* nullable: the one reader of its result, which a kernel might compute too */
 
   gboolean absorbed; /* an earlier kernel has done its work in this run */
   gboolean prepared; /* @context is initialised and the node is sound */
   GraftOpContext context;
-  GraftOpCache cache;
+  GraftOpCache cache, code_cache;
   GPtrArray *inner_plans; /* nullable */
   guint64 last_run;       /* the session's run that @context last served */
 };
@@ -97,5 +104,6 @@ GraftPlanSlot *graft_plan_get_slot (GraftPlan *plan, const GraftValue *value);
  */
 void graft_plan_schedule (GraftPlan *plan, gboolean watched);
 
+void graft_plan_slot_empty (GraftPlanSlot *slot);
 void graft_plan_empty_slots (GraftPlan *plan);
 void graft_plan_step_drop_cache (GraftPlanStep *step);

@@ -128,7 +128,7 @@ graft_plan_step_finish (GraftPlanStep *step, GraftMachine *machine)
   for (guint i = 0; i < step->n_reads; i++)
     if (step->reads[i] != NULL && !is_result (step->reads[i])
         && (step->reads[i]->last_reader == step || graft_plan_slot_passes_unread (step->reads[i], machine)))
-      g_clear_pointer (&step->reads[i]->data, graft_info_unref);
+      graft_plan_slot_empty (step->reads[i]);
   for (guint i = 0; i < step->node->n_outputs; i++)
     if (step->writes[i] != NULL && step->writes[i]->last_reader == NULL && !is_result (step->writes[i]))
       g_clear_pointer (&step->writes[i]->data, graft_info_unref);

@@ -47,7 +47,52 @@ typedef struct
   "want = com.microsoft:MatMulNBits(a, b, s, " inputs ", g, c) K=192 N=53 block_size=" #block,               \
       1e-5
 
+/* The same layer twice. An Identity keeps the second one in floats. */
+#define LAYER(type, shape, rest, dequantize, op, arguments, then, scale)                                     \
+  "opset 21; input a " type shape "; input za " type "[]; init sa float32[]=0.25; init sy float32[]=" #scale \
+  "; input zy int8[];" rest "; da = DequantizeLinear(a, sa, za); db = DequantizeLinear" dequantize           \
+  "; p = " op "(da, db" arguments "; " then ("p") "y = QuantizeLinear(" then##_RESULT (                      \
+      "p") ", sy, zy);"                                                                                      \
+           "ea = DequantizeLinear(a, sa, za); eb = DequantizeLinear" dequantize "; q = " op                  \
+           "(ea, eb" arguments                                                                               \
+           "; i = Identity(q);" then ("i") "want = QuantizeLinear(" then##_RESULT ("i") ", sy, zy)",         \
+      0
+#define PLAIN(value) ""
+#define PLAIN_RESULT(value) value
+#define RELU(value) value "_positive = Relu(" value ");"
+#define RELU_RESULT(value) value "_positive"
+
 static const Case cases[] = {
+  { "/layer/conv", LAYER ("uint8", "[2,5,9,11]",
+                          "input b int8[3,5,3,3]; input zb int8[3]; init sb float32[3]=0.5,0.125,1; init c "
+                          "float32[3]=100,-900.5,3",
+                          "(b, sb, zb) axis=0", "Conv", ", c) pads=[1,1,1,1]", PLAIN, 256) },
+  { "/layer/deep-groups",
+    LAYER ("int8", "[2,500,3,3]",
+           "init b int8[18,250,3,3]=random; init sb float32[]=0.5; init c float32[18]=ones", "(b, sb)",
+           "Conv", ", c) group=2 pads=[1,1,1,1]", PLAIN, 2048) },
+  { "/layer/kept-weights", LAYER ("int8", "[1,6,5,5]", "init b int8[4,6,1,1]=random; init sb float32[]=0.5",
+                                  "(b, sb)", "Conv", ")", RELU, 4) },
+  { "/layer/depthwise", LAYER ("int8", "[1,2,5,5]", "input b uint8[2,1,3,3]; init sb float32[2]=0.5,2",
+                               "(b, sb) axis=-4", "Conv", ") group=2", PLAIN, 512) },
+  { "/layer/matmul",
+    LAYER ("uint8", "[2,9,30]", "input b int8[30,3]; input zb int8[3]; init sb float32[3]=0.5,0.125,1",
+           "(b, sb, zb) axis=1", "MatMul", ")", RELU, 256) },
+  { "/layer/add", LAYER ("uint8", "[3,9001]", "input b int8[3,9001]; input zb int8[]; init sb float32[]=0.3",
+                         "(b, sb, zb)", "Add", ")", PLAIN, 0.7) },
+  { "/layer/add-and-relu", LAYER ("int8", "[3,901]", "input b uint8[3,901]; init sb float32[]=0.1", "(b, sb)",
+                                  "Add", ")", RELU, 0.2) },
+  { "/layer/floats/broadcast",
+    LAYER ("uint8", "[3,9]", "input b int8[9]; init sb float32[]=0.5", "(b, sb)", "Add", ")", PLAIN, 1) },
+  { "/layer/floats/scales-along-the-depth",
+    LAYER ("uint8", "[9,3]", "init b int8[3,3]=random; init sb float32[3]=0.5,0.125,1", "(b, sb) axis=0",
+           "MatMul", ")", PLAIN, 8) },
+  { "/layer/floats/wide-codes",
+    LAYER ("uint8", "[9,3]", "init b int16[3,2]=300,-400,5,6,7,8; init sb float32[]=0.5", "(b, sb)", "MatMul",
+           ")", PLAIN, 128) },
+  { "/layer/floats/negative-scale", LAYER ("uint8", "[9,3]", "input b int8[3,5]; init sb float32[]=0.5",
+                                           "(b, sb)", "MatMul", ")", RELU, -64) },
+
   { "/nibbles/one-row", NIBBLES (1, 32, 6, 16, "", "''") },
   { "/nibbles/zero-points", NIBBLES (3, 32, 6, 16, "input z uint8[53,3];", "z") },
   { "/nibbles/odd-blocks", NIBBLES (2, 64, 3, 32, "input z uint8[53,2];", "z") },
@@ -212,6 +257,37 @@ test_every_float16 (void)
     }
 }
 
+static gboolean
+look_on (const GraftValue *value, GraftInfo *data, gpointer user_data)
+{
+  return TRUE;
+}
+
+/* 9 * 121 - 11 * 99 is 0, but in floats the scaled factors are rounded first, which shows the way that was
+ * taken. */
+static void
+test_layer_is_taken_unless_watched (void)
+{
+  g_autoptr (GraftModel) model = test_model (
+      "input x float32[1,2]; init s float32[]=0.1; init fine float32[]=1e-10; init z int8[]=0; init w "
+      "int8[2,1]=121,-99;"
+      "a = QuantizeLinear(x, s, z); da = DequantizeLinear(a, s, z); dw = DequantizeLinear(w, s, z);"
+      "p = MatMul(da, dw); y = QuantizeLinear(p, fine, z); output y");
+  g_autoptr (GraftSession) session = graft_session_new (model, 1);
+  g_autoptr (GHashTable) feeds = graft_feeds_new ();
+
+  g_hash_table_insert (feeds, g_strdup ("x"), test_info ("float32[1,2]=0.9,1.1"));
+  for (int i = 0; i < 4; i++)
+    {
+      gboolean watched = i % 2 == 1;
+      g_autoptr (GraftRun) run = graft_session_run (
+          session, &(GraftRunRequest){ feeds, NULL, watched ? look_on : NULL }, NULL, NULL);
+
+      g_assert_cmpint (graft_tensor_get_int (graft_run_get (run, test_value (model, "y"))->tensor, 0) != 0,
+                       ==, watched);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -219,5 +295,6 @@ main (int argc, char **argv)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (cases[i].path, &cases[i], test_against_plain);
   g_test_add_func ("/float16/every-value", test_every_float16);
+  g_test_add_func ("/layer/taken-unless-watched", test_layer_is_taken_unless_watched);
   return g_test_run ();
 }

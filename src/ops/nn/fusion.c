@@ -12,7 +12,8 @@ graft_fusion_can_lead (const GraftNode *node)
 gboolean
 graft_fusion_can_follow (const GraftNode *node)
 {
-  return graft_node_is (node, "Add") || graft_node_is (node, "Relu") || graft_node_is (node, "Clip");
+  return graft_node_is (node, "Add") || graft_node_is (node, "Relu") || graft_node_is (node, "Clip")
+         || graft_node_is (node, "QuantizeLinear");
 }
 
 static const GraftTensor *

@@ -52,6 +52,7 @@ core_sources += files(
   'quantized/expanding.c',
   'quantized/gather-blocks.c',
   'quantized/gguf.c',
+  'quantized/integer-layer.c',
   'quantized/integer.c',
   'quantized/layers.c',
   'quantized/matmul-bits.c',

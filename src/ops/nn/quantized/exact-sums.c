@@ -108,6 +108,8 @@ start_at_row (GraftProduct *product, gint64 row)
   product->a.data = graft_element_at (GRAFT_DTYPE_FLOAT32, product->a.data, row * product->depth);
   product->codes.left_zeros = graft_element_at (GRAFT_DTYPE_FLOAT32, product->codes.left_zeros, row);
   product->codes.left_sums = graft_element_at (GRAFT_DTYPE_FLOAT32, product->codes.left_sums, row);
+  product->codes.factors = graft_element_at (GRAFT_DTYPE_FLOAT32, product->codes.factors, row);
+  product->codes.offsets = graft_element_at (GRAFT_DTYPE_FLOAT32, product->codes.offsets, row);
   product->row_bias = graft_element_at (GRAFT_DTYPE_FLOAT32, product->row_bias, row);
 }
 
@@ -207,6 +209,8 @@ select_group (GraftProduct *product, gint64 index, gconstpointer data)
 
   start_at_row (product, index % groups->groups * product->rows);
   product->b.data = (const guint32 *) product->b.data + index * groups->group_words;
+  if (product->codes.requantized != NULL)
+    product->codes.requantized += index * product->rows * product->columns;
   product->out = (gint32 *) product->out + index * product->rows * product->columns;
 }
 
@@ -233,9 +237,30 @@ pack_image (GraftWorkspace *work, const GraftConvolution *conv, const GraftCodes
   return job.words;
 }
 
+static gboolean
+requantize_as_stored (GraftWorkspace *work, const GraftRequantizing *rows, gint64 filters,
+                      GraftCodeTerms *terms)
+{
+  float *factors = graft_workspace_alloc (work, GRAFT_DTYPE_FLOAT32, 2, filters);
+
+  if (factors == NULL)
+    return FALSE;
+  for (gint64 i = 0; i < filters; i++)
+    {
+      factors[i] = rows->left.values[0] * rows->right.values[rows->right.count > 1 ? i : 0] / rows->scale;
+      factors[filters + i] = rows->bias.values != NULL ? rows->bias.values[i] / rows->scale : 0;
+    }
+  terms->requantized = rows->out->data;
+  terms->factors = factors;
+  terms->offsets = factors + filters;
+  terms->range = rows->range;
+  return TRUE;
+}
+
 gboolean
 graft_convolve_codes (GraftWorkspace *work, const GraftConvolution *conv, const GraftCodes *image,
-                      const GraftCodes *weights, const gint32 *bias, gint32 *sums)
+                      const GraftCodes *weights, const gint32 *bias, gint32 *sums,
+                      const GraftRequantizing *then)
 {
   gint64 taps = graft_window_count_taps (&conv->window),
          positions = graft_window_count_positions (&conv->window);
@@ -245,7 +270,8 @@ graft_convolve_codes (GraftWorkspace *work, const GraftConvolution *conv, const 
   Left rows;
 
   if (conv->channels <= 1 && conv->channels * taps <= EXACT_DEPTH && conv->filters <= 4)
-    return convolve_in_floats (work, *conv, image, weights, bias, sums);
+    return convolve_in_floats (work, *conv, image, weights, bias, sums)
+           && (then == NULL || graft_requantize (work, then));
   if (!graft_padding_init (work, &conv->window, 1, &padding)
       || !prepare_left (work, weights, filters, conv->channels, taps,
                         conv->weights_are_constant ? work->ctx->cache : NULL, &rows))
@@ -258,10 +284,48 @@ graft_convolve_codes (GraftWorkspace *work, const GraftConvolution *conv, const 
       product.b_columns = graft_padding_list_positions (work, &padding);
     }
   /* With one zero point on the right, its term is a bias. */
-  for (gint64 i = 0; i < filters; i++)
-    rows.sums[i] = (bias != NULL ? (guint32) bias[i] : 0) - zero_as (image, 0, FALSE) * rows.sums[i];
+  for (gint64 i = 0, zero = zero_as (image, 0, FALSE); i < filters; i++)
+    rows.sums[i] = (bias != NULL ? (guint32) bias[i] : 0) - (guint32) zero * rows.sums[i];
   product.row_bias = rows.sums;
   product.codes = (GraftCodeTerms){ TRUE, rows.zeros };
+  if (then != NULL && !requantize_as_stored (work, then, filters, &product.codes))
+    return FALSE;
   return graft_multiply_batch (work, GRAFT_DTYPE_FLOAT32, &product, conv->batch * conv->groups, select_group,
                                &(Groups){ conv->groups, count_words (conv->channels, padding.size) });
+}
+
+/* Sums back into codes */
+
+#define FACTOR_BLOCK 1024
+
+static void
+requantize_rows (gint64 start, gint64 end, guint worker, gpointer data)
+{
+  const GraftRequantizing *rows = data;
+  gboolean one_each = rows->right.count > 1 && rows->right.run == 1;
+  gint64 block = one_each ? FACTOR_BLOCK : rows->length;
+  float factors[FACTOR_BLOCK];
+
+  for (gint64 row = start; row < end; row++)
+    for (gint64 done = 0; done < rows->length; done += block)
+      {
+        gint64 at = row * rows->length + done, count = MIN (block, rows->length - done);
+        const float *left = graft_code_parameter_at (&rows->left, at),
+                    *right = graft_code_parameter_at (&rows->right, at);
+
+        for (gint64 i = 0; i < (one_each ? count : 1); i++)
+          factors[i] = *left * right[i] / rows->scale;
+        graft_kernels_get ()->requantize (
+            rows->sums + at, count, factors, one_each,
+            rows->bias.values != NULL ? *graft_code_parameter_at (&rows->bias, at) / rows->scale : 0,
+            rows->range, (guint8 *) rows->out->data + at);
+      }
+}
+
+gboolean
+graft_requantize (GraftWorkspace *work, const GraftRequantizing *rows)
+{
+  return rows->out->count == 0
+         || graft_workspace_for (work, rows->out->count / rows->length, (double) rows->length,
+                                 requantize_rows, (gpointer) rows);
 }

@@ -27,6 +27,33 @@ typedef struct
 gboolean graft_multiply_codes (GraftWorkspace *work, const GraftMatMul *matmul, const GraftCodes *left,
                                const GraftCodes *right, gint32 *sums);
 
-/** Of @conv, only the sizes and weights_are_constant count. @image has one zero point. @bias: (nullable) */
+static inline GraftCodeRange
+graft_code_range (GraftDType dtype, float zero)
+{
+  return dtype == GRAFT_DTYPE_INT8 ? (GraftCodeRange){ zero, G_MININT8, G_MAXINT8 }
+                                   : (GraftCodeRange){ zero, 0, G_MAXUINT8 };
+}
+
+/* out = round ((sum * left * right + bias) / scale), in rows of @length. Only @right may change along one. */
+typedef struct
+{
+  const gint32 *sums;
+  GraftTensor *out;
+  gint64 length;
+  GraftCodeParameter left, right;
+  GraftCodeParameter bias; /* its values are nullable */
+  float scale;
+  GraftCodeRange range;
+} GraftRequantizing;
+
+gboolean graft_requantize (GraftWorkspace *work, const GraftRequantizing *rows);
+
+/**
+ * Of @conv, only the sizes and weights_are_constant count. @image has one zero point.
+ *
+ * @bias: (nullable)
+ * @then: (nullable): is applied to @sums, which are then left undefined
+ */
 gboolean graft_convolve_codes (GraftWorkspace *work, const GraftConvolution *conv, const GraftCodes *image,
-                               const GraftCodes *weights, const gint32 *bias, gint32 *sums);
+                               const GraftCodes *weights, const gint32 *bias, gint32 *sums,
+                               const GraftRequantizing *then);

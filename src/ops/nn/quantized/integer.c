@@ -57,62 +57,28 @@ read_codes (GraftWorkspace *work, guint index, guint zero_index, int axis)
   return (GraftCodes){ tensor, read_parameter (work, zero_index, tensor->rank, tensor->shape, axis) };
 }
 
-/* Along a row, the left scale is fixed and the right one is fixed or changes with each element. */
-typedef struct
-{
-  const gint32 *sums;
-  GraftTensor *out;
-  gint64 length;
-  GraftCodeParameter left, right;
-  float scale, zero;
-} Rows;
-
-#define FACTOR_BLOCK 1024
-
-static void
-requantize_rows (gint64 start, gint64 end, guint worker, gpointer data)
-{
-  const Rows *rows = data;
-  gboolean one_each = rows->right.count > 1 && rows->right.run == 1;
-  gint64 block = one_each ? FACTOR_BLOCK : rows->length;
-  float factors[FACTOR_BLOCK];
-
-  for (gint64 row = start; row < end; row++)
-    for (gint64 done = 0; done < rows->length; done += block)
-      {
-        gint64 at = row * rows->length + done, count = MIN (block, rows->length - done);
-        const float *left = graft_code_parameter_at (&rows->left, at),
-                    *right = graft_code_parameter_at (&rows->right, at);
-
-        for (gint64 i = 0; i < (one_each ? count : 1); i++)
-          factors[i] = *left * right[i] / rows->scale;
-        graft_kernels_get ()->requantize (rows->sums + at, count, factors, one_each, rows->zero,
-                                          rows->out->dtype == GRAFT_DTYPE_INT8 ? -128 : 0,
-                                          (guint8 *) rows->out->data + at);
-      }
-}
-
-/* Scales @sums, in rows of @length, into output 0. The scales of the two operands lie along those axes of it.
- */
+/* Prepares to scale @sums, in rows of @length, into output 0. The operands' scales lie along those axes of
+ * it. */
 static gboolean
-requantize (GraftWorkspace *work, const gint32 *sums, gint64 length, int left_axis, int right_axis)
+read_requantizing (GraftWorkspace *work, const gint32 *sums, gint64 length, int left_axis, int right_axis,
+                   GraftRequantizing *rows)
 {
   const Form *form = work->ctx->op->data;
   GraftTensor *out = graft_op_output (work->ctx, 0);
   GraftCodeParameter scale, zero;
-  Rows rows = { sums, out, length };
 
-  if (out == NULL || out->count == 0)
-    return out != NULL;
-  rows.left = read_parameter (work, form->left_scale, out->rank, out->shape, out->rank + left_axis);
-  rows.right = read_parameter (work, form->right_scale, out->rank, out->shape, out->rank + right_axis);
+  *rows = (GraftRequantizing){ sums, out, length };
+  if (out == NULL)
+    return FALSE;
+  rows->left = read_parameter (work, form->left_scale, out->rank, out->shape, out->rank + left_axis);
+  rows->right = read_parameter (work, form->right_scale, out->rank, out->shape, out->rank + right_axis);
   scale = read_parameter (work, form->out_scale, 0, NULL, 0);
   zero = read_parameter (work, form->out_zero, 0, NULL, 0);
   if (graft_workspace_failed (work))
     return FALSE;
-  rows.scale = scale.values[0];
-  rows.zero = zero.values[0];
-  return graft_workspace_for (work, out->count / length, (double) length, requantize_rows, &rows);
+  rows->scale = scale.values[0];
+  rows->range = graft_code_range (out->dtype, zero.values[0]);
+  return TRUE;
 }
 
 /* Returns: where the sums go: the output itself if that is int32 */
@@ -174,16 +140,20 @@ conv_kernel (GraftOpContext *ctx)
   GraftCodes image = read_codes (&work, 0, form->left_zero, 0);
   GraftCodes weights = read_codes (&work, form->right, form->right_zero, 0);
   GraftConvolution conv;
+  GraftRequantizing rows;
   gint64 count;
   gint32 *sums = start_sums (&work, &count);
 
   if (sums == NULL || !graft_convolution_init (ctx, (int) form->right, GRAFT_DTYPE_INT32, &conv))
     return FALSE;
   conv.weights_are_constant = (ctx->constant_inputs & 1U << form->right) != 0;
-  return (count == 0 || graft_convolve_codes (&work, &conv, &image, &weights, bias, sums))
-         && (form->out_scale == NONE
-             || requantize (&work, sums, graft_window_count_positions (&conv.window), 0,
-                            1 - weights.codes->rank));
+  if (form->out_scale != NONE
+      && !read_requantizing (&work, sums, graft_window_count_positions (&conv.window), 0,
+                             1 - weights.codes->rank, &rows))
+    return FALSE;
+  return count == 0
+         || graft_convolve_codes (&work, &conv, &image, &weights, bias, sums,
+                                  form->out_scale != NONE ? &rows : NULL);
 }
 
 /* One value, one for each row or column, or that for each matrix of a stack. */
@@ -238,6 +208,7 @@ matmul_kernel (GraftOpContext *ctx)
   GraftCodes right =
       read_codes (&work, form->right, form->right_zero, graft_op_input_rank (ctx, form->right) - 1);
   GraftMatMul matmul;
+  GraftRequantizing rows;
   gint64 count;
   gint32 *sums = start_sums (&work, &count);
 
@@ -248,7 +219,9 @@ matmul_kernel (GraftOpContext *ctx)
     memset (sums, 0, count * sizeof (gint32));
   else if (!graft_multiply_codes (&work, &matmul, &left, &right, sums))
     return FALSE;
-  return form->out_scale == NONE || requantize (&work, sums, matmul.product.columns, -2, -1);
+  return form->out_scale == NONE
+         || (read_requantizing (&work, sums, matmul.product.columns, -2, -1, &rows)
+             && graft_requantize (&work, &rows));
 }
 
 static const GraftOp ops[] = {

@@ -112,6 +112,20 @@ load_some_words (gconstpointer from, gint64 at, gint64 count)
   return (WordVec) vec_load_some ((const float *) from + at, count, 0);
 }
 
+/* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. A NaN becomes the lowest code. */
+SPECIALIZED void
+store_codes (Vec steps, GraftCodeRange range, gint64 count, guint8 *out)
+{
+  steps = vec_min (vec_max (steps, vec_splat (range.low - range.zero)), vec_splat (range.high - range.zero));
+  words_store_some_bytes (out, count, (WordVec) (steps + 12582912.0F) + (guint32) (gint32) range.zero);
+}
+
+SPECIALIZED void
+requantize_lanes (WordVec sums, gint64 count, Vec factors, float offset, GraftCodeRange range, guint8 *out)
+{
+  store_codes (__builtin_convertvector((IntVec) sums, Vec) * factors + offset, range, count, out);
+}
+
 SPECIALIZED void
 multiply_tile (const TileJob *job, int rows, int vectors)
 {
@@ -146,6 +160,18 @@ multiply_tile (const TileJob *job, int rows, int vectors)
     FOR_TILE (r, v, rows, vectors)
       sums[r][v] -=
           terms->left_sums[row + r] * load_some_words (terms->right_zeros, job->column + v * LANES, lanes[v]);
+  if (terms->requantized != NULL && job->pass->last)
+    {
+      /* Local copies, which the stores cannot alias. */
+      guint8 *bytes = terms->requantized + row * out_step + job->column;
+      const float *factors = terms->factors + row, *offsets = terms->offsets + row;
+      GraftCodeRange range = terms->range;
+
+      FOR_TILE (r, v, rows, vectors)
+        requantize_lanes (sums[r][v], lanes[v], vec_splat (factors[r]), offsets[r], range,
+                          bytes + r * out_step + v * LANES);
+      return;
+    }
   FOR_TILE (r, v, rows, vectors)
     vec_store_some (out + r * out_step + v * LANES, lanes[v], (Vec) sums[r][v]);
 }
@@ -179,20 +205,39 @@ VARIANT (multiply_codes) (const GraftProduct *product, const GraftBlock *block, 
     }
 }
 
-/* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
 void
-VARIANT (requantize) (const gint32 *restrict sums, gint64 count, const float *restrict factors,
-                      gboolean one_each, float zero, float low, guint8 *restrict out)
+VARIANT (requantize) (const gint32 *sums, gint64 count, const float *factors, gboolean one_each, float offset,
+                      GraftCodeRange range, guint8 *out)
 {
-  const float shifter = 12582912.0F;
+  Vec factor = vec_splat (factors[0]);
+  gint64 i = 0;
 
-  for (gint64 i = 0; i < count; i += LANES)
-    {
-      Vec value = __builtin_convertvector((IntVec) load_some_words (sums, i, count - i), Vec);
+  for (; i + LANES <= count; i += LANES)
+    requantize_lanes (load_some_words (sums, i, LANES), LANES, one_each ? vec_load (factors + i) : factor,
+                      offset, range, out + i);
+  if (i < count)
+    requantize_lanes (load_some_words (sums, i, count - i), count - i,
+                      one_each ? vec_load_some (factors + i, count - i, 0) : factor, offset, range, out + i);
+}
 
-      value *= one_each ? vec_load_some (factors + i, count - i, 0) : vec_splat (factors[0]);
-      /* A NaN becomes the lowest code. */
-      value = vec_min (vec_max (value, vec_splat (low - zero)), vec_splat (low + 255 - zero));
-      words_store_some_bytes (out + i, count - i, (WordVec) (value + shifter) + (guint32) (gint32) zero);
-    }
+/* Adding 0 has the product rounded by itself, as DequantizeLinear rounds it, and not fused with the sum. */
+SPECIALIZED Vec
+load_scaled (GraftScaledCodes from, gint64 at, gint64 count)
+{
+  IntVec codes = (IntVec) (words_load_some_bytes (from.bytes + at, count) ^ from.flip);
+
+  return (__builtin_convertvector(codes, Vec) - from.zero) * from.scale + 0.0F;
+}
+
+void
+VARIANT (add_codes) (GraftScaledCodes a, GraftScaledCodes b, gint64 count, float scale, GraftCodeRange range,
+                     guint8 *out)
+{
+  gint64 i = 0;
+
+  for (; i + LANES <= count; i += LANES)
+    store_codes ((load_scaled (a, i, LANES) + load_scaled (b, i, LANES)) / scale, range, LANES, out + i);
+  if (i < count)
+    store_codes ((load_scaled (a, i, count - i) + load_scaled (b, i, count - i)) / scale, range, count - i,
+                 out + i);
 }

@@ -22,6 +22,12 @@ typedef struct
   gint64 row_step, column_step; /* in elements */
 } GraftMatrix;
 
+/* A rounded result has @zero added, and is held between @low and @high. */
+typedef struct
+{
+  float zero, low, high;
+} GraftCodeRange;
+
 /* For a product of 8-bit codes. Its matrices hold words, from pack_codes, and its depth counts words. The
  * result and the row bias are 32-bit integers that wrap; alpha and the epilogue are not used. */
 typedef struct
@@ -34,6 +40,12 @@ typedef struct
   /* Above 0, the right matrix is so many dense rows of bytes, which are packed with @byte_flip. */
   gint64 byte_rows;
   guint8 byte_flip;
+
+  /* Nullable: gets round (sum * factor + offset), with one of each for a row. The result then holds scratch.
+   */
+  guint8 *requantized;
+  const float *factors, *offsets;
+  GraftCodeRange range;
 } GraftCodeTerms;
 
 /* out = alpha * a * b + row_bias, then the epilogue. */
@@ -82,6 +94,14 @@ graft_product_is_one_row (const GraftProduct *p)
 
 /* Floats that a kernel may touch past the end of its scratch or a padded image. */
 #define GRAFT_VECTOR_SLACK 64
+
+/* The numbers ((byte ^ flip) - zero) * scale. */
+typedef struct
+{
+  const guint8 *bytes;
+  guint8 flip;
+  float zero, scale;
+} GraftScaledCodes;
 
 /* A column of 4-bit weights. Kernels take the depth in runs, each with its even places before its odd ones.
  */
@@ -158,9 +178,12 @@ typedef struct
   guint32 (*sum_codes) (const guint32 *left_words, gint64 count);
   /* @scratch: (depth_step + 1) * (columns + panel_columns) floats */
   void (*multiply_codes) (const GraftProduct *product, const GraftBlock *block, float *scratch);
-  /* round (sum * factor) + zero, held to the 256 codes from @low on */
-  void (*requantize) (const gint32 *sums, gint64 count, const float *factors, gboolean one_each, float zero,
-                      float low, guint8 *out);
+  /* round (sum * factor + offset) */
+  void (*requantize) (const gint32 *sums, gint64 count, const float *factors, gboolean one_each, float offset,
+                      GraftCodeRange range, guint8 *out);
+  /* round ((a + b) / scale) */
+  void (*add_codes) (GraftScaledCodes a, GraftScaledCodes b, gint64 count, float scale, GraftCodeRange range,
+                     guint8 *out);
 
   float (*dot_nibbles) (const GraftNibbles *column, const float *inputs);
   void (*expand_nibbles) (const GraftNibbles *column, float *weights);

@@ -14,6 +14,7 @@ const GraftKernels VARIANT (kernels) = {
   .sum_codes = VARIANT (sum_codes),
   .multiply_codes = VARIANT (multiply_codes),
   .requantize = VARIANT (requantize),
+  .add_codes = VARIANT (add_codes),
   .dot_nibbles = VARIANT (dot_nibbles),
   .expand_nibbles = VARIANT (expand_nibbles),
   .load_plane = VARIANT (load_plane),

@@ -11,7 +11,9 @@ void VARIANT (pack_codes) (const guint8 *bytes, gint64 planes, gint64 size, guin
 guint32 VARIANT (sum_codes) (const guint32 *words, gint64 count);
 void VARIANT (multiply_codes) (const GraftProduct *product, const GraftBlock *block, float *scratch);
 void VARIANT (requantize) (const gint32 *sums, gint64 count, const float *factors, gboolean one_each,
-                           float zero, float low, guint8 *out);
+                           float offset, GraftCodeRange range, guint8 *out);
+void VARIANT (add_codes) (GraftScaledCodes a, GraftScaledCodes b, gint64 count, float scale,
+                          GraftCodeRange range, guint8 *out);
 
 float VARIANT (dot_nibbles) (const GraftNibbles *column, const float *inputs);
 void VARIANT (expand_nibbles) (const GraftNibbles *column, float *weights);
