@@ -33,7 +33,7 @@ class Workload:
     name: str
     model: Path
     inputs: Path
-    rounds_on_the_way: bool = False
+    tolerance: float | None = None  # where results are rounded after each layer
 
 
 def prepare(folder: Path) -> list[Workload]:
@@ -66,10 +66,10 @@ def prepare(folder: Path) -> list[Workload]:
         built("Inception v1", image, classifiers.inception_v1),
         built("ShuffleNetV2", image, classifiers.shufflenet_v2),
         Workload("all-MiniLM-L6-v2", Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")), tokens),
-        Workload("ResNet-50, static int8", static, image, rounds_on_the_way=True),
-        Workload("24 dynamic int8 products", dynamic, rows, rounds_on_the_way=True),
+        Workload("ResNet-50, static int8", static, image, tolerance=0.05),
+        Workload("24 dynamic int8 products", dynamic, rows),
         built("48 MatMulNBits", token, lambda: quantized.four_bit_products(np.load(token)["x"], 48)),
-        replace(halves, rounds_on_the_way=True),
+        replace(halves, tolerance=0.01),
     ]
 
 
@@ -90,9 +90,7 @@ def measure_graft(cli: Path, work: Workload, threads: int, runs: int, outputs: P
     first_ms = (time.perf_counter() - start) * 1000
     # GNU time, because a child's peak as Python reads it starts from Python's own.
     done = output_of("time", "--format=%M", *command, "--repeat", runs)
-    # Through dozens of roundings, the last bit of one sum grows into a visible difference.
-    if not work.rounds_on_the_way:
-        output_of(*command, "--expect", outputs)
+    output_of(*command, "--expect", outputs, *(["--tolerance", work.tolerance] if work.tolerance else []))
     repeated_ms = statistics.median(json.loads(done.stdout)["run_ms"][WARM_UP_RUNS:])
     return Figures(first_ms, repeated_ms, int(done.stderr.split()[-1]) / 1024)
 
