@@ -46,8 +46,14 @@ words_dot (WordVec sums, WordVec left, WordVec right)
   return sums + (WordVec) _mm256_madd_epi16 ((__m256i) left, (__m256i) right);
 #elif defined(__ARM_FEATURE_DOTPROD)
   return (WordVec) vdotq_u32 ((uint32x4_t) sums, (uint8x16_t) left, (uint8x16_t) right);
+#elif defined(__aarch64__)
+  return (WordVec) vpadalq_u16 ((uint32x4_t) sums, (uint16x8_t) left * (uint16x8_t) right);
 #else
-  return sums + (left & 0xffff) * (right & 0xffff) + (left >> 16) * (right >> 16);
+  /* A product of two bytes fits in 16 bits. */
+  typedef guint16 ShortVec __attribute__ ((vector_size (LANES * 4)));
+  WordVec products = (WordVec) ((ShortVec) left * (ShortVec) right);
+
+  return sums + (products & 0xffff) + (products >> 16);
 #endif
 }
 
