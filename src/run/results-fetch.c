@@ -1,12 +1,6 @@
 /* Computes again what the results did not keep. */
 #include "run/results-private.h"
 
-static gboolean
-look_on (const GraftValue *value, GraftInfo *data, gpointer user_data)
-{
-  return TRUE;
-}
-
 GraftRun *
 graft_results_run_from_kept (const GraftResults *results, GraftRunRequest request, const GPtrArray *again,
                              const GraftJob *job, GError **error)
@@ -26,9 +20,6 @@ graft_results_run_from_kept (const GraftResults *results, GraftRunRequest reques
     g_hash_table_remove (feeds, ((GraftValue *) again->pdata[i])->name);
   graft_session_set_frugal (session, TRUE);
   request.feeds = feeds;
-  /* The first run was watched, and an integer layer might round differently. */
-  if (request.watch == NULL)
-    request.watch = look_on;
   return graft_session_run (session, &request, job, error);
 }
 

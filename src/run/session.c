@@ -144,6 +144,9 @@ void
 graft_session_set_frugal (GraftSession *session, gboolean frugal)
 {
   session->machine.frugal = frugal;
+  /* These sessions prove edits and compute values again, so they have to round as a watched run does. */
+  for (guint i = 0; frugal && i < session->plan->n_steps; i++)
+    session->plan->steps[i].can_read_codes = FALSE;
 }
 
 static gboolean

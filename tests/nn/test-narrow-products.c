@@ -277,14 +277,16 @@ test_layer_is_taken_unless_watched (void)
   g_autoptr (GHashTable) feeds = graft_feeds_new ();
 
   g_hash_table_insert (feeds, g_strdup ("x"), test_info ("float32[1,2]=0.9,1.1"));
-  for (int i = 0; i < 4; i++)
+  for (int i = 0; i < 5; i++)
     {
-      gboolean watched = i % 2 == 1;
-      g_autoptr (GraftRun) run = graft_session_run (
-          session, &(GraftRunRequest){ feeds, NULL, watched ? look_on : NULL }, NULL, NULL);
+      gboolean watched = i % 2 == 1, frugal = i == 4;
+      g_autoptr (GraftRun) run = NULL;
 
+      graft_session_set_frugal (session, frugal);
+      run = graft_session_run (session, &(GraftRunRequest){ feeds, NULL, watched ? look_on : NULL }, NULL,
+                               NULL);
       g_assert_cmpint (graft_tensor_get_int (graft_run_get (run, test_value (model, "y"))->tensor, 0) != 0,
-                       ==, watched);
+                       ==, watched || frugal);
     }
 }
 
