@@ -6,14 +6,14 @@ static const char *const parts[128] = {
   ['c'] = "a$ = Conv(x$, w); b$ = Sigmoid(a$); x# = Neg(b$)",
   ['d'] = "a$ = Conv(x$, w) strides=[2,2]; x# = Relu(a$)",
   ['r'] = "a$ = Conv(x$, w); b$ = Relu(a$); c$ = Conv(b$, w); d$ = Add(c$, x$); x# = Relu(d$)",
-  ['s'] = "a$ = GlobalAveragePool(x$); b$ = Conv(a$, w); c$ = Relu(b$); d$ = Conv(c$, w); e$ = Sigmoid(d$)\n"
-          "x# = Mul(x$, e$)",
+  ['s'] = ("a$ = GlobalAveragePool(x$); b$ = Conv(a$, w); c$ = Relu(b$); d$ = Conv(c$, w); e$ = Sigmoid(d$)\n"
+           "x# = Mul(x$, e$)"),
   ['p'] = "a$ = Conv(x$, w); b$ = Conv(x$, w); c$ = Concat(a$, b$) axis=0; x# = Neg(c$)",
   ['t'] =
-      "q$ = MatMul(x$, m); a$ = MatMul(q$, x$); b$ = Softmax(a$); c$ = MatMul(b$, x$); o$ = MatMul(c$, m)\n"
-      "h$ = Add(x$, o$); d$ = MatMul(h$, m); e$ = Relu(d$); f$ = MatMul(e$, m); x# = Add(h$, f$)",
-  ['j'] = "a$ = Conv(x$, w); b$ = Conv(a$, w); c$ = Concat(a$, b$) axis=0; d$ = Conv(c$, w)\n"
-          "x# = Concat(x$, a$, b$, d$) axis=0",
+      ("q$ = MatMul(x$, m); a$ = MatMul(q$, x$); b$ = Softmax(a$); c$ = MatMul(b$, x$); o$ = MatMul(c$, m)\n"
+       "h$ = Add(x$, o$); d$ = MatMul(h$, m); e$ = Relu(d$); f$ = MatMul(e$, m); x# = Add(h$, f$)"),
+  ['j'] = ("a$ = Conv(x$, w); b$ = Conv(a$, w); c$ = Concat(a$, b$) axis=0; d$ = Conv(c$, w)\n"
+           "x# = Concat(x$, a$, b$, d$) axis=0"),
   ['n'] = "x# = Neg(x$)",
 };
 

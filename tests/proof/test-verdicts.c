@@ -28,10 +28,10 @@ static const char *const steps[] = {
   "$y_s = Shape($v); $y_r = ReduceSum($u); $y = Expand($y_r, $y_s)",
   "$y_s = Shape($v); $y_e = Expand($u, $y_s); $y = Add($y_e, $w)",
   "$y_s = Shape($v); $y_n = Gather($y_s, k$k); $y = Slice($u, k0, $y_n, k$j)",
-  "$y_s = Shape($v); $y_n = Gather($y_s, k$k); $y_c = Equal($y_n, k$j);"
-  "$y = If($y_c) then_branch={ $y_a = Neg($u); output $y_a } else_branch={ $y_b = Abs($u); output $y_b }",
-  "$y_s = Shape($v); $y_n = Gather($y_s, k$k); $y_t = Shape($w); $y_m = Gather($y_t, k$j);"
-  "$y_c = Less($y_n, $y_m); $y_a = Neg($u); $y = Where($y_c, $y_a, $u)",
+  ("$y_s = Shape($v); $y_n = Gather($y_s, k$k); $y_c = Equal($y_n, k$j);"
+   "$y = If($y_c) then_branch={ $y_a = Neg($u); output $y_a } else_branch={ $y_b = Abs($u); output $y_b }"),
+  ("$y_s = Shape($v); $y_n = Gather($y_s, k$k); $y_t = Shape($w); $y_m = Gather($y_t, k$j);"
+   "$y_c = Less($y_n, $y_m); $y_a = Neg($u); $y = Where($y_c, $y_a, $u)"),
 };
 
 static void

@@ -385,6 +385,7 @@ test_ties_a_mask_to_the_cache (void)
   g_autofree char *report = NULL;
   g_autoptr (GraftModel) freed = change (frozen, "1,new,2", "past=1,old,2 mask=1,total,1", &report);
 
+  g_assert_nonnull (freed);
   test_assert_contains (report, "“total” must equal new+old.");
 }
 
