@@ -85,9 +85,10 @@ list_parts (GraftInputUse *use, const Reading *reading)
 {
   gint64 size = get_size (get_operand (reading, 0), get_axis_attribute (reading->node));
   gint64 count = MAX (reading->count, 1);
+  gint64 part = size / count;
 
-  add_number (use, (double) (size - size / count * (count - 1)));
-  add_number (use, (double) (gint64) (size / count));
+  add_number (use, (double) (size - part * (count - 1)));
+  add_number (use, (double) part);
 }
 
 /* A Squeeze takes only axes of size 1. For the others, the last axes leave the batch alone. */

@@ -13,7 +13,8 @@ foreach variant, flags : kernel_variants
     c_args: flags + ['-DGRAFT_VARIANT=' + variant, '-ffp-contract=fast', '-fno-trapping-math'],
     dependencies: dependency('glib-2.0'),
     include_directories: include_directories('../../..'),
-    override_options: ['optimization=3'],
+    # Unrolled and instrumented, they would take minutes to compile.
+    override_options: get_option('b_sanitize') == 'none' ? ['optimization=3'] : [],
   ))
 endforeach
 
