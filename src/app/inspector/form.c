@@ -189,8 +189,11 @@ for_each_row (GHashTable *parts, void (*function) (GraftRow *))
 static void
 remove_part (GtkWidget *part)
 {
-  if (gtk_widget_get_focus_child (part) != NULL)
-    gtk_widget_grab_focus (gtk_widget_get_ancestor (part, GTK_TYPE_SCROLLED_WINDOW));
+  GtkWidget *scroller = gtk_widget_get_ancestor (part, GTK_TYPE_SCROLLED_WINDOW);
+
+  /* A row whose card went first is out of the window already. */
+  if (scroller != NULL && gtk_widget_get_focus_child (part) != NULL)
+    gtk_widget_grab_focus (scroller);
   gtk_widget_unparent (part);
 }
 
