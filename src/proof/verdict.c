@@ -45,7 +45,7 @@ graft_verdict_free (GraftVerdict *verdict)
 void
 graft_verdict_set (GraftVerdict *verdict, GraftVerdictKind kind, const char *format, ...)
 {
-  g_autofree char *earlier = verdict->summary;
+  G_GNUC_UNUSED g_autofree char *earlier = verdict->summary;
   va_list arguments;
 
   va_start (arguments, format);

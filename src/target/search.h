@@ -13,7 +13,7 @@ typedef struct
 } GraftSearch;
 
 /** Returns: (transfer none): for the caller to fill in */
-GraftObstacle *graft_search_add (GraftSearch *search, GraftObstacleKind kind, const GraftNode *node,
+GraftObstacle *graft_search_add (GraftSearch *self, GraftObstacleKind kind, const GraftNode *node,
                                  const char *format, ...) G_GNUC_PRINTF (4, 5);
 /** Looks for a kernel, and holds the node to the limits on its operator. */
 void graft_search_operator (GraftSearch *search, const GraftNode *node);

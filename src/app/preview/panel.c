@@ -198,8 +198,33 @@ graft_panel_class_init (GraftPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, GraftPanel, beside_button);
 }
 
+static GtkSizeRequestMode
+get_request_mode (GtkWidget *panel)
+{
+  return GTK_SIZE_REQUEST_HEIGHT_FOR_WIDTH;
+}
+
+/* Asked for its width at its present height, a long verdict would push the window's content wider, not wrap.
+ */
+static void
+measure (GtkWidget *panel, GtkOrientation orientation, int for_size, int *minimum, int *natural,
+         int *minimum_baseline, int *natural_baseline)
+{
+  gtk_widget_measure (adw_bin_get_child (ADW_BIN (panel)), orientation,
+                      orientation == GTK_ORIENTATION_HORIZONTAL ? -1 : for_size, minimum, natural, NULL,
+                      NULL);
+}
+
+static void
+allocate (GtkWidget *panel, int width, int height, int baseline)
+{
+  gtk_widget_allocate (adw_bin_get_child (ADW_BIN (panel)), width, height, baseline, NULL);
+}
+
 static void
 graft_panel_init (GraftPanel *self)
 {
+  gtk_widget_set_layout_manager (GTK_WIDGET (self),
+                                 gtk_custom_layout_new (get_request_mode, measure, allocate));
   gtk_widget_init_template (GTK_WIDGET (self));
 }

@@ -15,4 +15,4 @@ GraftValue *graft_ending_add_output (GraftBuilder *b, GraftValue *result, const 
 guint graft_ending_get_position (const GraftValue *value);
 
 /** The `nms` step on @output. */
-gboolean graft_postprocess_detections (GraftRewrite *rewrite, GraftValue *output, GError **error);
+gboolean graft_postprocess_detections (GraftRewrite *rewrite, GraftValue *boxes, GError **error);

@@ -33,7 +33,7 @@ graft_preparation_swap (const GraftPreparation *self, gint64 channel)
 }
 
 /** A GraftExpectFunc, which prepares the input in plain loops and runs the old model. */
-gboolean graft_preparation_expect (GHashTable *feeds, GHashTable *outputs, gpointer self, const GraftJob *job,
+gboolean graft_preparation_expect (GHashTable *feeds, GHashTable *outputs, gpointer data, const GraftJob *job,
                                    GError **error);
 
 typedef enum

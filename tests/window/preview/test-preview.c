@@ -147,7 +147,7 @@ test_divergence_from_references (void)
   g_assert_cmpstr (graft_document_get_selected_value (ui_document ())->name, ==, "scaled");
   ui_screenshot ("preview-values");
   ui_click ("Stop Comparing");
-  UI_WAIT_UNTIL (ui_lookup (NULL, "comparison_bar") == NULL);
+  g_assert_null (ui_lookup (NULL, "comparison_bar"));
   ui_close (workspace);
 }
 

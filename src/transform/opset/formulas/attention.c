@@ -44,10 +44,12 @@ repeat_heads (GraftPatch *p, GraftValue *x, GraftValue *query)
 
   if (have <= 1 || want <= have)
     return x;
-  return graft_add_gather (p->b, x,
-                           graft_patch_with (p, "Div", graft_add_positions (p->b, graft_add_int (p->b, want)),
-                                             (double) (want / have)),
-                           1);
+
+  gint64 group = want / have;
+
+  return graft_add_gather (
+      p->b, x,
+      graft_patch_with (p, "Div", graft_add_positions (p->b, graft_add_int (p->b, want)), (double) group), 1);
 }
 
 static void
