@@ -14,5 +14,5 @@ GraftValue *graft_ending_add_output (GraftBuilder *b, GraftValue *result, const 
 /** Returns: where @value is among the model's outputs */
 guint graft_ending_get_position (const GraftValue *value);
 
-/** The `nms` step on @output. */
+/** The `nms` step on @boxes. */
 gboolean graft_postprocess_detections (GraftRewrite *rewrite, GraftValue *boxes, GError **error);
