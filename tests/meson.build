@@ -11,6 +11,7 @@ support_dep = declare_dependency(
 
 test_env = environment({
   'G_DEBUG': 'fatal-criticals',
+  'GRAFT_TEST_EMULATED': meson.is_cross_build().to_string(),
   'GRAFT_CLI': meson.is_cross_build() ? meson.project_build_root() / 'graft-cli' : graft_cli.full_path(),
   'LC_ALL': 'C.UTF-8',
   'LANGUAGE': 'en',
