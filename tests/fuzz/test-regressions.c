@@ -39,6 +39,18 @@ test_regression (gconstpointer data)
     test_assert_tensor (graft_run_get (run, test_value (model, "y"))->tensor, c->want);
 }
 
+static void
+test_inexact_quotient_is_no_size (void)
+{
+  g_autoptr (GraftModel) model = test_model ("input x float32[n,n]; init rest int64[2]=4,-1; s = Shape(x);"
+                                             "t = Concat(s, rest) axis=0; y = Reshape(x, t); output y");
+  g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  const GraftInfo *y = graft_shapes_get (shapes, test_value (model, "y"));
+
+  g_assert_cmpint (y->rank, ==, 4);
+  g_assert_false (graft_dim_is_int (y->dims[3]));
+}
+
 /* Opening a model computed such an output however large it was, since nothing seemed to want it. */
 static void
 test_nameless_output_is_not_folded (void)
@@ -75,5 +87,6 @@ main (int argc, char **argv)
   g_test_add_func ("/regression/nameless-output-is-not-folded", test_nameless_output_is_not_folded);
   g_test_add_func ("/regression/unknown-attribute-of-a-later-operator",
                    test_unknown_attribute_of_a_later_operator);
+  g_test_add_func ("/regression/inexact-quotient", test_inexact_quotient_is_no_size);
   return g_test_run ();
 }

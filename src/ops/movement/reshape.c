@@ -100,6 +100,10 @@ solve_axis (Reshape *self, int axis)
         return fail_count (self, product_without (self->dims, self->rank, 1U << axis));
       self->dims[axis] = graft_dim_int (0);
     }
+  /* n*n elements in rows of 4*n*n round down to a number that no run can give. */
+  else if (graft_dim_is_int (self->dims[axis]) && !graft_dim_is_int (count)
+           && !graft_dim_same (graft_dim_mul (self->dims[axis], others), count))
+    self->dims[axis] = graft_dim_unknown ();
   return TRUE;
 }
 
