@@ -384,10 +384,10 @@ reshape_to_zeros (GraftPatch *p)
 static GraftValue *
 drop_allow_zero (GraftPatch *p)
 {
-  const GraftInfo *data = graft_patch_info (p, p->in[0]), *result = graft_patch_info (p, p->node->outputs[0]);
+  const GraftInfo *result = graft_patch_info (p, p->node->outputs[0]);
   const GraftInfo *target = graft_patch_info (p, p->in[1]);
   gint64 sizes[GRAFT_MAX_RANK];
-  int n_open = 0, n_copied = 0;
+  int n_open = 0;
 
   if (take_int (p, "allowzero", 0) == 0)
     return NULL;
@@ -400,9 +400,9 @@ drop_allow_zero (GraftPatch *p)
         return NULL;
       sizes[axis] = graft_dim_is_int (size) && size.value > 0 ? size.value : -1;
       n_open += sizes[axis] < 0;
-      n_copied += sizes[axis] < 0 && axis < data->rank && graft_dim_same (size, data->dims[axis]);
     }
-  if (result->rank >= 0 && n_open == n_copied)
+  /* An open size may share its name with the input's, and still be zero where that is not. */
+  if (result->rank >= 0 && n_open == 0)
     return NULL;
   if (n_open == 1)
     return set_input (p, 1, graft_add_ints (p->b, result->rank, sizes));
