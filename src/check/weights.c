@@ -91,8 +91,11 @@ read_weight (const GraftWeight *weight)
     {
       g_autoptr (GraftTensor) part =
           graft_weight_load_part (weight, start, MIN (step, count - start), &reading->error);
-      GraftStats stats = part != NULL ? graft_tensor_get_stats (part) : (GraftStats){ 0 };
+      GraftStats stats;
 
+      if (part == NULL || graft_tensor_is_finite (part))
+        continue;
+      stats = graft_tensor_get_stats (part);
       if (reading->n_nan + reading->n_inf == 0)
         reading->first = start + stats.first_non_finite;
       reading->n_nan += stats.n_nan;

@@ -3,10 +3,6 @@
 #include "ops/op.h"
 #include "tensor/stats.h"
 
-#define FLOAT_EXPONENT_BITS 0x7f800000U
-/* A loop of a fixed length is vectorised at -O2 already. */
-#define SCAN_BLOCK 256
-
 typedef struct
 {
   gboolean seen;
@@ -43,28 +39,10 @@ graft_non_finite_finder_free (GraftNonFiniteFinder *finder)
   g_free (finder);
 }
 
-/* Far quicker than statistics, which matters since every run looks through every value. */
-static gboolean
-may_be_tainted (const GraftTensor *tensor)
-{
-  const guint32 *bits = tensor->data;
-  guint32 found = 0;
-  gint64 start = 0;
-
-  if (tensor->dtype != GRAFT_DTYPE_FLOAT32)
-    return graft_dtype_is_float (tensor->dtype);
-  for (; start + SCAN_BLOCK <= tensor->count; start += SCAN_BLOCK)
-    for (int i = 0; i < SCAN_BLOCK; i++)
-      found |= (bits[start + i] & FLOAT_EXPONENT_BITS) == FLOAT_EXPONENT_BITS;
-  for (; start < tensor->count; start++)
-    found |= (bits[start] & FLOAT_EXPONENT_BITS) == FLOAT_EXPONENT_BITS;
-  return found != 0;
-}
-
 static void
 scan (const GraftInfo *data, gboolean *has_nan, gboolean *has_infinity)
 {
-  if (data->tensor != NULL && may_be_tainted (data->tensor))
+  if (data->tensor != NULL && !graft_tensor_is_finite (data->tensor))
     {
       GraftStats stats = graft_tensor_get_stats (data->tensor);
 

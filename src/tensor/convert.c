@@ -1,6 +1,9 @@
 #include "tensor/convert.h"
 
-#include "tensor/vector-math.h"
+#include "tensor/instruction-set.h"
+
+#include <math.h>
+#include <string.h>
 
 #define BLOCK 256
 
@@ -105,8 +108,8 @@ read_narrow (const GraftTensor *tensor, gint64 start, gint64 count, double *valu
     }
 }
 
-GRAFT_VECTORIZED static void
-read_doubles (const GraftTensor *tensor, gint64 start, gint64 count, double *values)
+GRAFT_VECTORIZED (void, read_doubles, (const GraftTensor *tensor, gint64 start, gint64 count, double *values),
+                  (tensor, start, count, values))
 {
   gconstpointer data = element_at (tensor, start);
 
@@ -133,14 +136,16 @@ graft_tensor_read_doubles (const GraftTensor *tensor, gint64 start, gint64 count
   read_doubles (tensor, start, count, values);
 }
 
-GRAFT_VECTORIZED static void
-read_whole_as_ints (GraftDType dtype, gconstpointer data, gint64 count, gint64 *values)
+GRAFT_VECTORIZED (void, read_whole_as_ints,
+                  (GraftDType dtype, gconstpointer data, gint64 count, gint64 *values),
+                  (dtype, data, count, values))
 {
   FOR_INTEGER_STORAGE (dtype, READ_AS);
 }
 
-GRAFT_VECTORIZED static void
-read_whole_as_floats (GraftDType dtype, gconstpointer data, gint64 count, float *values)
+GRAFT_VECTORIZED (void, read_whole_as_floats,
+                  (GraftDType dtype, gconstpointer data, gint64 count, float *values),
+                  (dtype, data, count, values))
 {
   FOR_INTEGER_STORAGE (dtype, READ_AS);
 }
@@ -155,8 +160,8 @@ graft_tensor_read_ints (const GraftTensor *tensor, gint64 start, gint64 count, g
       values[i] = truncate_for (GRAFT_DTYPE_INT64, graft_tensor_get_double (tensor, start + i));
 }
 
-GRAFT_VECTORIZED static void
-write_whole (GraftDType dtype, gpointer data, gint64 count, const gint64 *values)
+GRAFT_VECTORIZED (void, write_whole, (GraftDType dtype, gpointer data, gint64 count, const gint64 *values),
+                  (dtype, data, count, values))
 {
   guint bits = graft_dtype_bits (dtype);
 
@@ -212,8 +217,10 @@ write_truncated (GraftTensor *tensor, gint64 start, gint64 count, const double *
     }
 }
 
-GRAFT_VECTORIZED static void
-write_doubles (GraftTensor *tensor, gint64 start, gint64 count, const double *values, GraftRounding rounding)
+GRAFT_VECTORIZED (void, write_doubles,
+                  (GraftTensor * tensor, gint64 start, gint64 count, const double *values,
+                   GraftRounding rounding),
+                  (tensor, start, count, values, rounding))
 {
   gpointer data = element_at (tensor, start);
 

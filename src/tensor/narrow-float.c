@@ -125,8 +125,8 @@ graft_narrow_holds (GraftDType dtype, double value)
   return encode_magnitude (format, fabs (value)) <= format->largest;
 }
 
-GRAFT_VECTORIZED static void
-decode_halves (const guint16 *codes, gint64 count, float *values)
+GRAFT_VECTORIZED (void, decode_halves, (const guint16 *codes, gint64 count, float *values),
+                  (codes, count, values))
 {
   for (gint64 i = 0; i < count; i++)
     {
@@ -140,8 +140,8 @@ decode_halves (const guint16 *codes, gint64 count, float *values)
     }
 }
 
-GRAFT_VECTORIZED static void
-encode_halves (const float *values, gint64 count, guint16 *codes)
+GRAFT_VECTORIZED (void, encode_halves, (const float *values, gint64 count, guint16 *codes),
+                  (values, count, codes))
 {
   for (gint64 i = 0; i < count; i++)
     {
@@ -156,15 +156,15 @@ encode_halves (const float *values, gint64 count, guint16 *codes)
     }
 }
 
-GRAFT_VECTORIZED static void
-decode_brain_floats (const guint16 *codes, gint64 count, float *values)
+GRAFT_VECTORIZED (void, decode_brain_floats, (const guint16 *codes, gint64 count, float *values),
+                  (codes, count, values))
 {
   for (gint64 i = 0; i < count; i++)
     values[i] = graft_float_from_bits ((guint32) codes[i] << 16);
 }
 
-GRAFT_VECTORIZED static void
-encode_brain_floats (const float *values, gint64 count, guint16 *codes)
+GRAFT_VECTORIZED (void, encode_brain_floats, (const float *values, gint64 count, guint16 *codes),
+                  (values, count, codes))
 {
   for (gint64 i = 0; i < count; i++)
     {
@@ -175,6 +175,23 @@ encode_brain_floats (const float *values, gint64 count, guint16 *codes)
     }
 }
 
+GRAFT_VECTORIZED (void, decode_bytes, (Format format, const guint8 *codes, gint64 count, float *values),
+                  (format, codes, count, values))
+{
+  guint32 unit = 1U << format.fraction_bits, rebias = (guint32) (127 - format.bias) << 23;
+  float least = graft_power_of_two (1 - format.bias - format.fraction_bits);
+
+  for (gint64 i = 0; i < count; i++)
+    {
+      guint32 code = codes[i], magnitude = code & (format.sign - 1);
+      float normal = graft_float_from_bits ((magnitude << (23 - format.fraction_bits)) + rebias);
+      float finite = magnitude < unit ? (float) (gint32) magnitude * least : normal;
+      float size = magnitude <= format.largest ? finite : magnitude == format.infinity ? INFINITY : NAN;
+
+      values[i] = code == format.nan ? NAN : (code & format.sign) != 0 ? -size : size;
+    }
+}
+
 void
 graft_narrow_decode_floats (GraftDType dtype, gconstpointer codes, gint64 count, float *values)
 {
@@ -182,6 +199,8 @@ graft_narrow_decode_floats (GraftDType dtype, gconstpointer codes, gint64 count,
     decode_halves (codes, count, values);
   else if (dtype == GRAFT_DTYPE_BFLOAT16)
     decode_brain_floats (codes, count, values);
+  else if (dtype != GRAFT_DTYPE_FLOAT8_E8M0)
+    decode_bytes (formats[dtype], codes, count, values);
   else
     for (gint64 i = 0; i < count; i++)
       values[i] = graft_narrow_decode (dtype, ((const guint8 *) codes)[i]);

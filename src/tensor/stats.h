@@ -15,6 +15,9 @@ typedef struct
 
 GraftStats graft_tensor_get_stats (const GraftTensor *tensor);
 
+/** Whether no float in it is NaN or infinite. Only bits are compared, at the speed of memory. */
+gboolean graft_tensor_is_finite (const GraftTensor *tensor);
+
 /** Counts the finite elements in @n_bins equal steps from @min to @max, which must span them. */
 void graft_tensor_fill_histogram (const GraftTensor *tensor, double min, double max, guint n_bins,
                                   gint64 *bins);

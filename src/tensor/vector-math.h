@@ -4,25 +4,10 @@
  * the true one, and a NaN stays a NaN. */
 #pragma once
 
-#include <glib.h>
+#include "tensor/instruction-set.h"
+
 #include <math.h>
 #include <string.h>
-
-#if defined(__GNUC__) && !defined(__clang__)
-#define GRAFT_LOOP_OPTIONS __attribute__ ((optimize ("O3", "no-trapping-math", "no-math-errno")))
-#else
-#define GRAFT_LOOP_OPTIONS
-#endif
-
-/* Compiles a function twice; the loader picks the AVX2 and FMA copy where the processor has them. */
-#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
-#define GRAFT_VECTORIZED __attribute__ ((target_clones ("arch=x86-64-v3", "default"))) GRAFT_LOOP_OPTIONS
-#else
-#define GRAFT_VECTORIZED GRAFT_LOOP_OPTIONS
-#endif
-
-/* For whatever such a loop calls. */
-#define GRAFT_LOOP_INLINE static inline __attribute__ ((always_inline))
 
 GRAFT_LOOP_INLINE float
 graft_float_from_bits (guint32 bits)

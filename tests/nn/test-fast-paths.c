@@ -5,6 +5,7 @@
 #include "run/session.h"
 #include "support/model-text.h"
 #include "tensor/convert.h"
+#include "tensor/instruction-set.h"
 
 #include <math.h>
 
@@ -146,11 +147,10 @@ test_against_plain (gconstpointer data)
     {
       g_autoptr (GraftTensor) want = run_as (c->model, "float64", 1, planted[i]);
 
-      for (guint set = 0; graft_kernels_list (set) != NULL; set++)
+      for (guint set = 0; graft_instruction_set_select (set); set++)
         {
           g_autoptr (GraftTensor) got = NULL;
 
-          graft_kernels_select (graft_kernels_list (set));
           got = run_as (c->model, "float32", 1 + (set + i) % 4, planted[i]);
           assert_close (got, want);
         }

@@ -3,6 +3,7 @@
 #include "run/session.h"
 #include "support/model-text.h"
 #include "tensor/convert.h"
+#include "tensor/instruction-set.h"
 
 #include <math.h>
 
@@ -203,11 +204,10 @@ test_against_plain (gconstpointer data)
   g_autoptr (GraftModel) model = test_model (text);
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
 
-  for (guint set = 0; graft_kernels_list (set) != NULL; set++)
+  for (guint set = 0; graft_instruction_set_select (set); set++)
     {
       g_autoptr (GraftSession) session = graft_session_new (model, 1 + set % 3);
 
-      graft_kernels_select (graft_kernels_list (set));
       /* The second run uses whatever the first one prepared. */
       for (int i = 0; i < 2; i++)
         {
@@ -246,9 +246,9 @@ test_every_float16 (void)
 
   for (gint64 i = 0; i < halves->count; i++)
     ((guint16 *) halves->data)[i] = (guint16) i;
-  for (guint set = 0; graft_kernels_list (set) != NULL; set++)
+  for (guint set = 0; graft_instruction_set_select (set); set++)
     {
-      graft_kernels_list (set)->multiply (&product, &(GraftBlock){ 0, 1, 0, halves->count, 1 }, scratch);
+      graft_kernels_get ()->multiply (&product, &(GraftBlock){ 0, 1, 0, halves->count, 1 }, scratch);
       for (gint64 i = 0; i < halves->count; i++)
         if (isnan (graft_tensor_get_double (halves, i)))
           g_assert_true (isnan (out[i]));

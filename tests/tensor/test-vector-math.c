@@ -1,28 +1,23 @@
-/* Holds both builds of each function against the C library's. */
+/* Holds each function, on each instruction set, against the C library's. */
 #include "tensor/vector-math.h"
 
-#define COUNT 1000000
+#define COUNT 500000
 
 typedef void (*Loop) (const float *in, float *out);
 
-#define LOOPS(name)                                                                                          \
-  static void portable_##name (const float *in, float *out)                                                  \
-  {                                                                                                          \
-    for (int i = 0; i < COUNT; i++)                                                                          \
-      out[i] = graft_##name##f (in[i]);                                                                      \
-  }                                                                                                          \
-  GRAFT_VECTORIZED static void vectorized_##name (const float *in, float *out)                               \
+#define LOOP(name)                                                                                           \
+  GRAFT_VECTORIZED (void, vectorized_##name, (const float *in, float *out), (in, out))                       \
   {                                                                                                          \
     for (int i = 0; i < COUNT; i++)                                                                          \
       out[i] = graft_##name##f (in[i]);                                                                      \
   }
 
-LOOPS (exp)
-LOOPS (log)
-LOOPS (tanh)
-LOOPS (erf)
-LOOPS (sigmoid)
-LOOPS (softplus)
+LOOP (exp)
+LOOP (log)
+LOOP (tanh)
+LOOP (erf)
+LOOP (sigmoid)
+LOOP (softplus)
 
 static double
 sigmoid (double x)
@@ -39,13 +34,13 @@ softplus (double x)
 typedef struct
 {
   const char *path;
-  Loop loops[2];
+  Loop loop;
   double (*exact) (double);
 } Case;
 
 #define CASE(name)                                                                                           \
   {                                                                                                          \
-    "/vector-math/" #name, { portable_##name, vectorized_##name }, name                                      \
+    "/vector-math/" #name, vectorized_##name, name                                                           \
   }
 
 static const Case cases[] = {
@@ -62,12 +57,12 @@ test_accuracy (gconstpointer data)
 
   /* Half of the values cover every exponent, and half the range where the curves bend. */
   for (guint i = 0; i < COUNT; i++)
-    in[i] = i % 2 == 0 ? graft_float_from_bits (i * 4295U) : (float) i * 24 / COUNT - 12;
+    in[i] = i % 2 == 0 ? graft_float_from_bits (i * 8589U) : (float) i * 24 / COUNT - 12;
   memcpy (in, special, sizeof special);
 
-  for (gsize build = 0; build < G_N_ELEMENTS (c->loops); build++)
+  for (guint set = 0; graft_instruction_set_select (set); set++)
     {
-      c->loops[build](in, out);
+      c->loop (in, out);
       for (int i = 0; i < COUNT; i++)
         {
           double want = c->exact (in[i]);

@@ -7,8 +7,10 @@
 
 #include <tgmath.h>
 
-#define DEFINE_KERNEL(name, In, Out, expression)                                                             \
-  static gboolean name (const GraftMapBlock *block)                                                          \
+#define PLAIN_KERNEL_HEAD(name) static gboolean name (const GraftMapBlock *block)
+#define FAST_KERNEL_HEAD(name) GRAFT_VECTORIZED (gboolean, name, (const GraftMapBlock *block), (block))
+
+#define KERNEL_BODY(In, Out, expression)                                                                     \
   {                                                                                                          \
     __typeof__ (In) const *xs = block->inputs[0], *ys = block->inputs[1], *zs = block->inputs[2];            \
     __typeof__ (_Generic(*xs, float : 0.0F, default : 0.0)) alpha G_GNUC_UNUSED = block->params[0],          \
@@ -26,7 +28,8 @@
     return TRUE;                                                                                             \
   }
 
-#define FAST_KERNEL(name, In, Out, expression) GRAFT_VECTORIZED DEFINE_KERNEL (name, In, Out, expression)
+#define DEFINE_KERNEL(name, In, Out, expression) PLAIN_KERNEL_HEAD (name) KERNEL_BODY (In, Out, expression)
+#define FAST_KERNEL(name, In, Out, expression) FAST_KERNEL_HEAD (name) KERNEL_BODY (In, Out, expression)
 
 #define FLOAT_KERNELS(name, expression)                                                                      \
   FAST_KERNEL (name##_f32, float, float, expression)                                                         \

@@ -10,8 +10,7 @@
 
 #define COMPARISON(name) FLOATS (name), INTEGERS (name), .gives_bool = TRUE
 
-#define WHERE_KERNEL(name, Type, take)                                                                       \
-  static gboolean name (const GraftMapBlock *block)                                                          \
+#define WHERE_BODY(Type, take)                                                                               \
   {                                                                                                          \
     const guint8 *conditions = block->inputs[0];                                                             \
     __typeof__ (Type) const *xs = block->inputs[1], *ys = block->inputs[2];                                  \
@@ -27,7 +26,8 @@
     return TRUE;                                                                                             \
   }
 
-#define FAST_WHERE_KERNEL(name, Type) GRAFT_VECTORIZED WHERE_KERNEL (name, Type, )
+#define WHERE_KERNEL(name, Type, take) PLAIN_KERNEL_HEAD (name) WHERE_BODY (Type, take)
+#define FAST_WHERE_KERNEL(name, Type) FAST_KERNEL_HEAD (name) WHERE_BODY (Type, )
 
 typedef struct
 {

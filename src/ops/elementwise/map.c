@@ -1,6 +1,8 @@
 #include "ops/elementwise/map.h"
 
-#include "tensor/vector-math.h"
+#include "tensor/instruction-set.h"
+
+#include <string.h>
 
 /* Elements handed to a kernel at once; few enough that every buffer stays in the first cache. */
 #define BLOCK 1024
@@ -33,7 +35,7 @@ typedef struct
 
 typedef struct
 {
-  _Alignas(32) guint8 bytes[BLOCK * LARGEST_ELEMENT];
+  _Alignas(64) guint8 bytes[BLOCK * LARGEST_ELEMENT];
 } Buffer;
 
 /* One thread's copy of a block of an input. */
@@ -107,8 +109,9 @@ copy_run (gpointer restrict to, gconstpointer restrict from, gsize size, gint64 
       memcpy ((char *) to + i * size, (const char *) from + i * stride * size, size);
 }
 
-GRAFT_VECTORIZED static void
-gather (const Operand *operand, gint64 offset, gint64 *position, gint64 count, guint8 *to)
+GRAFT_VECTORIZED (void, gather,
+                  (const Operand *operand, gint64 offset, gint64 *position, gint64 count, guint8 *to),
+                  (operand, offset, position, count, to))
 {
   int last = operand->rank - 1;
 

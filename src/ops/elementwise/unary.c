@@ -31,8 +31,7 @@ wave (float x, double lead)
   return ((gint32) half_turns & 1) != 0 ? -y : y;
 }
 
-GRAFT_VECTORIZED static gboolean
-has_plain_angles (const GraftMapBlock *block)
+GRAFT_VECTORIZED (gboolean, has_plain_angles, (const GraftMapBlock *block), (block))
 {
   const float *angles = block->inputs[0];
   int plain = TRUE;

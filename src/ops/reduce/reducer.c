@@ -1,6 +1,8 @@
 #include "ops/reduce/reducer.h"
 
-#include "tensor/vector-math.h"
+#include "tensor/instruction-set.h"
+
+#include <math.h>
 
 /* Partial results kept side by side along a row, so that the loop vectorises. */
 #define LANES 16
@@ -17,13 +19,13 @@ typedef void (*Kernel) (gconstpointer input, gint64 length, gint64 stride, gint6
   {                                                                                                          \
     Total lanes[LANES];                                                                                      \
                                                                                                              \
-    FOR_EACH_LANE (j, LANES)                                                                                 \
-    lanes[j] = PREPARE ((Total) in[j]);                                                                      \
+    GRAFT_FOR_EACH_LANE (j, LANES)                                                                           \
+      lanes[j] = PREPARE ((Total) in[j]);                                                                    \
     for (gint64 at = LANES; at < count; at += LANES)                                                         \
-      FOR_EACH_LANE (j, LANES)                                                                               \
-    lanes[j] = COMBINE (lanes[j], PREPARE ((Total) in[at + j]));                                             \
-    FOR_EACH_LANE (j, 4)                                                                                     \
-    lanes[j] = COMBINE (COMBINE (lanes[j], lanes[j + 4]), COMBINE (lanes[j + 8], lanes[j + 12]));            \
+      GRAFT_FOR_EACH_LANE (j, LANES)                                                                         \
+        lanes[j] = COMBINE (lanes[j], PREPARE ((Total) in[at + j]));                                         \
+    GRAFT_FOR_EACH_LANE (j, 4)                                                                               \
+      lanes[j] = COMBINE (COMBINE (lanes[j], lanes[j + 4]), COMBINE (lanes[j + 8], lanes[j + 12]));          \
     return COMBINE (COMBINE (lanes[0], lanes[1]), COMBINE (lanes[2], lanes[3]));                             \
   }                                                                                                          \
   GRAFT_LOOP_INLINE void name##_rows (const Type *in, gint64 length, gint64 n_rows, Type *out)               \
@@ -50,8 +52,8 @@ typedef void (*Kernel) (gconstpointer input, gint64 length, gint64 stride, gint6
     for (gint64 j = 0; j < width; j++)                                                                       \
       out[j] = (Type) totals[j];                                                                             \
   }                                                                                                          \
-  BUILD_FOR_##Type static void name (gconstpointer in, gint64 length, gint64 stride, gint64 width,           \
-                                     gpointer out)                                                           \
+  HEAD_FOR_##Type (void, name, (gconstpointer in, gint64 length, gint64 stride, gint64 width, gpointer out), \
+                   (in, length, stride, width, out))                                                         \
   {                                                                                                          \
     if (stride == 1)                                                                                         \
       name##_rows (in, length, width, out);                                                                  \
@@ -59,13 +61,11 @@ typedef void (*Kernel) (gconstpointer input, gint64 length, gint64 stride, gint6
       name##_columns (in, length, stride, width, out);                                                       \
   }
 
-#define BUILD_FOR_float GRAFT_VECTORIZED
-#define BUILD_FOR_double
-#define BUILD_FOR_gint64
-#define BUILD_FOR_guint64
-
-/* Unrolled, such a loop would no longer be vectorised. */
-#define FOR_EACH_LANE(j, count) _Pragma ("GCC unroll 1") for (int j = 0; j < (count); j++)
+#define PLAIN_HEAD(Result, name, parameters, arguments) static Result name parameters
+#define HEAD_FOR_float GRAFT_VECTORIZED
+#define HEAD_FOR_double PLAIN_HEAD
+#define HEAD_FOR_gint64 PLAIN_HEAD
+#define HEAD_FOR_guint64 PLAIN_HEAD
 
 #define SAME(x) (x)
 #define SQUARE(x) ((x) * (x))

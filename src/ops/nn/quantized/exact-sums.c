@@ -1,6 +1,6 @@
 #include "ops/nn/quantized/exact-sums.h"
 
-#include "tensor/vector-math.h"
+#include "tensor/instruction-set.h"
 
 #include <string.h>
 
@@ -151,8 +151,9 @@ graft_multiply_codes (GraftWorkspace *work, const GraftMatMul *matmul, const Gra
 
 /* A depthwise convolution has no channels to join into words, and few enough taps for floats. */
 
-GRAFT_VECTORIZED static void
-subtract_zero (const guint8 *restrict bytes, guint8 flip, gint32 zero, gint64 count, float *restrict out)
+GRAFT_VECTORIZED (void, subtract_zero,
+                  (const guint8 *restrict bytes, guint8 flip, gint32 zero, gint64 count, float *restrict out),
+                  (bytes, flip, zero, count, out))
 {
   for (gint64 i = 0; i < count; i++)
     out[i] = (float) ((bytes[i] ^ flip) - zero);
@@ -170,8 +171,9 @@ read_centred (GraftWorkspace *work, const GraftCodes *codes)
   return out;
 }
 
-GRAFT_VECTORIZED static void
-add_bias (const float *restrict values, guint32 bias, gint64 count, guint32 *restrict sums)
+GRAFT_VECTORIZED (void, add_bias,
+                  (const float *restrict values, guint32 bias, gint64 count, guint32 *restrict sums),
+                  (values, bias, count, sums))
 {
   for (gint64 i = 0; i < count; i++)
     sums[i] = (guint32) (gint32) values[i] + bias;

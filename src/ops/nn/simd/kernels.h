@@ -161,8 +161,6 @@ typedef enum
 
 typedef struct
 {
-  const char *name;
-
   gint64 tile_rows, panel_columns; /* blocks are best split at multiples of these */
   gint64 block_floats;             /* so much of the right matrix stays in the second-level cache */
 
@@ -215,9 +213,5 @@ typedef struct
                         const float *bias, float *out);
 } GraftKernels;
 
-/** Set number @index of those that this processor runs, the fastest first. Returns: %NULL past the last */
-const GraftKernels *graft_kernels_list (guint index);
-/** The one of those that GRAFT_KERNELS names, or else the fastest. */
+/** Those of graft_instruction_set_get(). */
 const GraftKernels *graft_kernels_get (void);
-/** Lets tests compare the sets. @kernels: (nullable): %NULL goes back to the usual choice */
-void graft_kernels_select (const GraftKernels *kernels);

@@ -3,7 +3,6 @@
 #include "ops/nn/simd/narrow.h"
 
 const GraftKernels VARIANT (kernels) = {
-  .name = G_STRINGIFY (GRAFT_VARIANT),
   .tile_rows = TILE_ROWS,
   .panel_columns = PANEL,
   .block_floats = BLOCK_FLOATS,
