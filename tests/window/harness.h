@@ -70,6 +70,8 @@ void ui_focus_top_window (void);
 gboolean ui_focus_window (GtkWindow *window);
 /** Scrolls the widget into sight and clicks its middle. */
 void ui_click (const char *name);
+/** Opens the Tools menu, and clicks each part of a @path such as `Deploy/Change Opset…`. */
+void ui_click_tool (const char *path);
 void ui_click_widget (GtkWidget *widget);
 /** @x and @y are in @widget's coordinates. @button: 1 to 3, or 4 and 5 for the wheel */
 void ui_click_at (GtkWidget *widget, double x, double y, int button);

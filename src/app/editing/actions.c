@@ -269,10 +269,6 @@ graft_editing_attach_actions (GraftWorkspace *workspace)
   static const char *const signals[] = { "selection-changed", "model-changed", "state-changed" };
 
   g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_EDIT, _ ("Add _Node…"), "win.add-node");
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_EDIT, _ ("Add _Input…"), "win.add-input");
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_EDIT, _ ("E_xtract Selection"),
-                                 "win.extract-selection");
   for (guint i = 0; i < G_N_ELEMENTS (shortcuts); i++)
     graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_EDIT, _ (shortcuts[i][0]), shortcuts[i][1],
                                   shortcuts[i][2]);

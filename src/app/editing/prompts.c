@@ -311,7 +311,6 @@ graft_editing_attach_prompts (GraftWorkspace *workspace)
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_RECIPE, _ ("Type a Recipe _Line…"), "win.type-line");
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_EDIT, _ ("Type a recipe line"), "<Control>k",
                                 "win.type-line");
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_EDIT, _ ("Rename by pattern"), "F2",

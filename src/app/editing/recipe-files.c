@@ -85,8 +85,6 @@ graft_editing_attach_recipe_files (GraftWorkspace *workspace)
                                           { "apply-recipe", apply_action } };
 
   g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_RECIPE, _ ("_Apply Recipe…"), "win.apply-recipe");
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_RECIPE, _ ("_Export Recipe…"), "win.export-recipe");
   g_signal_connect_object (graft_workspace_get_document (workspace), "state-changed",
                            G_CALLBACK (update_actions), workspace, G_CONNECT_SWAPPED);
   update_actions (workspace);

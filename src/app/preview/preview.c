@@ -51,11 +51,11 @@ find_lack (GraftWorkspace *workspace, const char *measure)
   const GraftReference *reference = graft_runner_get_reference (graft_runner_of (workspace));
 
   if (g_str_equal (measure, "changes") && graft_side_by_side_of (workspace) == NULL)
-    return _ ("Changes are marked while another model is shown; see the Tools menu");
+    return _ ("Changes are marked while another model is shown; see Tools › Compare");
   if (g_str_equal (measure, "added") && (reference == NULL || reference->model == NULL))
-    return _ ("This takes a comparison with another model; see the Tools menu");
+    return _ ("This takes a comparison with another model; see Tools › Compare");
   if ((g_str_equal (measure, "error") || g_str_equal (measure, "noise")) && reference == NULL)
-    return _ ("Errors are known only after a comparison; see the Tools menu");
+    return _ ("Errors are known only after a comparison; see Tools › Compare");
   return NULL;
 }
 
@@ -200,22 +200,10 @@ colour_nodes_action (GSimpleAction *action, GVariant *state, gpointer workspace)
 static void
 add_controls (GraftWorkspace *workspace)
 {
-  static const struct
-  {
-    const char *label, *action;
-  } items[] = {
-    { N_ ("Table of No_des"), "win.show-node-table" },
-    { N_ ("_Find First NaN or Inf"), "win.find-non-finite" },
-    { N_ ("_Compare With References…"), "win.compare-references" },
-    { N_ ("Compare With Model as _Opened"), "win.compare-opened" },
-    { N_ ("Compare _With Another Model…"), "win.compare-model" },
-  };
   g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/graft/ui/run-button.ui");
 
   graft_workspace_add_widget (workspace, GRAFT_SLOT_HEADER,
                               GTK_WIDGET (gtk_builder_get_object (builder, "run_button")));
-  for (gsize i = 0; i < G_N_ELEMENTS (items); i++)
-    graft_workspace_add_menu_item (workspace, GRAFT_MENU_RUN, _ (items[i].label), items[i].action);
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_GENERAL, _ ("Run"), "<Control>Return|F5",
                                 "win.run");
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_GENERAL, _ ("Choose inputs"), "<Shift>F5",

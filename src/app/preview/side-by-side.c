@@ -336,8 +336,6 @@ graft_side_by_side_attach (GraftWorkspace *workspace)
 
   g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
   allow_walking (workspace, FALSE);
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_RUN, _ ("Show Another Model Side b_y Side…"),
-                                 "win.show-beside");
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Go to the next difference"), "F7",
                                 "win.next-difference");
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Go to the previous difference"),

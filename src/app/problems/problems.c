@@ -164,7 +164,6 @@ graft_problems_attach (GraftWorkspace *workspace)
   graft_problems_add_target_actions (workspace);
   graft_problems_add_tryout_actions (workspace);
   graft_workspace_add_sidebar_page (workspace, PAGE, _ ("Problems"), graft_problems_page_new);
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_TRANSFORM, _ ("Fix All Problems"), "win.fix-all");
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Next problem"), "F4",
                                 "win.next-problem");
   graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_NAVIGATE, _ ("Previous problem"), "<Shift>F4",

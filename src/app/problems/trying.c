@@ -208,5 +208,4 @@ graft_problems_add_tryout_actions (GraftWorkspace *workspace)
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
-  graft_workspace_add_menu_item (workspace, GRAFT_MENU_RUN, _ ("Try in a Runtime…"), "win.try-runtime");
 }

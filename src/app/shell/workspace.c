@@ -231,10 +231,6 @@ graft_workspace_class_init (GraftWorkspaceClass *klass)
     const char *id;
     gssize offset;
   } places[] = {
-    { "transform_menu", G_STRUCT_OFFSET (GraftWorkspace, menus[GRAFT_MENU_TRANSFORM]) },
-    { "edit_menu", G_STRUCT_OFFSET (GraftWorkspace, menus[GRAFT_MENU_EDIT]) },
-    { "recipe_menu", G_STRUCT_OFFSET (GraftWorkspace, menus[GRAFT_MENU_RECIPE]) },
-    { "run_menu", G_STRUCT_OFFSET (GraftWorkspace, menus[GRAFT_MENU_RUN]) },
     { "export_menu", G_STRUCT_OFFSET (GraftWorkspace, menus[GRAFT_MENU_EXPORT]) },
     { "header_slot", G_STRUCT_OFFSET (GraftWorkspace, slots[GRAFT_SLOT_HEADER]) },
     { "notices_slot", G_STRUCT_OFFSET (GraftWorkspace, slots[GRAFT_SLOT_NOTICES]) },

@@ -64,17 +64,14 @@ void graft_workspace_add_widget (GraftWorkspace *self, GraftSlot slot, GtkWidget
 
 typedef enum
 {
-  GRAFT_MENU_TRANSFORM, /* Tools: free the batch, simplify, change the opset */
-  GRAFT_MENU_EDIT,      /* Tools: add a node, an input */
-  GRAFT_MENU_RECIPE,    /* Tools: apply and export */
-  GRAFT_MENU_RUN,       /* Tools: inputs, compare */
-  GRAFT_MENU_VIEW,      /* the View menu above the canvas */
+  GRAFT_MENU_VIEW, /* the View menu above the canvas */
   GRAFT_MENU_VIEW_DETAIL,
   GRAFT_MENU_VIEW_FOLDING,
   GRAFT_MENU_EXPORT, /* the main menu, after Save As */
   GRAFT_N_MENUS
 } GraftMenu;
 
+/** The Tools menu is written out in workspace.ui. */
 void graft_workspace_add_menu_item (GraftWorkspace *self, GraftMenu menu, const char *label,
                                     const char *detailed_action);
 

@@ -4,7 +4,6 @@
 
 #define PANEL_KEY "transform-panel"
 
-/* In the order of the Tools menu. */
 static const GraftTransformForm *const forms[] = {
   &graft_batch_form,      &graft_size_form,        &graft_simplify_form,   &graft_opset_form,
   &graft_rank_form,       &graft_precision_form,   &graft_dequantize_form, &graft_merge_form,
@@ -70,7 +69,6 @@ graft_transform_attach (GraftWorkspace *workspace)
 
       g_action_map_add_action_entries (G_ACTION_MAP (workspace),
                                        &(GActionEntry){ forms[i]->action, form_action }, 1, workspace);
-      graft_workspace_add_menu_item (workspace, GRAFT_MENU_TRANSFORM, _ (forms[i]->menu_label), action);
       if (forms[i]->keys != NULL)
         graft_workspace_add_shortcut (workspace, GRAFT_SHORTCUTS_EDIT, _ (forms[i]->title), forms[i]->keys,
                                       action);

@@ -23,7 +23,6 @@ write_batch (GraftFields *fields, const GraftModel *model, const GraftShapes *sh
 
 const GraftTransformForm graft_batch_form = {
   "dynamic-batch",
-  N_ ("Make _Batch Dynamic…"),
   N_ ("Make Batch Dynamic"),
   N_ ("Mends every node that holds the batch at one size."),
   write_batch,
@@ -55,7 +54,6 @@ write_simplify (GraftFields *fields, const GraftModel *model, const GraftShapes 
 
 const GraftTransformForm graft_simplify_form = {
   "simplify",
-  N_ ("_Simplify…"),
   N_ ("Simplify"),
   N_ ("Computes constants ahead of time, drops idle nodes and fuses layers. Numbers in place of named sizes "
       "fold more."),
@@ -85,7 +83,8 @@ write_opset (GraftFields *fields, const GraftModel *model, const GraftShapes *sh
 }
 
 const GraftTransformForm graft_opset_form = {
-  "change-opset",      N_ ("Change _Opset…"),
-  N_ ("Change Opset"), N_ ("Rewrites each node in the form that another version of ONNX’s operators wants."),
+  "change-opset",
+  N_ ("Change Opset"),
+  N_ ("Rewrites each node in the form that another version of ONNX’s operators wants."),
   write_opset,
 };

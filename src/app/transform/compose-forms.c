@@ -120,7 +120,6 @@ write_merge (GraftFields *fields, const GraftModel *model, const GraftShapes *sh
 
 const GraftTransformForm graft_merge_form = {
   "merge",
-  N_ ("_Merge with a Model…"),
   N_ ("Merge with a Model"),
   N_ ("Adds a second model after this one, or beside it. An output that it reads stops being an output."),
   write_merge,
@@ -210,7 +209,6 @@ write_preprocess (GraftFields *fields, const GraftModel *model, const GraftShape
 
 const GraftTransformForm graft_preprocess_form = {
   "preprocess",
-  N_ ("Add P_reprocessing…"),
   N_ ("Add Preprocessing"),
   N_ ("Describe what the caller will send. The model then prepares it by itself."),
   write_preprocess,
@@ -272,7 +270,6 @@ write_postprocess (GraftFields *fields, const GraftModel *model, const GraftShap
 
 const GraftTransformForm graft_postprocess_form = {
   "postprocess",
-  N_ ("Add Pos_tprocessing…"),
   N_ ("Add Postprocessing"),
   N_ ("Replaces an output with probabilities, the best classes, or detections without duplicates."),
   write_postprocess,

@@ -9,7 +9,6 @@ write_dequantize (GraftFields *fields, const GraftModel *model, const GraftShape
 
 const GraftTransformForm graft_dequantize_form = {
   "dequantize",
-  N_ ("De_quantise…"),
   N_ ("Dequantise"),
   N_ ("Takes every quantised layer back to floats. For one layer, select it and use Dequantise in the "
       "inspector."),

@@ -7,8 +7,7 @@
 /* Texts are marked with N_(). */
 typedef struct
 {
-  const char *action; /* `win.ACTION` opens it */
-  const char *menu_label;
+  const char *action; /* `win.ACTION` opens it, from the Tools menu in workspace.ui */
   const char *title;
   const char *introduction; /* one or two short sentences */
 

@@ -32,7 +32,6 @@ write_precision (GraftFields *fields, const GraftModel *model, const GraftShapes
 
 const GraftTransformForm graft_precision_form = {
   "set-precision",
-  N_ ("Change _Precision…"),
   N_ ("Change Precision"),
   N_ ("Converts the weights and the arithmetic. What would overflow or lose too much stays in float32."),
   write_precision,

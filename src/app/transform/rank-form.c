@@ -14,7 +14,6 @@ write_rank (GraftFields *fields, const GraftModel *model, const GraftShapes *sha
 
 const GraftTransformForm graft_rank_form = {
   "limit-rank",
-  N_ ("Limit the Number of Axes…"),
   N_ ("Limit the Number of Axes"),
   N_ ("Merges axes that move together, for a runtime that allows only a few."),
   write_rank,

@@ -35,7 +35,6 @@ write_sizes (GraftFields *fields, const GraftModel *model, const GraftShapes *sh
 
 const GraftTransformForm graft_size_form = {
   "change-size",
-  N_ ("Change Si_ze…"),
   N_ ("Change Size"),
   N_ ("Gives the inputs another height, width or length, and mends all that holds the old one."),
   write_sizes,

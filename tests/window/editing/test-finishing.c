@@ -51,8 +51,7 @@ select_both (GraftWorkspace *workspace, const char *first, const char *second)
 static void
 open_tool (const char *item)
 {
-  ui_click ("Tools");
-  ui_click (item);
+  ui_click_tool (item);
   ui_find ("apply");
 }
 
@@ -77,7 +76,7 @@ test_precision (void)
 {
   GraftWorkspace *workspace = ui_open_text (CLASSIFIER);
 
-  open_tool ("Change Precision…");
+  open_tool ("Deploy/Change Precision…");
   UI_WAIT_UNTIL (ui_shows (NULL, "a sum of squares"));
   ui_fill ("Nodes to keep in float32", "conv");
   apply_once_shown ("the line keeps it", "precision");
@@ -94,7 +93,7 @@ test_merge (void)
   GraftWorkspace *workspace = ui_open_text (CLASSIFIER);
 
   g_assert_true (graft_model_save (head, path, NULL, NULL));
-  open_tool ("Merge with a Model…");
+  open_tool ("Add or Extract/Merge with a Model…");
   ui_click ("Choose a file: Second model");
   ui_choose_file (path);
   ui_find ("For its input “bias”, float32[n, 5]");
@@ -111,12 +110,12 @@ test_before_and_after (void)
 {
   GraftWorkspace *workspace = ui_open_text (CLASSIFIER);
 
-  open_tool ("Add Preprocessing…");
+  open_tool ("Add or Extract/Add Preprocessing…");
   choose ("Channel order", "BGR");
   apply_once_shown ("with blue first", "preprocess");
   await_model (workspace, 1, "in image:uint8[batch,8,8,3]");
 
-  open_tool ("Add Postprocessing…");
+  open_tool ("Add or Extract/Add Postprocessing…");
   choose ("Step", "Top k");
   ui_fill ("How many", "2");
   apply_once_shown ("TopK", "postprocess");
@@ -159,8 +158,7 @@ test_add_to_nothing (void)
 {
   GraftWorkspace *workspace = ui_open_text ("opset 17");
 
-  ui_click ("Tools");
-  ui_click ("Add Node…");
+  ui_click_tool ("Add or Extract/Add Node…");
   UI_WAIT_UNTIL (ui_shows (NULL, "Gives float32[batch, 3, 224, 224]"));
   ui_screenshot ("add-to-nothing");
   ui_click ("X");
@@ -177,8 +175,7 @@ test_pick_a_value (void)
 {
   GraftWorkspace *workspace = ui_open_text (CLASSIFIER);
 
-  ui_click ("Tools");
-  ui_click ("Add Node…");
+  ui_click_tool ("Add or Extract/Add Node…");
   UI_WAIT_UNTIL (ui_shows (NULL, "Gives float32[batch, 4, 6, 6]"));
   ui_click ("Choose a Value for X");
   ui_find ("Search the values that fit");

@@ -21,7 +21,7 @@ compare_with (const char *item, const char *text)
 {
   g_autofree char *path = save_model ("other.onnx", text);
 
-  choose ("Tools", item);
+  ui_click_tool (item);
   ui_choose_file (path);
 }
 
@@ -103,7 +103,7 @@ test_fault_from_hooks (void)
   g_assert_true (graft_npz_write (path, 5,
                                   (const char *[]){ "x", "stem", "block.act", "block.shift", "head" },
                                   (GraftTensor *[]){ x, stem, act, shift, head }, NULL));
-  choose ("Tools", "Compare With References…");
+  ui_click_tool ("Compare/With References…");
   ui_choose_file (path);
   wait_for_text ("The output differs");
   wait_for_text ("from node “/block/shift/Add” (Sub), against “block.shift”");
@@ -126,7 +126,7 @@ test_ruinous_quantizer (void)
       "qa = QuantizeLinear(a, fine, z); da = DequantizeLinear(qa, fine, z); b = Sin(da);"
       "qb = QuantizeLinear(b, coarse, z); db = DequantizeLinear(qb, coarse, z); y = Add(db, x); output y");
 
-  compare_with ("Compare With Another Model…", LAYERS "b = Sin(a); y = Add(b, x); output y");
+  compare_with ("Compare/With Another Model…", LAYERS "b = Sin(a); y = Add(b, x); output y");
   wait_for_text ("The node that adds the most error is “qb” (QuantizeLinear): it alone leaves 0.0 dB");
   wait_for_text ("The quantiser “qb” swallows its input “b”");
   wait_for_text ("+80.0 dB");
@@ -173,7 +173,7 @@ test_side_by_side (void)
   GraftCanvas *right = graft_workspace_get_canvas (workspace), *left;
   graphene_point_t before, after, follower;
 
-  compare_with ("Show Another Model Side by Side…",
+  compare_with ("Compare/Show Side by Side…",
                 "input x float32[2]; a = Abs(x); b = LeakyRelu(a) alpha=0.1; c = Sin(b);"
                 "y = Neg(c); gone = Floor(x); z = Ceil(gone); output y; output z");
   UI_WAIT_UNTIL (ui_shows (NULL, "1 added, 1 removed"));
@@ -211,7 +211,7 @@ test_side_by_side (void)
   ui_click ("Close the Other Model");
   g_assert_null (graft_side_by_side_of (workspace));
 
-  choose ("Tools", "Compare With Model as Opened");
+  ui_click_tool ("Compare/With the Model as Opened");
   ui_click ("Side by Side");
   UI_WAIT_UNTIL (ui_shows (NULL, "0 added, 1 removed"));
   ui_close (workspace);
@@ -229,7 +229,7 @@ test_node_table (void)
   g_autofree char *path = ui_path ("nodes.csv"), *csv = NULL;
   g_auto (GStrv) lines = NULL;
 
-  choose ("Tools", "Table of Nodes");
+  ui_click_tool ("Diagnose/Table of Nodes");
   ui_click ("Measure Times");
   UI_WAIT_UNTIL (ui_lookup (NULL, "Measure Times") == NULL);
   ui_click_widget (ui_lookup (ui_find ("node-table"), "large"));

@@ -133,7 +133,7 @@ test_divergence_from_references (void)
   g_assert_true (graft_npz_write (path, 3, (const char *[]){ "y", "shifted", "scaled" },
                                   (GraftTensor *[]){ threes, threes, twos }, NULL));
   fill_input (workspace, "1");
-  choose ("Tools", "Compare With References…");
+  ui_click_tool ("Compare/With References…");
   ui_choose_file (path);
   assert_divergence_found ();
   ui_screenshot ("preview-difference");
@@ -161,7 +161,7 @@ test_divergence_from_file (void)
   graft_node_set_name (test_node (sound, "shifted"), "another_name");
   g_assert_true (graft_model_save (sound, path, NULL, NULL));
   fill_input (workspace, "1");
-  choose ("Tools", "Compare With Another Model…");
+  ui_click_tool ("Compare/With Another Model…");
   ui_choose_file (path);
   assert_divergence_found ();
   ui_click ("Changes");
@@ -188,7 +188,7 @@ test_edit_recomputes_downstream (void)
   wait_for_text ("Nodes run: 2; unchanged: 1.");
   wait_for_text ("-3.5");
 
-  choose ("Tools", "Compare With Model as Opened");
+  ui_click_tool ("Compare/With the Model as Opened");
   assert_divergence_found ();
   choose ("Run Options", "Run Again After Each Edit");
   press (workspace, "ctrl+z");
@@ -324,7 +324,7 @@ test_verdict_after_deletion (void)
 {
   GraftWorkspace *workspace = ui_open_text (SOUND_CHAIN);
 
-  choose ("Tools", "Compare With Model as Opened");
+  ui_click_tool ("Compare/With the Model as Opened");
   wait_for_text ("3 values agree");
   g_assert_true (graft_workspace_apply (workspace, "add-output shifted\ndelete y --downstream"));
   wait_for_text ("Out of date; run again to compare.");

@@ -38,8 +38,7 @@ test_frees_a_detector (void)
   GraftDocument *document = ui_document ();
   g_autoptr (GraftModel) saved = NULL;
 
-  ui_click ("Tools");
-  ui_click ("Make Batch Dynamic…");
+  ui_click_tool ("Make Batch Dynamic…");
   UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
   g_assert_true (ui_shows (NULL, "3 Changes"));
   g_assert_true (ui_shows (NULL, "scales = [1, 1, 2, 2]"));

@@ -1,1 +1,1 @@
-window_tests += {'transform': files('batch.c', 'simplify.c', 'size.c', 'test-transform.c')}
+window_tests += {'transform': files('batch.c', 'menu.c', 'simplify.c', 'size.c', 'test-transform.c')}

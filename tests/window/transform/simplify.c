@@ -19,8 +19,7 @@ assert_ops (const char *want)
 static void
 open_tool (const char *item)
 {
-  ui_click ("Tools");
-  ui_click (item);
+  ui_click_tool (item);
   ui_find ("apply");
 }
 
@@ -109,7 +108,7 @@ test_change_opset (void)
   GraftWorkspace *workspace =
       ui_open_text ("opset 11; input x float32[1,3]; y = Squeeze(x) axes=[0]; output y float32[3]");
 
-  open_tool ("Change Opset…");
+  open_tool ("Deploy/Change Opset…");
   ui_click ("Opset");
   ui_click ("13");
   UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));

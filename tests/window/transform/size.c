@@ -65,8 +65,7 @@ test_choice_lifts_a_refusal (void)
       ui_open_text ("input image float32[1,2,4,4]; init places float32[1,2,4,4]=random;"
                     "placed = Add(image, places); output placed float32[1,2,4,4]");
 
-  ui_click ("Tools");
-  ui_click ("Change Size…");
+  ui_click_tool ("Change Size…");
   UI_WAIT_UNTIL (ui_shows (NULL, "Replace a size"));
   ui_key ("ctrl+a");
   ui_type ("1,2,8,6");
