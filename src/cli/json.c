@@ -57,24 +57,45 @@ graft_json_add_double (JsonBuilder *json, const char *name, double value)
     json_builder_add_null_value (json);
 }
 
-char *
-graft_json_to_text (JsonBuilder *json)
+static void
+append_node (GString *text, JsonNode *node)
 {
-  g_autoptr (JsonNode) root = json_builder_get_root (json);
-  GString *text = g_string_new (NULL);
-  g_autoptr (JsonGenerator) generator = json_generator_new ();
+  g_autofree char *written = json_to_string (node, FALSE);
 
-  json_generator_set_root (generator, root);
-  json_generator_to_gstring (generator, text);
   /* json-glib leaves this one control character unescaped, which strict readers refuse. */
-  g_string_replace (text, "\x1f", "\\u001f", 0);
-  return g_string_free (text, FALSE);
+  for (const char *c = written; *c != '\0'; c++)
+    if (*c == '\x1f')
+      g_string_append (text, "\\u001f");
+    else
+      g_string_append_c (text, *c);
+}
+
+static gboolean
+needs_no_escape (const char *string)
+{
+  while (g_ascii_isprint (*string) && *string != '"' && *string != '\\')
+    string++;
+  return *string == '\0';
+}
+
+void
+graft_json_append_string (GString *text, const char *string)
+{
+  g_autofree char *valid = needs_no_escape (string) ? NULL : make_valid (string);
+  g_autoptr (JsonNode) node = valid != NULL ? json_node_init_string (json_node_alloc (), valid) : NULL;
+
+  if (node != NULL)
+    append_node (text, node);
+  else
+    g_string_append_c (g_string_append (g_string_append_c (text, '"'), string), '"');
 }
 
 void
 graft_json_print (JsonBuilder *json)
 {
-  g_autofree char *text = graft_json_to_text (json);
+  g_autoptr (JsonNode) root = json_builder_get_root (json);
+  g_autoptr (GString) text = g_string_new (NULL);
 
-  puts (text);
+  append_node (text, root);
+  puts (text->str);
 }

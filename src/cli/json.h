@@ -9,6 +9,7 @@ void graft_json_add_string (JsonBuilder *json, const char *name, const char *tex
 void graft_json_add_int (JsonBuilder *json, const char *name, gint64 value);
 /** Writes null for NaN and infinity, which JSON lacks. */
 void graft_json_add_double (JsonBuilder *json, const char *name, double value);
-/** Returns: (transfer full) */
-char *graft_json_to_text (JsonBuilder *json);
 void graft_json_print (JsonBuilder *json);
+
+/** Appends @string with its quotes, for output that is too long for a builder. */
+void graft_json_append_string (GString *text, const char *string);

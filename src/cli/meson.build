@@ -3,6 +3,7 @@ cli_sources = files(
   'command.c',
   'diff.c',
   'edit.c',
+  'geometry.c',
   'info.c',
   'input-options.c',
   'json.c',

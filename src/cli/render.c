@@ -1,10 +1,8 @@
 /* `graft-cli render`: the canvas's picture as a file, or its geometry as JSON. */
 #include "base/file/output-file.h"
 #include "cli/command.h"
-#include "cli/json.h"
+#include "cli/geometry.h"
 #include "render/export.h"
-
-#include <math.h>
 
 typedef struct
 {
@@ -13,101 +11,11 @@ typedef struct
   double scale;
 } Settings;
 
-static void
-add_rect (JsonBuilder *json, const GraftRect *rect)
-{
-  graft_json_add_double (json, "x", rect->x);
-  graft_json_add_double (json, "y", rect->y);
-  graft_json_add_double (json, "width", rect->width);
-  graft_json_add_double (json, "height", rect->height);
-}
-
-/* Adds the index in `groups` of the frame around something, or null. */
-static void
-add_enclosing_frame (JsonBuilder *json, const char *name, const GraftScene *scene, const GraftGroup *group)
-{
-  const GraftFrame *frame = graft_scene_find_frame (scene, group);
-
-  if (frame != NULL)
-    graft_json_add_int (json, name, frame - scene->frames);
-  else
-    graft_json_add_string (json, name, NULL);
-}
-
-static void
-add_box (JsonBuilder *json, const GraftModel *model, const GraftScene *scene, const GraftBox *box)
-{
-  static const char *const kinds[] = { "operator", "group",    "input",    "output",
-                                       "capture",  "constant", "undefined" };
-  const GraftNode *node = graft_model_get_node (model, box->node);
-  const GraftValue *value = graft_model_get_value (model, box->value);
-
-  json_builder_begin_object (json);
-  graft_json_add_string (json, "name",
-                         node != NULL    ? node->name
-                         : value != NULL ? value->name
-                                         : box->group->name);
-  graft_json_add_string (json, "kind", kinds[box->kind]);
-  if (node != NULL)
-    graft_json_add_string (json, "op", node->op_type);
-  add_rect (json, &box->rect);
-  add_enclosing_frame (json, "group", scene, box->kind == GRAFT_BOX_GROUP ? box->group->parent : box->group);
-  json_builder_end_object (json);
-}
-
-static void
-add_edge (JsonBuilder *json, const GraftModel *model, const GraftScene *scene, const GraftEdge *edge)
-{
-  const GraftOutlet *outlet = &scene->outlets[edge->outlet];
-  g_autoptr (GArray) points = graft_scene_trace_edge (scene, edge);
-
-  json_builder_begin_object (json);
-  graft_json_add_int (json, "from", outlet->box);
-  graft_json_add_int (json, "to", edge->to);
-  graft_json_add_string (json, "value", graft_model_get_value (model, outlet->value)->name);
-  graft_json_add_member (json, "points");
-  json_builder_begin_array (json);
-  for (guint i = 0; i < points->len; i++)
-    {
-      json_builder_begin_array (json);
-      json_builder_add_double_value (json, round (g_array_index (points, GraftPoint, i).x * 4) / 4);
-      json_builder_add_double_value (json, round (g_array_index (points, GraftPoint, i).y * 4) / 4);
-      json_builder_end_array (json);
-    }
-  json_builder_end_array (json);
-  json_builder_end_object (json);
-}
-
-static void
-add_frame (JsonBuilder *json, const GraftScene *scene, const GraftFrame *frame)
-{
-  json_builder_begin_object (json);
-  graft_json_add_string (json, "name", frame->group->name);
-  add_rect (json, &frame->rect);
-  add_enclosing_frame (json, "parent", scene, frame->group->parent);
-  json_builder_end_object (json);
-}
-
 static gboolean
 write_geometry (const GraftModel *model, const GraftScene *scene, const char *path, GError **error)
 {
-  g_autoptr (JsonBuilder) json = json_builder_new ();
-  g_autofree char *text = NULL;
+  g_autofree char *text = graft_geometry_to_json (model, scene);
 
-  json_builder_begin_object (json);
-  graft_json_add_double (json, "width", scene->width);
-  graft_json_add_double (json, "height", scene->height);
-  json_builder_begin_array (json_builder_set_member_name (json, "nodes"));
-  for (guint i = 0; i < scene->n_boxes; i++)
-    add_box (json, model, scene, &scene->boxes[i]);
-  json_builder_begin_array (json_builder_set_member_name (json_builder_end_array (json), "edges"));
-  for (guint i = 0; i < scene->n_edges; i++)
-    add_edge (json, model, scene, &scene->edges[i]);
-  json_builder_begin_array (json_builder_set_member_name (json_builder_end_array (json), "groups"));
-  for (guint i = 0; i < scene->n_frames; i++)
-    add_frame (json, scene, &scene->frames[i]);
-  json_builder_end_object (json_builder_end_array (json));
-  text = graft_json_to_text (json);
   return graft_write_text_file (path, text, error);
 }
 
