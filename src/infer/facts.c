@@ -49,32 +49,37 @@ raise_least_value (GraftShapes *shapes, GraftDim dim, const char *symbol)
   g_hash_table_insert (shapes->least_values, (gpointer) symbol, GINT_TO_POINTER (value));
 }
 
-static void
+/* Returns: %FALSE if @dim says nothing, whatever is known */
+static gboolean
 learn_nonnegative (GraftShapes *shapes, GraftDim dim)
 {
   g_autoptr (GPtrArray) symbols = NULL;
 
-  if (graft_dim_less (dim, graft_dim_int (0)) != GRAFT_MAYBE || graft_dim_is_unknown (dim)
-      || graft_infer_is_nonnegative (shapes, dim))
-    return;
+  if (graft_dim_less (dim, graft_dim_int (0)) != GRAFT_MAYBE || graft_dim_is_unknown (dim))
+    return FALSE;
+  if (graft_infer_is_nonnegative (shapes, dim))
+    return TRUE;
   graft_dim_collect_symbols (dim, symbols = g_ptr_array_new ());
   if (symbols->len == 1 && !graft_dim_depends_on_data (dim))
     raise_least_value (shapes, dim, symbols->pdata[0]);
   if (shapes->sizes->len == MAX_SIZES)
     g_array_remove_index (shapes->sizes, 0);
   g_array_append_val (shapes->sizes, dim);
+  return TRUE;
 }
 
-void
+gboolean
 graft_infer_learn (GraftShapes *shapes, const GraftOpContext *ctx)
 {
   gboolean slides = ctx->schema->category == GRAFT_CATEGORY_POOL || g_str_equal (ctx->op->name, "Conv");
+  gboolean tells = FALSE;
 
   if (slides && ctx->n_outputs > 0)
     for (int i = 2; i < ctx->outputs[0]->rank; i++)
       if (!graft_dim_depends_on_data (ctx->outputs[0]->dims[i]))
-        learn_nonnegative (shapes, graft_dim_sub (ctx->outputs[0]->dims[i], graft_dim_int (1)));
+        tells |= learn_nonnegative (shapes, graft_dim_sub (ctx->outputs[0]->dims[i], graft_dim_int (1)));
   if (g_str_equal (ctx->op->name, "Shape"))
     for (int i = 0; i < ctx->inputs[0]->rank; i++)
-      learn_nonnegative (shapes, ctx->inputs[0]->dims[i]);
+      tells |= learn_nonnegative (shapes, ctx->inputs[0]->dims[i]);
+  return tells;
 }

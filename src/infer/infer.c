@@ -31,30 +31,37 @@ shapes_new (const GraftModel *model)
   shapes->symbols = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   shapes->fresh_counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   shapes->sizes = g_array_new (FALSE, FALSE, sizeof (GraftDim));
+  shapes->settled = g_array_new (FALSE, TRUE, sizeof (gsize));
+  shapes->versions = graft_infer_dup_versions (model);
   return shapes;
 }
 
-/* @earlier: (nullable): gives the least values of symbols */
+/* @first: (nullable): the result of a first pass, which gives the least values of symbols */
 static GraftShapes *
-infer_once (const GraftModel *model, const GraftInferOptions *options, const GraftShapes *earlier,
+infer_once (const GraftModel *model, const GraftInferOptions *options, const GraftShapes *first,
             const GraftJob *job, GError **error)
 {
   g_autoptr (GraftShapes) shapes = shapes_new (model);
+  const GraftShapes *earlier =
+      options->earlier != NULL && g_str_equal (options->earlier->versions, shapes->versions)
+          ? options->earlier
+          : first;
 
   shapes->least_values =
-      earlier != NULL ? g_hash_table_ref (earlier->least_values) : g_hash_table_new (NULL, NULL);
-  graft_infer_seed_inputs (shapes, model, options != NULL ? options : &(GraftInferOptions){ 0 });
-  return graft_infer_walk_model (shapes, model, job, error) ? g_steal_pointer (&shapes) : NULL;
+      first != NULL ? g_hash_table_ref (first->least_values) : g_hash_table_new (NULL, NULL);
+  graft_infer_seed_inputs (shapes, model, options);
+  return graft_infer_walk_model (shapes, model, earlier, job, error) ? g_steal_pointer (&shapes) : NULL;
 }
 
 GraftShapes *
 graft_infer (const GraftModel *model, const GraftInferOptions *options, const GraftJob *job, GError **error)
 {
-  g_autoptr (GraftShapes) first = infer_once (model, options, NULL, job, error);
+  const GraftInferOptions given = options != NULL ? *options : (GraftInferOptions){ 0 };
+  g_autoptr (GraftShapes) first = infer_once (model, &given, NULL, job, error);
 
   /* Shape arithmetic often comes before the convolution that shows its operands to be positive. */
   if (first != NULL && first->learnt_late)
-    return infer_once (model, options, first, job, error);
+    return infer_once (model, &given, first, job, error);
   return g_steal_pointer (&first);
 }
 
@@ -85,6 +92,8 @@ graft_shapes_unref (GraftShapes *shapes)
   g_array_unref (shapes->slots);
   g_array_unref (shapes->faults);
   g_array_unref (shapes->sizes);
+  g_array_unref (shapes->settled);
+  g_free (shapes->versions);
   g_hash_table_unref (shapes->blamed);
   g_hash_table_unref (shapes->symbols);
   g_hash_table_unref (shapes->fresh_counts);
@@ -114,6 +123,7 @@ graft_shapes_set (GraftShapes *shapes, const GraftValue *value, const GraftInfo 
   GraftSlot *slot = graft_shapes_get_slot (shapes, value);
   GraftInfo *earlier = slot->current;
 
+  g_array_set_size (shapes->settled, 0);
   slot->current = graft_info_ref (info);
   graft_info_unref (earlier);
 }

@@ -10,6 +10,10 @@ typedef struct
 {
   GHashTable *input_types; /* nullable: input names to a GraftInfo that replaces the declared one */
   GHashTable *symbols;     /* nullable: symbol names to a `gint64 *` that they stand for */
+
+  /* Nullable: shapes of any version of the model. The result is the same, but only the nodes that have
+   * changed since, or whose inputs have, are inferred again. */
+  const GraftShapes *earlier;
 } GraftInferOptions;
 
 /* A node whose rule failed, or that pins a symbolic size (GRAFT_ERROR_FROZEN_DIM). */

@@ -4,6 +4,7 @@ core_sources += files(
   'facts.c',
   'infer.c',
   'probe.c',
+  'reuse.c',
   'sources.c',
   'walk.c',
 )

@@ -69,32 +69,3 @@ graft_infer_probe (const GraftShapes *shapes, const GraftNode *node, const GPtrA
   g_propagate_error (error, g_steal_pointer (&frozen));
   return NULL;
 }
-
-static gboolean
-is_bare_tensor (const GraftInfo *info)
-{
-  return info->kind == GRAFT_KIND_TENSOR && info->tensor == NULL && info->elements == NULL;
-}
-
-gboolean
-graft_infer_is_unaffected (const GraftShapes *shapes, const GraftNode *node)
-{
-  g_autoptr (GPtrArray) inputs = NULL;
-  g_autoptr (GPtrArray) outputs = NULL;
-
-  /* In a body the shapes are those of all iterations, and a fault may be this node's. */
-  if (node->graph != node->graph->model->graph || graft_shapes_get_faults (shapes)->len > 0
-      || graft_model_find_function (node->graph->model, node) != NULL)
-    return FALSE;
-  inputs = graft_infer_list_inputs (shapes, node);
-  outputs = graft_infer_probe (shapes, node, inputs, NULL);
-  for (guint i = 0; outputs != NULL && i < node->n_outputs; i++)
-    {
-      const GraftInfo *before = graft_shapes_get (shapes, node->outputs[i]), *after = outputs->pdata[i];
-
-      if (node->outputs[i] != NULL
-          && !(is_bare_tensor (before) && is_bare_tensor (after) && graft_info_same_type (before, after)))
-        return FALSE;
-    }
-  return outputs != NULL;
-}

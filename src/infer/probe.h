@@ -22,7 +22,3 @@ GPtrArray *graft_infer_apply (const GraftNode *node, const GPtrArray *inputs, co
 
 /** Returns: (transfer full): shapes that know the inputs of @model, and nothing else */
 GraftShapes *graft_infer_inputs (const GraftModel *model);
-
-/** Whether @shapes, inferred before @node's attributes changed, are certain to hold for the whole model
- * still. */
-gboolean graft_infer_is_unaffected (const GraftShapes *shapes, const GraftNode *node);

@@ -25,6 +25,8 @@ struct _GraftShapes
   gboolean doubted;         /* a rule could not learn the sign of a size */
   gboolean learnt_late;     /* and a least value rose after that */
   gboolean met_unknown_op;
+  GArray *settled; /* of gsize, by node id: the revision of a node that reuse.c may carry over, or 0 */
+  char *versions;  /* of the IR and the opsets */
 };
 
 static inline GraftSlot *
@@ -37,8 +39,19 @@ graft_shapes_get_slot (GraftShapes *shapes, const GraftValue *value)
 
 /* walk.c */
 
-gboolean graft_infer_walk_model (GraftShapes *shapes, const GraftModel *model, const GraftJob *job,
-                                 GError **error);
+/** @earlier: (nullable) */
+gboolean graft_infer_walk_model (GraftShapes *shapes, const GraftModel *model, const GraftShapes *earlier,
+                                 const GraftJob *job, GError **error);
+
+/* reuse.c, for the main graph. @earlier: (nullable) */
+
+char *graft_infer_dup_versions (const GraftModel *model);
+/** Takes the info that @earlier has for @value in place of an equal one. @value: (nullable) */
+void graft_infer_reuse_info (GraftShapes *shapes, const GraftShapes *earlier, const GraftValue *value);
+/** Returns: whether the outputs of @node could be taken from @earlier */
+gboolean graft_infer_reuse_node (GraftShapes *shapes, const GraftShapes *earlier, const GraftNode *node);
+/** Notes that nothing but @node and its inputs had a say in its outputs. */
+void graft_infer_settle_node (GraftShapes *shapes, const GraftNode *node);
 
 /* sources.c: what is known without inferring anything. Infos are new references. */
 
@@ -53,8 +66,8 @@ GraftDim graft_infer_fresh_dim (GraftShapes *shapes, const char *op_type);
 
 /* facts.c */
 
-/** Takes note of what a node that every run reaches requires of the symbols. */
-void graft_infer_learn (GraftShapes *shapes, const GraftOpContext *ctx);
+/** Takes note of what a node that every run reaches requires of the symbols. Returns: %FALSE if nothing */
+gboolean graft_infer_learn (GraftShapes *shapes, const GraftOpContext *ctx);
 gboolean graft_infer_is_nonnegative (const GraftShapes *shapes, GraftDim dim);
 
 /* contents.c and arithmetic.c: the elements of small outputs, after the rule has given their shapes. */

@@ -27,6 +27,7 @@ typedef struct
   Reach reach;
   gint64 budget;
   GError *cancelled;
+  gboolean used_context; /* more than the present node and its inputs had a say in its outputs */
 } Walk;
 
 static gboolean visit_graph (Walk *self, const GraftGraph *graph, GraftInfo *const *inputs,
@@ -119,6 +120,7 @@ run_body (GraftOpContext *ctx, const GraftGraph *body, GraftInfo *const *inputs,
   Reach reach = self->reach;
   gboolean done;
 
+  self->used_context = TRUE;
   if (graft_node_is (ctx->node, "If") && ctx->inputs[0]->tensor == NULL)
     self->reach = MAX (reach, REACH_MAYBE);
   done = visit_graph (self, body, inputs, outputs);
@@ -129,23 +131,29 @@ run_body (GraftOpContext *ctx, const GraftGraph *body, GraftInfo *const *inputs,
 static GraftDim
 fresh_dim (GraftOpContext *ctx)
 {
-  return graft_infer_fresh_dim (((Walk *) ctx->driver_data)->shapes, ctx->node->op_type);
+  Walk *self = ctx->driver_data;
+
+  self->used_context = TRUE;
+  return graft_infer_fresh_dim (self->shapes, ctx->node->op_type);
 }
 
 static void
 note_frozen (GraftOpContext *ctx, int index, const char *message)
 {
-  blame (ctx->driver_data, ctx->node, index,
-         &(GError){ GRAFT_ERROR, GRAFT_ERROR_FROZEN_DIM, (char *) message });
+  Walk *self = ctx->driver_data;
+
+  self->used_context = TRUE;
+  blame (self, ctx->node, index, &(GError){ GRAFT_ERROR, GRAFT_ERROR_FROZEN_DIM, (char *) message });
 }
 
 static gboolean
 is_nonnegative (GraftOpContext *ctx, GraftDim dim)
 {
-  GraftShapes *shapes = ((Walk *) ctx->driver_data)->shapes;
-  gboolean proved = graft_infer_is_nonnegative (shapes, dim);
+  Walk *self = ctx->driver_data;
+  gboolean proved = graft_infer_is_nonnegative (self->shapes, dim);
 
-  shapes->doubted |= !proved;
+  self->used_context = TRUE;
+  self->shapes->doubted |= !proved;
   return proved;
 }
 
@@ -162,7 +170,9 @@ store_output (Walk *self, const GraftValue *value, const GraftInfo *info, gboole
   if (value == NULL)
     return;
   info = info != NULL ? info : graft_info_unknown ();
-  if (may_use_stored && self->shapes->met_unknown_op && info->rank < 0 && info->kind <= GRAFT_KIND_TENSOR)
+  may_use_stored &= info->rank < 0 && info->kind <= GRAFT_KIND_TENSOR;
+  self->used_context |= may_use_stored;
+  if (may_use_stored && self->shapes->met_unknown_op)
     {
       stored = graft_infer_describe_stored (self->shapes, value);
       if (stored->kind != GRAFT_KIND_UNKNOWN
@@ -192,7 +202,7 @@ apply_operator (Walk *self, const GraftNode *node, GraftInfo *const *inputs, GEr
   ctx.driver_data = self;
   holds = holds && graft_op_infer (&ctx) && graft_infer_contents (&ctx);
   if (holds && self->reach == REACH_SURELY)
-    graft_infer_learn (self->shapes, &ctx);
+    self->used_context |= graft_infer_learn (self->shapes, &ctx);
 
   foreign =
       !holds && (ctx.error->code == GRAFT_ERROR_UNKNOWN_OP || ctx.error->code == GRAFT_ERROR_UNSUPPORTED);
@@ -236,6 +246,7 @@ call_function (Walk *self, const GraftNode *node, const GraftFunction *function,
   g_autoptr (GError) fault = NULL;
   const GArray *outer = self->bound;
 
+  self->used_context = TRUE;
   g_ptr_array_set_size (outputs,
                         (int) MAX (node->n_outputs, graft_graph_count (function->body, GRAFT_ROLE_OUTPUT)));
   if (check_call (self, node, function, &fault))
@@ -314,13 +325,9 @@ visit_node (Walk *self, const GraftNode *node, GError **error)
 
 /* Graphs */
 
-static gboolean
-visit_nodes (Walk *self, const GraftGraph *graph)
+static void
+load_initializers (Walk *self, const GraftGraph *graph)
 {
-  GPtrArray *order = g_hash_table_lookup (self->orders, graph);
-
-  if (order == NULL)
-    g_hash_table_insert (self->orders, (gpointer) graph, order = graft_graph_list_sorted (graph, NULL));
   for (guint i = 0; i < graft_graph_count (graph, GRAFT_ROLE_INITIALIZER); i++)
     {
       const GraftValue *value = graft_graph_get_entry (graph, GRAFT_ROLE_INITIALIZER, i)->value;
@@ -328,10 +335,61 @@ visit_nodes (Walk *self, const GraftGraph *graph)
       if (self->depth > 0 || graft_shapes_get_slot (self->shapes, value)->current == NULL)
         load_constant (self, value);
     }
-  for (guint i = 0; i < order->len && self->cancelled == NULL; i++)
-    if (i % 256 != 0 || graft_job_check (self->job, &self->cancelled))
-      visit_node (self, order->pdata[i], NULL);
+}
+
+static gboolean
+goes_on (Walk *self, guint n_visited)
+{
+  return self->cancelled == NULL && (n_visited % 256 != 0 || graft_job_check (self->job, &self->cancelled));
+}
+
+static gboolean
+visit_nodes (Walk *self, const GraftGraph *graph)
+{
+  GPtrArray *order = g_hash_table_lookup (self->orders, graph);
+
+  if (order == NULL)
+    g_hash_table_insert (self->orders, (gpointer) graph, order = graft_graph_list_sorted (graph, NULL));
+  load_initializers (self, graph);
+  for (guint i = 0; i < order->len && goes_on (self, i); i++)
+    visit_node (self, order->pdata[i], NULL);
   return self->cancelled == NULL;
+}
+
+/* @earlier: (nullable) */
+static void
+visit_main_graph (Walk *self, const GraftGraph *graph, const GraftShapes *earlier)
+{
+  g_autoptr (GPtrArray) cyclic = g_ptr_array_new ();
+  GPtrArray *order = graft_graph_list_sorted (graph, cyclic);
+
+  g_hash_table_insert (self->orders, (gpointer) graph, order);
+  /* In a cycle a node reads what is not final, so its outputs cannot be told from its inputs afterwards. */
+  if (cyclic->len > 0)
+    {
+      visit_nodes (self, graph);
+      return;
+    }
+
+  g_array_set_size (self->shapes->settled, graft_model_node_id_limit (graph->model));
+  load_initializers (self, graph);
+  for (guint i = 0; i < graft_graph_count (graph, GRAFT_ROLE_INPUT); i++)
+    graft_infer_reuse_info (self->shapes, earlier, graft_graph_get_entry (graph, GRAFT_ROLE_INPUT, i)->value);
+  for (guint i = 0; i < graft_graph_count (graph, GRAFT_ROLE_INITIALIZER); i++)
+    graft_infer_reuse_info (self->shapes, earlier,
+                            graft_graph_get_entry (graph, GRAFT_ROLE_INITIALIZER, i)->value);
+  for (guint i = 0; i < order->len && goes_on (self, i); i++)
+    {
+      const GraftNode *node = order->pdata[i];
+
+      if (graft_infer_reuse_node (self->shapes, earlier, node))
+        continue;
+      self->used_context = FALSE;
+      if (visit_node (self, node, NULL) && !self->used_context)
+        graft_infer_settle_node (self->shapes, node);
+      for (guint k = 0; k < node->n_outputs; k++)
+        graft_infer_reuse_info (self->shapes, earlier, node->outputs[k]);
+    }
 }
 
 /* @inputs: (nullable): %NULL takes the declared ones. @outputs: (nullable) */
@@ -402,13 +460,14 @@ walk_finish (Walk *self)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Walk, walk_finish)
 
 gboolean
-graft_infer_walk_model (GraftShapes *shapes, const GraftModel *model, const GraftJob *job, GError **error)
+graft_infer_walk_model (GraftShapes *shapes, const GraftModel *model, const GraftShapes *earlier,
+                        const GraftJob *job, GError **error)
 {
   g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
   g_auto (Walk) self;
 
   walk_init (&self, shapes, model, job);
-  visit_nodes (&self, model->graph);
+  visit_main_graph (&self, model->graph, earlier);
   self.reach = REACH_NEVER;
   for (guint i = 0; i < graphs->len && self.cancelled == NULL; i++)
     if (!g_hash_table_contains (self.orders, graphs->pdata[i]))
@@ -429,6 +488,7 @@ graft_shapes_update_node (GraftShapes *shapes, const GraftNode *node, GError **e
   g_auto (Walk) self;
 
   walk_init (&self, shapes, node->graph->model, NULL);
+  g_array_set_size (shapes->settled, 0);
   graft_node_collect_reads (node, read);
   for (guint i = 0; i < read->len; i++)
     load_constant (&self, read->pdata[i]);

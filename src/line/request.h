@@ -36,7 +36,6 @@ struct _GraftRequest
   GString *report;
   char *description;
   GraftId added_node;
-  const GraftNode *retuned_node; /* nullable: if an attribute of it is all that changed */
   gboolean added_tensor;
   gboolean only_renamed; /* a name is all that changed, and no size is named after it */
 };

@@ -72,7 +72,7 @@ relink_value (GraftModel *copy, GraftValue *value)
   for (guint i = 0; i < value->n_uses; i++)
     value->uses[i].node = node_in (copy, value->uses[i].node);
   value->entries = NULL;
-  graft_value_register (value);
+  value->next_namesake = NULL;
 }
 
 static void
@@ -159,6 +159,7 @@ graft_model_copy (const GraftModel *model)
   for (GraftId id = 0; id < n_values; id++)
     if (copy->values_by_id->pdata[id] != NULL)
       relink_value (copy, copy->values_by_id->pdata[id]);
+  graft_model_copy_names (copy, model);
   for (GraftId id = 0; id < model->graphs_by_id->len; id++)
     if (graft_model_get_graph (model, id) != NULL)
       fill_graph (copy, graft_model_get_graph (model, id));

@@ -62,6 +62,7 @@ graft_model_unref (GraftModel *model)
       for (int role = 0; role < GRAFT_N_ROLES; role++)
         g_ptr_array_unref (graph->entries[role]);
       g_hash_table_unref (graph->names);
+      g_clear_pointer (&graph->inherited_names, g_hash_table_unref);
       if (graph->function != NULL)
         g_array_unref (graph->function->opsets);
     }

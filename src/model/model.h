@@ -114,6 +114,9 @@ struct _GraftNode
   const GraftProperty *metadata;
   gconstpointer origin;
 
+  /* Never 0. Nodes with the same revision have the same operator, attributes, inputs and outputs. */
+  gsize revision;
+
   /*< private >*/
   guint attrs_capacity;
 };
@@ -156,7 +159,8 @@ struct _GraftGraph
   gconstpointer origin;
 
   /*< private >*/
-  GHashTable *names;
+  GHashTable *names;           /* to the id of the oldest value of that name, or to 0 */
+  GHashTable *inherited_names; /* nullable: shared with other versions; @names overrides it */
   gboolean dropped;
 };
 

@@ -104,6 +104,7 @@ graft_node_append_attr (GraftNode *node, const GraftAttr *attr)
   g_return_if_fail (!node->graph->model->frozen);
 
   append_attr (node->graph->model, node, &node->attrs, &node->n_attrs, &node->attrs_capacity, attr);
+  graft_node_revise (node);
 }
 
 void
@@ -123,6 +124,7 @@ graft_node_set_attr (GraftNode *node, const GraftAttr *attr)
   graft_attr_drop_graphs (present, &copy);
   adopt_attr (node->graph->model, node, &copy);
   *present = copy;
+  graft_node_revise (node);
 }
 
 void
@@ -167,5 +169,6 @@ graft_node_remove_attr (GraftNode *node, const char *name)
   graft_attr_drop_graphs (attr, NULL);
   node->n_attrs--;
   memmove (attr, attr + 1, (gsize) (node->attrs + node->n_attrs - attr) * sizeof *attr);
+  graft_node_revise (node);
   return TRUE;
 }

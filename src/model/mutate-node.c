@@ -5,6 +5,14 @@
 
 #define EDITABLE(node) ((node)->graph != NULL && !(node)->graph->model->frozen)
 
+void
+graft_node_revise (GraftNode *node)
+{
+  static gsize last;
+
+  node->revision = (gsize) g_atomic_pointer_add (&last, 1) + 1;
+}
+
 static void
 link_node (GraftNode *node, GraftGraph *graph, GraftNode *before)
 {
@@ -43,6 +51,7 @@ graft_graph_add_node (GraftGraph *graph, GraftNode *before, const char *domain, 
   node->domain = graft_model_intern (model, domain);
   node->op_type = graft_model_intern (model, op_type);
   node->overload = node->doc = "";
+  graft_node_revise (node);
   link_node (node, graph, before);
   graft_id_table_set (model->nodes_by_id, node->id, node);
   graft_model_count_node_name (model, node->name, 1);
@@ -98,6 +107,7 @@ graft_node_set_op (GraftNode *node, const char *domain, const char *op_type)
   node->domain = graft_model_intern (node->graph->model, domain);
   node->op_type = graft_model_intern (node->graph->model, op_type);
   node->overload = "";
+  graft_node_revise (node);
 }
 
 void
@@ -159,6 +169,7 @@ resize_list (GraftNode *node, GraftValue ***list, guint *length, guint count)
       *list = longer;
     }
   *length = count;
+  graft_node_revise (node);
 }
 
 void
@@ -193,6 +204,7 @@ graft_node_set_input (GraftNode *node, guint index, GraftValue *value)
   node->inputs[index] = value;
   if (value != NULL)
     add_use (value, node, index);
+  graft_node_revise (node);
 }
 
 void
@@ -207,12 +219,16 @@ graft_node_set_output (GraftNode *node, guint index, GraftValue *value)
   if (value != NULL)
     {
       if (value->producer != NULL)
-        value->producer->outputs[value->producer_index] = NULL;
+        {
+          value->producer->outputs[value->producer_index] = NULL;
+          graft_node_revise (value->producer);
+        }
       value->producer = node;
       value->producer_index = index;
       graft_value_set_graph (value, node->graph);
     }
   node->outputs[index] = value;
+  graft_node_revise (node);
 }
 
 void
@@ -227,6 +243,7 @@ graft_value_replace_uses (GraftValue *value, GraftValue *other)
       GraftUse use = value->uses[i];
 
       use.node->inputs[use.index] = other;
+      graft_node_revise (use.node);
       if (other != NULL)
         add_use (other, use.node, use.index);
     }

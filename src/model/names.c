@@ -10,10 +10,31 @@ graft_value_is_live (const GraftValue *value)
 }
 
 /* The oldest value of a name heads its chain. */
+static GraftValue *
+find_oldest (const GraftGraph *graph, const char *name)
+{
+  gpointer id = NULL;
+
+  if (!g_hash_table_lookup_extended (graph->names, name, NULL, &id) && graph->inherited_names != NULL)
+    id = g_hash_table_lookup (graph->inherited_names, name);
+  return id != NULL ? graph->model->values_by_id->pdata[GPOINTER_TO_UINT (id)] : NULL;
+}
+
+/* @value: (nullable) */
+static void
+set_oldest (GraftGraph *graph, const char *name, const GraftValue *value)
+{
+  if (value == NULL
+      && (graph->inherited_names == NULL || !g_hash_table_contains (graph->inherited_names, name)))
+    g_hash_table_remove (graph->names, name);
+  else
+    g_hash_table_replace (graph->names, (gpointer) name, GUINT_TO_POINTER (value != NULL ? value->id : 0));
+}
+
 void
 graft_value_register (GraftValue *value)
 {
-  GraftValue *head = g_hash_table_lookup (value->graph->names, value->name);
+  GraftValue *head = find_oldest (value->graph, value->name);
 
   if (head != NULL && head->id < value->id)
     {
@@ -22,13 +43,13 @@ graft_value_register (GraftValue *value)
       return;
     }
   value->next_namesake = head;
-  g_hash_table_replace (value->graph->names, (gpointer) value->name, value);
+  set_oldest (value->graph, value->name, value);
 }
 
 static void
 unregister_value (GraftValue *value)
 {
-  GraftValue *earlier = g_hash_table_lookup (value->graph->names, value->name);
+  GraftValue *earlier = find_oldest (value->graph, value->name);
 
   if (earlier != value)
     {
@@ -36,10 +57,62 @@ unregister_value (GraftValue *value)
         earlier = earlier->next_namesake;
       earlier->next_namesake = value->next_namesake;
     }
-  else if (value->next_namesake != NULL)
-    g_hash_table_replace (value->graph->names, (gpointer) value->name, value->next_namesake);
   else
-    g_hash_table_remove (value->graph->names, value->name);
+    set_oldest (value->graph, value->name, value->next_namesake);
+}
+
+static void
+add_names (GHashTable *table, GHashTable *names)
+{
+  GHashTableIter iter;
+  gpointer name, id;
+
+  g_hash_table_iter_init (&iter, names);
+  while (g_hash_table_iter_next (&iter, &name, &id))
+    g_hash_table_replace (table, name, id);
+}
+
+/* Hashing every name again would be a third of the cost of a copy. */
+static void
+inherit_names (GraftGraph *graph, const GraftGraph *from)
+{
+  if (from->inherited_names == NULL && from->model->frozen)
+    {
+      graph->inherited_names = g_hash_table_ref (from->names);
+      return;
+    }
+  if (from->inherited_names != NULL)
+    graph->inherited_names = g_hash_table_ref (from->inherited_names);
+  add_names (graph->names, from->names);
+}
+
+void
+graft_model_copy_names (GraftModel *copy, const GraftModel *model)
+{
+  g_autofree guint8 *is_unlisted = g_new0 (guint8, model->values_by_id->len);
+
+  for (GraftId id = 0; id < model->graphs_by_id->len; id++)
+    if (graft_model_get_graph (model, id) != NULL)
+      inherit_names (graft_model_get_graph (copy, id), graft_model_get_graph (model, id));
+
+  /* A name is entered afresh unless one value has it, which the copy keeps in the same graph. */
+  for (GraftId id = 0; id < model->values_by_id->len; id++)
+    {
+      const GraftValue *value = model->values_by_id->pdata[id];
+
+      if (value == NULL
+          || (value->next_namesake == NULL && copy->values_by_id->pdata[id] != NULL
+              && !value->graph->dropped))
+        continue;
+      is_unlisted[id] = TRUE;
+      if (value->next_namesake != NULL)
+        is_unlisted[value->next_namesake->id] = TRUE;
+      if (!value->graph->dropped)
+        set_oldest (graft_model_get_graph (copy, value->graph->id), value->name, NULL);
+    }
+  for (GraftId id = 0; id < model->values_by_id->len; id++)
+    if (is_unlisted[id] && copy->values_by_id->pdata[id] != NULL)
+      graft_value_register (copy->values_by_id->pdata[id]);
 }
 
 void
@@ -65,7 +138,7 @@ graft_value_set_graph (GraftValue *value, GraftGraph *graph)
 GraftValue *
 graft_graph_find_local (const GraftGraph *graph, const char *name)
 {
-  GraftValue *value = g_hash_table_lookup (graph->names, name);
+  GraftValue *value = find_oldest (graph, name);
 
   while (value != NULL && !graft_value_is_live (value))
     value = value->next_namesake;
@@ -85,7 +158,7 @@ graft_graph_find_value (const GraftGraph *graph, const char *name)
 gboolean
 graft_value_has_namesake (const GraftValue *value)
 {
-  for (const GraftValue *other = g_hash_table_lookup (value->graph->names, value->name); other != NULL;
+  for (const GraftValue *other = find_oldest (value->graph, value->name); other != NULL;
        other = other->next_namesake)
     if (other != value && graft_value_is_defined (other))
       return TRUE;
@@ -103,8 +176,7 @@ graft_graph_list_definitions (const GraftGraph *graph, const char *name)
 {
   GPtrArray *values = g_ptr_array_new ();
 
-  for (GraftValue *value = g_hash_table_lookup (graph->names, name); value != NULL;
-       value = value->next_namesake)
+  for (GraftValue *value = find_oldest (graph, name); value != NULL; value = value->next_namesake)
     if (graft_value_is_defined (value))
       g_ptr_array_add (values, value);
   g_ptr_array_sort (values, compare_ids);
@@ -120,7 +192,7 @@ graft_model_list_values_named (const GraftModel *model, const char *name)
     {
       const GraftGraph *graph = model->graphs_by_id->pdata[id];
 
-      for (GraftValue *value = graph != NULL ? g_hash_table_lookup (graph->names, name) : NULL; value != NULL;
+      for (GraftValue *value = graph != NULL ? find_oldest (graph, name) : NULL; value != NULL;
            value = value->next_namesake)
         if (graft_value_is_live (value))
           g_ptr_array_add (values, value);

@@ -31,9 +31,13 @@ gboolean graft_value_is_live (const GraftValue *value);
 gboolean graft_value_is_annotation_parameter (const GraftValue *value);
 /** Enters @value in its graph's table of names. */
 void graft_value_register (GraftValue *value);
+/** Fills the tables of names of @copy, whose values are those of @model but for their namesakes. */
+void graft_model_copy_names (GraftModel *copy, const GraftModel *model);
 /** Makes @graph the scope of @value. */
 void graft_value_set_graph (GraftValue *value, GraftGraph *graph);
 /** Appends @entry to its value's list. */
 void graft_entry_link (GraftEntry *entry);
+/** Gives @node a new revision. */
+void graft_node_revise (GraftNode *node);
 /** Keeps the count of nodes with @name in step. */
 void graft_model_count_node_name (GraftModel *model, const char *name, int change);

@@ -350,11 +350,8 @@ set_attr (GraftRequest *request, GError **error)
     return FALSE;
 
   if (nodes->len == 1)
-    {
-      graft_request_describe (request, _ ("Set %s of “%s” to %s"), name,
-                              graft_node_get_label (nodes->pdata[0]), text);
-      request->retuned_node = nodes->pdata[0];
-    }
+    graft_request_describe (request, _ ("Set %s of “%s” to %s"), name, graft_node_get_label (nodes->pdata[0]),
+                            text);
   else
     graft_request_describe (
         request,

@@ -1,6 +1,5 @@
 #include "recipe/recipe.h"
 
-#include "infer/probe.h"
 #include "line/words.h"
 #include "ops/schema/schema.h"
 #include "recipe/verbs.h"
@@ -169,7 +168,7 @@ infer_again (Progress *progress, const GraftJob *job, GError **error)
   g_autoptr (GraftShapes) before = g_steal_pointer (&step->shapes);
 
   progress->owes_inference = FALSE;
-  step->shapes = graft_infer (step->model, NULL, job, error);
+  step->shapes = graft_infer (step->model, &(GraftInferOptions){ .earlier = before }, job, error);
   if (step->shapes != NULL)
     graft_build_follow_shapes (step->model, before, step->shapes);
   return step->shapes != NULL;
@@ -197,9 +196,7 @@ settle (Progress *progress, const GraftRequest *request, gboolean is_sorted, GEr
 
   for (guint i = 0; graphs != NULL && i < graphs->len; i++)
     graft_graph_sort (graphs->pdata[i]);
-  if (!keeps_shapes
-      && (request->retuned_node == NULL || !graft_infer_is_unaffected (step->shapes, request->retuned_node)))
-    progress->owes_inference = TRUE;
+  progress->owes_inference |= !keeps_shapes;
   return is_light || close_copy (progress, request->job, error);
 }
 

@@ -270,6 +270,41 @@ test_fold (gconstpointer data)
 }
 
 static void
+test_earlier_shapes_are_reused (void)
+{
+  g_autoptr (GraftModel) model = test_model (
+      "input x float32[n,3]; a = Neg(x); b = Transpose(a); c = Abs(b); s = Size(c); y = Sign(s); z = Exp(a)");
+  g_autoptr (GraftShapes) before = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GraftModel) copy = graft_model_copy (model);
+  g_autoptr (GraftShapes) after = NULL;
+  g_autofree char *c = NULL;
+
+  graft_node_set_ints (test_value (copy, "b")->producer, "perm", 2, (gint64[]){ 0, 1 });
+  after = graft_infer (copy, &(GraftInferOptions){ .earlier = before }, NULL, NULL);
+  c = graft_info_to_string (graft_shapes_get (after, test_value (copy, "c")));
+  g_assert_cmpstr (c, ==, "float32[n, 3]");
+  for (const char *name = "asyz"; *name != '\0'; name++)
+    {
+      const GraftValue *value = test_value (copy, (char[]){ *name, '\0' });
+
+      g_assert_true (graft_shapes_get (after, value) == graft_shapes_get (before, value));
+    }
+}
+
+static void
+test_earlier_shapes_of_another_opset (void)
+{
+  g_autoptr (GraftModel) model = test_model ("opset 20; input x float32[2]; y = Gelu(x)");
+  g_autoptr (GraftShapes) before = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GraftModel) copy = graft_model_copy (model);
+  g_autoptr (GraftShapes) after = NULL;
+
+  graft_model_set_opset (copy, "", 17);
+  after = graft_infer (copy, &(GraftInferOptions){ .earlier = before }, NULL, NULL);
+  g_assert_cmpuint (graft_shapes_get_faults (after)->len, ==, 1);
+}
+
+static void
 test_cancelled (void)
 {
   g_autoptr (GraftModel) model = test_model ("input x float32[2]; y = Neg(x)");
@@ -292,6 +327,8 @@ main (int argc, char **argv)
   g_test_add_func ("/function/body-holds-for-every-call", test_body_holds_for_every_call);
   g_test_add_func ("/inputs/options", test_options);
   g_test_add_func ("/update/takes-new-constants", test_update_takes_new_constants);
+  g_test_add_func ("/earlier/reused", test_earlier_shapes_are_reused);
+  g_test_add_func ("/earlier/another-opset", test_earlier_shapes_of_another_opset);
   g_test_add_func ("/limits/long-chain", test_long_chain);
   g_test_add_func ("/limits/doubling-functions", test_doubling_functions);
   for (gsize i = 0; i < G_N_ELEMENTS (folds); i++)

@@ -292,7 +292,8 @@ test_attribute_edit_reuses_shapes (void)
   resizing = graft_recipe_apply_text ("set-attr y axis 2", model, shapes, NULL, NULL);
   faulty = graft_recipe_apply_text ("set-attr a axis 7", model, shapes, NULL, NULL);
   resized = graft_info_shape_to_string (graft_shapes_get (resizing->shapes, test_value (model, "y")));
-  g_assert_true (harmless->shapes == shapes);
+  g_assert_true (graft_shapes_get (harmless->shapes, test_value (model, "y"))
+                 == graft_shapes_get (shapes, test_value (model, "y")));
   g_assert_cmpstr (resized, ==, "[6, 4]");
   g_assert_cmpuint (graft_shapes_get_faults (faulty->shapes)->len, ==, 1);
 }

@@ -3,7 +3,7 @@
 #include "model/io.h"
 #include "recipe/support.h"
 
-#define N_SEEDS 60
+#define N_SEEDS 80
 #define N_ATTEMPTS 60
 
 static const char convolutional[] =
@@ -26,7 +26,15 @@ static const char broken[] =
     "input x float32[2]; y = Add(v, gone); v = Relu(x) name=n; v = Neg(x) name=n; p = Abs(q); q = Exp(p);"
     "o = Mystery(x); output y float32[2]; output q; output o";
 
-static const char *const models[] = { convolutional, nested, broken };
+/* Sizes that are computed, that data decides, and whose sign only a later convolution shows. */
+static const char symbolic[] =
+    "input x float32[n,2,h,w]; init k float32[2,2,3,3]=random; init last int64[1]=-1; init first int64[1]=0;"
+    "init two int64[1]=2; init end int64[1]=9223372036854775807; init three int64[1]=3;"
+    "cut = Slice(x, two, end, two); s = Shape(cut); b = Gather(s, first); to = Concat(b, last) axis=0;"
+    "f = Reshape(cut, to); c = Conv(x, k); d = Slice(c, first, last, three); i = NonZero(f); j = NonZero(d);"
+    "g = Concat(i, i) axis=1; e = Shape(j); output g; output e";
+
+static const char *const models[] = { convolutional, nested, broken, symbolic };
 
 static const char *const names[] = { "a",      "v",         "gone",        "two words", "@1",
                                      "p,q=r",  "it's",      "back\\slash", "#",         "--in",
@@ -109,6 +117,54 @@ write_random_line (GRand *random, const GraftNode *node, const GraftValue *value
     }
 }
 
+static char *
+dup_facts (const GraftInfo *info)
+{
+  GString *text = g_string_new (NULL);
+  g_autofree char *type = graft_info_to_string (info);
+
+  g_string_append (text, type);
+  for (gint64 i = 0; (info->tensor != NULL || info->elements != NULL) && i < graft_info_count (info).value;
+       i++)
+    {
+      g_autofree char *element = graft_dim_to_string (graft_info_get_element (info, i));
+
+      g_string_append_printf (text, " %s", element);
+    }
+  return g_string_free (text, FALSE);
+}
+
+/* An edit takes what it can from the shapes before it, and the names from the model before it. */
+static void
+assert_as_from_scratch (const GraftModel *model, const GraftShapes *earlier)
+{
+  g_autoptr (GraftShapes) shapes =
+      graft_infer (model, &(GraftInferOptions){ .earlier = earlier }, NULL, NULL);
+  g_autoptr (GraftShapes) fresh = graft_infer (model, NULL, NULL, NULL);
+  const GArray *faults = graft_shapes_get_faults (shapes);
+
+  for (GraftId id = 1; id < graft_model_value_id_limit (model); id++)
+    {
+      const GraftValue *value = graft_model_get_value (model, id);
+
+      if (value == NULL)
+        continue;
+
+      g_autofree char *got = dup_facts (graft_shapes_get (shapes, value));
+      g_autofree char *want = dup_facts (graft_shapes_get (fresh, value));
+      g_autoptr (GPtrArray) namesakes = graft_model_list_values_named (model, value->name);
+
+      g_assert_true (g_ptr_array_find (namesakes, value, NULL));
+      for (guint i = 0; i < namesakes->len; i++)
+        g_assert_cmpstr (((GraftValue *) namesakes->pdata[i])->name, ==, value->name);
+      g_assert_cmpstr (got, ==, want);
+    }
+  g_assert_cmpuint (faults->len, ==, graft_shapes_get_faults (fresh)->len);
+  for (guint i = 0; i < faults->len; i++)
+    g_assert_cmpuint (g_array_index (faults, GraftFault, i).node, ==,
+                      g_array_index (graft_shapes_get_faults (fresh), GraftFault, i).node);
+}
+
 static void
 try_random_edit (GRand *random, GraftHistory *history)
 {
@@ -137,6 +193,7 @@ try_random_edit (GRand *random, GraftHistory *history)
     }
 
   assert_survives_saving (step->model);
+  assert_as_from_scratch (step->model, graft_history_get_shapes (history));
   graft_history_commit (history, step);
 }
 

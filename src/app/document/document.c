@@ -123,9 +123,9 @@ graft_document_is_busy (GraftDocument *self)
 static void
 update_preview_shapes (GraftDocument *self)
 {
-  GraftInferOptions options = { .symbols = self->preview_sizes };
+  g_autoptr (GraftShapes) earlier = g_steal_pointer (&self->preview_shapes);
+  GraftInferOptions options = { .symbols = self->preview_sizes, .earlier = earlier };
 
-  g_clear_pointer (&self->preview_shapes, graft_shapes_unref);
   if (g_hash_table_size (self->preview_sizes) > 0)
     self->preview_shapes = graft_infer (graft_document_get_model (self), &options, NULL, NULL);
   self->generation++;
