@@ -81,6 +81,7 @@ typedef struct
   gboolean holds_batch; /* set by graft_check_frozen_batch() */
   gboolean can_retrace; /* likewise: change-size can free it */
   GraftFlaw flaw;
+  guint input; /* of a `type-mismatch` with a value: where the node reads it */
 } GraftFinding;
 
 /** Returns: the name that never changes, such as `frozen-dim` */
@@ -104,6 +105,10 @@ char *graft_findings_dup_summary (const GPtrArray *findings);
  * Returns: (transfer full): sorted GraftFinding
  */
 GPtrArray *graft_check_graphs (const GraftModel *model, const GraftShapes *shapes);
+
+/** Appends to @findings those of the faults of @shapes from the one at @first on. */
+void graft_check_faults (const GraftModel *model, const GraftShapes *shapes, guint first,
+                         GPtrArray *findings);
 
 /**
  * If @findings, from graft_check_graphs(), show a frozen batch, replaces its symptoms with every node

@@ -7,7 +7,7 @@ typedef struct
 {
   const GraftModel *model;
   const GraftShapes *shapes; /* %NULL while weights are read */
-  GPtrArray *graphs;
+  GPtrArray *graphs;         /* nullable for a check that does not walk them */
   GPtrArray *findings;
 } GraftChecker;
 

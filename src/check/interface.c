@@ -3,8 +3,8 @@
 #include "check/checker.h"
 #include "ops/op.h"
 
-static gboolean
-is_interface (const GraftEntry *entry)
+gboolean
+graft_entry_is_interface (const GraftEntry *entry)
 {
   return entry->graph == entry->graph->model->graph
          && (entry->role == GRAFT_ROLE_INPUT || entry->role == GRAFT_ROLE_OUTPUT);
@@ -24,7 +24,7 @@ graft_entry_lacks_type (const GraftEntry *entry)
   const GraftInfo *type = entry->type;
 
   return lacks_element_type (type)
-         || (is_interface (entry)
+         || (graft_entry_is_interface (entry)
              && (type->kind == GRAFT_KIND_UNKNOWN || (type->kind == GRAFT_KIND_TENSOR && type->rank < 0)));
 }
 
@@ -62,9 +62,9 @@ check_types (GraftChecker *self)
           const GraftEntry *entry = graft_graph_get_entry (self->graphs->pdata[g], role, i);
 
           if (!graft_entry_lacks_type (entry) || !graft_value_is_defined (entry->value)
-              || (inner_seen && !is_interface (entry)))
+              || (inner_seen && !graft_entry_is_interface (entry)))
             continue;
-          inner_seen |= !is_interface (entry);
+          inner_seen |= !graft_entry_is_interface (entry);
           report_missing_type (self, entry);
         }
 }

@@ -237,7 +237,8 @@ report_fault (Reporter *self, const GraftNode *node, const GraftFault *fault)
     if (fault->error->code == (int) plain[i].error)
       {
         graft_checker_add (self->checker, plain[i].code, node, culprit,
-                           plain[i].advice != NULL ? _ (plain[i].advice) : NULL, "%s", fault->error->message);
+                           plain[i].advice != NULL ? _ (plain[i].advice) : NULL, "%s", fault->error->message)
+            ->input = (guint) fault->input;
         return;
       }
   if (fault->error->code == GRAFT_ERROR_NO_OPSET)
@@ -265,20 +266,35 @@ check_calls (Reporter *self)
         report_missing_import (self, node);
 }
 
+static void
+report_faults (GraftChecker *checker, guint first)
+{
+  const GArray *faults = graft_shapes_get_faults (checker->shapes);
+  g_autoptr (GHashTable) shared = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr (GHashTable) frozen = g_hash_table_new (NULL, NULL);
+  Reporter reporter = { checker, shared, frozen };
+
+  for (guint i = first; i < faults->len; i++)
+    {
+      const GraftFault *fault = &g_array_index (faults, GraftFault, i);
+      const GraftNode *node = graft_model_get_node (checker->model, fault->node);
+
+      if (node != NULL)
+        report_fault (&reporter, node, fault);
+    }
+  if (checker->graphs != NULL)
+    check_calls (&reporter);
+  g_hash_table_foreach (shared, mention_others, NULL);
+}
+
 void
 graft_check_nodes (GraftChecker *self)
 {
-  const GArray *faults = graft_shapes_get_faults (self->shapes);
-  g_autoptr (GHashTable) shared = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr (GHashTable) frozen = g_hash_table_new (NULL, NULL);
-  Reporter reporter = { self, shared, frozen };
+  report_faults (self, 0);
+}
 
-  for (guint i = 0; i < faults->len; i++)
-    {
-      const GraftFault *fault = &g_array_index (faults, GraftFault, i);
-
-      report_fault (&reporter, graft_model_get_node (self->model, fault->node), fault);
-    }
-  check_calls (&reporter);
-  g_hash_table_foreach (shared, mention_others, NULL);
+void
+graft_check_faults (const GraftModel *model, const GraftShapes *shapes, guint first, GPtrArray *findings)
+{
+  report_faults (&(GraftChecker){ model, shapes, NULL, findings }, first);
 }

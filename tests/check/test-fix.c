@@ -230,10 +230,11 @@ test_hopeless_fix_is_not_offered (void)
 {
   g_autoptr (GraftModel) model = test_model ("opset 11;" X "input a int64[1]; y = Unsqueeze(x, a); output y");
   g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GraftFixAdvisor) advisor = graft_fix_advisor_new (model, shapes);
   g_autoptr (GPtrArray) findings = check (model);
 
   g_assert_cmpint (((GraftFinding *) findings->pdata[0])->code, ==, GRAFT_FINDING_BAD_ARITY);
-  g_assert_cmpint (graft_fix_describe (model, shapes, findings->pdata[0], NULL), ==, GRAFT_FIX_NONE);
+  g_assert_cmpint (graft_fix_advisor_describe (advisor, findings->pdata[0], NULL), ==, GRAFT_FIX_NONE);
 }
 
 static void
@@ -241,9 +242,10 @@ test_fraction_is_no_index (void)
 {
   g_autoptr (GraftModel) model = test_model (X "init k float32[]=0.5; y = Gather(x, k); output y");
   g_autoptr (GraftShapes) shapes = graft_infer (model, NULL, NULL, NULL);
+  g_autoptr (GraftFixAdvisor) advisor = graft_fix_advisor_new (model, shapes);
   g_autoptr (GPtrArray) findings = check (model);
 
-  g_assert_cmpint (graft_fix_describe (model, shapes, findings->pdata[0], NULL), ==, GRAFT_FIX_NONE);
+  g_assert_cmpint (graft_fix_advisor_describe (advisor, findings->pdata[0], NULL), ==, GRAFT_FIX_NONE);
 }
 
 static void

@@ -56,17 +56,12 @@ sets_output_type (const GraftNode *node, guint index, guint output)
 static int
 find_blamed_input (const GraftFixSite *site)
 {
-  const GArray *faults = graft_shapes_get_faults (site->shapes);
+  guint index = site->finding->input;
 
-  for (guint i = 0; site->value != NULL && i < faults->len; i++)
-    {
-      const GraftFault *fault = &g_array_index (faults, GraftFault, i);
-
-      if (fault->node == site->node->id
-          && graft_node_get_input (site->node, (guint) fault->input) == site->value)
-        return get_param (site->node, (guint) fault->input) != NULL ? fault->input : -1;
-    }
-  return -1;
+  return site->value != NULL && graft_node_get_input (site->node, index) == site->value
+                 && get_param (site->node, index) != NULL
+             ? (int) index
+             : -1;
 }
 
 static gboolean
@@ -258,21 +253,23 @@ typedef struct
 {
   const GraftFixSite *site;
   GraftDType wide, narrow; /* the results go back to @narrow unless it is unknown */
-  GHashTable *wide_forms;  /* of the values that were cast back */
+  GHashTable *wide_forms;  /* of the values that are cast back */
+  GArray *uses;            /* of GraftUse: the inputs that become wide, with their partners */
+  GHashTable *seen;        /* the slots of the first of those partners */
+  GPtrArray *results;      /* the keys of @wide_forms, in order */
 } Widening;
 
 static void
-widen_node (Widening *self, GraftNode *node, guint index)
+widen_results (Widening *self, GraftNode *node, guint index)
 {
-  for (guint i = 0; i < node->n_inputs; i++)
-    if (is_partner (node, index, i) && get_dtype (self->site, node->inputs[i]) != self->wide)
-      {
-        GraftValue *wide = g_hash_table_lookup (self->wide_forms, node->inputs[i]);
+  guint first = 0;
 
-        if (wide == NULL)
-          wide = add_cast (node->graph, node, node->inputs[i], self->wide, self->wide)->outputs[0];
-        graft_node_set_input (node, i, wide);
-      }
+  while (!is_partner (node, index, first))
+    first++;
+  if (!g_hash_table_add (self->seen, &node->inputs[first]))
+    return;
+  g_array_append_vals (self->uses, &(GraftUse){ node, index }, 1);
+
   for (guint i = 0; self->narrow != GRAFT_DTYPE_UNKNOWN && i < node->n_outputs; i++)
     if (sets_output_type (node, index, i))
       {
@@ -284,31 +281,69 @@ widen_node (Widening *self, GraftNode *node, guint index)
         graft_node_set_output (node, i, wide);
         graft_node_set_input (cast, 0, wide);
         g_hash_table_insert (self->wide_forms, result, wide);
+        g_ptr_array_add (self->results, result);
       }
+}
+
+static void
+widen_inputs (Widening *self, GraftNode *node, guint index)
+{
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (is_partner (node, index, i) && get_dtype (self->site, node->inputs[i]) != self->wide)
+      {
+        GraftValue *wide = g_hash_table_lookup (self->wide_forms, node->inputs[i]);
+
+        if (wide == NULL)
+          wide = add_cast (node->graph, node, node->inputs[i], self->wide, self->wide)->outputs[0];
+        graft_node_set_input (node, i, wide);
+      }
+}
+
+static gboolean
+can_stay_wide (const Widening *self, GraftUse use)
+{
+  const GraftOp *op = graft_op_for_node (use.node);
+  const GraftParamSchema *param = get_param (use.node, use.index);
+
+  return use.node->graph == self->site->graph && param != NULL && allows (param, self->wide)
+         && (graft_op_is_elementwise (op) || graft_op_moves_data (op)
+             || (op != NULL && op->axes == GRAFT_AXES_REDUCE));
 }
 
 /* A result that is too small or too large for the narrow type may stay so until a layer reads it. */
 static void
-widen_readers (Widening *self, const GPtrArray *sorted)
+widen_readers (Widening *self)
 {
-  g_autoptr (GList) results = NULL;
-
-  for (guint n = 0; n < sorted->len; n++)
+  for (guint r = 0; r < self->results->len; r++)
     {
-      GraftNode *node = sorted->pdata[n];
-      const GraftOp *op = graft_op_for_node (node);
-      gboolean passes = graft_op_is_elementwise (op) || graft_op_moves_data (op)
-                        || (op != NULL && op->axes == GRAFT_AXES_REDUCE);
+      const GraftValue *result = self->results->pdata[r];
+      g_autofree GraftUse *uses = g_memdup2 (result->uses, result->n_uses * sizeof *uses);
 
-      for (guint i = 0; passes && i < node->n_inputs; i++)
-        if (g_hash_table_contains (self->wide_forms, node->inputs[i]) && get_param (node, i) != NULL
-            && allows (get_param (node, i), self->wide))
-          widen_node (self, node, i);
+      for (guint i = 0, count = result->n_uses; i < count; i++)
+        if (can_stay_wide (self, uses[i]))
+          widen_results (self, uses[i].node, uses[i].index);
     }
-  results = g_hash_table_get_keys (self->wide_forms);
-  for (GList *item = results; item != NULL; item = item->next)
-    if (!graft_value_is_used (item->data))
-      graft_build_remove_node (((GraftValue *) item->data)->producer);
+}
+
+/* Inputs come last, when every wide form that they could read is there. */
+static void
+widen (const GraftFixSite *site, guint index, GraftDType wide, GraftDType narrow)
+{
+  g_autoptr (GHashTable) wide_forms = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) uses = g_array_new (FALSE, FALSE, sizeof (GraftUse));
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) results = g_ptr_array_new ();
+  Widening self = { site, wide, narrow, wide_forms, uses, seen, results };
+  gboolean spreads = graft_value_is_stored (site->value);
+
+  widen_results (&self, site->node, index);
+  if (spreads)
+    widen_readers (&self);
+  for (guint i = 0; i < uses->len; i++)
+    widen_inputs (&self, g_array_index (uses, GraftUse, i).node, g_array_index (uses, GraftUse, i).index);
+  for (guint i = 0; spreads && i < results->len; i++)
+    if (!graft_value_is_used (results->pdata[i]))
+      graft_build_remove_node (((GraftValue *) results->pdata[i])->producer);
 }
 
 /* The type to go back to: that of a partner, if the rest of the model counts on it. */
@@ -341,19 +376,16 @@ graft_fix_insert_casts (GraftFixSite *site, GError **error)
 {
   guint index = (guint) find_blamed_input (site);
   GraftDType wide = choose_common_dtype (site, (int) index);
-  g_autoptr (GHashTable) wide_forms = g_hash_table_new (NULL, NULL);
-  g_autoptr (GPtrArray) sorted = graft_graph_list_sorted (site->graph, NULL);
-  Widening widening = { site, wide, choose_result_dtype (site, index, wide), wide_forms };
+  GraftDType narrow = choose_result_dtype (site, index, wide);
   const char *label = graft_node_get_label (site->node);
 
-  widen_node (&widening, site->node, index);
-  if (widening.narrow == GRAFT_DTYPE_UNKNOWN)
+  widen (site, index, wide, narrow);
+  if (narrow == GRAFT_DTYPE_UNKNOWN)
     return graft_fix_note (site, _ ("Cast the input of “%s” to %s."), label, graft_dtype_name (wide));
   if (!graft_value_is_stored (site->value))
     return graft_fix_note (site, _ ("“%s” now computes in %s, and its result is cast back to %s."), label,
-                           graft_dtype_name (wide), graft_dtype_name (widening.narrow));
-  widen_readers (&widening, sorted);
+                           graft_dtype_name (wide), graft_dtype_name (narrow));
+
   return graft_fix_note (site, _ ("“%s” does not fit in %s, so “%s” and the arithmetic after it now use %s."),
-                         site->value->name, graft_dtype_name (widening.narrow), label,
-                         graft_dtype_name (wide));
+                         site->value->name, graft_dtype_name (narrow), label, graft_dtype_name (wide));
 }

@@ -1,7 +1,11 @@
-/* Fixes are made in rounds, one code at a time, with a fresh check between them: a fault hides what lies
- * past it, and a fix may outdate other findings. */
+/* Fixes are made in rounds, one code at a time, with a fresh check between them, since a fix may outdate
+ * other findings. What a mended node has hidden is fixed in the same round. */
 #include "line/address.h"
+#include "transform/fix/downstream.h"
 #include "transform/fix/remedy.h"
+
+/* How much a round may infer downstream of its fixes, for each node of the model. */
+#define READS_PER_NODE 64
 
 /* Which findings to fix. */
 typedef struct
@@ -23,76 +27,24 @@ typedef struct
   GError *refusal;  /* the first */
 } Fixer;
 
-gboolean
-graft_fix_note (GraftFixSite *site, const char *format, ...)
+typedef struct
 {
-  const GraftNode *node = site->node != NULL    ? site->node
-                          : site->value != NULL ? site->value->producer
-                                                : NULL;
-  g_autofree char *text = NULL;
-  va_list args;
+  GraftShapes *shapes;
+  GPtrArray *findings;
+  GHashTable *stale_entries; /* nullable */
+  gint64 budget;
+  gboolean tried, is_over;
+} Round;
 
-  if (site->rewrite == NULL)
-    return TRUE;
-  va_start (args, format);
-  text = g_strdup_vprintf (format, args);
-  va_end (args);
-  graft_report_add_change (site->rewrite->report, node, "%s", text);
-  return TRUE;
+static void
+round_clear (Round *round)
+{
+  g_clear_pointer (&round->shapes, graft_shapes_unref);
+  g_clear_pointer (&round->findings, g_ptr_array_unref);
+  g_clear_pointer (&round->stale_entries, g_hash_table_unref);
 }
 
-static GraftFixSite
-locate (const GraftModel *model, const GraftShapes *shapes, const GraftFinding *finding)
-{
-  return (GraftFixSite){ (GraftModel *) model,
-                         shapes,
-                         graft_model_get_graph (model, finding->graph),
-                         graft_model_get_node (model, finding->node),
-                         graft_model_get_value (model, finding->value),
-                         finding };
-}
-
-static const GraftRemedy *
-find_remedy (const GraftFixSite *site, const GraftFinding *finding)
-{
-  static const GraftRemedy *const tables[] = { graft_structure_remedies, graft_shape_remedies,
-                                               graft_operator_remedies,  graft_form_remedies,
-                                               graft_interface_remedies, graft_training_remedies };
-
-  /* An earlier fix of the round may have taken it away. */
-  if (site->graph == NULL || (finding->node != 0 && site->node == NULL)
-      || (finding->value != 0 && site->value == NULL))
-    return NULL;
-  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
-    for (const GraftRemedy *remedy = tables[i]; remedy->label != NULL; remedy++)
-      if (remedy->code == finding->code && remedy->flaw == finding->flaw
-          && (remedy->suits == NULL || remedy->suits (site)))
-        return remedy;
-  return NULL;
-}
-
-static gboolean
-would_succeed (const GraftRemedy *remedy, const GraftFixSite *site)
-{
-  g_autoptr (GraftModel) copy = graft_model_copy (site->model);
-  GraftFixSite trial = locate (copy, site->shapes, site->finding);
-
-  return remedy->apply (&trial, NULL);
-}
-
-GraftFixKind
-graft_fix_describe (const GraftModel *model, const GraftShapes *shapes, const GraftFinding *finding,
-                    const char **label)
-{
-  GraftFixSite site = locate (model, shapes, finding);
-  const GraftRemedy *remedy = find_remedy (&site, finding);
-
-  if (remedy != NULL && remedy->may_refuse && !would_succeed (remedy, &site))
-    remedy = NULL;
-  if (label != NULL)
-    *label = remedy != NULL ? _ (remedy->label) : NULL;
-  return remedy != NULL ? remedy->kind : GRAFT_FIX_NONE;
-}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Round, round_clear)
 
 static gboolean
 has_place (const FixOptions *options)
@@ -123,9 +75,9 @@ is_first_try (Fixer *self, const GraftFinding *finding, const GraftRemedy *remed
 
 /* Returns: %FALSE if the whole request fails */
 static gboolean
-apply (Fixer *self, const GraftRemedy *remedy, GraftFixSite *site, const GraftFinding *finding,
-       GError **error)
+apply (Fixer *self, const GraftRemedy *remedy, GraftFixSite *site, GError **error)
 {
+  const GraftFinding *finding = site->finding;
   gboolean optional = self->options->code == NULL && !has_place (self->options);
   g_autoptr (GError) refusal = NULL;
 
@@ -146,33 +98,63 @@ apply (Fixer *self, const GraftRemedy *remedy, GraftFixSite *site, const GraftFi
   return graft_job_check (self->job, error);
 }
 
-/* Fixes the first code that has anything left to try. @tried: (out) */
 static gboolean
-run_round (Fixer *self, const GraftShapes *shapes, const GPtrArray *findings, gboolean *tried, GError **error)
+stops_inference (GraftFindingCode code)
 {
-  *tried = FALSE;
-  for (GraftFindingCode code = 0; code < GRAFT_N_FINDING_CODES && !*tried; code++)
-    for (guint i = 0; i < findings->len; i++)
-      {
-        const GraftFinding *finding = findings->pdata[i];
-        GraftFixSite site = locate (self->rewrite->model, shapes, finding);
-        const GraftRemedy *remedy =
-            finding->code == code && is_wanted (self, finding) ? find_remedy (&site, finding) : NULL;
+  return code >= GRAFT_FINDING_BAD_ATTRIBUTE && code <= GRAFT_FINDING_SHAPE_MISMATCH;
+}
 
-        if (remedy == NULL || !is_first_try (self, finding, remedy))
-          continue;
-        if (remedy->changes_results && self->options->code == NULL)
-          {
-            graft_report_add_note (self->rewrite->report, _ ("Skipped %s, whose fix changes the results: %s"),
-                                   graft_finding_code_get_name (code), finding->message);
-            continue;
-          }
-        *tried = TRUE;
-        if (!graft_job_check (self->job, error) || !apply (self, remedy, &site, finding, error))
-          return FALSE;
-        if (remedy->kind == GRAFT_FIX_SLOW)
-          return TRUE;
-      }
+/* @uncovered: receives the findings that the fix brings to light */
+static gboolean
+try_finding (Fixer *self, Round *round, const GraftFinding *finding, gboolean only_quick,
+             GPtrArray *uncovered, GError **error)
+{
+  GraftModel *model = self->rewrite->model;
+  GraftFixSite site = graft_fix_locate (model, round->shapes, finding);
+  const GraftRemedy *remedy = is_wanted (self, finding) ? graft_fix_find_remedy (&site) : NULL;
+  GraftId first_new = graft_model_node_id_limit (model);
+  guint first_fault;
+
+  if (remedy == NULL || (only_quick && remedy->kind != GRAFT_FIX_QUICK)
+      || !is_first_try (self, finding, remedy))
+    return TRUE;
+  if (remedy->changes_results && self->options->code == NULL)
+    {
+      graft_report_add_note (self->rewrite->report, _ ("Skipped %s, whose fix changes the results: %s"),
+                             graft_finding_code_get_name (finding->code), finding->message);
+      return TRUE;
+    }
+
+  round->tried = TRUE;
+  round->is_over = remedy->kind == GRAFT_FIX_SLOW;
+  site.stale_entries = &round->stale_entries;
+  if (!graft_job_check (self->job, error) || !apply (self, remedy, &site, error))
+    return FALSE;
+  if (round->is_over || !stops_inference (finding->code))
+    return TRUE;
+
+  first_fault = graft_shapes_get_faults (round->shapes)->len;
+  graft_fix_infer_downstream (model, round->shapes, graft_model_get_node (model, finding->node), first_new,
+                              &round->budget);
+  graft_check_faults (model, round->shapes, first_fault, uncovered);
+  return TRUE;
+}
+
+/* Fixes the first code that has anything left to try. */
+static gboolean
+run_round (Fixer *self, Round *round, GError **error)
+{
+  g_autoptr (GPtrArray) uncovered = graft_findings_new ();
+
+  round->budget = (gint64) READS_PER_NODE * graft_model_node_id_limit (self->rewrite->model);
+  for (GraftFindingCode code = 0; code < GRAFT_N_FINDING_CODES && !round->tried; code++)
+    for (guint i = 0; i < round->findings->len && !round->is_over; i++)
+      if (((GraftFinding *) round->findings->pdata[i])->code == code
+          && !try_finding (self, round, round->findings->pdata[i], FALSE, uncovered, error))
+        return FALSE;
+  for (guint i = 0; i < uncovered->len && !round->is_over; i++)
+    if (!try_finding (self, round, uncovered->pdata[i], TRUE, uncovered, error))
+      return FALSE;
   return TRUE;
 }
 
@@ -208,18 +190,16 @@ run_rounds (Fixer *self, GError **error)
 {
   for (;;)
     {
-      g_autoptr (GraftShapes) shapes = graft_infer (self->rewrite->model, NULL, self->job, error);
-      g_autoptr (GPtrArray) findings =
-          shapes != NULL ? graft_check_graphs (self->rewrite->model, shapes) : NULL;
-      gboolean tried;
+      g_auto (Round) round = { graft_infer (self->rewrite->model, NULL, self->job, error) };
 
-      if (findings == NULL)
+      if (round.shapes == NULL)
         return FALSE;
-      graft_check_frozen_batch (self->rewrite->model, shapes, findings, self->job);
-      if (!run_round (self, shapes, findings, &tried, error))
+      round.findings = graft_check_graphs (self->rewrite->model, round.shapes);
+      graft_check_frozen_batch (self->rewrite->model, round.shapes, round.findings, self->job);
+      if (!run_round (self, &round, error))
         return FALSE;
-      if (!tried)
-        return conclude (self, findings, error);
+      if (!round.tried)
+        return conclude (self, round.findings, error);
     }
 }
 

@@ -68,7 +68,7 @@ reshape_input (GraftFixSite *site, GError **error)
 {
   const GraftTensor *data =
       graft_value_is_stored (site->value) ? graft_shapes_get (site->shapes, site->value)->tensor : NULL;
-  g_autoptr (GraftBuilder) b = graft_builder_new (site->model, NULL);
+  g_autoptr (GraftBuilder) b = graft_builder_new (site->model, site->shapes);
   int rank = graft_node_get_strict_rank (site->node, (guint) find_misshapen_input (site));
   g_autoptr (GraftTensor) reshaped =
       data != NULL ? graft_tensor_new_view (data, 0, rank, &data->count) : NULL;
@@ -231,18 +231,16 @@ make_keys_unique (GraftFixSite *site, GError **error)
 static gboolean
 keep_last_initializer (GraftFixSite *site, GError **error)
 {
-  gboolean seen = FALSE;
+  GraftEntry *earlier = NULL;
 
-  for (guint i = graft_graph_count (site->graph, GRAFT_ROLE_INITIALIZER); i-- > 0;)
-    {
-      GraftEntry *entry = graft_graph_get_entry (site->graph, GRAFT_ROLE_INITIALIZER, i);
+  for (GraftEntry *entry = site->value->entries; entry != NULL; entry = entry->next_of_value)
+    if (entry->role == GRAFT_ROLE_INITIALIZER)
+      {
+        if (earlier != NULL)
+          graft_entry_remove (earlier);
+        earlier = entry;
+      }
 
-      if (entry->value != site->value)
-        continue;
-      if (seen)
-        graft_entry_remove (entry);
-      seen = TRUE;
-    }
   return graft_fix_note (site, _ ("Kept the last initializer called “%s”, as ONNX Runtime does."),
                          site->value->name);
 }

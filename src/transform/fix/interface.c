@@ -20,37 +20,46 @@ can_declare (const GraftFixSite *site)
   return TRUE;
 }
 
-static gboolean
-is_interface (const GraftEntry *entry)
+static void
+declare_type (const GraftFixSite *site, GraftEntry *entry)
 {
-  return entry->graph == entry->graph->model->graph && entry->role != GRAFT_ROLE_VALUE_INFO;
+  g_autoptr (GraftInfo) type = graft_build_declared_type (graft_shapes_get (site->shapes, entry->value));
+
+  if (is_known (type))
+    graft_entry_set_type (entry, type);
+  else if (entry->role == GRAFT_ROLE_VALUE_INFO)
+    graft_entry_remove (entry);
+}
+
+static void
+declare_inner_types (const GraftFixSite *site)
+{
+  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (site->model);
+
+  for (guint g = 0; g < graphs->len; g++)
+    for (GraftRole role = 0; role < GRAFT_ROLE_INITIALIZER; role++)
+      for (guint i = graft_graph_count (graphs->pdata[g], role); i-- > 0;)
+        {
+          GraftEntry *entry = graft_graph_get_entry (graphs->pdata[g], role, i);
+
+          if (graft_entry_lacks_type (entry) && !graft_entry_is_interface (entry))
+            declare_type (site, entry);
+        }
 }
 
 /* One finding stands for all declarations inside the model. */
 static gboolean
 declare_types (GraftFixSite *site, GError **error)
 {
-  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (site->model);
   gboolean inside = FALSE;
 
-  for (const GraftEntry *entry = site->value->entries; entry != NULL; entry = entry->next_of_value)
-    inside |= graft_entry_lacks_type (entry) && !is_interface (entry);
-  for (guint g = 0; g < graphs->len; g++)
-    for (GraftRole role = 0; role < GRAFT_ROLE_INITIALIZER; role++)
-      for (guint i = graft_graph_count (graphs->pdata[g], role); i-- > 0;)
-        {
-          GraftEntry *entry = graft_graph_get_entry (graphs->pdata[g], role, i);
-          g_autoptr (GraftInfo) type = NULL;
-
-          if (!graft_entry_lacks_type (entry)
-              || (entry->value != site->value && (!inside || is_interface (entry))))
-            continue;
-          type = graft_build_declared_type (graft_shapes_get (site->shapes, entry->value));
-          if (is_known (type))
-            graft_entry_set_type (entry, type);
-          else if (role == GRAFT_ROLE_VALUE_INFO)
-            graft_entry_remove (entry);
-        }
+  for (GraftEntry *entry = site->value->entries; entry != NULL; entry = entry->next_of_value)
+    if (graft_entry_lacks_type (entry) && graft_entry_is_interface (entry))
+      declare_type (site, entry);
+    else
+      inside |= graft_entry_lacks_type (entry);
+  if (inside)
+    declare_inner_types (site);
   return graft_fix_note (site, _ ("Declared the type of “%s”."), site->value->name);
 }
 

@@ -1,9 +1,12 @@
 core_sources += files(
+  'advisor.c',
   'casts.c',
+  'downstream.c',
   'fix.c',
   'form.c',
   'interface.c',
   'operators.c',
+  'remedy.c',
   'shapes.c',
   'structure.c',
   'training.c',

@@ -106,7 +106,7 @@ has_formula (const GraftFixSite *site)
 static gboolean
 write_formula (GraftFixSite *site, GError **error)
 {
-  g_autoptr (GraftBuilder) b = graft_builder_new (site->model, NULL);
+  g_autoptr (GraftBuilder) b = graft_builder_new (site->model, site->shapes);
   GraftValue *x = site->node->inputs[0], *inner;
   GraftDType dtype = graft_shapes_get (site->shapes, x)->dtype;
   const char *label = graft_node_get_label (site->node);

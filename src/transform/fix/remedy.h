@@ -7,16 +7,17 @@
 /* A finding, with its ids looked up. */
 typedef struct
 {
-  GraftModel *model; /* editable only when a remedy is applied */
-  const GraftShapes *shapes;
+  GraftModel *model;   /* editable only when a remedy is applied */
+  GraftShapes *shapes; /* likewise */
   GraftGraph *graph;
   GraftNode *node;   /* nullable */
   GraftValue *value; /* nullable */
   const GraftFinding *finding;
 
   const GraftJob *job;
-  GraftRewrite *
-      rewrite; /* %NULL in a trial; a slow fix calls graft_rewrite_run(), after which this site is outdated */
+  /* %NULL in a trial. A slow fix calls graft_rewrite_run(), after which this site is outdated. */
+  GraftRewrite *rewrite;
+  GHashTable **stale_entries; /* a memo for the fixes of one round, or %NULL in a trial */
 } GraftFixSite;
 
 typedef struct
@@ -35,5 +36,9 @@ typedef struct
 extern const GraftRemedy graft_structure_remedies[], graft_shape_remedies[], graft_operator_remedies[],
     graft_form_remedies[], graft_interface_remedies[], graft_training_remedies[];
 
+GraftFixSite graft_fix_locate (const GraftModel *model, const GraftShapes *shapes,
+                               const GraftFinding *finding);
+/** Returns: (nullable): the first that suits */
+const GraftRemedy *graft_fix_find_remedy (const GraftFixSite *site);
 /** Lists a change at the site in the report. Returns: %TRUE */
 gboolean graft_fix_note (GraftFixSite *site, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -27,21 +27,48 @@ refresh_entry (GraftEntry *entry, const GraftShapes *shapes)
   graft_entry_set_type (entry, type);
 }
 
-static gboolean
-refresh_stale (GraftFixSite *site, GError **error)
+static void
+add_stale_entry (GHashTable *by_value, const GraftValue *value, GraftEntry *entry)
+{
+  if (!g_hash_table_contains (by_value, value))
+    g_hash_table_insert (by_value, (gpointer) value, g_ptr_array_new ());
+  g_ptr_array_add (g_hash_table_lookup (by_value, value), entry);
+}
+
+/* Returns: (transfer full): values to their stale entries, and to those that follow from them */
+static GHashTable *
+group_stale_entries (const GraftFixSite *site)
 {
   g_autoptr (GArray) stale = graft_list_stale_entries (site->model, site->shapes);
-  guint count = 0;
+  GHashTable *by_value = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
 
   for (guint i = 0; i < stale->len; i++)
     {
       const GraftStaleEntry *item = &g_array_index (stale, GraftStaleEntry, i);
 
-      if (item->root == site->value || item->entry->value == site->value)
-        {
-          refresh_entry (item->entry, site->shapes);
-          count++;
-        }
+      add_stale_entry (by_value, item->root, item->entry);
+      if (item->entry->value != item->root)
+        add_stale_entry (by_value, item->entry->value, item->entry);
+    }
+  return by_value;
+}
+
+static gboolean
+refresh_stale (GraftFixSite *site, GError **error)
+{
+  const GPtrArray *entries;
+  guint count = 0;
+
+  if (*site->stale_entries == NULL)
+    *site->stale_entries = group_stale_entries (site);
+  entries = g_hash_table_lookup (*site->stale_entries, site->value);
+  for (guint i = 0; entries != NULL && i < entries->len; i++)
+    {
+      GraftEntry *entry = entries->pdata[i];
+      const GraftInfo *former = entry->type;
+
+      refresh_entry (entry, site->shapes);
+      count += entry->type != former;
     }
   return count == 0
          || graft_fix_note (site,
@@ -54,23 +81,32 @@ refresh_stale (GraftFixSite *site, GError **error)
 static gboolean
 has_the_only_open_batch (const GraftFixSite *site)
 {
-  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (site->model);
-
-  for (guint i = 0; i < inputs->len; i++)
+  for (guint i = 0; i < graft_graph_count (site->model->graph, GRAFT_ROLE_INPUT); i++)
     {
-      const GraftInfo *type = graft_shapes_get (site->shapes, inputs->pdata[i]);
+      const GraftValue *input = graft_graph_get_entry (site->model->graph, GRAFT_ROLE_INPUT, i)->value;
+      const GraftInfo *type = graft_shapes_get (site->shapes, input);
 
-      if (inputs->pdata[i] != site->value && type->rank > 0 && !graft_dim_is_int (type->dims[0]))
+      if (input != site->value && type->rank > 0 && !graft_dim_is_int (type->dims[0]))
         return FALSE;
     }
   return !graft_build_inputs_have_symbol (site->model, "batch");
 }
 
+/* From the end, since they are named from the start. */
 static gboolean
-has_negative_entry (const GraftGraph *graph, GraftRole role)
+has_negative_input (const GraftGraph *graph)
 {
-  for (guint i = 0; i < graft_graph_count (graph, role); i++)
-    if (graft_info_find_negative_axis (graft_graph_get_entry (graph, role, i)->type) >= 0)
+  for (guint i = graft_graph_count (graph, GRAFT_ROLE_INPUT); i-- > 0;)
+    if (graft_info_find_negative_axis (graft_graph_get_entry (graph, GRAFT_ROLE_INPUT, i)->type) >= 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_negative_entry (const GraftValue *value)
+{
+  for (const GraftEntry *entry = value->entries; entry != NULL; entry = entry->next_of_value)
+    if (graft_info_find_negative_axis (entry->type) >= 0)
       return TRUE;
   return FALSE;
 }
@@ -101,20 +137,24 @@ static gboolean
 name_negative_sizes (GraftFixSite *site, GError **error)
 {
   GraftEntry *input = graft_value_find_entry (site->value, GRAFT_ROLE_INPUT);
+  gboolean is_negative = has_negative_entry (site->value);
   g_autoptr (GraftShapes) shapes = NULL;
   g_autofree char *shape = NULL;
 
   if (input != NULL)
     name_input_sizes (site, input);
-  if ((shapes = graft_infer (site->model, NULL, site->job, error)) == NULL)
-    return FALSE;
+
   /* Until every input has names, the rest would get names that no input has. */
-  if (!has_negative_entry (site->model->graph, GRAFT_ROLE_INPUT))
+  if (is_negative && !has_negative_input (site->model->graph))
     {
+      if ((shapes = graft_infer (site->model, NULL, site->job, error)) == NULL)
+        return FALSE;
       refresh_negative_entries (site->model, shapes, GRAFT_ROLE_OUTPUT);
       refresh_negative_entries (site->model, shapes, GRAFT_ROLE_VALUE_INFO);
     }
-  shape = graft_info_shape_to_string (graft_shapes_get (shapes, site->value));
+  shape =
+      graft_info_shape_to_string (input != NULL ? input->type : graft_shapes_get (site->shapes, site->value));
+
   return graft_fix_note (site, _ ("“%s” now has the shape %s."), site->value->name, shape);
 }
 

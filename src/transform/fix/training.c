@@ -42,7 +42,7 @@ static gboolean
 normalise_each_sample (GraftFixSite *site, GError **error)
 {
   GraftNode *node = site->node;
-  g_autoptr (GraftBuilder) b = graft_builder_new (site->model, NULL);
+  g_autoptr (GraftBuilder) b = graft_builder_new (site->model, site->shapes);
   const char *label = graft_node_get_label (node);
 
   drop_later_outputs (node);
@@ -93,7 +93,7 @@ is_dropout (const GraftFixSite *site)
 static gboolean
 stop_dropping (GraftFixSite *site, GError **error)
 {
-  g_autoptr (GraftBuilder) b = graft_builder_new (site->model, NULL);
+  g_autoptr (GraftBuilder) b = graft_builder_new (site->model, site->shapes);
 
   graft_builder_set_input (b, site->node, 2, NULL);
   return graft_builder_done (b, error)
