@@ -123,7 +123,11 @@ graft_info_unref (GraftInfo *info)
   if (info == NULL || !g_atomic_ref_count_dec (&info->ref_count))
     return;
   g_clear_pointer (&info->tensor, graft_tensor_unref);
-  g_clear_pointer (&info->items, g_ptr_array_unref);
+  if (info->items_owner != NULL)
+    g_bytes_unref (info->items_owner);
+  else
+    g_clear_pointer (&info->items, g_ptr_array_unref);
+  g_free (info->tally);
   graft_info_unref (info->item);
   g_free (info->elements);
   g_free (info);

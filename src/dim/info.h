@@ -35,11 +35,14 @@ struct _GraftInfo
   GraftInfo *item; /* owned, nullable: what holds for every item of a container */
 
   /* Owned, nullable: a container's GraftInfo items, when their number is known. An optional has none
-   * or one; a map has a tensor of keys and a tensor of values. */
+   * or one; a map has a tensor of keys and a tensor of values. Once shared, use only its `pdata` and `len`.
+   */
   GPtrArray *items;
 
   /*< private >*/
   gatomicrefcount ref_count;
+  GBytes *items_owner; /* owned, nullable: holds @items, which sequences share; see ops/movement/items.h */
+  gpointer tally;      /* owned, nullable: what has been counted of them */
 };
 
 /** Returns: (transfer none): the info that knows nothing */

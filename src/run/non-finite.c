@@ -1,7 +1,7 @@
 #include "run/non-finite.h"
 
+#include "ops/movement/items.h"
 #include "ops/op.h"
-#include "tensor/stats.h"
 
 typedef struct
 {
@@ -37,20 +37,6 @@ graft_non_finite_finder_free (GraftNonFiniteFinder *finder)
   g_clear_pointer (&finder->of_meant, g_rc_box_release);
   g_free (finder->traces);
   g_free (finder);
-}
-
-static void
-scan (const GraftInfo *data, gboolean *has_nan, gboolean *has_infinity)
-{
-  if (data->tensor != NULL && !graft_tensor_is_finite (data->tensor))
-    {
-      GraftStats stats = graft_tensor_get_stats (data->tensor);
-
-      *has_nan |= stats.n_nan > 0;
-      *has_infinity |= stats.n_inf > 0;
-    }
-  for (guint i = 0; data->items != NULL && i < data->items->len; i++)
-    scan (data->items->pdata[i], has_nan, has_infinity);
 }
 
 /* A weight is looked through only once something that reads it is tainted. */
@@ -153,12 +139,12 @@ void
 graft_non_finite_finder_see (GraftNonFiniteFinder *finder, const GraftValue *value, const GraftInfo *data,
                              const GraftVisit *visit)
 {
-  gboolean has_nan = FALSE, has_infinity = FALSE;
+  GraftTally tally;
 
   if (finder->of_nan != NULL)
     return;
-  scan (data, &has_nan, &has_infinity);
-  graft_non_finite_finder_note (finder, value, has_nan, has_infinity, visit);
+  tally = graft_info_tally (data);
+  graft_non_finite_finder_note (finder, value, tally.n_nan > 0, tally.n_inf > 0, visit);
 }
 
 const GraftNonFinite *

@@ -1,3 +1,4 @@
+#include "ops/movement/items.h"
 #include "run/changes.h"
 #include "run/random.h"
 #include "run/results-private.h"
@@ -44,20 +45,14 @@ find_record (const GraftResults *results, GraftId value)
 static GraftSummary
 summarize (const GraftInfo *data)
 {
-  GraftSummary total = { .stats.first_non_finite = -1 };
+  GraftTally tally;
 
   if (data->tensor != NULL)
     return (GraftSummary){ graft_tensor_get_stats (data->tensor), graft_tensor_byte_size (data->tensor),
                            data->tensor->count };
-  for (guint i = 0; i < data->items->len; i++)
-    {
-      GraftSummary item = summarize (data->items->pdata[i]);
-
-      total.stats.n_nan += item.stats.n_nan;
-      total.stats.n_inf += item.stats.n_inf;
-      total.size += item.size;
-    }
-  return total;
+  tally = graft_info_tally (data);
+  return (GraftSummary){ { .n_nan = tally.n_nan, .n_inf = tally.n_inf, .first_non_finite = -1 },
+                         (gsize) tally.size };
 }
 
 /* @data: (nullable) */

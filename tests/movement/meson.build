@@ -1,1 +1,4 @@
-core_tests += { 'movement': files('test-movement.c') }
+core_tests += {
+  'items': files('test-items.c'),
+  'movement': files('test-movement.c'),
+}

@@ -6,6 +6,7 @@ core_sources += files(
   'gather.c',
   'if.c',
   'indices.c',
+  'items.c',
   'loop.c',
   'optional.c',
   'pad.c',

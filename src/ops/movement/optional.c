@@ -12,7 +12,10 @@ optional_rule (GraftOpContext *ctx)
   if (given == NULL && (type == NULL || type->count == 0))
     return graft_op_fail (ctx, GRAFT_ERROR_ATTRIBUTE,
                           _ ("An Optional without an input needs the attribute “type”"));
-  item = graft_info_dup_type (given != NULL ? given : type->types[0]);
+  /* What the items of a sequence have in common takes a pass over them, which a loop would repeat. */
+  item = given != NULL && given->kind == GRAFT_KIND_SEQUENCE && ctx->running
+             ? graft_info_new_container (GRAFT_KIND_SEQUENCE, given->item, NULL)
+             : graft_info_dup_type (given != NULL ? given : type->types[0]);
   items = graft_info_array_new ();
   if (given != NULL)
     g_ptr_array_add (items, graft_info_ref (given));

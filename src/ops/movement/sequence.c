@@ -1,5 +1,6 @@
 /* Sequences. Their items are infos, so one piece of code serves shapes and data alike. */
 #include "ops/movement/body.h"
+#include "ops/movement/items.h"
 
 /* An empty tensor can have an axis of any length, and each part takes memory. */
 #define MAX_EMPTY_PARTS 65536
@@ -40,23 +41,6 @@ output_any_number (GraftOpContext *ctx, guint index, GraftInfo *item)
   return graft_op_set_info (ctx, index, graft_info_new_container (GRAFT_KIND_SEQUENCE, type, NULL));
 }
 
-static GPtrArray *
-copy_items (GraftInfo *const *items, guint count)
-{
-  GPtrArray *copy = graft_info_array_new ();
-
-  for (guint i = 0; i < count; i++)
-    if (items[i] != NULL)
-      g_ptr_array_add (copy, graft_info_ref (items[i]));
-  return copy;
-}
-
-static GPtrArray *
-copy_sequence (const GraftInfo *sequence)
-{
-  return copy_items ((GraftInfo *const *) sequence->items->pdata, sequence->items->len);
-}
-
 /* Reads input @index as one of the positions of input 0 or the @extra after them; the last by default.
  * @position is -1 if unknown. */
 static gboolean
@@ -86,7 +70,12 @@ empty_rule (GraftOpContext *ctx)
 static gboolean
 construct_rule (GraftOpContext *ctx)
 {
-  return output_items (ctx, 0, graft_op_input_dtype (ctx, 0), copy_items (ctx->inputs, ctx->n_inputs));
+  GPtrArray *items = graft_info_array_new ();
+
+  for (guint i = 0; i < ctx->n_inputs; i++)
+    if (ctx->inputs[i] != NULL)
+      g_ptr_array_add (items, graft_info_ref (ctx->inputs[i]));
+  return output_items (ctx, 0, graft_op_input_dtype (ctx, 0), items);
 }
 
 static gboolean
@@ -95,7 +84,6 @@ insert_rule (GraftOpContext *ctx)
   const GraftInfo *sequence = ctx->inputs[0], *added = ctx->inputs[1];
   GraftDType dtype = get_item_dtype (sequence);
   g_autoptr (GraftInfo) item = NULL;
-  GPtrArray *items;
   gint64 position;
 
   if (dtype != added->dtype && dtype != GRAFT_DTYPE_UNKNOWN && added->dtype != GRAFT_DTYPE_UNKNOWN)
@@ -109,24 +97,20 @@ insert_rule (GraftOpContext *ctx)
       item = dup_item (sequence);
       return output_any_number (ctx, 0, graft_info_join (item, added));
     }
-  items = copy_sequence (sequence);
-  g_ptr_array_insert (items, (int) position, graft_info_ref (added));
-  return output_items (ctx, 0, added->dtype, items);
+  return graft_op_set_info (ctx, 0, graft_items_insert (sequence, (guint) position, added));
 }
 
 static gboolean
 erase_rule (GraftOpContext *ctx)
 {
-  GPtrArray *items;
   gint64 position;
 
   if (!read_position (ctx, 1, 0, &position))
     return FALSE;
   if (position < 0)
     return output_any_number (ctx, 0, dup_item (ctx->inputs[0]));
-  items = copy_sequence (ctx->inputs[0]);
-  g_ptr_array_remove_index (items, (guint) position);
-  return output_items (ctx, 0, get_item_dtype (ctx->inputs[0]), items);
+  return graft_op_set_info (
+      ctx, 0, graft_items_erase (ctx->inputs[0], (guint) position, get_item_dtype (ctx->inputs[0])));
 }
 
 static gboolean
