@@ -1,5 +1,6 @@
 #include "compare/quantizers.h"
 
+#include "model/stored.h"
 #include "ops/copy.h"
 #include "ops/op.h"
 #include "run/order.h"
@@ -101,15 +102,6 @@ graft_model_is_quantized (const GraftModel *model)
 
 /* Grids */
 
-static GraftTensor *
-load_input (const GraftNode *node, guint index)
-{
-  const GraftValue *value = graft_node_get_input (node, index);
-  g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
-
-  return weight != NULL ? graft_weight_load (weight, NULL) : NULL;
-}
-
 /* Reads the scale and the zero point that follow input @index. */
 static gboolean
 grid_init (Grid *grid, const GraftNode *node, guint index)
@@ -117,7 +109,8 @@ grid_init (Grid *grid, const GraftNode *node, guint index)
   grid_clear (grid);
   if (get_role (node, index + 1) != GRAFT_INPUT_SCALE || graft_node_get_int (node, "block_size", 0) != 0)
     return FALSE;
-  *grid = (Grid){ load_input (node, index + 1), load_input (node, index + 2),
+  *grid = (Grid){ graft_value_load_stored (graft_node_get_input (node, index + 1)),
+                  graft_value_load_stored (graft_node_get_input (node, index + 2)),
                   graft_node_get_int (node, "axis", 1) };
   if (grid->scale == NULL || grid->scale->count == 0)
     return FALSE;

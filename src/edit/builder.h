@@ -136,7 +136,7 @@ GraftValue *graft_add_positions (GraftBuilder *b, GraftValue *count);
 GraftValue *graft_add_shape (GraftBuilder *b, GraftValue *x, int start, int end);
 GraftValue *graft_add_dim (GraftBuilder *b, GraftValue *x, int axis);
 /** Any expression. What follows from the model's inputs is computed once, at its start; the rest from
- * `sources`. */
+ * `sources`. Axes that the builder's shapes give one symbol are taken to be equal. */
 GraftValue *graft_add_size (GraftBuilder *b, GraftDim size);
 GraftValue *graft_add_sizes (GraftBuilder *b, int count, const GraftDim *sizes);
 

@@ -2,6 +2,7 @@
 
 #include "inputs/size-guess.h"
 #include "inputs/size-solver.h"
+#include "run/feeds.h"
 #include "run/session.h"
 
 #define MAX_EDGE_GROUPS 24
@@ -44,6 +45,32 @@ graft_sample_choose_shapes (const GraftModel *model, const GraftSampleOptions *o
                                   : solve (&solver);
   *shapes = graft_shapes_ref (sizing->shapes);
   return g_hash_table_ref (sizing->types);
+}
+
+GHashTable *
+graft_model_dup_sizes_apart (const GraftModel *model)
+{
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
+  GHashTable *types = graft_feeds_new ();
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const GraftValue *input = inputs->pdata[i];
+      const GraftInfo *type = graft_feed_get_declared_type (input);
+      GraftInfo *apart = NULL;
+
+      for (int axis = 0; axis < type->rank; axis++)
+        if (!graft_dim_is_int (type->dims[axis]) || type->dims[axis].value < 0)
+          {
+            g_autofree char *own = g_strdup_printf ("input%u_axis%d", i, axis);
+
+            if (apart == NULL)
+              g_hash_table_insert (types, g_strdup (input->name),
+                                   apart = graft_info_new (type->dtype, type->rank, type->dims));
+            apart->dims[axis] = graft_dim_data_symbol (own);
+          }
+    }
+  return types;
 }
 
 typedef struct
@@ -158,6 +185,16 @@ has_unequal_namesakes (const Edges *edges, const GraftSizing *sizing, const Graf
   return FALSE;
 }
 
+/* @sizing: (nullable). Returns: whether the model takes it, with @part unlike its namesakes */
+static gboolean
+add_if_unequal (Edges *edges, const GraftSizing *sizing, const GraftAxisGroup *part)
+{
+  if (sizing == NULL || sizing->faulty != NULL || !has_unequal_namesakes (edges, sizing, part))
+    return FALSE;
+  add_edge (edges, sizing);
+  return TRUE;
+}
+
 static void
 add_unequal (Edges *edges, const GraftAxisGroup *part)
 {
@@ -165,8 +202,36 @@ add_unequal (Edges *edges, const GraftAxisGroup *part)
   g_autoptr (GraftSizing) sizing =
       try_size (edges, edges->usual, part, size + (size % USUAL_STRIDE == 0 ? USUAL_STRIDE : 2));
 
-  if (sizing != NULL && has_unequal_namesakes (edges, sizing, part))
-    add_edge (edges, sizing);
+  add_if_unequal (edges, sizing, part);
+}
+
+/* At 1 an axis may broadcast against its namesakes. At 0 it may pass a Reshape once another is empty too. */
+static void
+add_lone (Edges *edges, const GraftAxisGroup *part, gint64 size)
+{
+  g_autoptr (GraftSizing) lone = graft_sizing_new_changed (&edges->solver, edges->usual, part, size);
+
+  if (add_if_unequal (edges, lone, part) || size > 0 || !graft_node_is (lone->faulty, "Reshape"))
+    return;
+  for (guint g = 0; g < edges->n_groups && edges->solver.tries_left > 0; g++)
+    {
+      g_autoptr (GraftSizing) both = graft_sizing_new_changed (&edges->solver, lone, &edges->groups[g], 0);
+
+      if (add_if_unequal (edges, both, part))
+        return;
+    }
+}
+
+/* Returns: whether every one could be tried */
+static gboolean
+add_lone_axes (Edges *edges, const GraftJob *job)
+{
+  graft_size_solver_refill (&edges->solver, 2);
+  for (gint64 size = 1; size >= 0; size--)
+    for (guint g = edges->n_groups; g-- > 0 && edges->groups[g].is_part;)
+      if (edges->solver.tries_left > 0 && graft_job_check (job, NULL))
+        add_lone (edges, &edges->groups[g], size);
+  return edges->solver.tries_left > 0;
 }
 
 static void
@@ -223,6 +288,8 @@ list_edges (const GraftModel *model, const GraftSampleOptions *options, gboolean
       add_unequal (&edges, &edges.groups[g]);
     else if (!only_unequal)
       add_empty (&edges, &edges.groups[g]);
+  if (is_solved && !only_unequal)
+    *is_complete &= add_lone_axes (&edges, job);
   g_clear_pointer (&edges.usual, graft_sizing_free);
   graft_size_solver_clear (&edges.solver);
   return edges.found;

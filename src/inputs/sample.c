@@ -2,6 +2,7 @@
 
 #include "inputs/sample-data.h"
 #include "inputs/sample-shapes.h"
+#include "inputs/size-guess.h"
 #include "run/feeds.h"
 #include "tensor/convert.h"
 
@@ -88,6 +89,32 @@ graft_sample_has_floats (const GraftModel *model)
   for (guint i = 0; i < inputs->len; i++)
     if (graft_dtype_is_float (graft_feed_get_declared_type (inputs->pdata[i])->dtype))
       return TRUE;
+  return FALSE;
+}
+
+gboolean
+graft_sample_has_lone_axis (const GraftModel *model, GHashTable *feeds)
+{
+  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
+  g_autoptr (GHashTable) sizes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const GraftInfo *type = graft_feed_get_declared_type (inputs->pdata[i]);
+      const GraftInfo *data = g_hash_table_lookup (feeds, ((GraftValue *) inputs->pdata[i])->name);
+
+      for (int axis = 0; data != NULL && axis < MIN (type->rank, data->rank); axis++)
+        {
+          g_autofree char *key = graft_sample_dup_axis_key (type, axis);
+          const GraftDim *size = &data->dims[axis],
+                         *other = key != NULL ? g_hash_table_lookup (sizes, key) : NULL;
+
+          if (other != NULL && other->value != size->value && MIN (other->value, size->value) <= 1)
+            return TRUE;
+          if (key != NULL)
+            g_hash_table_insert (sizes, g_steal_pointer (&key), (gpointer) size);
+        }
+    }
   return FALSE;
 }
 

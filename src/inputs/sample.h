@@ -27,5 +27,8 @@ gboolean graft_sample_has_settings (const GraftModel *model);
 /** Whether any input is of floats, which can be loud or quiet. */
 gboolean graft_sample_has_floats (const GraftModel *model);
 
+/** Whether @feeds has an open axis at 0 or 1 while another of its name is larger. */
+gboolean graft_sample_has_lone_axis (const GraftModel *model, GHashTable *feeds);
+
 /** Returns: (transfer full): a phrase with the open sizes and the settings of @feeds */
 char *graft_sample_describe (const GraftModel *model, GHashTable *feeds);

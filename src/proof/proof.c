@@ -228,6 +228,11 @@ word_agreement (GraftProver *prover)
                        g_dngettext (GETTEXT_PACKAGE, "On %u sample no output is off by more than %.2g%%.",
                                     "On %u samples no output is off by more than %.2g%%.", count),
                        count, 100 * share);
+  else if (prover->claim->kind == GRAFT_CLAIM_SAME_AS_FUNCTION && error == 0)
+    graft_verdict_set (verdict, GRAFT_VERDICT_VERIFIED,
+                       g_dngettext (GETTEXT_PACKAGE, "On %u sample the outputs are exactly those of %s.",
+                                    "On %u samples the outputs are exactly those of %s.", count),
+                       count, prover->claim->expect_title);
   else if (prover->claim->kind == GRAFT_CLAIM_SAME_AS_FUNCTION)
     graft_verdict_set (verdict, GRAFT_VERDICT_VERIFIED,
                        g_dngettext (GETTEXT_PACKAGE, "On %u sample the outputs are those of %s, within %.2g.",

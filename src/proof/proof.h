@@ -5,6 +5,7 @@
 #include "batch/plan.h"
 #include "inputs/inputs.h"
 #include "proof/verdict.h"
+#include "run/session.h"
 #include "runtime/runtime.h"
 
 typedef enum
@@ -36,6 +37,8 @@ typedef struct
   GraftClaimKind kind;
   const GraftModel *original; /* nullable: what the old model means, to be run in its place */
   double tolerance;           /* 0 for the one that suits the narrowest floats of either model */
+
+  gboolean takes_sizes_as_equal; /* so the new model may stop with an error where one open axis broadcasts */
 
   /* GRAFT_CLAIM_SAME_FOR_EACH_SAMPLE */
   const GraftBatchPlan *plan;
@@ -91,6 +94,15 @@ GPtrArray *graft_proof_list_samples (const GraftModel *model, const GraftEvidenc
 GraftVerdict *graft_prove (const GraftModel *before, const GraftModel *after, const GraftClaim *claim,
                            const GraftEvidence *evidence, const GraftJob *job, GError **error);
 
-/** Runs @model as a proof does, and adds its outputs to @outputs. Feeds that it has no input for are left. */
+/**
+ * Runs @model with few weights in memory. @request's feeds may hold more than it takes.
+ *
+ * Returns: (transfer full): a run that may have faults
+ */
+GraftRun *graft_proof_run (const GraftModel *model, GraftRunRequest request, const GraftJob *job,
+                           GError **error);
+/** Adds the outputs of @run, which has no fault, to @outputs by name. */
+void graft_run_collect_outputs (const GraftRun *run, const GraftModel *model, GHashTable *outputs);
+/** Both in one. A fault is an error. */
 gboolean graft_proof_run_model (const GraftModel *model, GHashTable *feeds, GHashTable *outputs,
                                 const GraftJob *job, GError **error);

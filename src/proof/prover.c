@@ -62,8 +62,8 @@ graft_prover_list_pinned_symbols (const GraftModel *before, const GraftModel *af
   return symbols;
 }
 
-static GraftRun *
-run_frugally (const GraftModel *model, GraftRunRequest request, const GraftJob *job, GError **error)
+GraftRun *
+graft_proof_run (const GraftModel *model, GraftRunRequest request, const GraftJob *job, GError **error)
 {
   g_autoptr (GraftSession) session = graft_session_new (model, 0);
   g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
@@ -82,27 +82,33 @@ run_frugally (const GraftModel *model, GraftRunRequest request, const GraftJob *
   return graft_session_run (session, &request, job, error);
 }
 
-gboolean
-graft_proof_run_model (const GraftModel *model, GHashTable *feeds, GHashTable *outputs, const GraftJob *job,
-                       GError **error)
+void
+graft_run_collect_outputs (const GraftRun *run, const GraftModel *model, GHashTable *outputs)
 {
-  g_autoptr (GraftRun) run = run_frugally (model, (GraftRunRequest){ feeds }, job, error);
-
-  if (run == NULL || !graft_run_check (run, NULL, error))
-    return FALSE;
   for (guint i = 0; i < graft_graph_count (model->graph, GRAFT_ROLE_OUTPUT); i++)
     {
       const GraftValue *output = graft_graph_get_entry (model->graph, GRAFT_ROLE_OUTPUT, i)->value;
 
       g_hash_table_insert (outputs, g_strdup (output->name), graft_info_ref (graft_run_get (run, output)));
     }
+}
+
+gboolean
+graft_proof_run_model (const GraftModel *model, GHashTable *feeds, GHashTable *outputs, const GraftJob *job,
+                       GError **error)
+{
+  g_autoptr (GraftRun) run = graft_proof_run (model, (GraftRunRequest){ feeds }, job, error);
+
+  if (run == NULL || !graft_run_check (run, NULL, error))
+    return FALSE;
+  graft_run_collect_outputs (run, model, outputs);
   return TRUE;
 }
 
 GraftRun *
 graft_prover_run (GraftProver *prover, const GraftModel *model, GraftRunRequest request, GError **error)
 {
-  GraftRun *run = run_frugally (model, request, &prover->quiet, error);
+  GraftRun *run = graft_proof_run (model, request, &prover->quiet, error);
   g_autoptr (GPtrArray) graphs = NULL;
 
   if (run == NULL || model != prover->before || !graft_run_check (run, NULL, NULL))

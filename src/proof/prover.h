@@ -47,11 +47,7 @@ GHashTable *graft_prover_adapt_feeds (GHashTable *feeds, const GraftModel *model
 /** Returns: (transfer full): the symbols of @before that are plain sizes in @after */
 GHashTable *graft_prover_list_pinned_symbols (const GraftModel *before, const GraftModel *after);
 
-/**
- * Runs @model with few weights in memory. @request's feeds may hold more than it takes.
- *
- * Returns: (transfer full): a run that may have faults
- */
+/** As graft_proof_run(), noting the branches that the old model takes. */
 GraftRun *graft_prover_run (GraftProver *prover, const GraftModel *model, GraftRunRequest request,
                             GError **error);
 /** Judges by the claim, and notes the error of an output that agrees. */

@@ -3,11 +3,7 @@
 #include "proof/prover.h"
 
 #define N_ORDINARY 3
-#define MAX_EDGES 10
 #define MAX_BRANCH_TRIES 4
-/* Each run of a model this large reads it from disk again. */
-#define LARGE_MODEL_BYTES ((guint64) 2 << 30)
-#define MAX_EDGES_OF_LARGE_MODEL 3
 
 static guint64
 count_weight_bytes (const GraftGraph *graph)
@@ -17,6 +13,15 @@ count_weight_bytes (const GraftGraph *graph)
   for (guint i = 0; i < graft_graph_count (graph, GRAFT_ROLE_INITIALIZER); i++)
     bytes += graft_weight_get_byte_size (graft_graph_get_entry (graph, GRAFT_ROLE_INITIALIZER, i)->weight);
   return bytes;
+}
+
+/* Each run reads the weights again. */
+static guint
+get_most_edges (const GraftModel *model)
+{
+  guint64 bytes = count_weight_bytes (model->graph);
+
+  return bytes > (guint64) 2 << 30 ? 3 : bytes > 64 << 20 ? 12 : 32;
 }
 
 static const GraftModel *
@@ -45,7 +50,7 @@ static gboolean
 try_edges (GraftProver *prover, GraftSampleOptions options)
 {
   const GraftModel *model = get_sampled_model (prover);
-  guint limit = count_weight_bytes (model->graph) > LARGE_MODEL_BYTES ? MAX_EDGES_OF_LARGE_MODEL : MAX_EDGES;
+  guint limit = get_most_edges (model);
   gboolean is_complete;
   g_autoptr (GPtrArray) edges = graft_sample_list_edge_shapes (model, &options, &is_complete, &prover->quiet);
 

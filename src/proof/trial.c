@@ -164,7 +164,7 @@ static gboolean
 run_before (Trial *trial, GError **error)
 {
   GraftProver *prover = trial->prover;
-  const GraftGraph *graph = prover->before->graph;
+
   g_autoptr (GraftRun) run = NULL;
 
   if (prover->claim->kind == GRAFT_CLAIM_SAME_AS_FUNCTION)
@@ -175,13 +175,7 @@ run_before (Trial *trial, GError **error)
       (GraftRunRequest){ trial->feeds, NULL, is_watched (trial) ? watch_before : NULL, trial }, error);
   if (run == NULL || !graft_run_check (run, NULL, error))
     return FALSE;
-  for (guint i = 0; i < graft_graph_count (graph, GRAFT_ROLE_OUTPUT); i++)
-    {
-      const GraftValue *output = graft_graph_get_entry (graph, GRAFT_ROLE_OUTPUT, i)->value;
-
-      g_hash_table_insert (trial->outputs, g_strdup (output->name),
-                           graft_info_ref (graft_run_get (run, output)));
-    }
+  graft_run_collect_outputs (run, prover->before, trial->outputs);
   return TRUE;
 }
 
@@ -329,6 +323,14 @@ conclude_fault (const Trial *trial, const char *sizes, GraftId culprit, const GE
       graft_verdict_add_unreached (
           prover->verdict, _ ("On %s the model used to give empty outputs, and now stops with an error."),
           sizes);
+      return GRAFT_TRIAL_SILENT;
+    }
+  if ((prover->claim->takes_sizes_as_equal || prover->claim->kind == GRAFT_CLAIM_SAME_AT_OLD_SIZE)
+      && graft_sample_has_lone_axis (prover->before, trial->feeds))
+    {
+      graft_verdict_add_unreached (prover->verdict, "%s",
+                                   _ ("The model used to run with an open axis at 0 or 1 beside larger ones "
+                                      "of its name, and now stops with an error."));
       return GRAFT_TRIAL_SILENT;
     }
   prover->verdict->node = culprit;

@@ -5,7 +5,8 @@
 #include "edit/build.h"
 #include "edit/extract.h"
 #include "model/io.h"
-#include "ops/op.h"
+#include "run/moment.h"
+#include "run/random.h"
 #include "run/results.h"
 #include "tensor/numpy/npy.h"
 
@@ -190,22 +191,12 @@ make_empty (const Trier *self)
   return model;
 }
 
-static gboolean
-draws_random_numbers (const GraftNode *node)
-{
-  for (guint i = 0; i < node->n_attrs; i++)
-    for (guint k = 0; graft_attr_has_graphs (&node->attrs[i]) && k < node->attrs[i].count; k++)
-      GRAFT_FOR_EACH_NODE (inner, node->attrs[i].graphs[k])
-        if (draws_random_numbers (inner))
-          return TRUE;
-  return graft_op_has_flag (graft_op_for_node (node), GRAFT_OP_RANDOM);
-}
-
 static void
 list_nodes (Trier *self)
 {
   g_autoptr (GPtrArray) sorted = graft_graph_list_sorted (self->model->graph, NULL);
   g_autoptr (GPtrArray) reads = g_ptr_array_new ();
+  gboolean has_inner_random = graft_model_find_inner_random (self->model) != NULL;
 
   self->nodes = g_ptr_array_new ();
   self->places = g_new0 (guint, graft_model_node_id_limit (self->model));
@@ -215,7 +206,8 @@ list_nodes (Trier *self)
       GraftNode *node = sorted->pdata[i];
       gboolean varies = FALSE, is_used = FALSE;
 
-      self->is_random[node->id] = draws_random_numbers (node);
+      self->is_random[node->id] =
+          graft_node_is_random (node) || (has_inner_random && graft_node_has_inside (node));
       g_ptr_array_set_size (reads, 0);
       graft_node_collect_reads (node, reads);
       for (guint k = 0; k < reads->len; k++)

@@ -1,4 +1,5 @@
 /* Whether a target has a kernel for a node, and whether the node keeps to its limits. */
+#include "model/stored.h"
 #include "ops/op.h"
 #include "target/search.h"
 #include "tensor/convert.h"
@@ -180,14 +181,32 @@ find_refused_value (const Subject *s, const GraftLimit *limit)
   return NULL;
 }
 
+/* Whether @value is stored, and each of its numbers has @sign. */
 static gboolean
-is_zero (const GraftValue *value)
+has_sign (const GraftValue *value, int sign)
 {
-  g_autoptr (GraftWeight) weight = graft_value_dup_constant (value);
-  g_autoptr (GraftTensor) tensor = weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+  g_autoptr (GraftTensor) tensor = graft_value_load_stored (value);
 
   for (gint64 i = 0; tensor != NULL && i < tensor->count; i++)
-    if (graft_tensor_get_double (tensor, i) != 0)
+    if (sign == 0 ? graft_tensor_get_double (tensor, i) != 0
+                  : !(sign * graft_tensor_get_double (tensor, i) > 0))
+      return FALSE;
+  return tensor != NULL;
+}
+
+/* Many an attribute is an input in later opsets, and its limit still holds there. */
+static gboolean
+allows_input (const GraftLimit *limit, const GraftValue *value)
+{
+  g_autoptr (GraftTensor) tensor = graft_value_load_stored (value);
+  char number[G_ASCII_DTOSTR_BUF_SIZE];
+
+  for (gint64 i = 0; tensor != NULL && i < tensor->count; i++)
+    if (!allows_text (limit,
+                      g_ascii_formatd (number, sizeof number,
+                                       graft_dtype_is_float (tensor->dtype) ? "%g" : "%.0f",
+                                       graft_tensor_get_double (tensor, i)),
+                      TRUE))
       return FALSE;
   return tensor != NULL;
 }
@@ -217,8 +236,13 @@ judge_input (const Subject *s, const GraftLimit *limit, guint index)
 
   if (limit->kind == GRAFT_LIMIT_CONSTANT && is_meant && !graft_value_is_stored (input))
     return _ ("%s wants a constant where this %s reads “%s”.");
-  if (limit->kind == GRAFT_LIMIT_ZERO && is_meant && !is_zero (input))
+  if (limit->kind == GRAFT_LIMIT_ZERO && is_meant && !has_sign (input, 0))
     return _ ("%s wants zeros where this %s reads “%s”.");
+  if (limit->kind == GRAFT_LIMIT_POSITIVE && is_meant && !has_sign (input, 1))
+    return _ ("%s wants numbers above zero where this %s reads “%s”.");
+  if ((limit->kind == GRAFT_LIMIT_ONE_OF || limit->kind == GRAFT_LIMIT_NONE_OF) && is_meant
+      && !allows_input (limit, input))
+    return _ ("%s wants other numbers where this %s reads “%s”.");
   if (limit->kind >= GRAFT_LIMIT_SAME_RANK && broadcasts (s, limit, input))
     return _ ("In %s, %s cannot broadcast “%s” to its result.");
   return NULL;

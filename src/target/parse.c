@@ -27,6 +27,13 @@ fail (const Parser *p, const char *format, const char *word)
   return graft_fail (p->error, GRAFT_ERROR_SYNTAX, format, word);
 }
 
+/* Equal names give one pointer. @name: (nullable) */
+static const char *
+keep_name (const Parser *p, const char *name)
+{
+  return name != NULL ? g_string_chunk_insert_const (p->target->names, name) : NULL;
+}
+
 static void
 clear_limit (gpointer limit)
 {
@@ -196,7 +203,7 @@ static gboolean
 read_opset (Parser *p)
 {
   gboolean has_domain = p->words[1] != NULL;
-  GraftOpsetRange range = { g_intern_string (has_domain ? graft_domain_get_plain (p->words[0]) : "") };
+  GraftOpsetRange range = { keep_name (p, has_domain ? graft_domain_get_plain (p->words[0]) : "") };
 
   if (has_domain && g_ascii_isdigit (*p->words[0]))
     return fail (p, _ ("“%s” is not a domain. Write a range of opsets as 9-13"), p->words[0]);
@@ -309,7 +316,7 @@ read_operator (Parser *p)
       if (!continues && kernel.n_choices == G_N_ELEMENTS (kernel.choices))
         return fail (p, _ ("“%s” is one word too many"), *word);
       if (!continues)
-        kernel.choices[kernel.n_choices++].name = g_intern_string (name);
+        kernel.choices[kernel.n_choices++].name = keep_name (p, name);
       if ((equals != NULL && !check_name (p, p->words[0], name))
           || !read_type (p, equals != NULL ? equals + 1 : *word, &kernel.choices[kernel.n_choices - 1].types))
         return FALSE;
@@ -376,7 +383,7 @@ add_limit (Parser *p, const char *operator, GraftLimit limit, char **values)
 
   if (support == NULL || (limit.name != NULL && !check_name (p, operator, limit.name)))
     return FALSE;
-  limit.name = g_intern_string (limit.name);
+  limit.name = keep_name (p, limit.name);
   for (guint i = support->limits->len; i-- > 0;)
     if (g_array_index (support->limits, GraftLimit, i).kind == limit.kind
         && g_array_index (support->limits, GraftLimit, i).name == limit.name)
@@ -393,6 +400,10 @@ read_attribute (Parser *p)
                         : g_str_equal (p->words[2], "not")    ? GRAFT_LIMIT_NONE_OF
                                                               : GRAFT_LIMIT_ONE_OF;
 
+  if (kind == GRAFT_LIMIT_NONE_OF && p->words[3] == NULL)
+    return fail (p, _ ("“%s” must be followed by a value"), "not");
+  if (kind == GRAFT_LIMIT_REQUIRED && p->words[3] != NULL)
+    return fail (p, _ ("“%s” is one word too many"), p->words[3]);
   return add_limit (p, p->words[0], (GraftLimit){ kind, p->words[1] },
                     p->words + 2 + (kind != GRAFT_LIMIT_ONE_OF));
 }
@@ -416,6 +427,12 @@ static gboolean
 read_zero (Parser *p)
 {
   return limit_inputs (p, GRAFT_LIMIT_ZERO);
+}
+
+static gboolean
+read_positive (Parser *p)
+{
+  return limit_inputs (p, GRAFT_LIMIT_POSITIVE);
 }
 
 static gboolean
@@ -484,6 +501,7 @@ static const struct
   { "attribute", "OPERATOR NAME required|[not] VALUE...", 3, MANY, read_attribute },
   { "constant", "OPERATOR INPUT...", 2, MANY, read_constant },
   { "zero", "OPERATOR INPUT...", 2, MANY, read_zero },
+  { "positive", "OPERATOR INPUT...", 2, MANY, read_positive },
   { "outputs", "OPERATOR N", 2, 2, read_outputs },
   { "broadcast", "same-rank|same-shape OPERATOR...", 2, MANY, read_broadcast },
 };

@@ -69,6 +69,7 @@ clear_target (gpointer data)
   g_ptr_array_unref (target->caveats);
   g_array_unref (target->opsets);
   g_hash_table_unref (target->operators);
+  g_string_chunk_free (target->names);
 }
 
 GraftTarget *
@@ -97,6 +98,7 @@ graft_target_load (const char *name, GError **error)
     .types = G_MAXUINT64,
     .has_functions = TRUE,
     .operators = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, graft_support_free),
+    .names = g_string_chunk_new (1024),
   };
   return graft_target_read (target, name, 0, error) ? g_steal_pointer (&target) : NULL;
 }

@@ -28,6 +28,7 @@ typedef enum
   GRAFT_LIMIT_NONE_OF,
   GRAFT_LIMIT_CONSTANT,  /* input @name */
   GRAFT_LIMIT_ZERO,      /* likewise, and all zeros */
+  GRAFT_LIMIT_POSITIVE,  /* likewise, and all above zero */
   GRAFT_LIMIT_OUTPUTS,   /* no more than @number are read */
   GRAFT_LIMIT_RANK,      /* of the first input */
   GRAFT_LIMIT_SAME_RANK, /* of the inputs that broadcast */
@@ -80,6 +81,7 @@ typedef struct
 
   GHashTable *operators;    /* `Relu` or `com.microsoft:Gelu` to a GraftSupport */
   gboolean lists_operators; /* so that it lacks the others */
+  GStringChunk *names;      /* of domains, types and limits */
 } GraftTarget;
 
 /** @name: of a built-in target, or a path. Returns: (transfer full) */

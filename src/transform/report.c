@@ -99,6 +99,30 @@ graft_report_add_change (GraftReport *report, const GraftNode *node, const char 
   return change;
 }
 
+void
+graft_report_add_rewriting (GraftReport *report, const GraftNode *node, const char *reason,
+                            const GPtrArray *added)
+{
+  GraftNodeChange *change = graft_report_add_change (report, node, "%s", reason);
+  g_autoptr (GPtrArray) op_types = g_ptr_array_new ();
+
+  for (guint i = 0; i < added->len; i++)
+    {
+      const GraftNode *new = added->pdata[i];
+
+      if (new->graph != NULL && !g_ptr_array_find_with_equal_func (op_types, new->op_type, g_str_equal, NULL))
+        g_ptr_array_add (op_types, (char *) new->op_type);
+    }
+  if (node->graph != NULL && op_types->len > 0)
+    g_ptr_array_add (op_types, (char *) node->op_type);
+  g_ptr_array_add (op_types, NULL);
+  if (op_types->len > 1)
+    {
+      change->before = g_strdup (node->op_type);
+      change->after = g_strjoinv (", ", (char **) op_types->pdata);
+    }
+}
+
 GraftChoice *
 graft_report_add_choice (GraftReport *report, const char *key, const char *title, GraftId node)
 {
@@ -214,6 +238,32 @@ append_lines (GString *text, const char *indent, const GPtrArray *lines)
     g_string_append_printf (text, "%s%s\n", indent, (const char *) lines->pdata[i]);
 }
 
+/* Samples that differ only in their numbers share a line. */
+static void
+append_samples (GString *text, GPtrArray *tried)
+{
+  guint n_lines = 0, n_told = 0, first;
+
+  for (guint i = 0; i < tried->len && n_lines < MAX_PRINTED_SAMPLES; i++)
+    {
+      const char *phrase = tried->pdata[i];
+      guint count = 0;
+
+      if (g_ptr_array_find_with_equal_func (tried, phrase, g_str_equal, &first) && first < i)
+        continue;
+      for (guint k = i; k < tried->len; k++)
+        count += g_str_equal (tried->pdata[k], phrase);
+      if (count > 1)
+        g_string_append_printf (text, _ ("  Tried: %s (%u samples)\n"), phrase, count);
+      else
+        g_string_append_printf (text, _ ("  Tried: %s\n"), phrase);
+      n_lines++;
+      n_told += count;
+    }
+  if (n_told < tried->len)
+    g_string_append_printf (text, _ ("  Tried: %u more\n"), tried->len - n_told);
+}
+
 static void
 append_verdict (GString *text, const GraftVerdict *verdict)
 {
@@ -229,8 +279,7 @@ append_verdict (GString *text, const GraftVerdict *verdict)
 
       g_string_append_printf (text, "  %s\n", line);
     }
-  for (guint i = 0; i < MIN (verdict->tried->len, MAX_PRINTED_SAMPLES); i++)
-    g_string_append_printf (text, _ ("  Tried: %s\n"), (const char *) verdict->tried->pdata[i]);
+  append_samples (text, verdict->tried);
   append_lines (text, "  ", verdict->unreached);
 }
 

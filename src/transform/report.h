@@ -58,6 +58,9 @@ void graft_report_unref (GraftReport *report);
 /** @node: (nullable). Returns: (transfer none): for the caller to add its other texts to */
 GraftNodeChange *graft_report_add_change (GraftReport *report, const GraftNode *node, const char *reason, ...)
     G_GNUC_PRINTF (3, 4);
+/** Adds a change that names the operators which now do the work of @node. @added: nodes */
+void graft_report_add_rewriting (GraftReport *report, const GraftNode *node, const char *reason,
+                                 const GPtrArray *added);
 /** Returns: (transfer none) */
 GraftChoice *graft_report_add_choice (GraftReport *report, const char *key, const char *title, GraftId node);
 /** @value: (nullable): what follows @option, escaped as by graft_line_escape() */

@@ -1,6 +1,8 @@
 #include "transform/transform.h"
 
 #include "check/check.h"
+#include "inputs/sample-shapes.h"
+#include "run/session.h"
 
 #define SKIP_PROOF "--unverified"
 #define MAX_ATTEMPTS 8
@@ -19,6 +21,7 @@ typedef struct _GraftRunner
   GraftTransformOptions options;
   gboolean skips_proof;
   gboolean is_inner;
+  gboolean kept_sizes_apart;
   GArray *kept;
 
   /* Of the attempt under way. */
@@ -55,6 +58,19 @@ graft_rewrite_keep (GraftRewrite *rewrite, gpointer data, GDestroyNotify destroy
   if (data != NULL)
     g_array_append_vals (rewrite->runner->kept, &(Kept){ data, destroy }, 1);
   return data;
+}
+
+GraftShapes *
+graft_rewrite_infer (GraftRewrite *rewrite, const GraftModel *model, const GraftShapes *declared,
+                     GError **error)
+{
+  g_autoptr (GHashTable) types =
+      rewrite->takes_sizes_as_equal ? graft_feeds_new () : graft_model_dup_sizes_apart (model);
+
+  rewrite->runner->kept_sizes_apart |= g_hash_table_size (types) > 0;
+  if (declared != NULL && g_hash_table_size (types) == 0)
+    return graft_shapes_ref (declared);
+  return graft_infer (model, &(GraftInferOptions){ types, .earlier = rewrite->shapes }, rewrite->job, error);
 }
 
 static void
@@ -162,7 +178,8 @@ attempt (GraftRunner *runner, GError **error)
   graft_request_clear (&runner->request);
   runner->request = (GraftRequest){ .folder = runner->options.folder, .job = runner->options.job };
   runner->n_inner_changes = 0;
-  rewrite->claim = (GraftClaim){ runner->transform->claim };
+  rewrite->claim =
+      (GraftClaim){ runner->transform->claim, .takes_sizes_as_equal = rewrite->takes_sizes_as_equal };
   rewrite->can_retry = FALSE;
   start_from (rewrite, runner->model, runner->options.shapes);
   if (!graft_request_parse (&runner->request, &runner->verb, runner->words, error))
@@ -176,13 +193,43 @@ attempt (GraftRunner *runner, GError **error)
   sort_graphs (rewrite->model);
   graft_model_freeze (rewrite->model);
   runner->result_shapes = graft_rewrite_keep (
-      rewrite, graft_infer (rewrite->model, NULL, rewrite->job, error), (GDestroyNotify) graft_shapes_unref);
+      rewrite,
+      graft_infer (rewrite->model, &(GraftInferOptions){ .earlier = rewrite->shapes }, rewrite->job, error),
+      (GDestroyNotify) graft_shapes_unref);
   if (runner->result_shapes == NULL
       || (rewrite->claim.kind != GRAFT_CLAIM_NONE && !check_still_valid (runner, error))
       || (verdict = prove (runner, error)) == NULL)
     return FALSE;
   graft_verdict_merge (rewrite->report->verdict, verdict);
   return TRUE;
+}
+
+static void
+start_new_report (GraftRunner *runner)
+{
+  graft_rewrite_keep (&runner->rewrite, runner->rewrite.report, (GDestroyNotify) graft_report_unref);
+  runner->rewrite.report = graft_report_new (runner->transform->name);
+}
+
+static gboolean
+attempt_with_any_sizes (GraftRunner *runner, GError **error)
+{
+  GraftRewrite *rewrite = &runner->rewrite;
+  g_autoptr (GError) cause = NULL;
+
+  if (attempt (runner, &cause))
+    return TRUE;
+  if (!runner->kept_sizes_apart || rewrite->takes_sizes_as_equal
+      || !g_error_matches (cause, GRAFT_ERROR, GRAFT_ERROR_REFUSED))
+    {
+      g_propagate_error (error, g_steal_pointer (&cause));
+      return FALSE;
+    }
+  rewrite->takes_sizes_as_equal = TRUE;
+  start_new_report (runner);
+  graft_report_add_condition (rewrite->report,
+                              _ ("Axes of the inputs that share a name must have the same size."));
+  return attempt (runner, error);
 }
 
 static gboolean
@@ -192,15 +239,14 @@ attempt_until_settled (GraftRunner *runner, GError **error)
 
   for (;; rewrite->attempt++)
     {
-      if (!attempt (runner, error))
+      if (!attempt_with_any_sizes (runner, error))
         return FALSE;
       if (rewrite->report->verdict->kind != GRAFT_VERDICT_REFUTED)
         return TRUE;
       if (!rewrite->can_retry || rewrite->attempt + 1 == MAX_ATTEMPTS)
         break;
       rewrite->refuted = rewrite->report->verdict;
-      graft_rewrite_keep (rewrite, rewrite->report, (GDestroyNotify) graft_report_unref);
-      rewrite->report = graft_report_new (runner->transform->name);
+      start_new_report (runner);
     }
   rewrite->report->culprit = rewrite->report->verdict->node;
   return graft_fail (error, GRAFT_ERROR_REFUSED, "%s", rewrite->report->verdict->summary);

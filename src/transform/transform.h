@@ -26,6 +26,8 @@ typedef struct
   gpointer state;              /* left alone between attempts; see graft_rewrite_keep() */
   gboolean can_count_on_proof; /* %FALSE if no proof will follow, so that no attempt may be a gamble */
 
+  gboolean takes_sizes_as_equal; /* see graft_rewrite_infer() */
+
   /*< private >*/
   struct _GraftRunner *runner;
 } GraftRewrite;
@@ -46,6 +48,17 @@ gboolean graft_rewrite_refuse (GraftRewrite *rewrite, const GraftNode *node, GEr
 
 /** Keeps @data, such as what the claim points to, until the last proof is over. Returns: @data */
 gpointer graft_rewrite_keep (GraftRewrite *rewrite, gpointer data, GDestroyNotify destroy);
+
+/**
+ * Infers @model without trust in the names of its inputs' axes: no runtime holds namesakes to one size, or
+ * keeps them from being empty. If the transform then refuses, it is called again with @takes_sizes_as_equal,
+ * which makes names count and becomes a condition in the report.
+ *
+ * @declared: (nullable): @model as plainly inferred, to be used again where that is the same
+ * Returns: (transfer full): %NULL only if cancelled
+ */
+GraftShapes *graft_rewrite_infer (GraftRewrite *rewrite, const GraftModel *model, const GraftShapes *declared,
+                                  GError **error);
 
 /**
  * Runs and proves another transform on the model as it stands, and takes in its report. On success

@@ -11,6 +11,7 @@ typedef struct
 
 #define HOLDS GRAFT_VERDICT_VERIFIED
 #define X "input x float32[n,8];"
+#define TWINS "input x float32[n,m]; input b float32[n,m];"
 #define NOISE X "r = RandomNormalLike(x);"
 #define SIZE "n = Shape(x) end=1;"
 #define MODE "input mode int64[]; init k int64[]=5; c = Equal(mode, k);"
@@ -78,6 +79,10 @@ static const VerifyCase cases[] = {
     X "y = Identity(x); output y", GRAFT_VERDICT_REFUTED, "“y”" },
   { "/verify/one-name-for-two-axes", "input x float32[n,n]; y = Shape(x) start=1; output y",
     "input x float32[n,n]; y = Shape(x) end=1; output y", GRAFT_VERDICT_REFUTED, "“y”" },
+  { "/verify/namesakes/empty-apart", TWINS "s = Shape(b); y = Reshape(x, s) allowzero=1; output y",
+    TWINS "s = Shape(b); y = Reshape(x, s); output y", GRAFT_VERDICT_REFUTED, "b [0, 0]" },
+  { "/verify/namesakes/broadcast", TWINS "a = Add(x, b); y = Shape(a); output y",
+    TWINS "y = Shape(x); output y", GRAFT_VERDICT_REFUTED, "x [3, 1]" },
   { "/verify/empty-input", X SIZE "init k int64[1]=1; y = Max(n, k); output y",
     X SIZE "y = Identity(n); output y", GRAFT_VERDICT_REFUTED, "x [0, 8]" },
   { "/verify/loud-input", X "init k float32[]=20; y = Min(x, k); output y", X "y = Identity(x); output y",

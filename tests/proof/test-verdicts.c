@@ -4,13 +4,16 @@
 #include "tensor/convert.h"
 #include "transform/batch/dynamic-batch.h"
 #include "transform/opset/set-opset.h"
+#include "transform/retarget/retarget.h"
 #include "transform/simplify/simplify.h"
 
 #include <math.h>
 
 #define N_GRAPHS 120
 #define N_SIZES 4
-#define PRELUDE "init k0 int64[1]=0; init k1 int64[1]=1; init rest int64[1]=-1; init eight float32[]=8;"
+#define PRELUDE                                                                                              \
+  "init k0 int64[1]=0; init k1 int64[1]=1; init rest int64[1]=-1; init eight float32[]=8; init wide "        \
+  "int64[3]=0,2,4;"
 
 /* Every value is a matrix. $u, $v and $w are earlier ones, $k and $j are 0 or 1, and $y is the result. */
 static const char *const steps[] = {
@@ -34,6 +37,27 @@ static const char *const steps[] = {
    "$y_c = Less($y_n, $y_m); $y_a = Neg($u); $y = Where($y_c, $y_a, $u)"),
 };
 
+/* These need a late opset, or go through five axes. */
+static const char *const late_steps[] = {
+  "$y_s = Shape($v); $y = Reshape($u, $y_s) allowzero=1",
+  "$y_n = Shape($v) start=1; $y_m = Shape($w) end=1; $y_s = Concat($y_n, $y_m) axis=0; $y = Reshape($u, "
+  "$y_s) allowzero=1",
+  "$y = Softmax($u) axis=$k",
+  "$y = Trilu($u) upper=$k",
+  "$y = Einsum($u, $v) equation=ij,kj->ik",
+  "$y_a = Unsqueeze($u, wide); $y_b = Unsqueeze($v, wide); $y_c = Add($y_a, $y_b); $y = Squeeze($y_c, wide)",
+  "$y_a = Unsqueeze($u, wide); $y_b = Transpose($y_a); $y_c = Squeeze($y_b, wide); $y_s = Shape($v); $y = "
+  "Reshape($y_c, $y_s) allowzero=1",
+};
+
+static const char *
+pick_step (GRand *random, gboolean is_late)
+{
+  if (is_late && g_rand_boolean (random))
+    return late_steps[g_rand_int_range (random, 0, G_N_ELEMENTS (late_steps))];
+  return steps[g_rand_int_range (random, 0, G_N_ELEMENTS (steps))];
+}
+
 static void
 substitute (GString *step, const char *mark, const char *prefix, int number)
 {
@@ -44,7 +68,7 @@ substitute (GString *step, const char *mark, const char *prefix, int number)
 
 /* The inputs are v0 and v1. Returns: (transfer full) */
 static char *
-compose (GRand *random, const char *first, const char *second)
+compose (GRand *random, const char *first, const char *second, gboolean is_late)
 {
   GString *text = g_string_new (NULL);
   int count = g_rand_int_range (random, 4, 8);
@@ -52,7 +76,7 @@ compose (GRand *random, const char *first, const char *second)
   g_string_printf (text, "input v0 float32[%s]; input v1 float32[%s];" PRELUDE, first, second);
   for (int i = 2; i < count; i++)
     {
-      g_autoptr (GString) step = g_string_new (steps[g_rand_int_range (random, 0, G_N_ELEMENTS (steps))]);
+      g_autoptr (GString) step = g_string_new (pick_step (random, is_late));
 
       substitute (step, "$y", "v", i);
       substitute (step, "$u", "v", i == 2 ? 0 : i - 1);
@@ -117,22 +141,25 @@ holds (const GraftTensor *got, gint64 offset, gint64 block, gint64 gap, const Gr
   return TRUE;
 }
 
+/* @may_stop: with an error, where the output used to be empty. @is_square: all four sizes are one, above 0 */
 static void
-assert_same_everywhere (const char *text, const GraftModel *before, const GraftModel *after)
+assert_same_everywhere (const char *text, const GraftModel *before, const GraftModel *after,
+                        gboolean may_stop, gboolean is_square)
 {
   g_autoptr (GraftSession) old = graft_session_new (before, 1), new = graft_session_new (after, 1);
 
   for (int code = 0; code < N_SIZES * N_SIZES * N_SIZES * N_SIZES; code++)
     {
       const gint64 sizes[] = { code % 4, code / 4 % 4, code / 16 % 4, code / 64 };
-      g_autoptr (GraftTensor) want = run (old, before, sizes, 0);
+      gboolean counts = !is_square || (code > 0 && code % 85 == 0);
+      g_autoptr (GraftTensor) want = counts ? run (old, before, sizes, 0) : NULL;
       g_autoptr (GraftTensor) got = want != NULL ? run (new, after, sizes, 0) : NULL;
 
-      if (want != NULL
+      if (want != NULL && !(may_stop && got == NULL && want->count == 0)
           && (got == NULL || got->rank != 2 || memcmp (got->shape, want->shape, 2 * sizeof (gint64)) != 0
               || !holds (got, 0, 1, 0, want)))
-        g_error ("wrong at [%d, %d] and [%d, %d]: %s", code % 4, code / 4 % 4, code / 16 % 4, code / 64,
-                 text);
+        g_error ("%s at [%d, %d] and [%d, %d]: %s", got != NULL ? "wrong" : "stops", code % 4, code / 4 % 4,
+                 code / 16 % 4, code / 64, text);
     }
 }
 
@@ -141,11 +168,15 @@ typedef struct
   const char *path;
   const GraftTransform *transform;
   const char *words;
+  gboolean is_late;
 } SameCase;
 
 static const SameCase same_cases[] = {
   { "/verdicts/simplify", &graft_simplify, "" },
   { "/verdicts/raise-opset", &graft_set_opset, "21" },
+  { "/verdicts/lower-opset", &graft_set_opset, "11", TRUE },
+  { "/verdicts/retarget", &graft_retarget,
+    "opset 14\nrank 4\nwithout Einsum Trilu Neg\nbroadcast same-shape Mul Sub", TRUE },
 };
 
 static void
@@ -154,20 +185,25 @@ test_same_outputs (gconstpointer data)
   static const char *const shapes[] = { "n,n", "n,m", "m,n" };
   const SameCase *c = data;
   guint n_graphs = g_test_slow () ? 50 * N_GRAPHS : N_GRAPHS, n_accepted = 0;
+  g_autofree char *words = c->transform == &graft_retarget ? test_path ("own.target") : g_strdup (c->words);
+
+  if (c->transform == &graft_retarget)
+    g_assert_true (g_file_set_contents (words, c->words, -1, NULL));
 
   for (guint32 seed = 0; seed < n_graphs; seed++)
     {
       g_autoptr (GRand) random = g_rand_new_with_seed (seed);
-      g_autofree char *text = compose (random, shapes[seed % 2], shapes[seed % 3]);
+      g_autofree char *text = compose (random, shapes[seed % 2], shapes[seed % 3], c->is_late);
       g_autoptr (GraftModel) before = test_model (text);
       g_autoptr (GError) error = NULL;
-      g_autoptr (GraftModel) after = test_transform (c->transform, c->words, before, &error);
+      g_autoptr (GraftModel) after = graft_model_ref (before);
+      g_autoptr (GraftReport) report = NULL;
 
-      if (after != NULL)
-        assert_same_everywhere (text, before, after);
+      if (test_apply_transform (c->transform, words, &after, &report, &error))
+        assert_same_everywhere (text, before, after, c->is_late, report->conditions->len > 0);
       else
         g_test_message ("%s: %s", text, error->message);
-      n_accepted += after != NULL;
+      n_accepted += error == NULL;
     }
   g_assert_cmpuint (n_accepted, >, n_graphs * 9 / 10);
 }
@@ -230,7 +266,7 @@ test_batch (void)
     {
       g_autoptr (GRand) random = g_rand_new_with_seed (seed);
       const char *shape = seed % 2 == 0 ? "n,3" : "1,3";
-      g_autofree char *text = compose (random, shape, shape);
+      g_autofree char *text = compose (random, shape, shape, FALSE);
       g_autoptr (GraftModel) before = test_model (text);
       g_autoptr (GraftModel) after = graft_model_ref (before);
       g_autoptr (GraftReport) report = NULL;

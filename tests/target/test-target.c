@@ -15,6 +15,8 @@ typedef struct
 #define X "input x float32[2,4,6,6]; "
 #define FIVE X "init s int64[5]=2,2,2,6,6; init t int64[2]=2,-1; f = Reshape(x, s); "
 #define SIX X "init s int64[6]=2,2,2,2,3,6; init t int64[2]=2,-1; f = Reshape(x, s); "
+#define BACKWARDS                                                                                            \
+  "init a int64[1]=1; init last int64[1]=-1; init e int64[1]=-9; y = Slice(x, last, e, a, last)"
 #define FLAT "; y = Reshape(r, t)"
 #define ORT "from onnxruntime-1.17"
 
@@ -48,6 +50,8 @@ static const TargetCase cases[] = {
   { "/target/pad", "without Pad",
     X "init p int64[8]=0,0,1,2,0,0,3,0; a = Pad(x, p) mode=reflect; y = Pad(a, p)", "no Pad",
     "Concat Gather" },
+  { "/target/backward-slice", "from opencv-4.12", X BACKWARDS, "above zero", "Gather" },
+  { "/target/setting-as-input", "attribute Slice steps 1 2", X BACKWARDS, "other numbers", "Gather" },
   { "/target/open-size", "sizes fixed", "input x float32[n]; y = Relu(x)", "fixed sizes only", NULL },
   { "/target/data-size", "sizes from-inputs", X "y = NonZero(x)", "depends on the data", NULL },
   { "/target/branches", "branches same-rank",
@@ -80,6 +84,11 @@ static const TargetCase cases[] = {
     "input x float32[n,4,m]; init s int64[5]=0,2,2,1,-1; init t int64[2]=0,-1; f = Reshape(x, s); r = "
     "Transpose(f) perm=[0,4,2,1,3]" FLAT,
     "5 axes", "Transpose" },
+  { "/rank/namesakes-that-broadcast", "rank 4",
+    "input x float32[n,m]; input b float32[n,m]; init s int64[3]=0,1,2; f = Unsqueeze(x, s); g = "
+    "Unsqueeze(b, s); "
+    "r = Add(f, g); y = Squeeze(r, s)",
+    "5 axes", "Add" },
   { "/rank/output", "rank 4", FIVE "y = Relu(f)", "5 axes", NULL },
 };
 
@@ -90,6 +99,7 @@ static const struct
   { "/target/mistake/keyword", "ir 8\nopsets 13", "line 2: No line of a target begins with “opsets”" },
   { "/target/mistake/operator", "without Gelo", "line 1: ONNX has no operator “Gelo”" },
   { "/target/mistake/attribute", "attribute Conv stride 1", "Conv has nothing called “stride”" },
+  { "/target/mistake/no-value", "attribute Pad mode not", "must be followed by a value" },
   { "/target/mistake/type", "operator Conv flaot32", "“flaot32” is not an element type" },
   { "/target/mistake/words", "rank", "must read: rank N" },
   { "/target/mistake/late-from", "ir 8\nfrom tensorrt-10", "must be the first line" },

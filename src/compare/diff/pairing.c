@@ -1,5 +1,6 @@
 #include "compare/diff/pairing.h"
 
+#include "model/stored.h"
 #include "run/changes.h"
 
 /* Exporters that number their nodes give the same names to other nodes once one is inserted. */
@@ -83,14 +84,13 @@ hash_downstream (Side *side, const GPtrArray *nodes)
 static guint
 hash_content (Side *side, const GraftValue *value)
 {
-  g_autoptr (GraftWeight) weight = NULL;
+
   g_autoptr (GraftTensor) tensor = NULL;
   g_autoptr (GBytes) bytes = NULL;
 
   if (side->content_hashes[value->id] != 0)
     return side->content_hashes[value->id];
-  weight = graft_value_dup_constant (value);
-  tensor = graft_weight_load (weight, NULL);
+  tensor = graft_value_load_stored (value);
   if (tensor == NULL || tensor->dtype == GRAFT_DTYPE_STRING)
     return side->content_hashes[value->id] = 1;
   bytes = g_bytes_new_static (tensor->data, MIN (graft_tensor_byte_size (tensor), 4096));

@@ -1,6 +1,7 @@
 /* Where nodes go, what is known of them, constants, and rewiring. */
 #include "edit/builder/private.h"
 #include "edit/builder/settings.h"
+#include "model/stored.h"
 #include "tensor/convert.h"
 #include "tensor/literal.h"
 
@@ -86,6 +87,13 @@ graft_builder_has_failed (const GraftBuilder *b)
   return b->error != NULL;
 }
 
+static void
+infer_later (GraftBuilder *b, GraftNode *node)
+{
+  if (b->uninferred->len == 0 || b->uninferred->pdata[b->uninferred->len - 1] != node)
+    g_ptr_array_add (b->uninferred, node);
+}
+
 /* Late, since attributes are set after a node is added. */
 static void
 infer_new_nodes (GraftBuilder *b)
@@ -128,7 +136,7 @@ graft_add_verbatim (GraftBuilder *b, const char *op_type, guint n_inputs, GraftV
     n_inputs--;
   node = graft_build_node (b->graph, b->before, op_type, wish, n_inputs, inputs);
   g_ptr_array_add (b->added, node);
-  g_ptr_array_add (b->uninferred, node);
+  infer_later (b, node);
   g_ptr_array_add (b->loose, node->outputs[0]);
   return node->outputs[0];
 }
@@ -139,7 +147,7 @@ graft_add_output (GraftBuilder *b, GraftValue *value)
   GraftNode *node = value->producer;
 
   graft_node_set_output (node, node->n_outputs, graft_build_value (node->graph, node->name));
-  g_ptr_array_add (b->uninferred, node);
+  infer_later (b, node);
   return node->outputs[node->n_outputs - 1];
 }
 
@@ -147,8 +155,7 @@ graft_add_output (GraftBuilder *b, GraftValue *value)
 static gboolean
 still_holds (const GraftValue *value, const GraftTensor *tensor)
 {
-  g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
-  g_autoptr (GraftTensor) held = weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+  g_autoptr (GraftTensor) held = graft_value_load_stored (value);
 
   return held != NULL && graft_tensor_equal (held, tensor);
 }
@@ -335,7 +342,7 @@ graft_builder_detach (GraftBuilder *b, GraftValue *value)
   GraftValue *inner = graft_build_value (value->graph, wish);
 
   graft_node_set_output (node, value->producer_index, inner);
-  g_ptr_array_add (b->uninferred, node);
+  infer_later (b, node);
   b->graph = node->graph;
   b->before = node->next;
   if (!g_str_equal (b->wish, graft_node_get_label (node)))
@@ -383,6 +390,5 @@ graft_builder_settle (GraftBuilder *b, GraftNode *node)
     }
   if (b->opset < GRAFT_OPSET_NEGATIVE_AXES)
     spell_axes (b, node);
-  if (b->uninferred->len == 0 || b->uninferred->pdata[b->uninferred->len - 1] != node)
-    g_ptr_array_add (b->uninferred, node);
+  infer_later (b, node);
 }

@@ -194,7 +194,8 @@ follows_from (GraftBuilder *b, const GPtrArray *inputs, int count, const GraftDi
       graft_dim_collect_symbols (sizes[i], symbols);
     }
   for (guint i = 0; i < symbols->len; i++)
-    if (find_axis (b, inputs, graft_dim_symbol (symbols->pdata[i]), &axis) == NULL)
+    if (find_axis (b, inputs, graft_dim_symbol (symbols->pdata[i]), &axis) == NULL
+        && find_axis (b, inputs, graft_dim_data_symbol (symbols->pdata[i]), &axis) == NULL)
       return FALSE;
   return symbols->len > 0 && graft_graph_get_function (b->graph) == NULL;
 }

@@ -3,178 +3,23 @@
 #include "run/session.h"
 #include "tensor/convert.h"
 #include "transform/compose/compose.h"
+#include "transform/compose/detector.h"
 #include "transform/compose/ending.h"
 #include "transform/compose/part.h"
 
 #include <math.h>
 
-#define ROW_LENGTH 7
-
-typedef enum
-{
-  YOLOV8,  /* centre and size, then a score for each class */
-  YOLOV5,  /* the same with a score for "any object" in between */
-  CORNERS, /* x1, y1, x2, y2 */
-} Layout;
-
 const char *const graft_detector_layouts[] = { "yolov8", "yolov5", "corners", NULL };
-
-/* An output of three axes: images, and then candidates and their numbers in either order. */
-typedef struct
-{
-  const char *name;
-  gboolean numbers_first;
-} Source;
-
-typedef struct
-{
-  const GraftModel *model; /* as it was */
-  Layout layout;
-  Source boxes, scores;
-  gint64 first_class, n_classes; /* among the numbers of @scores */
-  double overlap, threshold, most;
-} Detector;
-
-typedef struct
-{
-  float row[ROW_LENGTH];
-  gint64 candidate;
-} Detection;
-
-enum
-{
-  IMAGE,
-  X1,
-  Y1,
-  X2,
-  Y2,
-  SCORE,
-  CLASS,
-};
-
-/* The plain computation, in float32 as the graph has it, since a threshold tells the last bit. */
-
-static float
-get_number (const GraftTensor *tensor, const Source *source, gint64 image, gint64 candidate, gint64 number)
-{
-  gint64 row = source->numbers_first ? number : candidate,
-         column = source->numbers_first ? candidate : number;
-
-  return (float) graft_tensor_get_double (tensor,
-                                          (image * tensor->shape[1] + row) * tensor->shape[2] + column);
-}
-
-static Detection
-read_candidate (const Detector *self, const GraftTensor *boxes, const GraftTensor *scores, gint64 image,
-                gint64 candidate)
-{
-  Detection found = { { (float) image, [SCORE] = -INFINITY }, candidate };
-  float box[4], any = self->layout == YOLOV5 ? get_number (boxes, &self->boxes, image, candidate, 4) : 1;
-
-  for (int i = 0; i < 4; i++)
-    box[i] = get_number (boxes, &self->boxes, image, candidate, i);
-  for (int i = 0; i < 4; i++)
-    found.row[X1 + i] =
-        self->layout == CORNERS ? box[i] : box[i % 2] + box[2 + i % 2] * (i < 2 ? -0.5F : 0.5F);
-  for (gint64 c = 0; c < self->n_classes; c++)
-    {
-      float score = get_number (scores, &self->scores, image, candidate, self->first_class + c) * any;
-
-      if (score > found.row[SCORE])
-        {
-          found.row[SCORE] = score;
-          found.row[CLASS] = (float) c;
-        }
-    }
-  return found;
-}
-
-static int
-compare_detections (gconstpointer first, gconstpointer second)
-{
-  const Detection *a = first, *b = second;
-
-  if (a->row[CLASS] != b->row[CLASS])
-    return a->row[CLASS] < b->row[CLASS] ? -1 : 1;
-  if (a->row[SCORE] != b->row[SCORE])
-    return a->row[SCORE] > b->row[SCORE] ? -1 : 1;
-  return a->candidate < b->candidate ? -1 : 1;
-}
-
-static float
-measure_overlap (const float *a, const float *b)
-{
-  float shared = 1, area_a = 1, area_b = 1;
-
-  for (int low = X1, high = X2; low <= Y1; low++, high++)
-    {
-      shared *= fmaxf (0, fminf (fmaxf (a[low], a[high]), fmaxf (b[low], b[high]))
-                              - fmaxf (fminf (a[low], a[high]), fminf (b[low], b[high])));
-      area_a *= fabsf (a[high] - a[low]);
-      area_b *= fabsf (b[high] - b[low]);
-    }
-  return shared > 0 ? shared / (area_a + area_b - shared) : 0;
-}
-
-/* @found: of one image, sorted. @rows: receives those that no better one of their class overlaps */
-static void
-suppress (const Detector *self, const GArray *found, GArray *rows)
-{
-  guint class_start = rows->len;
-
-  for (guint i = 0; i < found->len; i++)
-    {
-      const float *row = g_array_index (found, Detection, i).row;
-      gboolean is_kept;
-
-      if (i > 0 && row[CLASS] != g_array_index (found, Detection, i - 1).row[CLASS])
-        class_start = rows->len;
-      is_kept = rows->len - class_start < self->most * ROW_LENGTH;
-      for (guint k = class_start; is_kept && k < rows->len; k += ROW_LENGTH)
-        is_kept = measure_overlap (row, &g_array_index (rows, float, k)) <= (float) self->overlap;
-      if (is_kept)
-        g_array_append_vals (rows, row, ROW_LENGTH);
-    }
-}
-
-static GraftInfo *
-detect (const Detector *self, GHashTable *values)
-{
-  const GraftTensor *boxes = ((GraftInfo *) g_hash_table_lookup (values, self->boxes.name))->tensor;
-  const GraftTensor *scores = ((GraftInfo *) g_hash_table_lookup (values, self->scores.name))->tensor;
-  gint64 count =
-      MIN (boxes->shape[1 + self->boxes.numbers_first], scores->shape[1 + self->scores.numbers_first]);
-  g_autoptr (GArray) rows = g_array_sized_new (FALSE, FALSE, sizeof (float), ROW_LENGTH);
-  g_autoptr (GraftTensor) tensor = NULL;
-
-  for (gint64 image = 0; image < MIN (boxes->shape[0], scores->shape[0]); image++)
-    {
-      g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (Detection));
-
-      for (gint64 candidate = 0; candidate < count; candidate++)
-        {
-          Detection detection = read_candidate (self, boxes, scores, image, candidate);
-
-          if (detection.row[SCORE] > (float) self->threshold)
-            g_array_append_val (found, detection);
-        }
-      g_array_sort (found, compare_detections);
-      suppress (self, found, rows);
-    }
-  tensor = graft_tensor_new_from_data (GRAFT_DTYPE_FLOAT32, 2,
-                                       (gint64[]){ rows->len / ROW_LENGTH, ROW_LENGTH }, rows->data);
-  return graft_info_new_for_tensor (tensor);
-}
 
 static gboolean
 expect (GHashTable *feeds, GHashTable *outputs, gpointer data, const GraftJob *job, GError **error)
 {
-  const Detector *self = data;
+  const GraftDetector *self = data;
   GraftInfo *detections;
 
   if (!graft_proof_run_model (self->model, feeds, outputs, job, error))
     return FALSE;
-  detections = detect (self, outputs);
+  detections = graft_detector_detect (self, outputs);
   g_hash_table_remove (outputs, self->scores.name);
   g_hash_table_insert (outputs, g_strdup (self->boxes.name), detections);
   return TRUE;
@@ -183,17 +28,17 @@ expect (GHashTable *feeds, GHashTable *outputs, gpointer data, const GraftJob *j
 /* The graph */
 
 static GraftValue *
-add_candidates_first (GraftBuilder *b, GraftValue *x, const Source *source)
+add_candidates_first (GraftBuilder *b, GraftValue *x, const GraftCandidates *source)
 {
   return source->numbers_first ? graft_add_transpose (b, x, GRAFT_LIST (gint64, 0, 2, 1)) : x;
 }
 
 static GraftValue *
-add_corners (GraftBuilder *b, const Detector *self, GraftValue *numbers)
+add_corners (GraftBuilder *b, const GraftDetector *self, GraftValue *numbers)
 {
   GraftValue *centre, *half;
 
-  if (self->layout == CORNERS)
+  if (self->layout == GRAFT_BOXES_CORNERS)
     return graft_add_slice (b, numbers, 2, 0, 4);
   centre = graft_add_slice (b, numbers, 2, 0, 2);
   half = GRAFT_OP (b, "Mul", graft_add_slice (b, numbers, 2, 2, 4), graft_add_like (b, numbers, 0.5));
@@ -202,13 +47,13 @@ add_corners (GraftBuilder *b, const Detector *self, GraftValue *numbers)
 
 /* @boxes, @scores: with the candidates along axis 1 */
 static GraftValue *
-add_detections (GraftBuilder *b, const Detector *self, GraftValue *boxes, GraftValue *scores)
+add_detections (GraftBuilder *b, const GraftDetector *self, GraftValue *boxes, GraftValue *scores)
 {
   GraftValue *corners = add_corners (b, self, boxes), *best, *is_best, *kept, *places, *numbers;
   g_autoptr (GraftTensor) classes = graft_tensor_new (GRAFT_DTYPE_INT64, 1, &self->n_classes, NULL);
 
   scores = graft_add_slice (b, scores, 2, self->first_class, self->first_class + self->n_classes);
-  if (self->layout == YOLOV5)
+  if (self->layout == GRAFT_BOXES_YOLOV5)
     scores = GRAFT_OP (b, "Mul", scores, graft_add_slice (b, boxes, 2, 4, 5));
 
   for (gint64 c = 0; c < self->n_classes; c++)
@@ -250,7 +95,8 @@ read_number (const GraftRequest *request, const char *option, double least, doub
 
 /* Returns: how many numbers each candidate has, or 0. @count: (nullable): how many candidates there are */
 static gint64
-read_source (const GraftValue *value, const GraftShapes *shapes, const GraftDim *count, Source *source)
+read_source (const GraftValue *value, const GraftShapes *shapes, const GraftDim *count,
+             GraftCandidates *source)
 {
   const GraftInfo *type = graft_shapes_get (shapes, value);
 
@@ -267,7 +113,7 @@ read_source (const GraftValue *value, const GraftShapes *shapes, const GraftDim 
 }
 
 static gboolean
-read_layout (const GraftRequest *request, Detector *self, GError **error)
+read_layout (const GraftRequest *request, GraftDetector *self, GError **error)
 {
   const char *word = graft_request_get_option (request, "--layout", 0);
 
@@ -286,7 +132,7 @@ read_layout (const GraftRequest *request, Detector *self, GError **error)
 }
 
 static gboolean
-read_detector (GraftRewrite *rewrite, const GraftValue *boxes, const GraftValue *scores, Detector *self,
+read_detector (GraftRewrite *rewrite, const GraftValue *boxes, const GraftValue *scores, GraftDetector *self,
                GError **error)
 {
   const GraftRequest *request = rewrite->request;
@@ -300,9 +146,9 @@ read_detector (GraftRewrite *rewrite, const GraftValue *boxes, const GraftValue 
 
   if (n_scores > 0 && !read_layout (request, self, error))
     return FALSE;
-  self->first_class = scores != boxes ? 0 : 4 + (self->layout == YOLOV5);
+  self->first_class = scores != boxes ? 0 : 4 + (self->layout == GRAFT_BOXES_YOLOV5);
   n_classes = (double) (n_scores - self->first_class);
-  if (n_classes < 1 || n_numbers < 4 + (self->layout == YOLOV5))
+  if (n_classes < 1 || n_numbers < 4 + (self->layout == GRAFT_BOXES_YOLOV5))
     return graft_fail (
         error, GRAFT_ERROR_REFUSED,
         _ ("“%s” is %s. A detector's output has three axes: images, candidates, and a box with its scores. "
@@ -320,7 +166,7 @@ read_detector (GraftRewrite *rewrite, const GraftValue *boxes, const GraftValue 
 
 /* Logits, or the coefficients of masks behind the scores, would pass for scores without a word. */
 static gboolean
-check_scores (GraftRewrite *rewrite, const Detector *self, GError **error)
+check_scores (GraftRewrite *rewrite, const GraftDetector *self, GError **error)
 {
   g_autoptr (GPtrArray) samples = graft_proof_list_samples (rewrite->before, rewrite->evidence, NULL);
   GHashTable *feeds = samples != NULL && samples->len > 0 ? samples->pdata[samples->len - 1] : NULL;
@@ -334,7 +180,8 @@ check_scores (GraftRewrite *rewrite, const Detector *self, GError **error)
   for (gint64 c = 0; scores->shape[0] > 0 && c < self->n_classes; c++)
     for (gint64 candidate = 0; candidate < scores->shape[1 + self->scores.numbers_first]; candidate++)
       {
-        float score = get_number (scores, &self->scores, 0, candidate, self->first_class + c);
+        float score =
+            graft_candidates_get_number (scores, &self->scores, 0, candidate, self->first_class + c);
 
         if (score < -1e-3 || score > 1 + 1e-3)
           return graft_fail (error, GRAFT_ERROR_REFUSED,
@@ -350,18 +197,18 @@ static gboolean
 expect_from_candidates (GHashTable *feeds, GHashTable *outputs, gpointer data, const GraftJob *job,
                         GError **error)
 {
-  const Detector *self = data;
+  const GraftDetector *self = data;
 
   g_hash_table_insert (
       outputs, g_strdup (graft_graph_get_entry (self->model->graph, GRAFT_ROLE_OUTPUT, 0)->value->name),
-      detect (self, feeds));
+      graft_detector_detect (self, feeds));
   return TRUE;
 }
 
 /* A detector finds nothing in noise, so the new nodes are also proved alone, on made-up candidates. */
 static gboolean
-prove_alone (GraftRewrite *rewrite, Detector alone, GraftValue *boxes, GraftValue *scores, GraftValue *result,
-             GError **error)
+prove_alone (GraftRewrite *rewrite, GraftDetector alone, GraftValue *boxes, GraftValue *scores,
+             GraftValue *result, GError **error)
 {
   g_autoptr (GraftModel) part = graft_model_dup_part (
       rewrite->model, (const GraftValue *[]){ boxes, scores != boxes ? scores : NULL, NULL }, result, error);
@@ -379,12 +226,12 @@ graft_postprocess_detections (GraftRewrite *rewrite, GraftValue *boxes, GError *
 {
   const char *word = graft_request_get_option (rewrite->request, "--scores", 0);
   GraftValue *scores = word != NULL ? graft_address_find_value (boxes->graph, word, error) : boxes;
-  Detector *self = graft_rewrite_keep (rewrite, g_new0 (Detector, 1), g_free);
+  GraftDetector *self = graft_rewrite_keep (rewrite, g_new0 (GraftDetector, 1), g_free);
   g_autoptr (GraftBuilder) b = graft_builder_new (rewrite->model, NULL);
   GraftValue *box_numbers, *score_numbers = NULL, *result;
   guint position;
 
-  *self = (Detector){ rewrite->before, .overlap = 0.45, .threshold = 0.25, .most = 300 };
+  *self = (GraftDetector){ rewrite->before, .overlap = 0.45, .threshold = 0.25, .most = 300 };
   if (scores == NULL || !graft_ending_check_output (rewrite, scores, error)
       || !read_detector (rewrite, boxes, scores, self, error))
     return FALSE;

@@ -1,5 +1,6 @@
 /* A layer is linear in its input, so it can do the scaling, and often the shift, with its own weights. */
 #include "edit/constant.h"
+#include "ops/copy.h"
 #include "ops/op.h"
 #include "tensor/convert.h"
 #include "transform/compose/preparation.h"
@@ -78,16 +79,6 @@ find_layer (const GraftPreparation *self, const GraftShapes *shapes, const Graft
              && graft_dim_is (graft_shapes_get (shapes, weights)->dims[layer->input_axis], self->n_channels));
 }
 
-static gint64
-get_stride (const GraftTensor *tensor, int axis)
-{
-  gint64 stride = 1;
-
-  while (++axis < tensor->rank)
-    stride *= tensor->shape[axis];
-  return stride;
-}
-
 static gboolean
 shift_bias (const Layer *layer, gint64 count, const double *shifts, GError **error)
 {
@@ -129,8 +120,8 @@ graft_preparation_fold (const GraftPreparation *self, GraftRewrite *rewrite, con
     return FALSE;
 
   shifts = g_new0 (double, old->shape[layer.output_axis]);
-  input_stride = get_stride (old, layer.input_axis);
-  output_stride = get_stride (old, layer.output_axis);
+  input_stride = graft_span_count (old, layer.input_axis + 1, old->rank);
+  output_stride = graft_span_count (old, layer.output_axis + 1, old->rank);
   for (gint64 i = 0; i < old->count; i++)
     {
       gint64 c = i / input_stride % old->shape[layer.input_axis] % self->n_channels;

@@ -1,7 +1,7 @@
 #include "transform/compose/import.h"
 
 #include "model/io.h"
-#include "ops/schema/schema.h"
+#include "transform/opset/versions.h"
 
 #define IR_WITH_FUNCTIONS 8
 #define IR_WITH_OVERLOADS 10
@@ -259,33 +259,6 @@ graft_import_node (GraftImport *import, const GraftNode *theirs)
   return node;
 }
 
-/* Returns: (nullable): a node of @model in @domain that would mean something else at @version */
-static const GraftNode *
-find_misfit (const GraftModel *model, const char *domain, int version)
-{
-  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
-
-  for (guint i = 0; i < graphs->len; i++)
-    GRAFT_FOR_EACH_NODE (node, (GraftGraph *) graphs->pdata[i])
-      {
-        if (!g_str_equal (graft_node_get_domain (node), domain)
-            || graft_graph_get_opset (node->graph, domain) == version
-            || graft_model_find_function (model, node) != NULL)
-          continue;
-        /* Nothing is known of how an operator without a schema changes. */
-        if (graft_schema_for_node (node) == NULL
-            || graft_schema_for_node (node) != graft_schema_find (domain, node->op_type, version))
-          return node;
-      }
-  return NULL;
-}
-
-gboolean
-graft_model_fits_opset (const GraftModel *model, const char *domain, int version)
-{
-  return find_misfit (model, domain, version) == NULL;
-}
-
 static void
 declare_in_function (const GraftGraph *graph, const char *domain, int version)
 {
@@ -307,9 +280,10 @@ graft_import_opsets (GraftGraph *graph, const GraftModel *theirs, GError **error
       const char *domain = graft_domain_get_plain (g_array_index (theirs->opsets, GraftOpset, i).domain);
       int ours = graft_graph_get_opset (graph, domain),
           wanted = graft_graph_get_opset (theirs->graph, domain);
-      const GraftNode *misfit = ours > 0 ? find_misfit (theirs, domain, ours) : NULL;
+      const GraftNode *misfit = ours > 0 ? graft_model_find_misfit (theirs, domain, ours) : NULL;
 
-      if (misfit != NULL && (*domain == '\0' || !graft_model_fits_opset (graph->model, domain, wanted)))
+      if (misfit != NULL
+          && (*domain == '\0' || graft_model_find_misfit (graph->model, domain, wanted) != NULL))
         return graft_fail (
             error, GRAFT_ERROR_REFUSED,
             _ ("“%s” (%s) is of version %d of %s, but this model has version %d, and Graft cannot "
@@ -321,14 +295,4 @@ graft_import_opsets (GraftGraph *graph, const GraftModel *theirs, GError **error
       declare_in_function (graph, domain, graft_graph_get_opset (graph, domain));
     }
   return TRUE;
-}
-
-void
-graft_model_raise_ir_version (GraftModel *model, gint64 version)
-{
-  if (model->ir_version < GRAFT_IR_FREE_INITIALIZERS && version >= GRAFT_IR_FREE_INITIALIZERS)
-    for (guint i = 0; i < graft_graph_count (model->graph, GRAFT_ROLE_INITIALIZER); i++)
-      graft_build_remove_entries (graft_graph_get_entry (model->graph, GRAFT_ROLE_INITIALIZER, i)->value,
-                                  GRAFT_ROLE_INPUT);
-  model->ir_version = MAX (model->ir_version, version);
 }

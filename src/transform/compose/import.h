@@ -21,12 +21,8 @@ GraftNode *graft_import_node (GraftImport *import, const GraftNode *theirs);
 /** Returns: (transfer full): a declared type with its symbols replaced */
 GraftInfo *graft_import_type (GraftImport *import, const GraftInfo *theirs);
 
-/** Whether every node of @model in @domain would mean the same at @version. */
-gboolean graft_model_fits_opset (const GraftModel *model, const char *domain, int version);
 /** Imports the domains of @theirs into @graph's model, or refuses versions that cannot meet. Call it first.
  */
 gboolean graft_import_opsets (GraftGraph *graph, const GraftModel *theirs, GError **error);
-/** Keeps initializers from becoming inputs that a caller may override. */
-void graft_model_raise_ir_version (GraftModel *model, gint64 version);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftImport, graft_import_free)

@@ -65,15 +65,10 @@ run_in_turn (GHashTable *feeds, GHashTable *outputs, gpointer data, const GraftJ
   g_autoptr (GHashTable) first = graft_feeds_new ();
   g_autoptr (GHashTable) between = graft_feeds_new ();
   g_autoptr (GHashTable) second = graft_feeds_new ();
-  g_autoptr (GPtrArray) own_inputs = graft_model_list_inputs (plan->first);
-  g_autoptr (GHashTable) own_feeds = graft_feeds_new ();
   GHashTableIter iter;
   gpointer theirs, ours;
 
-  for (guint i = 0; i < own_inputs->len; i++)
-    hand_over (feeds, ((GraftValue *) own_inputs->pdata[i])->name, own_feeds,
-               ((GraftValue *) own_inputs->pdata[i])->name);
-  if (!graft_proof_run_model (plan->first, own_feeds, first, job, error))
+  if (!graft_proof_run_model (plan->first, feeds, first, job, error))
     return FALSE;
   for (g_hash_table_iter_init (&iter, plan->inputs); g_hash_table_iter_next (&iter, &theirs, &ours);)
     hand_over (feeds, ours, between, theirs);

@@ -2,7 +2,7 @@
 
 #include "line/words.h"
 #include "model/io.h"
-#include "transform/compose/import.h"
+
 #include "transform/opset/set-opset.h"
 
 #include <glib/gstdio.h>
@@ -160,7 +160,7 @@ graft_model_dup_at_opset (const GraftModel *model, int version, gboolean verify,
   g_autoptr (GraftModel) result = NULL;
   g_autoptr (GraftReport) report = NULL;
 
-  if (version == 0 || graft_model_fits_opset (model, "", version))
+  if (version == 0 || graft_model_find_misfit (model, "", version) == NULL)
     return graft_model_ref (model);
 
   report =

@@ -3,11 +3,10 @@
 
 #include "compare/quantizers.h"
 #include "edit/builder.h"
+#include "model/stored.h"
 
 /* weights.c */
 
-/** Returns: (transfer full) (nullable): the data of @value (nullable), if it is stored and can be read */
-GraftTensor *graft_value_load_stored (const GraftValue *value);
 /**
  * Runs @node on its stored inputs, but with @tensor (nullable) as input @index. A failure is left with @b.
  *

@@ -1,4 +1,5 @@
 /* Takes out pairs of QuantizeLinear and DequantizeLinear, and with them the rounding. */
+#include "batch/signature.h"
 #include "ops/op.h"
 #include "tensor/convert.h"
 #include "transform/dequantize/parts.h"
@@ -6,14 +7,6 @@
 #include <math.h>
 
 #define MAX_STEPS 8
-
-static GraftAxesClass
-get_axes (const GraftNode *node)
-{
-  const GraftOp *op = graft_op_for_node (node);
-
-  return op != NULL ? op->axes : GRAFT_AXES_UNSET;
-}
 
 /* Whether @node gives the same for floats as for their codes, since it picks among input 0 alone. */
 static gboolean
@@ -99,7 +92,8 @@ can_take_floats (const GraftUse *use, const GraftNode *quantizer, int steps)
   const GraftNode *reader = use->node;
 
   if (use->index != 0 || !only_moves (reader))
-    return use->index == 0 && (undoes (reader, quantizer) || get_axes (reader) == GRAFT_AXES_MEASURE);
+    return use->index == 0
+           && (undoes (reader, quantizer) || graft_batch_get_axes_class (reader) == GRAFT_AXES_MEASURE);
   for (guint k = 0; k < count_moved_outputs (reader); k++)
     {
       const GraftValue *moved = reader->outputs[k];

@@ -4,14 +4,6 @@
 #include "tensor/convert.h"
 #include "transform/dequantize/parts.h"
 
-GraftTensor *
-graft_value_load_stored (const GraftValue *value)
-{
-  g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
-
-  return weight != NULL ? graft_weight_load (weight, NULL) : NULL;
-}
-
 static void
 refuse_unstored (GraftBuilder *b, const GraftValue *value)
 {

@@ -2,12 +2,11 @@
  * own opset, so that every new node has shapes. The second gives each node the older form. */
 #include "transform/opset/lower.h"
 
-#include "check/versions.h"
 #include "transform/inline/inline.h"
 #include "transform/opset/formulas/formulas.h"
-#include "transform/opset/older-forms.h"
+#include "transform/opset/older/older-forms.h"
 #include "transform/opset/retype.h"
-#include "transform/opset/set-opset.h"
+#include "transform/opset/versions.h"
 
 #define FIRST_IR_WITH_FUNCTIONS 8
 #define FIRST_OPSET_PASSING_OPTIONALS 16
@@ -18,7 +17,7 @@ typedef struct
 {
   GraftModel *model;
   int to;
-  const GraftJob *job;
+  GraftRewrite *rewrite;
   GraftReport *report;
   GraftShapes *shapes;
   GraftBuilder *b;
@@ -34,58 +33,6 @@ clear_lowering (Lowering *self)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Lowering, clear_lowering)
-
-void
-graft_model_bound_opsets (GraftModel *model, int lowest, int highest)
-{
-  graft_model_set_opset (model, "", CLAMP (graft_graph_get_opset (model->graph, ""), lowest, highest));
-  for (guint f = 0; f < model->functions->len; f++)
-    {
-      GArray *opsets = ((GraftFunction *) model->functions->pdata[f])->opsets;
-
-      for (guint i = 0; i < opsets->len; i++)
-        {
-          GraftOpset *opset = &g_array_index (opsets, GraftOpset, i);
-
-          if (*graft_domain_get_plain (opset->domain) == '\0')
-            opset->version = CLAMP (opset->version, lowest, highest);
-        }
-    }
-}
-
-void
-graft_model_fit_ir_version (GraftModel *model, const GraftShapes *shapes)
-{
-  /* In a later version, the weights that such a model lists as inputs could be replaced by its caller. */
-  if (model->ir_version < GRAFT_IR_FREE_INITIALIZERS)
-    return;
-  model->ir_version = MAX (graft_opset_get_ir_version (graft_graph_get_opset (model->graph, "")),
-                           graft_model_get_least_ir_version (model, shapes, NULL));
-}
-
-void
-graft_report_add_rewriting (GraftReport *report, const GraftNode *node, const char *reason,
-                            const GPtrArray *added)
-{
-  GraftNodeChange *change = graft_report_add_change (report, node, "%s", reason);
-  g_autoptr (GPtrArray) op_types = g_ptr_array_new ();
-
-  for (guint i = 0; i < added->len; i++)
-    {
-      const GraftNode *new = added->pdata[i];
-
-      if (new->graph != NULL && !g_ptr_array_find_with_equal_func (op_types, new->op_type, g_str_equal, NULL))
-        g_ptr_array_add (op_types, (char *) new->op_type);
-    }
-  if (node->graph != NULL && op_types->len > 0)
-    g_ptr_array_add (op_types, (char *) node->op_type);
-  g_ptr_array_add (op_types, NULL);
-  if (op_types->len > 1)
-    {
-      change->before = g_strdup (node->op_type);
-      change->after = g_strjoinv (", ", (char **) op_types->pdata);
-    }
-}
 
 static gboolean
 is_standard (const GraftNode *node)
@@ -267,7 +214,7 @@ static gboolean
 finish_node (Lowering *self, GraftNode *node, GError **error)
 {
   self->culprit = node;
-  return graft_builder_done (self->b, error) && graft_job_check (self->job, error);
+  return graft_builder_done (self->b, error) && graft_job_check (self->rewrite->job, error);
 }
 
 static const GraftFault *
@@ -332,7 +279,7 @@ lower (Lowering *self, GError **error)
       graft_model_remove_uncalled_functions (self->model);
       graft_inline_functions (self->model);
     }
-  if ((self->shapes = graft_infer (self->model, NULL, self->job, error)) == NULL)
+  if ((self->shapes = graft_rewrite_infer (self->rewrite, self->model, NULL, error)) == NULL)
     return FALSE;
   was_sound = find_fault (self->shapes) == NULL;
   self->b = graft_builder_new (self->model, self->shapes);
@@ -343,7 +290,7 @@ lower (Lowering *self, GError **error)
   /* A function of another opset than the model's can be opened only now. */
   if (inlines)
     graft_inline_functions (self->model);
-  if ((after = graft_infer (self->model, NULL, self->job, error)) == NULL)
+  if ((after = graft_rewrite_infer (self->rewrite, self->model, NULL, error)) == NULL)
     return FALSE;
   if (was_sound && (fault = find_fault (after)) != NULL)
     {
@@ -355,11 +302,11 @@ lower (Lowering *self, GError **error)
 }
 
 static gboolean
-can_lower (const GraftModel *model, int to, const GraftJob *job)
+can_lower (const GraftModel *model, int to, GraftRewrite *rewrite)
 {
   g_autoptr (GraftModel) copy = graft_model_copy (model);
   g_autoptr (GraftReport) report = graft_report_new ("");
-  g_auto (Lowering) self = { copy, to, job, report };
+  g_auto (Lowering) self = { copy, to, rewrite, report };
 
   return lower (&self, NULL);
 }
@@ -378,7 +325,7 @@ gboolean
 graft_lower_opset (GraftRewrite *rewrite, int opset, GError **error)
 {
   g_autoptr (GraftModel) untouched = NULL;
-  g_auto (Lowering) self = { rewrite->model, opset, rewrite->job, rewrite->report };
+  g_auto (Lowering) self = { rewrite->model, opset, rewrite, rewrite->report };
   g_autoptr (GError) cause = NULL;
   int fails = opset, works = find_highest_opset (rewrite->model);
 
@@ -391,7 +338,7 @@ graft_lower_opset (GraftRewrite *rewrite, int opset, GError **error)
     {
       int middle = (fails + works) / 2;
 
-      *(can_lower (untouched, middle, rewrite->job) ? &works : &fails) = middle;
+      *(can_lower (untouched, middle, rewrite) ? &works : &fails) = middle;
     }
   if (!graft_job_check (rewrite->job, error))
     return FALSE;

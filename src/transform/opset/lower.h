@@ -10,11 +10,3 @@
  * works.
  */
 gboolean graft_lower_opset (GraftRewrite *rewrite, int opset, GError **error);
-
-/** Sets the lowest IR version that the model's opsets and contents allow. */
-void graft_model_fit_ir_version (GraftModel *model, const GraftShapes *shapes);
-/** Brings the opset that the model and each function declare within those bounds. No node changes. */
-void graft_model_bound_opsets (GraftModel *model, int lowest, int highest);
-/** Lists in @report which operators now do the work of @node. @added: nodes */
-void graft_report_add_rewriting (GraftReport *report, const GraftNode *node, const char *reason,
-                                 const GPtrArray *added);

@@ -1,2 +1,3 @@
 subdir('formulas')
-core_sources += files('lower.c', 'older-forms.c', 'patch.c', 'retype.c', 'rewrites.c', 'set-opset.c')
+subdir('older')
+core_sources += files('lower.c', 'patch.c', 'retype.c', 'rewrites.c', 'set-opset.c', 'versions.c')

@@ -130,6 +130,41 @@ graft_patch_string (GraftPatch *p, const char *name, const char *fallback)
 }
 
 gboolean
+graft_patch_has_string (GraftPatch *p, const char *name, const char *text)
+{
+  return g_str_equal (graft_patch_string (p, name, ""), text);
+}
+
+gint64
+graft_patch_take_int (GraftPatch *p, const char *name, gint64 fallback)
+{
+  gint64 value = graft_patch_int (p, name, fallback);
+
+  graft_node_remove_attr (p->node, name);
+  p->read_attrs = 0;
+  return value;
+}
+
+GraftValue *
+graft_patch_set_input (GraftPatch *p, guint index, GraftValue *value)
+{
+  graft_builder_set_input (p->b, p->node, index, p->in[index] = value);
+  return NULL;
+}
+
+GraftValue *
+graft_patch_refuse_setting (GraftPatch *p, const char *name)
+{
+  return graft_patch_refuse (p, _ ("That opset lacks its setting of “%s”."), name);
+}
+
+gboolean
+graft_patch_is_given (GraftPatch *p, guint input)
+{
+  return p->in[input] != NULL && !graft_dim_is (graft_info_count (graft_patch_info (p, p->in[input])), 0);
+}
+
+gboolean
 graft_patch_is_default (const GraftPatch *p, const GraftAttr *attr)
 {
   const GraftSchema *schema = graft_schema_find (graft_node_get_domain (p->node), p->node->op_type, p->form);

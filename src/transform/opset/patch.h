@@ -31,6 +31,8 @@ void graft_patch_finish (GraftPatch *p, GraftValue *first);
 
 /** @reason: a sentence that begins with "It". Returns: %NULL */
 GraftValue *graft_patch_refuse (GraftPatch *p, const char *reason, ...) G_GNUC_PRINTF (2, 3);
+/** The same for a setting that the older opset lacks. */
+GraftValue *graft_patch_refuse_setting (GraftPatch *p, const char *name);
 /** Adds a sentence to the report's conditions, once. */
 void graft_patch_add_condition (GraftPatch *p, const char *condition);
 
@@ -39,10 +41,17 @@ gint64 graft_patch_item (GraftPatch *p, const char *name, int index, gint64 fall
 double graft_patch_float (GraftPatch *p, const char *name, double fallback);
 const char *graft_patch_string (GraftPatch *p, const char *name, const char *fallback);
 const GraftAttr *graft_patch_attr (GraftPatch *p, const char *name);
+gboolean graft_patch_has_string (GraftPatch *p, const char *name, const char *text);
+/** Also removes the attribute, for a form that lacks it. */
+gint64 graft_patch_take_int (GraftPatch *p, const char *name, gint64 fallback);
 /** Whether leaving @attr out would mean the same in the node's own form. */
 gboolean graft_patch_is_default (const GraftPatch *p, const GraftAttr *attr);
 gboolean graft_patch_wants (const GraftPatch *p, guint output);
 
+/** Whether the input is there, and is not the empty tensor that stands for an omitted one. */
+gboolean graft_patch_is_given (GraftPatch *p, guint input);
+/** Returns: %NULL, as a rule does whose node stays */
+GraftValue *graft_patch_set_input (GraftPatch *p, guint index, GraftValue *value);
 const GraftInfo *graft_patch_info (GraftPatch *p, const GraftValue *value);
 /** Each refuses, and returns -1 or %NULL, if that is not known. */
 int graft_patch_rank (GraftPatch *p, const GraftValue *value);

@@ -16,18 +16,6 @@ typedef struct
   int form;
 } Pending;
 
-gint64
-graft_opset_get_ir_version (int opset)
-{
-  /* The first opset of each IR version from 4 on. */
-  static const int firsts[] = { 9, 10, 11, 12, 15, 19, 21, 23, 24, 25, 28 };
-  gint64 version = 3;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (firsts) && firsts[i] <= opset; i++)
-    version++;
-  return version;
-}
-
 /* Attributes that come from a function's caller are left out, so such a node is taken at its word. */
 static gboolean
 has_form (const GraftNode *node, const GraftSchema *schema)
@@ -144,30 +132,6 @@ make_reference (const GraftModel *model, const GArray *pending)
   return reference;
 }
 
-/* IR 3 listed every weight as an input. Later, that would make it a default which a caller may replace. */
-static void
-unlist_initializers (GraftModel *model)
-{
-  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
-
-  for (guint g = 0; g < graphs->len; g++)
-    for (guint i = 0; i < graft_graph_count (graphs->pdata[g], GRAFT_ROLE_INITIALIZER); i++)
-      graft_build_remove_entries (graft_graph_get_entry (graphs->pdata[g], GRAFT_ROLE_INITIALIZER, i)->value,
-                                  GRAFT_ROLE_INPUT);
-}
-
-/* Graphs of a later opset are left for lowering. */
-static void
-raise_versions (GraftModel *model, int to)
-{
-  gint64 ir_version = MAX (model->ir_version, graft_opset_get_ir_version (to));
-
-  if (model->ir_version < GRAFT_IR_FREE_INITIALIZERS && ir_version >= GRAFT_IR_FREE_INITIALIZERS)
-    unlist_initializers (model);
-  model->ir_version = ir_version;
-  graft_model_bound_opsets (model, to, G_MAXINT);
-}
-
 static gboolean
 raise_nodes (const GArray *pending, int to, const GraftShapes *shapes, guint *n_rewritten, GError **error)
 {
@@ -200,7 +164,9 @@ raise_model (GraftRewrite *rewrite, int opset, guint *n_rewritten, GError **erro
   shapes = graft_infer (rewrite->claim.original, NULL, rewrite->job, error);
   if (shapes == NULL)
     return FALSE;
-  raise_versions (rewrite->model, opset);
+  graft_model_raise_ir_version (rewrite->model, graft_opset_get_ir_version (opset));
+  /* Graphs of a later opset are left for lowering. */
+  graft_model_bound_opsets (rewrite->model, opset, G_MAXINT);
   return raise_nodes (pending, opset, shapes, n_rewritten, error);
 }
 

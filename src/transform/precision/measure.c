@@ -136,15 +136,6 @@ watch_reference (const GraftValue *seen, GraftInfo *data, gpointer user_data)
   return note_range (seen, data, NULL, user_data);
 }
 
-static GraftRun *
-run_frugally (const GraftModel *model, const GraftRunRequest *request, const GraftJob *job, GError **error)
-{
-  g_autoptr (GraftSession) session = graft_session_new (model, 0);
-
-  graft_session_set_frugal (session, TRUE);
-  return graft_session_run (session, request, &(GraftJob){ graft_job_get_cancellable (job) }, error);
-}
-
 static void
 sample_clear (gpointer data)
 {
@@ -161,10 +152,10 @@ run_reference (GraftPrecisionPlan *plan, const GraftModel *reference, Sample *sa
 {
   Watch watch = { plan, sample };
   g_autoptr (GPtrArray) inputs = graft_model_list_inputs (plan->model);
-  g_autoptr (GraftRun) run = run_frugally (
+  g_autoptr (GraftRun) run = graft_proof_run (
       reference,
-      &(GraftRunRequest){ sample->feeds, NULL, watch_reference, &watch, .watch_inside = note_range }, job,
-      NULL);
+      (GraftRunRequest){ sample->feeds, NULL, watch_reference, &watch, .watch_inside = note_range },
+      &(GraftJob){ graft_job_get_cancellable (job) }, NULL);
 
   for (guint i = 0; i < inputs->len; i++)
     if (g_hash_table_contains (sample->feeds, ((GraftValue *) inputs->pdata[i])->name))
@@ -173,13 +164,7 @@ run_reference (GraftPrecisionPlan *plan, const GraftModel *reference, Sample *sa
   if (run == NULL || !graft_run_check (run, NULL, NULL))
     return FALSE;
 
-  for (guint i = 0; i < graft_graph_count (reference->graph, GRAFT_ROLE_OUTPUT); i++)
-    {
-      const GraftValue *output = graft_graph_get_entry (reference->graph, GRAFT_ROLE_OUTPUT, i)->value;
-
-      g_hash_table_insert (sample->outputs, g_strdup (output->name),
-                           graft_info_ref (graft_run_get (run, output)));
-    }
+  graft_run_collect_outputs (run, reference, sample->outputs);
   return graft_model_find_inner_random (reference) == NULL;
 }
 
@@ -322,10 +307,10 @@ graft_yardstick_measure (const GraftYardstick *yardstick, const GraftPrecisionPl
   if (!graft_precision_apply (&trial, model, NULL, error))
     return -1;
   graft_model_freeze (model);
-  run = run_frugally (model,
-                      &(GraftRunRequest){ watch.sample->feeds, NULL, has_pins ? watch_trial : NULL, &watch,
-                                          has_pins ? watch.sample->pins : NULL },
-                      job, error);
+  run = graft_proof_run (model,
+                         (GraftRunRequest){ watch.sample->feeds, NULL, has_pins ? watch_trial : NULL, &watch,
+                                            has_pins ? watch.sample->pins : NULL },
+                         &(GraftJob){ graft_job_get_cancellable (job) }, error);
   if (run == NULL)
     return -1;
   if (!graft_run_check (run, NULL, NULL))

@@ -1,7 +1,7 @@
 #include "transform/retarget/mends.h"
 
 #include "transform/opset/formulas/formulas.h"
-#include "transform/opset/older-forms.h"
+#include "transform/opset/older/older-forms.h"
 #include "transform/opset/retype.h"
 
 static void
@@ -111,7 +111,7 @@ avoid_value (GraftPatch *p, const char *name)
     state_padding (p);
   else if (attr != NULL && attr->type == GRAFT_ATTR_INT && g_str_equal (name, "axis") && attr->ints[0] < 0)
     graft_node_set_int (p->node, name, graft_patch_axis (p, p->in[0], attr->ints[0]));
-  else if ((result = graft_write_without_attribute (p, name)) != NULL)
+  else if ((result = graft_write_without_setting (p, name)) != NULL)
     graft_patch_finish (p, result);
 }
 
@@ -172,7 +172,8 @@ meet_limit (GraftPatch *p, const GraftObstacle *obstacle)
 
   if (limit->kind == GRAFT_LIMIT_REQUIRED)
     state_attribute (p, limit->name);
-  else if (limit->kind == GRAFT_LIMIT_ONE_OF || limit->kind == GRAFT_LIMIT_NONE_OF)
+  else if (limit->kind == GRAFT_LIMIT_ONE_OF || limit->kind == GRAFT_LIMIT_NONE_OF
+           || limit->kind == GRAFT_LIMIT_POSITIVE)
     avoid_value (p, limit->name);
   else if (limit->kind == GRAFT_LIMIT_RANK && graft_node_is (p->node, "Pad") && p->in[1] != NULL
            && p->in[3] == NULL && graft_patch_rank (p, p->in[0]) < limit->least

@@ -1,1 +1,2 @@
-core_sources += files('fold.c', 'limit-rank.c', 'mends.c', 'retarget.c')
+subdir('rank')
+core_sources += files('fold.c', 'mends.c', 'retarget.c')

@@ -10,17 +10,16 @@
 
 #define MOST_ROUNDS 24
 #define MOST_NAMED 8
-/* For a float64 model that is now computed in float32. */
-#define FLOAT32_TOLERANCE 1e-4
 
 typedef struct
 {
   GraftRewrite *rewrite;
   const GraftTarget *target;
-  GraftShapes *shapes;
+  GraftShapes *declared; /* as `check` sees the model */
+  GraftShapes *shapes;   /* what a mend may count on */
   GArray *obstacles;
   GHashTable *causes; /* node ids to why their mend was refused */
-  gboolean changed;
+  gboolean follows_changes, changed;
 } Round;
 
 static const GraftObstacle *
@@ -38,21 +37,6 @@ find_kind (const Round *self, GraftObstacleKind kind)
   return NULL;
 }
 
-/* Whether every node of @domain means the same at @version. */
-static gboolean
-is_same_at (const GraftModel *model, const char *domain, int version)
-{
-  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
-
-  for (guint i = 0; i < graphs->len; i++)
-    GRAFT_FOR_EACH_NODE (node, (GraftGraph *) graphs->pdata[i])
-      if (g_str_equal (graft_node_get_domain (node), domain)
-          && (graft_schema_for_node (node) == NULL
-              || graft_schema_for_node (node) != graft_schema_find (domain, node->op_type, version)))
-        return FALSE;
-  return TRUE;
-}
-
 static gboolean
 convert_opset (Round *self, int opset, GError **error)
 {
@@ -60,6 +44,9 @@ convert_opset (Round *self, int opset, GError **error)
   int own = graft_graph_get_opset (self->rewrite->model->graph, "");
 
   self->changed = TRUE;
+  /* The proof of a raise starts from the model as earlier rounds have left it. */
+  if (opset > own && self->follows_changes && self->rewrite->claim.original == NULL)
+    self->rewrite->claim.original = self->rewrite->before;
   graft_report_add_note (self->rewrite->report, _ ("The opset goes from %d to %d."), own, opset);
   return opset > own
              ? graft_rewrite_run (self->rewrite, &graft_set_opset, (const char *[]){ word, NULL }, error)
@@ -81,7 +68,7 @@ mend_versions (Round *self, GError **error)
         return convert_opset (self, obstacle->number, error);
       if (obstacle->kind == GRAFT_OBSTACLE_OPSET
           && graft_graph_get_opset (model->graph, obstacle->name) != obstacle->number
-          && is_same_at (model, obstacle->name, obstacle->number))
+          && graft_model_find_misfit (model, obstacle->name, obstacle->number) == NULL)
         {
           graft_model_set_opset (model, obstacle->name, obstacle->number);
           self->changed = TRUE;
@@ -90,7 +77,12 @@ mend_versions (Round *self, GError **error)
   if (find_kind (self, GRAFT_OBSTACLE_IR_VERSION) == NULL)
     return TRUE;
   graft_model_fit_ir_version (model, self->shapes);
-  self->changed |= model->ir_version != ir_version;
+  if (model->ir_version != ir_version)
+    {
+      graft_report_add_note (self->rewrite->report, _ ("The IR version goes from %d to %d."),
+                             (int) ir_version, (int) model->ir_version);
+      self->changed = TRUE;
+    }
   while (opset > GRAFT_LOWEST_OPSET && graft_opset_get_ir_version (opset) > self->target->ir_version)
     opset--;
   return opset == graft_graph_get_opset (model->graph, "") || convert_opset (self, opset, error);
@@ -215,10 +207,6 @@ mend_nodes (Round *self, GError **error)
       mended = node->id;
       graft_patch_init (&p, b, node, graft_graph_get_opset (node->graph, graft_node_get_domain (node)),
                         rewrite->report);
-      if (obstacle->input >= 0
-          && graft_patch_info (&p, node->inputs[obstacle->input])->dtype == GRAFT_DTYPE_FLOAT64)
-        rewrite->claim.tolerance =
-            obstacle->kind == GRAFT_OBSTACLE_TYPE ? FLOAT32_TOLERANCE : rewrite->claim.tolerance;
       if (graft_patch_check_sound (&p, self->shapes))
         graft_mend_obstacle (&p, obstacle);
       if (!graft_builder_done (b, &cause))
@@ -270,6 +258,7 @@ refuse_what_is_left (Round *self, GError **error)
 static void
 clear_round (Round *self)
 {
+  g_clear_pointer (&self->declared, graft_shapes_unref);
   g_clear_pointer (&self->shapes, graft_shapes_unref);
   g_clear_pointer (&self->obstacles, g_array_unref);
 }
@@ -277,11 +266,11 @@ clear_round (Round *self)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Round, clear_round)
 
 static void
-finish (Round *self, gboolean has_changed)
+finish (Round *self)
 {
   for (guint i = 0; i < self->obstacles->len; i++)
     graft_report_add_note (self->rewrite->report, "%s", get_obstacle (self, i)->message);
-  if (has_changed)
+  if (self->follows_changes)
     return;
   graft_report_add_note (self->rewrite->report, _ ("Nothing was found that %s refuses."),
                          self->target->title);
@@ -305,12 +294,15 @@ retarget (GraftRewrite *rewrite, GError **error)
   graft_request_describe (rewrite->request, _ ("Make it fit %s"), target->title);
   for (int round = 0;; round++)
     {
-      g_auto (Round) self = { rewrite, target, graft_infer (rewrite->model, NULL, rewrite->job, error),
-                              .causes = causes };
+      g_auto (Round) self = { rewrite, target,
+                              graft_infer (rewrite->model, &(GraftInferOptions){ .earlier = rewrite->shapes },
+                                           rewrite->job, error),
+                              .causes = causes, .follows_changes = round > 0 };
 
-      if (self.shapes == NULL)
+      if (self.declared == NULL
+          || (self.shapes = graft_rewrite_infer (rewrite, rewrite->model, self.declared, error)) == NULL)
         return FALSE;
-      self.obstacles = graft_target_find_obstacles (target, rewrite->model, self.shapes);
+      self.obstacles = graft_target_find_obstacles (target, rewrite->model, self.declared);
       for (gsize i = 0; i < G_N_ELEMENTS (steps) && !self.changed && round < MOST_ROUNDS; i++)
         if (!steps[i](&self, error))
           return FALSE;
@@ -318,7 +310,7 @@ retarget (GraftRewrite *rewrite, GError **error)
         continue;
       if (!refuse_what_is_left (&self, error))
         return FALSE;
-      finish (&self, round > 0);
+      finish (&self);
       return TRUE;
     }
 }

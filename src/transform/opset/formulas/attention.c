@@ -141,7 +141,7 @@ add_mask (GraftPatch *p, Attention *a, GraftValue *mask)
   GraftDim width = rank > 0 ? graft_patch_info (p, mask)->dims[rank - 1] : graft_dim_unknown ();
   const GraftInfo *key = graft_patch_info (p, a->key);
 
-  if (rank > 0 && !(key->rank == 4 && graft_dim_same (width, key->dims[2]))
+  if (rank > 0 && !(key->rank == 4 && graft_dim_is_int (width) && graft_dim_is (key->dims[2], width.value))
       && (p->form >= 24 || (graft_dim_is_int (width) && width.value != 1)))
     {
       GraftValue *missing = GRAFT_OP (b, "Sub", graft_add_dim (b, a->key, 2), graft_add_dim (b, mask, -1));

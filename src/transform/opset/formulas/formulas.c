@@ -1,6 +1,7 @@
 #include "transform/opset/formulas/formulas.h"
 
 #include "model/io.h"
+#include "model/stored.h"
 #include "ops/call.h"
 #include "target/target.h"
 #include "transform/opset/rewrites.h"
@@ -72,8 +73,7 @@ copy_node (GraftPatch *p, const GraftNode *node, GHashTable *copies, const GArra
       }
   if (graft_node_is (node, "Constant"))
     {
-      g_autoptr (GraftWeight) weight = graft_value_dup_constant (result);
-      g_autoptr (GraftTensor) tensor = weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+      g_autoptr (GraftTensor) tensor = graft_value_load_stored (result);
 
       return tensor != NULL ? graft_add_tensor (p->b, tensor) : result;
     }

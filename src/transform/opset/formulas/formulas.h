@@ -23,6 +23,5 @@ extern const GraftFormula graft_math_formulas[], graft_norm_formulas[], graft_at
     graft_indexing_formulas[], graft_product_formulas[], graft_image_formulas[], graft_signal_formulas[],
     graft_quantized_formulas[];
 
-GraftValue *graft_write_gelu (GraftPatch *p, GraftValue *narrow, gboolean with_tanh);
 /** Gives @remainder, of a division by @divisor towards zero, the sign of the divisor. */
 GraftValue *graft_write_floor_remainder (GraftPatch *p, GraftValue *remainder, GraftValue *divisor);

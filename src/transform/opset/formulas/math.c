@@ -5,8 +5,8 @@
 #include <math.h>
 
 /* In the order that runtimes know how to fuse again. */
-GraftValue *
-graft_write_gelu (GraftPatch *p, GraftValue *narrow, gboolean with_tanh)
+static GraftValue *
+write_gelu (GraftPatch *p, GraftValue *narrow, gboolean with_tanh)
 {
   GraftBuilder *b = p->b;
   GraftValue *x = graft_patch_widen (p, narrow), *step;
@@ -28,7 +28,7 @@ static GraftValue *
 gelu (GraftPatch *p)
 {
   GraftValue *y =
-      graft_write_gelu (p, p->in[0], g_str_equal (graft_patch_string (p, "approximate", "none"), "tanh"));
+      write_gelu (p, p->in[0], g_str_equal (graft_patch_string (p, "approximate", "none"), "tanh"));
 
   return p->in[1] != NULL ? GRAFT_OP (p->b, "Mul", y, p->in[1]) : y;
 }
@@ -36,8 +36,8 @@ gelu (GraftPatch *p)
 static GraftValue *
 biased_gelu (GraftPatch *p)
 {
-  return graft_write_gelu (p, p->in[1] != NULL ? GRAFT_OP (p->b, "Add", p->in[0], p->in[1]) : p->in[0],
-                           g_str_equal (p->node->op_type, "FastGelu"));
+  return write_gelu (p, p->in[1] != NULL ? GRAFT_OP (p->b, "Add", p->in[0], p->in[1]) : p->in[0],
+                     g_str_equal (p->node->op_type, "FastGelu"));
 }
 
 static GraftValue *

@@ -75,6 +75,31 @@ drop_labels (GraftPatch *p, Operand *x, guint64 needed)
     }
 }
 
+/* A label of size 1 broadcasts even where it is summed over, which a MatMul does not allow.
+ * Returns: @x, whose @count axes from @start on are at least those of @other from @other_start on */
+static GraftValue *
+match_summed (GraftPatch *p, GraftValue *x, int start, GraftValue *other, int other_start, int count)
+{
+  const GraftInfo *own = graft_patch_info (p, x), *wanted = graft_patch_info (p, other);
+  gboolean may_grow = FALSE;
+
+  if (own->rank < start + count || wanted->rank < other_start + count)
+    return x;
+  for (int i = 0; i < count; i++)
+    may_grow |= graft_dim_equal (own->dims[start + i], graft_dim_int (1)) != GRAFT_NO
+                && !graft_dim_same (own->dims[start + i], wanted->dims[other_start + i]);
+  if (!may_grow)
+    return x;
+
+  int n_after = own->rank - start - count;
+  GraftValue *sizes = graft_add_shape (p->b, other, other_start, other_start + count);
+
+  if (n_after > 0)
+    sizes = GRAFT_CONCAT (p->b, 0, sizes,
+                          graft_add_fill (p->b, GRAFT_INTS (p->b, n_after), GRAFT_DTYPE_INT64, 1));
+  return GRAFT_OP (p->b, "Expand", x, sizes);
+}
+
 static Operand
 contract (GraftPatch *p, const Operand *x, const Operand *y, guint64 needed)
 {
@@ -92,6 +117,8 @@ contract (GraftPatch *p, const Operand *x, const Operand *y, guint64 needed)
   n_columns = append_labels (&product.term, &y->term, ~shared);
   first = arrange (p, x, &left);
   second = arrange (p, y, &right);
+  first = match_summed (p, first, n_batch + n_rows, second, n_batch, n_summed);
+  second = match_summed (p, second, n_batch, first, n_batch + n_rows, n_summed);
   rows = graft_patch_merge_axes (p, graft_patch_merge_axes (p, first, n_batch + n_rows, left.rank), n_batch,
                                  n_batch + n_rows);
   columns = graft_patch_merge_axes (p, graft_patch_merge_axes (p, second, n_batch + n_summed, right.rank),

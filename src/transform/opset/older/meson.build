@@ -1,0 +1,1 @@
+core_sources += files('image.c', 'layers.c', 'math.c', 'movement.c', 'older-forms.c')

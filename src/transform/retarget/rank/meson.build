@@ -1,0 +1,1 @@
+core_sources += files('carriers.c', 'limit-rank.c', 'rules.c')
