@@ -7,6 +7,7 @@
 
 #define BOX_COLUMNS 4
 #define KEYPOINT_COLUMNS 3
+#define DETECTION_COLUMNS 7
 #define MAX_COLUMNS 2048
 #define MAX_FIGURES 300
 /* Coordinates that stay below this are shares of the image, and not pixels. */
@@ -19,6 +20,7 @@ typedef struct
   const GraftTensor *tensor;
   gint64 n_rows, n_columns, row_stride, column_stride;
   double x_scale, y_scale;
+  gint64 first_column; /* those before it are not counted */
 } Table;
 
 typedef struct
@@ -30,7 +32,8 @@ typedef struct
 static double
 get (const Table *table, gint64 row, gint64 column)
 {
-  return graft_tensor_get_double (table->tensor, row * table->row_stride + column * table->column_stride);
+  return graft_tensor_get_double (table->tensor, row * table->row_stride
+                                                     + (table->first_column + column) * table->column_stride);
 }
 
 static gboolean
@@ -50,6 +53,8 @@ get_table (const GraftOverlayRequest *request, GraftReading reading)
                     : (Table){ tensor, height, width, width, 1 };
   double largest = 0;
 
+  table.first_column = reading == GRAFT_READ_DETECTIONS;
+  table.n_columns -= table.first_column;
   for (gint64 row = 0; row < table.n_rows && table.n_columns >= 2; row++)
     largest = fmax (largest, fmax (get (&table, row, 0), get (&table, row, 1)));
   table.x_scale = largest < LARGEST_SHARE ? (double) request->width : 1;
@@ -65,6 +70,22 @@ looks_like_corners (const Table *table)
         || (table->n_columns > 5 && get (table, row, 5) != floor (get (table, row, 5))))
       return FALSE;
   return TRUE;
+}
+
+/* Returns: the number of the image that a detection is in */
+static double
+get_image (const Table *table, gint64 row)
+{
+  return table->first_column > 0 ? get (table, row, -1) : 0;
+}
+
+static gboolean
+looks_like_detections (const Table *table)
+{
+  for (gint64 row = 0; row < table->n_rows; row++)
+    if (get_image (table, row) < 0 || get_image (table, row) != floor (get_image (table, row)))
+      return FALSE;
+  return looks_like_corners (table);
 }
 
 static gboolean
@@ -86,6 +107,11 @@ graft_rate_rows (const GraftOverlayRequest *request, GraftReading reading)
   Table table = is_table ? get_table (request, reading) : (Table){ 0 };
   gint64 extra = table.n_columns - BOX_COLUMNS;
 
+  if (reading == GRAFT_READ_DETECTIONS)
+    return is_table && tensor->rank == 2 && tensor->shape[1] == DETECTION_COLUMNS
+                   && looks_like_detections (&table)
+               ? 6
+               : 0;
   if (reading >= GRAFT_READ_POINTS)
     return table.n_columns == 2 || table.n_columns == KEYPOINT_COLUMNS
                ? 4 - (reading == GRAFT_READ_POINTS_Y_FIRST)
@@ -240,7 +266,8 @@ read_boxes (const GraftOverlayRequest *request, const Table *table, GraftReading
   guint n_boxes = 0;
 
   for (gint64 row = 0; row < table->n_rows; row++)
-    g_array_append_val (candidates, ((Candidate){ read_box (table, row, reading), row }));
+    if (get_image (table, row) == 0)
+      g_array_append_val (candidates, ((Candidate){ read_box (table, row, reading), row }));
   if (table->n_columns == BOX_COLUMNS)
     score_from_others (request, table, candidates, overlay);
   else if (reading == GRAFT_READ_CENTRES || reading == GRAFT_READ_CENTRES_OBJECT)

@@ -3,6 +3,7 @@
 static const char *const titles[GRAFT_N_READINGS] = {
   [GRAFT_READ_CORNERS] = N_ ("Boxes: x1, y1, x2, y2"),
   [GRAFT_READ_CORNERS_Y_FIRST] = N_ ("Boxes: y1, x1, y2, x2"),
+  [GRAFT_READ_DETECTIONS] = N_ ("Boxes: image, x1, y1, x2, y2"),
   [GRAFT_READ_CENTRES] = N_ ("Boxes: centre, size, classes"),
   [GRAFT_READ_CENTRES_OBJECT] = N_ ("Boxes: centre, size, object, classes"),
   [GRAFT_READ_CENTRES_POSE] = N_ ("Boxes: centre, size, score, keypoints"),

@@ -8,6 +8,7 @@ typedef enum
 {
   GRAFT_READ_CORNERS,         /* rows of x1, y1, x2, y2; then perhaps a score, a class and keypoints */
   GRAFT_READ_CORNERS_Y_FIRST, /* the same as y1, x1, y2, x2 */
+  GRAFT_READ_DETECTIONS,      /* rows of image, x1, y1, x2, y2, score, class, as `postprocess nms` gives */
   GRAFT_READ_CENTRES,         /* rows or columns of x, y, width, height; then perhaps each class's score */
   GRAFT_READ_CENTRES_OBJECT,  /* the same, with a score for there being an object before the classes' */
   GRAFT_READ_CENTRES_POSE,    /* the same, with one score and then keypoints */

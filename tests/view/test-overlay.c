@@ -24,6 +24,8 @@ static const OverlayCase overlay_cases[] = {
     GRAFT_READ_CORNERS_Y_FIRST, "50,25-100,75 -1 nan; " },
   { "/overlay/corners/keypoints", "float32[1,1,9]=1,2,30,40,0.5,0,10,20,1", NULL, NULL, SAME (CORNERS),
     "1,2-30,40 0 0.5; 10,20 0 1; " },
+  { "/overlay/detections", "float32[3,7]=0,1,2,30,40,0.5,7,0,5,6,70,80,0.75,2,1,9,9,20,20,1,3", NULL, NULL,
+    SAME (DETECTIONS), "5,6-70,80 2 0.75; 1,2-30,40 7 0.5; " },
   { "/overlay/centres/columns",
     "float32[1,6,8]=20,21,70,0,0,0,0,0,20,20,70,0,0,0,0,0,10,10,20,0,0,0,0,0,10,10,20,0,0,0,0,0,"
     "0.5,0.75,0,0,0,0,0,0,0,0,0.5,0,0,0,0,0",
