@@ -15,6 +15,7 @@ typedef struct
   const GraftModel *model;
   const GraftShapes *shapes;
   const GraftTarget *target; /* nullable */
+  GraftFixAdvisor *advisor;
   guint n_addressed;
 } Subject;
 
@@ -22,7 +23,7 @@ typedef struct
 static char *
 dup_fix_line (Subject *subject, const GraftFinding *finding)
 {
-  GraftFixKind kind = graft_fix_describe (subject->model, subject->shapes, finding, NULL);
+  GraftFixKind kind = graft_fix_advisor_describe (subject->advisor, finding, NULL);
   g_autofree char *location = NULL;
 
   if (graft_retarget_mends (subject->target, finding))
@@ -169,6 +170,7 @@ run_check (const GraftCommand *self, int argc, char **argv)
   g_autoptr (GraftModel) model = NULL;
   g_autoptr (GraftShapes) shapes = NULL;
   g_autoptr (GPtrArray) findings = NULL;
+  g_autoptr (GraftFixAdvisor) advisor = NULL;
   g_autoptr (GError) error = NULL;
 
   if (!graft_cli_parse (self, options, 1, argc, argv) || (model = graft_cli_load (argv[1])) == NULL)
@@ -180,9 +182,12 @@ run_check (const GraftCommand *self, int argc, char **argv)
     return graft_cli_fail (error);
   g_ptr_array_extend_and_steal (findings, graft_check_graphs (model, shapes));
   graft_check_frozen_batch (model, shapes, findings, graft_cli_get_job ());
+  if (!graft_job_check (graft_cli_get_job (), &error))
+    return graft_cli_fail (error);
   g_ptr_array_extend_and_steal (findings, graft_check_target (target, model, shapes));
   graft_findings_sort (findings);
-  (as_json ? print_json : print_text) (&(Subject){ model, shapes, target }, findings);
+  advisor = graft_fix_advisor_new (model, shapes);
+  (as_json ? print_json : print_text) (&(Subject){ model, shapes, target, advisor }, findings);
   return graft_findings_count (findings, GRAFT_SEVERITY_ERROR) > 0 ? GRAFT_EXIT_UNMET : GRAFT_EXIT_DONE;
 }
 

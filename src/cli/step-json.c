@@ -120,8 +120,9 @@ graft_step_print_json (const GraftStep *step)
   graft_json_add_string (json, "refusal",
                          step != NULL && step->refusal != NULL ? step->refusal->message : NULL);
   begin_array (json, "notes");
-  for (guint i = 0; notes[i] != NULL && *notes[i] != '\0'; i++)
-    graft_json_add_string (json, NULL, notes[i]);
+  for (guint i = 0; notes[i] != NULL; i++)
+    if (*notes[i] != '\0')
+      graft_json_add_string (json, NULL, notes[i]);
   json_builder_end_array (json);
   begin_array (json, "reports");
   for (guint i = 0; step != NULL && i < step->reports->len; i++)
