@@ -9,5 +9,5 @@ void graft_editing_attach_actions (GraftWorkspace *workspace);
 GraftValue *graft_editing_get_subject (GraftDocument *document);
 /** Returns: (transfer container): in the order they were selected */
 GPtrArray *graft_editing_list_selected_nodes (GraftDocument *document);
-/** Returns: (transfer full): the line that deletes @nodes */
+/** @nodes: at least one. Returns: (transfer full): the line that deletes @nodes */
 char *graft_editing_write_deletion (const GPtrArray *nodes, gboolean downstream);

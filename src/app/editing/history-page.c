@@ -1,5 +1,7 @@
 #include "app/editing/history-page.h"
 
+#include "app/shell/widgets.h"
+
 #define MAX_TOOLTIP_BYTES 600
 
 #define GRAFT_TYPE_HISTORY_PAGE (graft_history_page_get_type ())
@@ -15,15 +17,6 @@ struct _GraftHistoryPage
 };
 
 G_DEFINE_FINAL_TYPE (GraftHistoryPage, graft_history_page, GTK_TYPE_BOX)
-
-static void
-set_style (GtkWidget *widget, const char *name, gboolean wanted)
-{
-  if (wanted)
-    gtk_widget_add_css_class (widget, name);
-  else
-    gtk_widget_remove_css_class (widget, name);
-}
 
 static void
 update_row (GtkListItem *item, GraftDocument *document)
@@ -44,8 +37,8 @@ update_row (GtkListItem *item, GraftDocument *document)
                       position > 0 ? graft_history_get_description (history, position) : _ ("As opened"));
   gtk_widget_set_visible (gtk_widget_get_last_child (row),
                           position > 0 && graft_history_get_saved_position (history) == (int) position);
-  set_style (row, "current", position == graft_history_get_position (history));
-  set_style (row, "undone", position > graft_history_get_position (history));
+  graft_widget_set_css_class (row, "current", position == graft_history_get_position (history));
+  graft_widget_set_css_class (row, "undone", position > graft_history_get_position (history));
 }
 
 static void

@@ -10,6 +10,7 @@ app_sources += files(
   'input-constant.c',
   'journal-keeper.c',
   'node-form.c',
+  'offer-list.c',
   'offers.c',
   'operator-search.c',
   'palette.c',

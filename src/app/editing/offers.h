@@ -1,9 +1,7 @@
-/* What a field could hold, and the list that shows it. */
+/* What a field could hold. */
 #pragma once
 
 #include "infer/infer.h"
-
-#include <adwaita.h>
 
 typedef struct
 {
@@ -33,14 +31,3 @@ void graft_offers_add (GraftOffers *offers, const char *label, const char *detai
 void graft_offers_add_values (GraftOffers *offers, const GPtrArray *values, const GraftShapes *shapes);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GraftOffers, graft_offers_free)
-
-/* Emits `chosen` after it has put an offer in its field. */
-#define GRAFT_TYPE_OFFER_LIST (graft_offer_list_get_type ())
-G_DECLARE_FINAL_TYPE (GraftOfferList, graft_offer_list, GRAFT, OFFER_LIST, AdwBin)
-
-/** @offers: (transfer full). @field: what they are for */
-void graft_offer_list_set (GraftOfferList *self, GraftOffers *offers, GtkEditable *field);
-/** Moves the selection by @steps rows. */
-void graft_offer_list_step (GraftOfferList *self, int steps);
-/** Takes the selected offer, or with @or_first the first. Returns: whether there was one */
-gboolean graft_offer_list_choose (GraftOfferList *self, gboolean or_first);

@@ -1,6 +1,8 @@
 #include "app/editing/prompt.h"
 
+#include "app/document/text.h"
 #include "app/editing/announce.h"
+#include "app/editing/offer-list.h"
 #include "app/editing/widgets.h"
 #include "app/shell/window-job.h"
 
@@ -173,9 +175,10 @@ graft_prompt_present (GraftWorkspace *workspace, const GraftPromptForm *form,
 {
   GraftPrompt *self =
       g_object_new (GRAFT_TYPE_PROMPT, "transient-for", workspace, "title", _ (form->title), NULL);
+  g_autofree char *subtitle = graft_display_name (subject->subtitle);
 
   self->form = form;
-  adw_window_title_set_subtitle (self->heading, subject->subtitle);
+  adw_window_title_set_subtitle (self->heading, subtitle);
   self->subject = (GraftPromptSubject){ NULL, subject->node, subject->input };
   gtk_check_button_set_label (self->check, form->check != NULL ? _ (form->check) : NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->check), form->check != NULL);

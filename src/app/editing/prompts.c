@@ -84,8 +84,7 @@ ask_for_connection (GraftWorkspace *workspace, const GraftNode *reader, guint in
     N_ ("Connect Another Value"), N_ ("C_onnect"),    write_connection,
     { { N_ ("Value"), "" } },     suggest_connection,
   };
-  g_autofree char *name = graft_display_name (graft_node_get_label (reader));
-  g_autofree char *subtitle = g_strdup_printf (_ ("Input %u of “%s”"), input, name);
+  g_autofree char *subtitle = g_strdup_printf (_ ("Input %u of “%s”"), input, graft_node_get_label (reader));
 
   graft_prompt_present (workspace, &form, &(GraftPromptSubject){ subtitle, reader->id, input }, NULL);
 }

@@ -2,7 +2,7 @@
 
 #include "app/editing/journal-keeper.h"
 #include "app/shell/application.h"
-#include "app/shell/window-job.h"
+#include "app/shell/worker.h"
 
 #define RECOVERY_KEY "graft-recovery"
 
@@ -72,45 +72,36 @@ deliver (GraftWorkspace *workspace, Recovery *recovery)
   install (workspace, recovery);
 }
 
-static void
-restore_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean
+restore_worker (gpointer data, const GraftJob *job, GError **error)
 {
   Recovery *recovery = data;
-  GraftJob job = { cancellable };
-  GError *error = NULL;
 
-  recovery->history = graft_journal_restore (recovery->journal, recovery->model, &job, &error);
-  if (recovery->history != NULL)
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_error (task, error);
+  recovery->history = graft_journal_restore (recovery->journal, recovery->model, job, error);
+  return recovery->history != NULL;
 }
 
 static void
-on_restored (GObject *source, GAsyncResult *result, gpointer data)
+on_restored (const GraftWindowJob *window_job, gpointer data, const GError *error)
 {
-  g_autoptr (GraftWindowJob) window_job = data;
-  Recovery *recovery = g_task_get_task_data (G_TASK (result));
-  g_autoptr (GError) error = NULL;
+  Recovery *recovery = data;
+  g_autoptr (GError) explained = NULL;
 
-  if (g_task_propagate_boolean (G_TASK (result), &error))
+  if (error == NULL)
     {
-      deliver (window_job->workspace, recovery);
+      deliver (window_job->workspace, g_memdup2 (recovery, sizeof *recovery));
+      *recovery = (Recovery){ 0 };
       return;
     }
-
-  g_prefix_error (&error, _ ("They are kept as a recipe in %s\n\n"),
-                  graft_journal_get_path (recovery->journal));
-  graft_workspace_show_error (window_job->workspace, _ ("The Edits Were Not Restored"), error);
-  recovery_free (recovery);
+  g_propagate_prefixed_error (&explained, g_error_copy (error), _ ("They are kept as a recipe in %s\n\n"),
+                              graft_journal_get_path (recovery->journal));
+  graft_workspace_show_error (window_job->workspace, _ ("The Edits Were Not Restored"), explained);
 }
 
 static void
 on_response (AdwMessageDialog *dialog, const char *response, GraftWorkspace *workspace)
 {
   Recovery *recovery = g_object_steal_data (G_OBJECT (dialog), RECOVERY_KEY);
-  g_autoptr (GTask) task = NULL;
-  GraftWindowJob *window_job;
 
   if (recovery == NULL)
     return;
@@ -125,10 +116,8 @@ on_response (AdwMessageDialog *dialog, const char *response, GraftWorkspace *wor
       return;
     }
 
-  window_job = graft_window_job_new (workspace, _ ("Restoring Edits"));
-  task = g_task_new (NULL, window_job->job->cancellable, on_restored, window_job);
-  g_task_set_task_data (task, recovery, NULL);
-  g_task_run_in_thread (task, restore_worker);
+  graft_workspace_start_job (workspace, _ ("Restoring Edits"), restore_worker, on_restored, recovery,
+                             recovery_free);
 }
 
 static char *

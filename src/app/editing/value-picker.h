@@ -1,7 +1,7 @@
 /* A field with a button beside it that lists what fits there. */
 #pragma once
 
-#include "app/editing/offers.h"
+#include "app/editing/offer-list.h"
 
 /** Returns: (transfer full) */
 typedef GraftOffers *(*GraftOfferFunc) (GtkEditable *field, const char *query, gpointer user_data);

@@ -1,6 +1,7 @@
 #include "app/editing/widgets.h"
 
 #include "app/document/text.h"
+#include "app/shell/widgets.h"
 
 void
 graft_editing_set_status (GtkLabel *label, const char *text, const char *style)
@@ -8,10 +9,8 @@ graft_editing_set_status (GtkLabel *label, const char *text, const char *style)
   g_autofree char *valid = graft_display_text (text);
 
   gtk_label_set_text (label, valid);
-  gtk_widget_remove_css_class (GTK_WIDGET (label), "error");
-  gtk_widget_remove_css_class (GTK_WIDGET (label), "warning");
-  if (*style != '\0')
-    gtk_widget_add_css_class (GTK_WIDGET (label), style);
+  graft_widget_set_css_class (GTK_WIDGET (label), "error", g_str_equal (style, "error"));
+  graft_widget_set_css_class (GTK_WIDGET (label), "warning", g_str_equal (style, "warning"));
 }
 
 void

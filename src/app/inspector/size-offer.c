@@ -13,7 +13,8 @@ graft_inspector_offer_size_change (GraftWorkspace *workspace, GraftId value, con
   g_autoptr (GraftInfo) type =
       input != NULL ? graft_dims_word_parse (model, input->name, GRAFT_DTYPE_UNKNOWN, text, NULL) : NULL;
 
-  if (type == NULL || !graft_size_needs_mending (model, graft_document_get_shapes (document), input, type))
+  if (type == NULL
+      || !graft_size_needs_mending (model, graft_document_get_model_shapes (document), input, type))
     return FALSE;
   graft_workspace_open_transform (workspace, "change-size", (const char *[]){ input->name, text, NULL });
   return TRUE;

@@ -1,6 +1,7 @@
 /* Gives symbols such as `batch` a size to look at, without editing the model. */
 #include "app/document/text.h"
 #include "app/navigation/parts.h"
+#include "app/shell/widgets.h"
 
 #define SYMBOL_KEY "graft-symbol"
 
@@ -47,10 +48,7 @@ update_button (GtkMenuButton *button, GraftDocument *document)
 
   gtk_label_set_text (GTK_LABEL (gtk_menu_button_get_child (button)), text);
   gtk_widget_set_visible (GTK_WIDGET (button), symbols->len > 0);
-  if (sizes->len > 0)
-    gtk_widget_add_css_class (GTK_WIDGET (button), "previewing");
-  else
-    gtk_widget_remove_css_class (GTK_WIDGET (button), "previewing");
+  graft_widget_set_css_class (GTK_WIDGET (button), "previewing", sizes->len > 0);
 }
 
 static void
@@ -61,10 +59,7 @@ apply_size (GtkEditable *entry)
   gint64 size = 0;
   gboolean valid = *text == '\0' || g_ascii_string_to_signed (text, 10, 1, G_MAXINT32, &size, NULL);
 
-  if (valid)
-    gtk_widget_remove_css_class (GTK_WIDGET (entry), "error");
-  else
-    gtk_widget_add_css_class (GTK_WIDGET (entry), "error");
+  graft_widget_set_css_class (GTK_WIDGET (entry), "error", !valid);
   graft_document_set_preview_size (graft_workspace_get_document (workspace),
                                    g_object_get_data (G_OBJECT (entry), SYMBOL_KEY), size);
 }

@@ -112,6 +112,16 @@ tell (GraftFindingBar *self, char *sentence, const char *label, const char *acti
   gtk_actionable_set_action_name (GTK_ACTIONABLE (self->mend_button), action);
 }
 
+static char *
+describe_fault (GraftRunner *runner, const GraftQuantizerFault *fault, const GraftModel *model)
+{
+  g_autofree char *text = graft_quantizer_fault_to_string (fault, model);
+
+  if (!graft_runner_has_random_inputs (runner))
+    return g_steal_pointer (&text);
+  return g_strjoin (" ", text, _ ("The inputs were random; judge by real ones."), NULL);
+}
+
 static void
 update (GraftFindingBar *self)
 {
@@ -133,8 +143,7 @@ update (GraftFindingBar *self)
             is_half_overflow ? "win.widen-node" : NULL, is_half_overflow ? value->producer->id : 0);
     }
   else if (fault != NULL)
-    tell (self, graft_quantizer_fault_to_string (fault, model), _ ("Dequantise"), "win.dequantize-node",
-          fault->node);
+    tell (self, describe_fault (runner, fault, model), _ ("Dequantise"), "win.dequantize-node", fault->node);
 }
 
 GtkWidget *

@@ -2,7 +2,7 @@
 
 #include "app/inspector/inspector.h"
 #include "app/preview/badges.h"
-#include "app/shell/window-job.h"
+#include "app/shell/worker.h"
 #include "tensor/convert.h"
 
 #include <math.h>
@@ -58,7 +58,7 @@ digest_clear (gpointer data)
 static void
 digest_unref (gpointer digest)
 {
-  g_atomic_rc_box_release_full (digest, digest_clear);
+  g_rc_box_release_full (digest, digest_clear);
 }
 
 static void
@@ -82,19 +82,17 @@ read_weight (Digest *digest)
   digest->count = tensor->count;
 }
 
-static void
-read_worker (GTask *task, gpointer source, gpointer digest, GCancellable *cancellable)
+static gboolean
+read_worker (gpointer digest, const GraftJob *job, GError **error)
 {
   read_weight (digest);
-  g_task_return_boolean (task, TRUE);
+  return TRUE;
 }
 
 static void
-read_done (GObject *source, GAsyncResult *result, gpointer user_data)
+read_done (const GraftWindowJob *window_job, gpointer digest, const GError *error)
 {
-  g_autoptr (GraftWindowJob) window_job = user_data;
-
-  ((Digest *) g_task_get_task_data (G_TASK (result)))->is_ready = TRUE;
+  ((Digest *) digest)->is_ready = TRUE;
   graft_inspector_refresh (window_job->workspace);
 }
 
@@ -102,22 +100,18 @@ static const Digest *
 get_digest (GraftWorkspace *workspace, GraftWeight *weight)
 {
   Digest *digest = g_object_get_data (G_OBJECT (workspace), LAST_WEIGHT_KEY);
-  g_autoptr (GTask) task = NULL;
 
   if (digest != NULL && digest->weight == weight)
     return digest;
-  digest = g_atomic_rc_box_new0 (Digest);
+  digest = g_rc_box_new0 (Digest);
   digest->weight = graft_weight_ref (weight);
   digest->is_ready = graft_weight_get_byte_size (weight) <= QUICK_BYTES && !graft_weight_is_sparse (weight);
   g_object_set_data_full (G_OBJECT (workspace), LAST_WEIGHT_KEY, digest, digest_unref);
   if (digest->is_ready)
-    {
-      read_weight (digest);
-      return digest;
-    }
-  task = g_task_new (NULL, NULL, read_done, graft_window_job_new (workspace, _ ("Reading the Tensor")));
-  g_task_set_task_data (task, g_atomic_rc_box_acquire (digest), digest_unref);
-  g_task_run_in_thread (task, read_worker);
+    read_weight (digest);
+  else
+    graft_workspace_start_job (workspace, _ ("Reading the Tensor"), read_worker, read_done,
+                               g_rc_box_acquire (digest), digest_unref);
   return digest;
 }
 

@@ -17,6 +17,7 @@ app_sources += files(
   'photo-view.c',
   'picture-view.c',
   'preview.c',
+  'run-job.c',
   'runner.c',
   'side-by-side.c',
   'summary.c',

@@ -5,6 +5,7 @@
 #include "app/preview/node-page.h"
 #include "app/preview/runner.h"
 #include "app/preview/value-page.h"
+#include "app/shell/widgets.h"
 
 struct _GraftPanel
 {
@@ -49,12 +50,6 @@ describe_verdict (GraftPanel *self, const GraftReference *reference)
     g_string_append_printf (g_string_append_c (text, ' '), _ ("Left out for lack of a match: %u."),
                             comparison->n_unmatched);
   return g_string_free (text, FALSE);
-}
-
-static void
-set_class (GtkWidget *widget, const char *name, gboolean present)
-{
-  (present ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (widget, name);
 }
 
 /* The bar of findings has its own button for a quantiser that is ruinous. */
@@ -115,8 +110,9 @@ update (GraftPanel *self)
   gtk_label_set_text (self->verdict, g_strdelimit (valid, "\n", ' '));
   is_sound = reference->obstacle == NULL && !graft_runner_is_outdated (self->runner);
   agrees = is_sound && reference->comparison->first_mismatch == NULL;
-  set_class (self->comparison_bar, "agrees", agrees);
-  set_class (self->comparison_bar, "measures", is_sound && !agrees && reference->is_meant_to_differ);
+  graft_widget_set_css_class (self->comparison_bar, "agrees", agrees);
+  graft_widget_set_css_class (self->comparison_bar, "measures",
+                              is_sound && !agrees && reference->is_meant_to_differ);
   offer_to_dequantize (self, reference);
 }
 

@@ -133,7 +133,7 @@ static void
 draw_box (GraftPhotoView *self, cairo_t *cr, PangoLayout *layout, const GraftFigure *box, double scale)
 {
   g_autofree char *name = name_box (self, box);
-  double left = MAX (box->left * scale, 0), top = MAX (box->top * scale, 0);
+  double left = MAX (box->left * scale, 0), top = MAX (box->top * scale, 0), right, unused;
   int width, height;
 
   cairo_rectangle (cr, box->left * scale, box->top * scale, (box->right - box->left) * scale,
@@ -144,6 +144,8 @@ draw_box (GraftPhotoView *self, cairo_t *cr, PangoLayout *layout, const GraftFig
     return;
   pango_layout_set_text (layout, name, -1);
   pango_layout_get_pixel_size (layout, &width, &height);
+  cairo_clip_extents (cr, &unused, &unused, &right, &unused);
+  left = MAX (MIN (left, right - width - 5), 0);
   top -= top >= height ? height : 0;
   cairo_rectangle (cr, left - 1, top, width + 6, height);
   cairo_fill (cr);

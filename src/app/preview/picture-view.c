@@ -1,8 +1,7 @@
 #include "app/preview/picture-view.h"
 
-#include "app/document/job-thread.h"
 #include "app/preview/ink.h"
-#include "app/shell/window-job.h"
+#include "app/shell/worker.h"
 
 #include <math.h>
 
@@ -293,25 +292,33 @@ dragged (GraftPictureView *self, double dx, double dy)
 
 typedef struct
 {
-  GraftWindowJob *window_job;
+  GraftPictureView *view;
   GraftPictureKind kind;
   GraftTensor *tensor;
   GraftSlice slice;
   double aspect;
-} Work;
+  GraftPicture *picture;
+} DrawJob;
 
 static void
-draw_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
+draw_job_free (gpointer data)
 {
-  const Work *work = task_data;
-  GError *error = NULL;
-  GraftPicture *picture =
-      graft_picture_new (work->kind, &work->slice, work->tensor, work->aspect, work->window_job->job, &error);
+  DrawJob *drawing = data;
 
-  if (picture != NULL)
-    g_task_return_pointer (task, picture, (GDestroyNotify) graft_picture_free);
-  else
-    g_task_return_error (task, error);
+  g_object_unref (drawing->view);
+  graft_tensor_unref (drawing->tensor);
+  g_clear_pointer (&drawing->picture, graft_picture_free);
+  g_free (drawing);
+}
+
+static gboolean
+draw_worker (gpointer data, const GraftJob *job, GError **error)
+{
+  DrawJob *drawing = data;
+
+  drawing->picture =
+      graft_picture_new (drawing->kind, &drawing->slice, drawing->tensor, drawing->aspect, job, error);
+  return drawing->picture != NULL;
 }
 
 static void
@@ -333,20 +340,14 @@ take_picture (GraftPictureView *self, GraftPicture *picture, GraftPictureKind ki
 }
 
 static void
-draw_done (GObject *source, GAsyncResult *result, gpointer user_data)
+draw_done (const GraftWindowJob *window_job, gpointer data, const GError *error)
 {
-  GraftPictureView *self = GRAFT_PICTURE_VIEW (source);
-  GraftPicture *picture = g_task_propagate_pointer (G_TASK (result), NULL);
-  Work *work = user_data;
+  DrawJob *drawing = data;
 
-  if (picture != NULL)
-    {
-      g_clear_object (&self->drawing);
-      take_picture (self, picture, work->kind);
-    }
-  graft_window_job_free (work->window_job);
-  graft_tensor_unref (work->tensor);
-  g_free (work);
+  if (drawing->view->drawing != window_job->job->cancellable)
+    return;
+  g_clear_object (&drawing->view->drawing);
+  take_picture (drawing->view, g_steal_pointer (&drawing->picture), drawing->kind);
 }
 
 void
@@ -355,8 +356,7 @@ graft_picture_view_show (GraftPictureView *self, GraftPictureKind kind, const Gr
 {
   GtkWidget *room = gtk_widget_get_parent (GTK_WIDGET (self));
   double width = gtk_widget_get_width (room) - SCALE_ROOM, height = gtk_widget_get_height (room);
-  g_autoptr (GTask) task = NULL;
-  Work *work;
+  DrawJob *drawing;
 
   g_cancellable_cancel (self->drawing);
   g_clear_object (&self->drawing);
@@ -365,13 +365,12 @@ graft_picture_view_show (GraftPictureView *self, GraftPictureKind kind, const Gr
   if (tensor == NULL)
     return;
 
-  work = g_new (Work, 1);
-  *work = (Work){ graft_window_job_new (graft_workspace_of (GTK_WIDGET (self)), _ ("Drawing the Tensor")),
-                  kind, graft_tensor_ref (tensor), *slice, width > 0 && height > 0 ? width / height : 2 };
-  self->drawing = g_object_ref (work->window_job->job->cancellable);
-  task = g_task_new (self, self->drawing, draw_done, work);
-  g_task_set_task_data (task, work, NULL);
-  graft_job_run_in_thread (task, draw_worker);
+  drawing = g_new (DrawJob, 1);
+  *drawing = (DrawJob){ g_object_ref (self), kind, graft_tensor_ref (tensor), *slice,
+                        width > 0 && height > 0 ? width / height : 2 };
+  self->drawing = g_object_ref (graft_workspace_start_job (graft_workspace_of (GTK_WIDGET (self)),
+                                                           _ ("Drawing the Tensor"), draw_worker, draw_done,
+                                                           drawing, draw_job_free));
 }
 
 static void

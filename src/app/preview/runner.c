@@ -1,26 +1,10 @@
 #include "app/preview/runner.h"
 
-#include "app/shell/window-job.h"
+#include "app/preview/run-job.h"
+#include "app/shell/worker.h"
 #include "model/io.h"
 #include "run/changes.h"
 #include "view/labels.h"
-#include "view/photo.h"
-
-typedef struct
-{
-  GraftCompareKind kind;
-  char *path;
-} Target;
-
-/* What a run gives beside its results. */
-typedef struct
-{
-  GPtrArray *notices;
-  gboolean has_random_inputs;
-  GArray *quantizer_faults;
-  GraftTensor *photo; /* nullable */
-  GraftId photo_input;
-} Extras;
 
 struct _GraftRunner
 {
@@ -29,12 +13,12 @@ struct _GraftRunner
   GraftWorkspace *workspace; /* owns this */
   GraftModel *model;         /* the document's, as last seen */
   GraftRunSettings settings;
-  Target target;
+  GraftCompareTarget target;
   GCancellable *running; /* nullable */
 
   GraftResults *results;
   GraftReference *reference;
-  Extras *extras;
+  GraftRunExtras *extras;
   GPtrArray *labels; /* nullable */
   GHashTable *sizes; /* the preview sizes of the last run */
   gboolean inputs_changed, follows_next_edit;
@@ -44,57 +28,6 @@ struct _GraftRunner
 G_DEFINE_FINAL_TYPE (GraftRunner, graft_runner, G_TYPE_OBJECT)
 
 static guint changed_signal, finished_signal;
-
-/* Everything that a worker reads and writes. */
-typedef struct
-{
-  GraftWindowJob *window_job;
-  GraftRunAim aim;
-  GraftModel *model, *other;
-  GraftRunSettings settings;
-  GHashTable *sizes;
-  Target target;
-  GraftResults *previous, *results;
-  GraftReference *reference;
-  Extras *extras;
-} Work;
-
-static Extras *
-extras_new (void)
-{
-  Extras *extras = g_new0 (Extras, 1);
-
-  extras->notices = g_ptr_array_new_with_free_func (g_free);
-  extras->quantizer_faults = g_array_new (FALSE, FALSE, sizeof (GraftQuantizerFault));
-  return extras;
-}
-
-static void
-extras_free (Extras *extras)
-{
-  g_ptr_array_unref (extras->notices);
-  g_array_unref (extras->quantizer_faults);
-  g_clear_pointer (&extras->photo, graft_tensor_unref);
-  g_free (extras);
-}
-
-static void
-work_free (Work *work)
-{
-  graft_window_job_free (work->window_job);
-  graft_model_unref (work->model);
-  graft_inputs_free (work->settings.inputs);
-  g_hash_table_unref (work->sizes);
-  extras_free (work->extras);
-  g_clear_pointer (&work->other, graft_model_unref);
-  g_clear_pointer (&work->previous, graft_results_unref);
-  g_clear_pointer (&work->results, graft_results_unref);
-  g_clear_pointer (&work->reference, graft_reference_unref);
-  g_free (work->target.path);
-  g_free (work);
-}
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Work, work_free)
 
 /* What is stale */
 
@@ -216,96 +149,6 @@ forget_results (GraftRunner *self)
 
 /* Running */
 
-static gboolean
-compare (Work *work, GError **error)
-{
-  GraftReferenceRequest request = { NULL, work->other, work->settings.tolerance, work->settings.budget };
-
-  if (work->target.kind == GRAFT_COMPARE_NOTHING)
-    return TRUE;
-  if (work->target.kind == GRAFT_COMPARE_ARRAYS)
-    request.path = work->target.path;
-  else if (work->target.kind == GRAFT_COMPARE_MODEL_FILE
-           && (request.model = work->other =
-                   graft_model_load (work->target.path, work->window_job->job, error))
-                  == NULL)
-    return FALSE;
-  if (request.model != NULL && request.tolerance == GRAFT_DEFAULT_TOLERANCE)
-    request.tolerance =
-        MAX (graft_model_suggest_tolerance (request.model), graft_model_suggest_tolerance (work->model));
-  work->reference = graft_reference_new (work->results, &request, work->window_job->job, error);
-  return work->reference != NULL;
-}
-
-static GHashTable *
-load_inputs (Work *work, GError **error)
-{
-  GraftInputs *inputs = work->settings.inputs;
-  g_autoptr (GPtrArray) values = graft_model_list_inputs (work->model);
-  GHashTableIter iter;
-  gpointer symbol, size;
-
-  for (g_hash_table_iter_init (&iter, work->sizes); g_hash_table_iter_next (&iter, &symbol, &size);)
-    graft_inputs_set_symbol (inputs, symbol, *(gint64 *) size);
-  if (inputs->path == NULL && work->target.kind == GRAFT_COMPARE_ARRAYS
-      && graft_references_hold_inputs (work->target.path, work->model))
-    {
-      inputs->path = g_strdup (work->target.path);
-      inputs->holds_references = TRUE;
-      g_ptr_array_add (work->extras->notices, g_strdup (_ ("Inputs from the references.")));
-    }
-  work->extras->has_random_inputs =
-      values->len > 0 && inputs->path == NULL && g_hash_table_size (inputs->sources) == 0;
-  if (work->extras->has_random_inputs)
-    g_ptr_array_add (work->extras->notices, g_strdup (_ ("Random inputs.")));
-  return graft_inputs_load (inputs, work->model, work->extras->notices, error);
-}
-
-static void
-restore_photo (Work *work)
-{
-  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (work->model);
-
-  for (guint i = 0; i < inputs->len && work->extras->photo == NULL; i++)
-    {
-      const GraftValue *input = inputs->pdata[i];
-      const GraftInfo *data = graft_results_peek (work->results, input->id);
-      const GraftSource *source = g_hash_table_lookup (work->settings.inputs->sources, input->name);
-      gboolean is_image =
-          source != NULL && source->kind == GRAFT_SOURCE_FILE && graft_path_is_image (source->text);
-
-      if (data != NULL && data->tensor != NULL)
-        work->extras->photo = graft_tensor_restore_photo (data->tensor, is_image ? &source->image : NULL);
-      work->extras->photo_input = input->id;
-    }
-}
-
-static gboolean
-look_into_results (Work *work, GError **error)
-{
-  restore_photo (work);
-  return graft_quantizers_examine_results (work->results, work->settings.budget / 2,
-                                           work->extras->quantizer_faults, work->window_job->job, error)
-         && compare (work, error);
-}
-
-static void
-run_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
-{
-  Work *work = task_data;
-  GError *error = NULL;
-  g_autoptr (GHashTable) feeds = load_inputs (work, &error);
-
-  if (feeds != NULL)
-    work->results = graft_results_compute (
-        work->model, &(GraftResultsRequest){ feeds, work->previous, work->settings.budget },
-        work->window_job->job, &error);
-  if (work->results != NULL && look_into_results (work, &error))
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_error (task, error);
-}
-
 #define SWAP(a, b)                                                                                           \
   G_STMT_START                                                                                               \
   {                                                                                                          \
@@ -316,39 +159,39 @@ run_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *canc
   G_STMT_END
 
 static void
-run_done (GObject *source, GAsyncResult *result, gpointer user_data)
+run_done (const GraftWindowJob *window_job, gpointer data, const GError *error)
 {
-  g_autoptr (Work) work = user_data;
-  GraftRunner *self = graft_runner_of (work->window_job->workspace);
-  g_autoptr (GError) error = NULL;
+  GraftRunner *self = graft_runner_of (window_job->workspace);
+  GraftRunJob *run = data;
 
-  if (!g_task_propagate_boolean (G_TASK (result), &error))
+  if (!graft_job_check (window_job->job, NULL))
+    return;
+  if (error != NULL)
     {
       graft_workspace_show_error (
-          work->window_job->workspace,
-          work->results != NULL ? _ ("Could Not Compare") : _ ("Could Not Run the Model"), error);
-      if (work->results == NULL || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+          self->workspace, run->results != NULL ? _ ("Could Not Compare") : _ ("Could Not Run the Model"),
+          error);
+      if (run->results == NULL)
         return;
-      work->target.kind = GRAFT_COMPARE_NOTHING;
+      run->target.kind = GRAFT_COMPARE_NOTHING;
     }
-  SWAP (self->results, work->results);
-  SWAP (self->reference, work->reference);
-  SWAP (self->extras, work->extras);
-  SWAP (self->sizes, work->sizes);
-  SWAP (self->target.path, work->target.path);
-  self->target.kind = work->target.kind;
+  SWAP (self->results, run->results);
+  SWAP (self->reference, run->reference);
+  SWAP (self->extras, run->extras);
+  SWAP (self->sizes, run->sizes);
+  SWAP (self->target.path, run->target.path);
+  self->target.kind = run->target.kind;
   self->inputs_changed = FALSE;
   mark_stale (self);
-  g_signal_emit (self, finished_signal, 0, work->aim);
+  g_signal_emit (self, finished_signal, 0, run->aim);
 }
 
 static void
-start (GraftRunner *self, GraftRunAim aim, Target target, gboolean afresh)
+start (GraftRunner *self, GraftRunAim aim, GraftCompareTarget target, gboolean afresh)
 {
   GraftDocument *document = graft_workspace_get_document (self->workspace);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GTask) task = NULL;
-  Work *work;
+  GraftRunJob *run;
 
   cancel_run (self);
   self->follows_next_edit = FALSE;
@@ -357,9 +200,8 @@ start (GraftRunner *self, GraftRunAim aim, Target target, gboolean afresh)
       graft_workspace_show_error (self->workspace, _ ("Could Not Run the Model"), error);
       return;
     }
-  work = g_new (Work, 1);
-  *work = (Work){
-    .window_job = graft_window_job_new (self->workspace, _ ("Running")),
+  run = g_new (GraftRunJob, 1);
+  *run = (GraftRunJob){
     .aim = aim,
     .model = graft_model_ref (self->model),
     .settings = { graft_inputs_copy (self->settings.inputs), self->settings.budget,
@@ -367,15 +209,13 @@ start (GraftRunner *self, GraftRunAim aim, Target target, gboolean afresh)
     .sizes = g_hash_table_ref (graft_document_get_preview_sizes (document)),
     .target = { target.kind, g_strdup (target.path) },
     .previous = self->results != NULL && !afresh ? graft_results_ref (self->results) : NULL,
-    .extras = extras_new (),
+    .extras = graft_run_extras_new (),
   };
   if (target.kind == GRAFT_COMPARE_AS_OPENED)
-    work->other = graft_model_ref (graft_history_get_first_model (graft_document_get_history (document)));
+    run->other = graft_model_ref (graft_history_get_first_model (graft_document_get_history (document)));
 
-  self->running = g_object_ref (work->window_job->job->cancellable);
-  task = g_task_new (NULL, self->running, run_done, work);
-  g_task_set_task_data (task, work, NULL);
-  g_task_run_in_thread (task, run_worker);
+  self->running = g_object_ref (graft_workspace_start_job (self->workspace, _ ("Running"), graft_run_job_work,
+                                                           run_done, run, graft_run_job_free));
 }
 
 void
@@ -395,7 +235,7 @@ graft_runner_compare (GraftRunner *self, GraftCompareKind kind, const char *path
 {
   if (kind != GRAFT_COMPARE_NOTHING)
     {
-      start (self, GRAFT_AIM_RESULTS, (Target){ kind, (char *) path }, FALSE);
+      start (self, GRAFT_AIM_RESULTS, (GraftCompareTarget){ kind, (char *) path }, FALSE);
       return;
     }
   cancel_run (self);
@@ -505,7 +345,7 @@ graft_runner_finalize (GObject *object)
   forget_results (self);
   graft_inputs_free (self->settings.inputs);
   g_hash_table_unref (self->sizes);
-  extras_free (self->extras);
+  graft_run_extras_free (self->extras);
   g_clear_pointer (&self->labels, g_ptr_array_unref);
   g_free (self->target.path);
   G_OBJECT_CLASS (graft_runner_parent_class)->finalize (object);
@@ -526,7 +366,7 @@ graft_runner_init (GraftRunner *self)
 {
   self->settings =
       (GraftRunSettings){ graft_inputs_new (), GRAFT_DEFAULT_RESULTS_BUDGET, GRAFT_DEFAULT_TOLERANCE };
-  self->extras = extras_new ();
+  self->extras = graft_run_extras_new ();
   self->sizes = g_hash_table_new (NULL, NULL);
 }
 

@@ -1,11 +1,10 @@
 #include "app/preview/side-by-side.h"
 
-#include "app/document/job-thread.h"
 #include "app/document/text.h"
 #include "app/preview/differences.h"
 #include "app/preview/linking.h"
 #include "app/preview/runner.h"
-#include "app/shell/window-job.h"
+#include "app/shell/worker.h"
 #include "model/io.h"
 
 #define WORKSPACE_KEY "graft-side-by-side"
@@ -81,66 +80,48 @@ graft_side_by_side_tint (GraftSideBySide *self)
 
 typedef struct
 {
-  GraftWindowJob *window_job;
-  char *path; /* nullable: of @other, if that is still to be read */
-  char *name;
+  GraftSideBySide *bar;
   GraftModel *other, *model;
-  GraftShapes *shapes;
   GraftDiff *diff;
-} Work;
+} CompareJob;
 
 static void
-work_free (Work *work)
+compare_job_free (gpointer data)
 {
-  graft_window_job_free (work->window_job);
-  g_clear_pointer (&work->other, graft_model_unref);
-  g_clear_pointer (&work->model, graft_model_unref);
-  g_clear_pointer (&work->shapes, graft_shapes_unref);
-  g_clear_pointer (&work->diff, graft_diff_free);
-  g_free (work->path);
-  g_free (work->name);
-  g_free (work);
+  CompareJob *comparing = data;
+
+  g_object_unref (comparing->bar);
+  graft_model_unref (comparing->other);
+  graft_model_unref (comparing->model);
+  g_clear_pointer (&comparing->diff, graft_diff_free);
+  g_free (comparing);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Work, work_free)
-
-static void
-finish_work (GTask *task, GError *error)
+static gboolean
+compare_worker (gpointer data, const GraftJob *job, GError **error)
 {
-  if (error != NULL)
-    g_task_return_error (task, error);
-  else
-    g_task_return_boolean (task, TRUE);
+  CompareJob *comparing = data;
+
+  comparing->diff = graft_diff_new (comparing->other, comparing->model, job, error);
+  return comparing->diff != NULL;
 }
 
 static void
-compare_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
+compare_done (const GraftWindowJob *window_job, gpointer data, const GError *error)
 {
-  Work *work = task_data;
-  GError *error = NULL;
-
-  work->diff = graft_diff_new (work->other, work->model, work->window_job->job, &error);
-  finish_work (task, error);
-}
-
-static void
-compare_done (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  GraftSideBySide *self = GRAFT_SIDE_BY_SIDE (source);
-  g_autoptr (Work) work = user_data;
-  g_autoptr (GError) error = NULL;
+  CompareJob *comparing = data;
+  GraftSideBySide *self = comparing->bar;
   g_autofree char *counts = NULL;
 
-  if (self->comparing != g_task_get_cancellable (G_TASK (result))
-      || graft_workspace_is_closed (work->window_job->workspace))
+  if (self->comparing != window_job->job->cancellable)
     return;
-  if (!g_task_propagate_boolean (G_TASK (result), &error))
+  if (error != NULL)
     {
       set_status (self, error->message);
       return;
     }
-  self->diff = g_steal_pointer (&work->diff);
-  self->stops = graft_list_differences (self->diff, work->other, work->model);
+  self->diff = g_steal_pointer (&comparing->diff);
+  self->stops = graft_list_differences (self->diff, comparing->other, comparing->model);
   self->position = 0;
   set_status (self, counts = graft_count_differences (self->stops));
   allow_walking (self->workspace, self->stops->len > 0);
@@ -162,24 +143,44 @@ forget_differences (GraftSideBySide *self)
 static void
 compare (GraftSideBySide *self)
 {
-  Work *work = g_new0 (Work, 1);
-  g_autoptr (GTask) task = NULL;
+  CompareJob comparing = {
+    g_object_ref (self),
+    graft_model_ref (graft_document_get_model (self->document)),
+    graft_model_ref (graft_document_get_model (graft_workspace_get_document (self->workspace))),
+  };
 
   graft_link_set_pairing (self->link, NULL);
   forget_differences (self);
   allow_walking (self->workspace, FALSE);
   set_status (self, _ ("Comparing the Models"));
-  work->window_job = graft_window_job_new (self->workspace, _ ("Comparing the Models"));
-  work->model = graft_model_ref (graft_document_get_model (graft_workspace_get_document (self->workspace)));
-
-  work->other = graft_model_ref (graft_document_get_model (self->document));
-  self->comparing = g_object_ref (work->window_job->job->cancellable);
-  task = g_task_new (self, self->comparing, compare_done, work);
-  g_task_set_task_data (task, work, NULL);
-  graft_job_run_in_thread (task, compare_worker);
+  self->comparing = g_object_ref (
+      graft_workspace_start_job (self->workspace, _ ("Comparing the Models"), compare_worker, compare_done,
+                                 g_memdup2 (&comparing, sizeof comparing), compare_job_free));
 }
 
 /* Opening and closing */
+
+typedef struct
+{
+  char *name;
+  char *path;        /* nullable */
+  GraftModel *given; /* in place of @path */
+  GraftModel *other;
+  GraftShapes *shapes;
+} OpenJob;
+
+static void
+open_job_free (gpointer data)
+{
+  OpenJob *opening = data;
+
+  g_free (opening->name);
+  g_free (opening->path);
+  g_clear_pointer (&opening->given, graft_model_unref);
+  g_clear_pointer (&opening->other, graft_model_unref);
+  g_clear_pointer (&opening->shapes, graft_shapes_unref);
+  g_free (opening);
+}
 
 static void
 let_go (GraftSideBySide *self)
@@ -209,16 +210,16 @@ close_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
 }
 
 static void
-show (GraftWorkspace *workspace, const Work *work)
+show (GraftWorkspace *workspace, const OpenJob *opening)
 {
   GraftSideBySide *self = g_object_new (GRAFT_TYPE_SIDE_BY_SIDE, NULL);
 
   close_action (NULL, NULL, workspace);
   self->workspace = workspace;
-  self->document = graft_document_new (work->other, work->shapes, NULL);
+  self->document = graft_document_new (opening->other, opening->shapes, NULL);
   self->canvas = g_object_ref_sink (graft_canvas_new_companion (workspace, self->document));
   graft_set_accessible_name (GTK_WIDGET (self->canvas), _ ("Graph of the Other Model"));
-  gtk_label_set_text (self->title, work->name);
+  gtk_label_set_text (self->title, opening->name);
   self->link = graft_link_new (workspace, self->canvas, self->document);
   g_object_set_data (G_OBJECT (workspace), WORKSPACE_KEY, self);
   graft_workspace_add_widget (workspace, GRAFT_SLOT_NOTICES, GTK_WIDGET (self));
@@ -231,46 +232,37 @@ show (GraftWorkspace *workspace, const Work *work)
 }
 
 /* The model as opened may be the very one in the window, and a pairing needs two. */
-static void
-open_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
+static gboolean
+open_worker (gpointer data, const GraftJob *job, GError **error)
 {
-  Work *work = task_data;
-  GError *error = NULL;
+  OpenJob *opening = data;
 
-  work->other = work->path != NULL ? graft_model_load (work->path, work->window_job->job, &error)
-                                   : graft_model_copy (work->model);
-  if (work->other != NULL)
-    {
-      graft_model_freeze (work->other);
-      work->shapes = graft_infer (work->other, NULL, work->window_job->job, &error);
-    }
-  finish_work (task, error);
+  opening->other = opening->path != NULL ? graft_model_load (opening->path, job, error)
+                                         : graft_model_copy (opening->given);
+  if (opening->other == NULL)
+    return FALSE;
+  graft_model_freeze (opening->other);
+  opening->shapes = graft_infer (opening->other, NULL, job, error);
+  return opening->shapes != NULL;
 }
 
 static void
-open_done (GObject *source, GAsyncResult *result, gpointer user_data)
+open_done (const GraftWindowJob *window_job, gpointer opening, const GError *error)
 {
-  g_autoptr (Work) work = user_data;
-  g_autoptr (GError) error = NULL;
-
-  if (!g_task_propagate_boolean (G_TASK (result), &error))
-    graft_workspace_show_error (work->window_job->workspace, _ ("Could Not Open the Other Model"), error);
-  else if (!graft_workspace_is_closed (work->window_job->workspace))
-    show (work->window_job->workspace, work);
+  if (error != NULL)
+    graft_workspace_show_error (window_job->workspace, _ ("Could Not Open the Other Model"), error);
+  else
+    show (window_job->workspace, opening);
 }
 
 /* One of @path and @model is %NULL. @name: (transfer full) */
 static void
 open_other (GraftWorkspace *workspace, const char *path, const GraftModel *model, char *name)
 {
-  Work *work = g_new (Work, 1);
-  g_autoptr (GTask) task = NULL;
+  OpenJob opening = { name, g_strdup (path), model != NULL ? graft_model_ref (model) : NULL };
 
-  *work = (Work){ graft_window_job_new (workspace, _ ("Opening the Other Model")), g_strdup (path), name,
-                  .model = model != NULL ? graft_model_ref (model) : NULL };
-  task = g_task_new (NULL, work->window_job->job->cancellable, open_done, work);
-  g_task_set_task_data (task, work, NULL);
-  g_task_run_in_thread (task, open_worker);
+  graft_workspace_start_job (workspace, _ ("Opening the Other Model"), open_worker, open_done,
+                             g_memdup2 (&opening, sizeof opening), open_job_free);
 }
 
 static void

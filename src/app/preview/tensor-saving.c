@@ -1,26 +1,36 @@
 #include "app/preview/tensor-saving.h"
 
-#include "app/shell/window-job.h"
+#include "app/shell/worker.h"
 #include "tensor/numpy/npy.h"
 
-static void
-save_worker (GTask *task, gpointer source, gpointer tensor, GCancellable *cancellable)
+typedef struct
 {
-  GError *error = NULL;
+  GraftTensor *tensor;
+  char *path;
+} SaveJob;
 
-  if (graft_npy_write (g_object_get_data (G_OBJECT (task), "path"), tensor, &error))
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_error (task, error);
+static void
+save_job_free (gpointer data)
+{
+  SaveJob *saving = data;
+
+  graft_tensor_unref (saving->tensor);
+  g_free (saving->path);
+  g_free (saving);
+}
+
+static gboolean
+save_worker (gpointer data, const GraftJob *job, GError **error)
+{
+  const SaveJob *saving = data;
+
+  return graft_npy_write (saving->path, saving->tensor, error);
 }
 
 static void
-save_done (GObject *source, GAsyncResult *result, gpointer user_data)
+save_done (const GraftWindowJob *window_job, gpointer data, const GError *error)
 {
-  g_autoptr (GraftWindowJob) window_job = user_data;
-  g_autoptr (GError) error = NULL;
-
-  if (g_task_propagate_boolean (G_TASK (result), &error))
+  if (error == NULL)
     graft_workspace_toast (window_job->workspace, _ ("Saved the tensor"));
   else
     graft_workspace_show_error (window_job->workspace, _ ("Could Not Save the Tensor"), error);
@@ -29,12 +39,10 @@ save_done (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 save_to_path (GraftWorkspace *workspace, const char *path, gpointer tensor)
 {
-  g_autoptr (GTask) task =
-      g_task_new (NULL, NULL, save_done, graft_window_job_new (workspace, _ ("Saving the Tensor")));
+  SaveJob saving = { graft_tensor_ref (tensor), g_strdup (path) };
 
-  g_object_set_data_full (G_OBJECT (task), "path", g_strdup (path), g_free);
-  g_task_set_task_data (task, graft_tensor_ref (tensor), (GDestroyNotify) graft_tensor_unref);
-  g_task_run_in_thread (task, save_worker);
+  graft_workspace_start_job (workspace, _ ("Saving the Tensor"), save_worker, save_done,
+                             g_memdup2 (&saving, sizeof saving), save_job_free);
 }
 
 void

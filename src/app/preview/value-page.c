@@ -1,11 +1,10 @@
 #include "app/preview/value-page.h"
 
-#include "app/document/job-thread.h"
 #include "app/document/text.h"
 #include "app/preview/runner.h"
 #include "app/preview/tensor-saving.h"
 #include "app/preview/tensor-view.h"
-#include "app/shell/window-job.h"
+#include "app/shell/worker.h"
 #include "run/describe.h"
 
 struct _GraftValuePage
@@ -145,35 +144,33 @@ explain_absence (GraftValuePage *self, const GraftValue *value)
 
 typedef struct
 {
-  GraftWindowJob *window_job;
+  GraftValuePage *page;
   char *name;
   GraftProbeRequest request; /* holds a reference to each */
-} Work;
+  GraftProbe *probe;
+} ProbeJob;
 
 static void
-work_free (Work *work)
+probe_job_free (gpointer data)
 {
-  graft_window_job_free (work->window_job);
-  g_clear_pointer ((GraftWeight **) &work->request.weight, graft_weight_unref);
-  g_clear_pointer ((GraftResults **) &work->request.results, graft_results_unref);
-  g_clear_pointer ((GraftReference **) &work->request.reference, graft_reference_unref);
-  g_free (work->name);
-  g_free (work);
+  ProbeJob *probing = data;
+
+  g_object_unref (probing->page);
+  g_clear_pointer (&probing->probe, graft_probe_free);
+  g_clear_pointer ((GraftWeight **) &probing->request.weight, graft_weight_unref);
+  g_clear_pointer ((GraftResults **) &probing->request.results, graft_results_unref);
+  g_clear_pointer ((GraftReference **) &probing->request.reference, graft_reference_unref);
+  g_free (probing->name);
+  g_free (probing);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Work, work_free)
-
-static void
-probe_worker (GTask *task, gpointer source, gpointer task_data, GCancellable *cancellable)
+static gboolean
+probe_worker (gpointer data, const GraftJob *job, GError **error)
 {
-  const Work *work = task_data;
-  GError *error = NULL;
-  GraftProbe *probe = graft_probe_new (&work->request, work->window_job->job, &error);
+  ProbeJob *probing = data;
 
-  if (probe != NULL)
-    g_task_return_pointer (task, probe, (GDestroyNotify) graft_probe_free);
-  else
-    g_task_return_error (task, error);
+  probing->probe = graft_probe_new (&probing->request, job, error);
+  return probing->probe != NULL;
 }
 
 static void
@@ -184,6 +181,8 @@ show_moment (GraftValuePage *self, const GraftProbeRequest *request, const Graft
                       request->results, graft_model_get_value (model, request->value)->graph->id)
                                 : 0;
   g_autofree char *when = count > 1 ? graft_moment_to_string (moment, model) : NULL;
+  /* Translators: such as "In the call “encoder”", or "In iteration 2,0" */
+  g_autofree char *heading = when != NULL ? g_strdup_printf (_ ("In %s"), when) : NULL;
 
   gtk_widget_set_visible (self->visit_box, when != NULL);
   if (when == NULL)
@@ -191,7 +190,7 @@ show_moment (GraftValuePage *self, const GraftProbeRequest *request, const Graft
   set_text (self->visit_label,
             moment->call == 0 && moment->n_loops == 1 && moment->iteration[0] == moment->visit
                 ? _ ("Iteration")
-                : when);
+                : heading);
   gtk_spin_button_set_range (self->visit_choice, 0, (double) count - 1);
   gtk_spin_button_set_value (self->visit_choice, (double) moment->visit);
 }
@@ -237,41 +236,40 @@ show_tensor (GraftValuePage *self, const GraftProbeRequest *request, const Graft
 }
 
 static void
-show_probe (GraftValuePage *self, const Work *work, const GraftProbe *probe)
+show_probe (GraftValuePage *self, const ProbeJob *probing, const GraftProbe *probe)
 {
-  const GraftReference *reference = work->request.reference;
+  const GraftReference *reference = probing->request.reference;
   const GraftMatch *match =
-      reference != NULL ? graft_reference_find_match (reference, work->request.value) : NULL;
+      reference != NULL ? graft_reference_find_match (reference, probing->request.value) : NULL;
   g_autoptr (GraftInfo) type = graft_info_new_for_tensor (probe->tensor);
 
-  set_heading (self, work->name, type, TRUE);
+  set_heading (self, probing->name, type, TRUE);
   self->updating = TRUE;
   gtk_widget_set_visible (GTK_WIDGET (self->side_choice), match != NULL);
   if (match != NULL)
     gtk_drop_down_set_selected (self->side_choice, probe->side);
   gtk_widget_set_visible (GTK_WIDGET (self->item_choice), probe->data->tensor == NULL);
   gtk_spin_button_set_range (self->item_choice, 0, probe->n_items - 1);
-  show_moment (self, &work->request, &probe->moment);
+  show_moment (self, &probing->request, &probe->moment);
   self->updating = FALSE;
-  show_tensor (self, &work->request, probe);
+  show_tensor (self, &probing->request, probe);
 }
 
 static void
-probe_done (GObject *source, GAsyncResult *result, gpointer user_data)
+probe_done (const GraftWindowJob *window_job, gpointer data, const GError *error)
 {
-  g_autoptr (Work) work = user_data;
-  GraftValuePage *self = GRAFT_VALUE_PAGE (source);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GraftProbe) probe = g_task_propagate_pointer (G_TASK (result), &error);
+  const ProbeJob *probing = data;
+  GraftValuePage *self = probing->page;
+  const GraftProbe *probe = probing->probe;
 
-  if (self->probing != g_task_get_cancellable (G_TASK (result)))
+  if (self->probing != window_job->job->cancellable)
     return;
   if (probe == NULL)
-    show_message (self, work->name, NULL, error->message, NULL, NULL);
+    show_message (self, probing->name, NULL, error->message, NULL, NULL);
   else if (probe->tensor == NULL)
-    show_message (self, work->name, probe->data, _ ("This value is empty."), NULL, NULL);
+    show_message (self, probing->name, probe->data, _ ("This value is empty."), NULL, NULL);
   else
-    show_probe (self, work, probe);
+    show_probe (self, probing, probe);
 }
 
 static void
@@ -283,17 +281,16 @@ show_value (GraftValuePage *self, const GraftValue *value)
   gboolean was_run = results != NULL && graft_results_get_summary (results, value->id) != NULL;
   GraftWeight *weight =
       !was_run || graft_runner_is_stale (runner, value) ? graft_value_dup_constant (value) : NULL;
-  g_autoptr (GTask) task = NULL;
-  Work *work;
+  ProbeJob *probing;
 
   if (!was_run && weight == NULL)
     {
       explain_absence (self, value);
       return;
     }
-  work = g_new (Work, 1);
-  *work = (Work){
-    graft_window_job_new (self->workspace, _ ("Reading the Tensor")),
+  probing = g_new (ProbeJob, 1);
+  *probing = (ProbeJob){
+    g_object_ref (self),
     g_strdup (value->name),
     { value->id, weight, weight == NULL ? graft_results_ref (results) : NULL,
       weight == NULL && reference != NULL ? graft_reference_ref (reference) : NULL,
@@ -301,10 +298,8 @@ show_value (GraftValuePage *self, const GraftValue *value)
       (guint) gtk_spin_button_get_value_as_int (self->item_choice),
       value->graph->id == self->visited_graph ? self->visit : G_MAXUINT64 },
   };
-  self->probing = g_object_ref (work->window_job->job->cancellable);
-  task = g_task_new (self, self->probing, probe_done, work);
-  g_task_set_task_data (task, work, NULL);
-  graft_job_run_in_thread (task, probe_worker);
+  self->probing = g_object_ref (graft_workspace_start_job (
+      self->workspace, _ ("Reading the Tensor"), probe_worker, probe_done, probing, probe_job_free));
 }
 
 /* Following the document */

@@ -1,6 +1,8 @@
 /* The Problems page of the sidebar. */
 #include "app/problems/problems-private.h"
 
+#include "app/shell/widgets.h"
+
 /* Rows are made this many at a time, since wrapped text is slow to lay out. */
 #define ROWS_AT_ONCE 40
 
@@ -127,9 +129,8 @@ refill (GraftProblemsPage *self)
   int wanted = MAX (self->n_rows, ROWS_AT_ONCE);
 
   self->open_row = NULL;
-  for (; self->n_rows > 0; self->n_rows--)
-    gtk_list_box_remove (self->list,
-                         GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, self->n_rows - 1)));
+  graft_list_box_remove_rows (self->list, 0, G_MAXINT);
+  self->n_rows = 0;
   add_rows (self, wanted);
   open_current (self);
   show_status (self);

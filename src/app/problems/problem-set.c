@@ -87,6 +87,7 @@ static void
 run_pass (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   Pass *pass = data;
+  g_autoptr (GraftFixAdvisor) advisor = graft_fix_advisor_new (pass->model, pass->shapes);
 
   pass->findings = pass->memo != NULL
                        ? graft_check_weights (pass->model, pass->memo, &(GraftJob){ cancellable }, NULL)
@@ -102,7 +103,7 @@ run_pass (GTask *task, gpointer source, gpointer data, GCancellable *cancellable
     {
       GraftProblem problem = { pass->findings->pdata[i] };
 
-      problem.fix = graft_fix_describe (pass->model, pass->shapes, problem.finding, &problem.fix_label);
+      problem.fix = graft_fix_advisor_describe (advisor, problem.finding, &problem.fix_label);
       if (graft_retarget_mends (pass->target, problem.finding))
         {
           problem.action = "win.retarget";
@@ -238,6 +239,8 @@ recheck (GraftProblemSet *self, GraftDocument *document)
   schedule (self, CHECK_DELAY_MS,
             pass_new (graft_document_get_model (document), graft_document_get_model_shapes (document), NULL));
   self->waiting->target = self->target != NULL ? graft_target_ref (self->target) : NULL;
+  self->stage = GRAFT_STAGE_CHECKING;
+  g_signal_emit (self, stage_signal, 0);
 }
 
 static void
@@ -303,9 +306,7 @@ graft_problem_set_set_target (GraftProblemSet *self, GraftDocument *document, co
 {
   g_clear_pointer (&self->target, graft_target_unref);
   self->target = target != NULL ? graft_target_ref (target) : NULL;
-  self->stage = GRAFT_STAGE_CHECKING;
   recheck (self, document);
-  g_signal_emit (self, stage_signal, 0);
 }
 
 const GraftTarget *

@@ -23,7 +23,7 @@ typedef struct
 
 typedef enum
 {
-  GRAFT_STAGE_CHECKING, /* nothing is known yet */
+  GRAFT_STAGE_CHECKING, /* nothing is known of this version yet */
   GRAFT_STAGE_READING,  /* the weights are still to be read */
   GRAFT_STAGE_UNREAD,   /* they could not be */
   GRAFT_STAGE_DONE,

@@ -1,6 +1,7 @@
 /* One problem in the list. */
 #include "app/document/text.h"
 #include "app/problems/problems-private.h"
+#include "app/shell/widgets.h"
 #include "check/trace.h"
 
 #define BRIEF_LINES 2
@@ -21,15 +22,6 @@ struct _GraftProblemRow
 };
 
 G_DEFINE_FINAL_TYPE (GraftProblemRow, graft_problem_row, GTK_TYPE_LIST_BOX_ROW)
-
-static void
-set_text (GtkLabel *label, const char *text)
-{
-  g_autofree char *valid = graft_display_text (text != NULL ? text : "");
-
-  gtk_label_set_text (label, valid);
-  gtk_widget_set_visible (GTK_WIDGET (label), *valid != '\0');
-}
 
 static void
 on_step_clicked (GtkWidget *button, gpointer id)
@@ -112,7 +104,7 @@ graft_problem_row_set_open (GtkWidget *row, gboolean open)
   if (!open || self->has_details)
     return;
   self->has_details = TRUE;
-  set_text (self->advice, problem->finding->advice);
+  graft_label_show_text (self->advice, problem->finding->advice);
   gtk_widget_set_visible (self->paths, problem->paths->len > 0);
   for (guint i = 0; i < problem->paths->len; i++)
     gtk_box_append (GTK_BOX (self->paths),
@@ -138,10 +130,10 @@ graft_problem_row_new (GraftProblemSet *set, int index)
   gtk_image_set_from_icon_name (self->icon, is_error ? "graft-error-symbolic" : "graft-warning-symbolic");
   gtk_widget_add_css_class (GTK_WIDGET (self->icon), is_error ? "error" : "warning");
   graft_set_accessible_name (GTK_WIDGET (self->icon), is_error ? _ ("Error") : _ ("Warning"));
-  set_text (self->title,
-            problem->title != NULL ? problem->title : graft_finding_code_get_title (finding->code));
-  set_text (self->place, place);
-  set_text (self->message, finding->message);
+  graft_label_show_text (self->title, problem->title != NULL ? problem->title
+                                                             : graft_finding_code_get_title (finding->code));
+  graft_label_show_text (self->place, place);
+  graft_label_show_text (self->message, finding->message);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (self), "i", index);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (self), "win.show-problem");
   graft_problem_row_set_open (GTK_WIDGET (self), FALSE);

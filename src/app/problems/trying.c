@@ -1,55 +1,47 @@
 /* Tries the model in an installed runtime. What goes wrong there joins the problems until the next edit. */
-#include "app/document/job-thread.h"
 #include "app/document/text.h"
 #include "app/problems/problems-private.h"
 #include "app/shell/settings.h"
-#include "app/shell/window-job.h"
+#include "app/shell/worker.h"
 #include "compare/agreement.h"
 #include "inputs/inputs.h"
+#include "inputs/value-files.h"
 
 typedef struct
 {
-  GraftWindowJob *window_job;
   GraftModel *model;
   GraftInputs *inputs;
   char *runtime, *python;
   GraftTryout *tryout;
-  char *path; /* nullable: makes it the saving of the failing part */
-} Work;
+  char *path, *said; /* for saving the failing part */
+} TryJob;
 
 static void
-work_free (Work *work)
+try_job_free (gpointer data)
 {
-  g_clear_pointer (&work->tryout, graft_tryout_unref);
-  g_clear_pointer (&work->inputs, graft_inputs_free);
-  g_clear_pointer (&work->model, graft_model_unref);
-  g_free (work->runtime);
-  g_free (work->python);
-  g_free (work->path);
-  graft_window_job_free (work->window_job);
-  g_free (work);
+  TryJob *trying = data;
+
+  g_clear_pointer (&trying->tryout, graft_tryout_unref);
+  g_clear_pointer (&trying->inputs, graft_inputs_free);
+  g_clear_pointer (&trying->model, graft_model_unref);
+  g_free (trying->runtime);
+  g_free (trying->python);
+  g_free (trying->path);
+  g_free (trying->said);
+  g_free (trying);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Work, work_free)
-
-static void
-do_work (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean
+try_worker (gpointer data, const GraftJob *job, GError **error)
 {
-  Work *work = data;
-  g_autoptr (GHashTable) feeds = NULL;
-  GError *error = NULL;
-  char *said = NULL;
+  TryJob *trying = data;
+  g_autoptr (GHashTable) feeds = graft_inputs_load (trying->inputs, trying->model, NULL, error);
 
-  if (work->path != NULL)
-    said = graft_tryout_save_failing_part (work->tryout, work->path, work->window_job->job, &error);
-  else if ((feeds = graft_inputs_load (work->inputs, work->model, NULL, &error)) != NULL)
-    work->tryout =
-        graft_tryout_new (&(GraftRuntime){ work->runtime, work->python }, work->model, NULL, feeds,
-                          graft_model_suggest_tolerance (work->model), work->window_job->job, &error);
-  if (error != NULL)
-    g_task_return_error (task, error);
-  else
-    g_task_return_pointer (task, said, g_free);
+  if (feeds != NULL)
+    trying->tryout =
+        graft_tryout_new (&(GraftRuntime){ trying->runtime, trying->python }, trying->model, NULL, feeds,
+                          graft_model_suggest_tolerance (trying->model), job, error);
+  return trying->tryout != NULL;
 }
 
 static void
@@ -62,38 +54,19 @@ tell (GraftWorkspace *workspace, const char *heading, const char *body)
 }
 
 static void
-on_done (GObject *source, GAsyncResult *result, gpointer data)
+on_tried (const GraftWindowJob *window_job, gpointer data, const GError *error)
 {
-  g_autoptr (Work) work = data;
-  g_autoptr (GError) error = NULL;
-  g_autofree char *said = g_task_propagate_pointer (G_TASK (result), &error);
-  GraftWorkspace *workspace = work->window_job->workspace;
+  const TryJob *trying = data;
+  GraftWorkspace *workspace = window_job->workspace;
 
-  if (graft_workspace_is_closed (workspace))
-    return;
   if (error != NULL)
-    graft_workspace_show_error (
-        workspace, work->path != NULL ? _ ("Cannot Save the Failing Part") : _ ("Cannot Try the Model"),
-        error);
-  else if (said != NULL)
-    tell (workspace, _ ("Failing Part Saved"), said);
-  else if (work->model != graft_document_get_model (graft_workspace_get_document (workspace)))
-    tell (workspace, _ ("Tried Before the Last Edit"), work->tryout->summary);
-  else if (graft_problems_show_tryout (workspace, work->model, work->tryout) < 0)
+    graft_workspace_show_error (workspace, _ ("Cannot Try the Model"), error);
+  else if (trying->model != graft_document_get_model (graft_workspace_get_document (workspace)))
+    tell (workspace, _ ("Tried Before the Last Edit"), trying->tryout->summary);
+  else if (graft_problems_show_tryout (workspace, trying->model, trying->tryout) < 0)
     tell (workspace,
-          work->tryout->outcome == GRAFT_TRYOUT_AGREES ? _ ("The Outputs Agree") : _ ("Not Confirmed"),
-          work->tryout->summary);
-}
-
-static void
-start (GraftWorkspace *workspace, const char *title, Work work)
-{
-  Work *kept = g_memdup2 (&work, sizeof work);
-  g_autoptr (GTask) task = g_task_new (workspace, NULL, on_done, kept);
-
-  kept->window_job = graft_window_job_new (workspace, title);
-  g_task_set_task_data (task, kept, NULL);
-  graft_job_run_in_thread (task, do_work);
+          trying->tryout->outcome == GRAFT_TRYOUT_AGREES ? _ ("The Outputs Agree") : _ ("Not Confirmed"),
+          trying->tryout->summary);
 }
 
 static char *
@@ -108,8 +81,7 @@ dup_path (GtkBuilder *form, const char *id)
 {
   g_autofree char *text = dup_text (form, id);
 
-  return g_str_has_prefix (text, "~/") ? g_build_filename (g_get_home_dir (), text + 2, NULL)
-                                       : g_steal_pointer (&text);
+  return graft_path_expand_home (text);
 }
 
 static void
@@ -121,22 +93,23 @@ on_try (AdwMessageDialog *dialog, const char *response, GraftWorkspace *workspac
       adw_combo_row_get_selected (ADW_COMBO_ROW (gtk_builder_get_object (form, "runtime"))), NULL);
   g_autofree char *device = dup_text (form, "device");
   g_autofree char *inputs = dup_path (form, "inputs");
-  Work work = { .model = graft_model_ref (graft_document_get_model (document)),
-                .inputs = graft_inputs_new (),
-                .runtime = g_strconcat (kind, *device != '\0' ? ":" : "", device, NULL),
-                .python = dup_path (form, "python") };
+  TryJob trying = { .model = graft_model_ref (graft_document_get_model (document)),
+                    .inputs = graft_inputs_new (),
+                    .runtime = g_strconcat (kind, *device != '\0' ? ":" : "", device, NULL),
+                    .python = dup_path (form, "python") };
   GHashTable *sizes = graft_document_get_preview_sizes (document);
   GHashTableIter iter;
   gpointer symbol, size;
 
   if (*inputs != '\0')
-    work.inputs->path = g_steal_pointer (&inputs);
+    trying.inputs->path = g_steal_pointer (&inputs);
   else if (sizes != NULL)
     for (g_hash_table_iter_init (&iter, sizes); g_hash_table_iter_next (&iter, &symbol, &size);)
-      graft_inputs_set_symbol (work.inputs, symbol, *(gint64 *) size);
-  graft_settings_write ("runtime", g_variant_new_string (work.runtime));
-  graft_settings_write ("runtime-python", g_variant_new_string (work.python));
-  start (workspace, _ ("Trying the Model"), work);
+      graft_inputs_set_symbol (trying.inputs, symbol, *(gint64 *) size);
+  graft_settings_write ("runtime", g_variant_new_string (trying.runtime));
+  graft_settings_write ("runtime-python", g_variant_new_string (trying.python));
+  graft_workspace_start_job (workspace, _ ("Trying the Model"), try_worker, on_tried,
+                             g_memdup2 (&trying, sizeof trying), try_job_free);
 }
 
 static void
@@ -181,11 +154,31 @@ try_action (GSimpleAction *action, GVariant *parameter, gpointer workspace)
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
+static gboolean
+extract_worker (gpointer data, const GraftJob *job, GError **error)
+{
+  TryJob *trying = data;
+
+  trying->said = graft_tryout_save_failing_part (trying->tryout, trying->path, job, error);
+  return trying->said != NULL;
+}
+
+static void
+on_extracted (const GraftWindowJob *window_job, gpointer data, const GError *error)
+{
+  if (error != NULL)
+    graft_workspace_show_error (window_job->workspace, _ ("Cannot Save the Failing Part"), error);
+  else
+    tell (window_job->workspace, _ ("Failing Part Saved"), ((TryJob *) data)->said);
+}
+
 static void
 on_part_path (GraftWorkspace *workspace, const char *path, gpointer tryout)
 {
-  start (workspace, _ ("Extracting the Failing Part"),
-         (Work){ .tryout = graft_tryout_ref (tryout), .path = g_strdup (path) });
+  TryJob trying = { .tryout = graft_tryout_ref (tryout), .path = g_strdup (path) };
+
+  graft_workspace_start_job (workspace, _ ("Extracting the Failing Part"), extract_worker, on_extracted,
+                             g_memdup2 (&trying, sizeof trying), try_job_free);
 }
 
 static void

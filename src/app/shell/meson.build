@@ -17,6 +17,8 @@ app_sources += files(
   'shortcuts.c',
   'sidebar.c',
   'transforming.c',
+  'widgets.c',
   'window-job.c',
+  'worker.c',
   'workspace.c',
 )

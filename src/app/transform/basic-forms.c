@@ -1,10 +1,11 @@
-/* The forms of dynamic-batch, simplify and set-opset. */
+/* The forms of dynamic-batch, set-opset, limit-rank and dequantize. */
 #include "app/transform/form.h"
 #include "line/line.h"
 #include "line/words.h"
 #include "ops/schema/schema.h"
 
 #define LOWEST_OPSET 9
+#define FEWEST_AXES 3
 
 static char *
 write_batch (GraftFields *fields, const GraftModel *model, const GraftShapes *shapes, GError **error)
@@ -27,37 +28,6 @@ const GraftTransformForm graft_batch_form = {
   N_ ("Mends every node that holds the batch at one size."),
   write_batch,
   "<Control>b",
-};
-
-static char *
-write_simplify (GraftFields *fields, const GraftModel *model, const GraftShapes *shapes, GError **error)
-{
-  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
-  g_autoptr (GString) sizes = g_string_new (NULL);
-
-  for (guint i = 0; i < inputs->len; i++)
-    {
-      const GraftValue *input = inputs->pdata[i];
-      const GraftInfo *type = graft_value_find_entry (input, GRAFT_ROLE_INPUT)->type;
-      g_autofree char *declared = graft_line_dims_word (type);
-      g_autofree char *name = graft_line_value_word (input), *word = NULL;
-      const char *shape;
-
-      if (type->kind != GRAFT_KIND_TENSOR || graft_info_get_fixed_shape (type, NULL))
-        continue;
-      shape = graft_fields_text (fields, input->name, input->name, declared);
-      if (*shape != '\0' && !g_str_equal (shape, declared))
-        graft_words_append (sizes, word = g_strconcat (name, "=", shape, NULL));
-    }
-  return sizes->len > 0 ? g_strdup_printf ("change-size %s\nsimplify", sizes->str) : g_strdup ("simplify");
-}
-
-const GraftTransformForm graft_simplify_form = {
-  "simplify",
-  N_ ("Simplify"),
-  N_ ("Computes constants ahead of time, drops idle nodes and fuses layers. Numbers in place of named sizes "
-      "fold more."),
-  write_simplify,
 };
 
 /* A list, since a spin button would quietly turn an opset outside its range into another. */
@@ -87,4 +57,34 @@ const GraftTransformForm graft_opset_form = {
   N_ ("Change Opset"),
   N_ ("Rewrites each node in the form that another version of ONNX’s operators wants."),
   write_opset,
+};
+
+static char *
+write_rank (GraftFields *fields, const GraftModel *model, const GraftShapes *shapes, GError **error)
+{
+  static const char *const labels[] = { "3", "4", "5", "6", "7", "8", NULL };
+
+  return g_strdup_printf ("limit-rank %u",
+                          FEWEST_AXES + graft_fields_choice (fields, "rank", _ ("Most axes"), labels, 1));
+}
+
+const GraftTransformForm graft_rank_form = {
+  "limit-rank",
+  N_ ("Limit the Number of Axes"),
+  N_ ("Merges axes that move together, for a runtime that allows only a few."),
+  write_rank,
+};
+
+static char *
+write_dequantize (GraftFields *fields, const GraftModel *model, const GraftShapes *shapes, GError **error)
+{
+  return g_strdup ("dequantize");
+}
+
+const GraftTransformForm graft_dequantize_form = {
+  "dequantize",
+  N_ ("Dequantise"),
+  N_ ("Takes every quantised layer back to floats. For one layer, select it and use Dequantise in the "
+      "inspector."),
+  write_dequantize,
 };

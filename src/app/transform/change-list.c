@@ -1,6 +1,7 @@
 #include "app/transform/change-list.h"
 
 #include "app/document/text.h"
+#include "app/shell/widgets.h"
 
 #define ROWS_AT_A_TIME 40
 #define CHANGE_KEY "change"
@@ -121,8 +122,8 @@ graft_change_list_show (GraftChangeList *self, GPtrArray *reports)
   int focus = find_focus (self);
   g_autofree char *heading = NULL;
 
-  for (; self->n_shown > 0; self->n_shown--)
-    gtk_list_box_remove (self->list, GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, 0)));
+  graft_list_box_remove_rows (self->list, 0, G_MAXINT);
+  self->n_shown = 0;
   g_ptr_array_set_size (self->changes, 0);
   g_clear_pointer (&self->reports, g_ptr_array_unref);
   self->reports = reports != NULL ? g_ptr_array_ref (reports) : NULL;

@@ -2,6 +2,7 @@
 
 #include "app/document/text.h"
 #include "app/preview/path-entry.h"
+#include "app/shell/widgets.h"
 #include "base/error.h"
 
 /* Keys of the data on a row. */
@@ -86,8 +87,7 @@ take_row (GraftFields *self, const char *key, const char *form)
     if (g_str_equal (g_object_get_data (G_OBJECT (row), KEY), key)
         && g_str_equal (g_object_get_data (G_OBJECT (row), FORM), form))
       {
-        while (i-- > self->position)
-          gtk_list_box_remove (self->list, GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, i)));
+        graft_list_box_remove_rows (self->list, self->position, i - self->position);
         self->position++;
         return GTK_WIDGET (row);
       }
@@ -261,10 +261,7 @@ graft_fields_begin (GraftFields *self)
 void
 graft_fields_end (GraftFields *self)
 {
-  GtkListBoxRow *row;
-
-  while ((row = gtk_list_box_get_row_at_index (self->list, self->position)) != NULL)
-    gtk_list_box_remove (self->list, GTK_WIDGET (row));
+  graft_list_box_remove_rows (self->list, self->position, G_MAXINT);
   gtk_widget_set_visible (GTK_WIDGET (self), self->position > 0);
   self->is_filling = FALSE;
 }

@@ -4,12 +4,10 @@ app_sources += files(
   'change-list.c',
   'compose-forms.c',
   'decisions.c',
-  'dequantize-form.c',
   'fields.c',
   'outcome.c',
   'panel.c',
   'precision-form.c',
-  'rank-form.c',
-  'size-form.c',
+  'size-forms.c',
   'trial.c',
 )

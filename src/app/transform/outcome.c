@@ -1,6 +1,7 @@
 #include "app/transform/outcome.h"
 
 #include "app/document/text.h"
+#include "app/shell/widgets.h"
 
 #define MAX_COUNT_ROWS 12
 #define MAX_SHOWN_OUTPUTS 4
@@ -16,15 +17,6 @@ struct _GraftOutcome
 };
 
 G_DEFINE_FINAL_TYPE (GraftOutcome, graft_outcome, ADW_TYPE_BIN)
-
-static void
-show_text (GtkLabel *label, const char *text)
-{
-  g_autofree char *shown = graft_display_text (text);
-
-  gtk_label_set_text (label, g_strchomp (shown));
-  gtk_widget_set_visible (GTK_WIDGET (label), *shown != '\0');
-}
 
 static void
 append_lines (GString *text, const GPtrArray *lines)
@@ -127,9 +119,9 @@ graft_outcome_show_step (GraftOutcome *self, const GraftStep *step)
     }
 
   show_kind (self, verdict->kind);
-  show_text (self->verdict, verdict->summary);
-  show_text (self->limits, step->model != NULL ? limits->str : "");
-  show_text (self->tried, tried->str);
+  graft_label_show_text (self->verdict, verdict->summary);
+  graft_label_show_text (self->limits, step->model != NULL ? limits->str : "");
+  graft_label_show_text (self->tried, tried->str);
   gtk_widget_set_visible (GTK_WIDGET (self->samples), step->model != NULL && verdict->tried->len > 0);
   adw_bin_set_child (self->table, last != NULL && step->model != NULL ? build_counts (last) : NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->table), adw_bin_get_child (self->table) != NULL);
@@ -143,8 +135,8 @@ graft_outcome_show_hint (GraftOutcome *self, const char *text)
   gtk_widget_set_visible (self->heading, FALSE);
   gtk_widget_set_visible (GTK_WIDGET (self->samples), FALSE);
   gtk_widget_set_visible (GTK_WIDGET (self->table), FALSE);
-  show_text (self->verdict, text);
-  show_text (self->limits, "");
+  graft_label_show_text (self->verdict, text);
+  graft_label_show_text (self->limits, "");
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "app/transform/panel.h"
 
+#include "app/shell/widgets.h"
 #include "app/transform/change-list.h"
 #include "app/transform/decisions.h"
 #include "app/transform/outcome.h"
@@ -52,10 +53,8 @@ update_apply (GraftTransformPanel *self)
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "transform.apply",
                                  self->step != NULL && !graft_document_is_busy (get_document (self)));
   gtk_button_set_label (self->apply, needs_consent ? _ ("_Apply Unverified") : _ ("_Apply"));
-  gtk_widget_remove_css_class (GTK_WIDGET (self->apply),
-                               needs_consent ? "suggested-action" : "destructive-action");
-  gtk_widget_add_css_class (GTK_WIDGET (self->apply),
-                            needs_consent ? "destructive-action" : "suggested-action");
+  graft_widget_set_css_class (GTK_WIDGET (self->apply), "suggested-action", !needs_consent);
+  graft_widget_set_css_class (GTK_WIDGET (self->apply), "destructive-action", needs_consent);
 }
 
 static void
@@ -278,8 +277,7 @@ static void
 present (GraftTransformPanel *self, const char *title, const char *introduction)
 {
   gtk_label_set_text (self->title, title);
-  gtk_label_set_text (self->introduction, introduction);
-  gtk_widget_set_visible (GTK_WIDGET (self->introduction), *introduction != '\0');
+  graft_label_show_text (self->introduction, introduction);
   graft_change_list_show (self->changes, NULL);
   self->follows_edit = FALSE;
   set_docked (self, TRUE);

@@ -80,10 +80,7 @@ work (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   GraftTrial *trial = data;
   const GraftEvidence evidence = {
-    trial->inputs,
-    trial->references,
-    trial->tolerance,
-    { trial->runtime, trial->python != NULL && *trial->python != '\0' ? trial->python : NULL }
+    trial->inputs, trial->references, trial->tolerance, { trial->runtime, trial->python }
   };
 
   g_task_return_pointer (

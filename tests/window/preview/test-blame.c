@@ -63,6 +63,41 @@ test_nan_in_third_trip (void)
 }
 
 static void
+test_steps_through_calls (void)
+{
+  GraftWorkspace *workspace =
+      ui_open_text ("opset local 1; function local:Twice { input a; b = Add(a, a); output b };"
+                    "input x float32[2]; first = local:Twice(x); second = local:Twice(first); output second");
+
+  fill_input (workspace, "3");
+  select_value (workspace, "b");
+  wait_for_text ("In the call “second”");
+  wait_for_text ("[0] = 12");
+  ui_fill ("visit_choice", "0");
+  wait_for_text ("In the call “first”");
+  wait_for_text ("[0] = 6");
+  ui_close (workspace);
+}
+
+static void
+test_widens_an_overflow (void)
+{
+  GraftWorkspace *workspace =
+      ui_open_text ("input x float16[2]; init k float16[]=500; loud = Mul(x, k);"
+                    "square = Mul(loud, loud); y = Sqrt(square); output y float16[2]");
+
+  fill_input (workspace, "2");
+  ui_click ("Keep in Float32…");
+  UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
+  ui_click ("Apply");
+  press (workspace, "F5");
+  select_value (workspace, "y");
+  wait_for_text ("[0] = 1000");
+  g_assert_null (ui_lookup (NULL, "finding-bar"));
+  ui_close (workspace);
+}
+
+static void
 test_branches (void)
 {
   GraftWorkspace *workspace =
@@ -129,6 +164,7 @@ test_ruinous_quantizer (void)
   compare_with ("Compare/With Another Model…", LAYERS "b = Sin(a); y = Add(b, x); output y");
   wait_for_text ("The node that adds the most error is “qb” (QuantizeLinear): it alone leaves 0.0 dB");
   wait_for_text ("The quantiser “qb” swallows its input “b”");
+  wait_for_text ("The inputs were random");
   wait_for_text ("+80.0 dB");
   assert_selected_node ("qb");
   g_assert_false (ui_shows (NULL, "Differs"));
@@ -297,6 +333,8 @@ main (int argc, char **argv)
 {
   ui_init (&argc, &argv);
   g_test_add_func ("/blame/nan-in-third-trip", test_nan_in_third_trip);
+  g_test_add_func ("/blame/steps-through-calls", test_steps_through_calls);
+  g_test_add_func ("/blame/widens-an-overflow", test_widens_an_overflow);
   g_test_add_func ("/blame/branches", test_branches);
   g_test_add_func ("/blame/fault-from-hooks", test_fault_from_hooks);
   g_test_add_func ("/blame/ruinous-quantizer", test_ruinous_quantizer);

@@ -37,7 +37,9 @@ test_follow_and_fix (void)
   g_assert_cmpuint (test_node (ui_model (), "mean")->n_inputs, ==, 2);
   ui_screenshot ("problems-none");
 
-  ui_key ("ctrl+z");
+  /* The all-clear is for the version that was checked. */
+  g_assert_true (graft_document_go_to (ui_document (), 0, NULL));
+  g_assert_null (ui_lookup (NULL, "No Problems Found"));
   ui_find ("Wrong attribute");
   ui_close (workspace);
 }

@@ -120,6 +120,24 @@ test_change_opset (void)
 }
 
 static void
+test_limit_rank (void)
+{
+  GraftWorkspace *workspace = ui_open_text (
+      "input x float32[2,12]; init split int64[4]=2,2,2,3; init flat int64[2]=2,12; a = Reshape(x, split);"
+      "b = Transpose(a) perm=[0,3,1,2]; y = Reshape(b, flat); output y float32[2,12]");
+
+  open_tool ("Deploy/Limit the Number of Axes…");
+  ui_click ("Most axes");
+  ui_click ("3");
+  UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
+  ui_click ("Apply");
+  GRAFT_FOR_EACH_NODE (node, ui_model ()->graph)
+    g_assert_cmpint (graft_shapes_get (graft_document_get_shapes (ui_document ()), node->outputs[0])->rank,
+                     <=, 3);
+  ui_close (workspace);
+}
+
+static void
 test_awkward_symbol (void)
 {
   GraftWorkspace *workspace = ui_open_text ("input x float32[a,b]; y = Relu(x); output y");
@@ -148,5 +166,6 @@ add_simplify_tests (void)
   g_test_add_func ("/window/simplify/consent-and-undo", test_consent_and_undo);
   g_test_add_func ("/window/simplify/cancel", test_cancel);
   g_test_add_func ("/window/simplify/change-opset", test_change_opset);
+  g_test_add_func ("/window/simplify/limit-rank", test_limit_rank);
   g_test_add_func ("/window/simplify/awkward-symbol", test_awkward_symbol);
 }

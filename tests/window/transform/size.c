@@ -87,6 +87,8 @@ test_pins_the_inputs_that_share_a_symbol (void)
   GraftWorkspace *workspace = ui_open_text ("input ids float32[1,length]; input mask float32[1,length]; y = "
                                             "Mul(ids, mask); output y float32[1,length]");
 
+  /* A preview size must not pass for the declared one. */
+  graft_document_set_preview_size (ui_document (), "length", 16);
   ui_fill ("Shape of ids", "1, 16");
   UI_WAIT_UNTIL (ui_shows (NULL, "“mask” shares those sizes, and is now [1, 16]."));
   ui_screenshot ("size-pinned");
