@@ -109,6 +109,7 @@ run_repeatedly (const Options *options, const GraftModel *model, const GraftRunR
   GraftRun *run = NULL;
 
   graft_session_set_frugal (session, repeat == 1);
+  graft_session_allow_integer_layers (session);
   for (int i = 0; i < repeat; i++)
     {
       gint64 start;
@@ -123,6 +124,25 @@ run_repeatedly (const Options *options, const GraftModel *model, const GraftRunR
         break;
     }
   return run;
+}
+
+static void
+remark_on_rounding (const GraftRun *timed, const GraftRun *watched, const GPtrArray *values)
+{
+  for (guint i = 0; i < values->len; i++)
+    {
+      const GraftValue *value = values->pdata[i];
+      const GraftInfo *a = graft_run_get (timed, value), *b = graft_run_get (watched, value);
+
+      if (a != NULL && b != NULL && a->tensor != NULL && b->tensor != NULL
+          && !graft_tensor_equal (a->tensor, b->tensor))
+        {
+          graft_cli_notice (_ ("“%s” is rounded otherwise than in a plain run, because timed runs compute "
+                               "quantised layers as integers.\n"),
+                            value->name);
+          return;
+        }
+    }
 }
 
 /* Watching keeps kernels from fusing, so runs that are there to be timed go unwatched. */
@@ -141,6 +161,8 @@ run_and_watch (const Options *options, const GraftModel *model, GraftRunRequest 
   watched = run_repeatedly (options, model, &request, 1, times, error);
   g_array_set_size (times, times->len - is_timed);
   graft_quantizer_faults_sort (watch->quantizer_faults);
+  if (timed != NULL && watched != NULL && graft_model_is_quantized (model))
+    remark_on_rounding (timed, watched, request.wanted);
   return watched != NULL && is_timed ? g_steal_pointer (&timed) : g_steal_pointer (&watched);
 }
 

@@ -1,4 +1,4 @@
-core_sources += files('broadcast.c', 'call.c', 'compose.c', 'copy.c', 'cost.c', 'families.c', 'op.c', 'operands.c', 'registry.c', 'text-budget.c', 'traits.c')
+core_sources += files('broadcast.c', 'call.c', 'compose.c', 'copy.c', 'cost.c', 'families.c', 'op.c', 'operands.c', 'registry.c', 'tally.c', 'text-budget.c', 'traits.c')
 
 subdir('schema')
 subdir('elementwise')

@@ -1,7 +1,7 @@
 #include "run/non-finite.h"
 
-#include "ops/movement/items.h"
 #include "ops/op.h"
+#include "ops/tally.h"
 
 typedef struct
 {

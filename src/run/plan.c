@@ -1,7 +1,6 @@
 #include "run/plan.h"
 
 #include "ops/nn/fusion.h"
-#include "ops/nn/quantized/integer-layer.h"
 #include "run/order.h"
 
 static GraftPlanSlot *
@@ -79,9 +78,6 @@ add_step (GraftPlan *plan, const GraftNode *node, GPtrArray *scratch)
                      && !(op->flags & (GRAFT_OP_RANDOM | GRAFT_OP_KERNEL_ONLY));
   step->can_lead = step->repeatable && graft_fusion_can_lead (node);
   step->can_follow = step->repeatable && graft_fusion_can_follow (node);
-  /* Inner graphs are fused even while the main one is watched, and must then round as they do when watched.
-   */
-  step->can_read_codes = step->repeatable && plan->parent == NULL && graft_integer_layer_can_be (node);
   g_ptr_array_set_size (scratch, 0);
   if (has_graphs)
     graft_node_collect_captures (node, scratch);

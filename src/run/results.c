@@ -1,4 +1,4 @@
-#include "ops/movement/items.h"
+#include "ops/tally.h"
 #include "run/changes.h"
 #include "run/random.h"
 #include "run/results-private.h"

@@ -1,5 +1,6 @@
 #include "run/session.h"
 
+#include "ops/nn/quantized/integer-layer.h"
 #include "run/feeds.h"
 #include "run/step.h"
 
@@ -144,9 +145,14 @@ void
 graft_session_set_frugal (GraftSession *session, gboolean frugal)
 {
   session->machine.frugal = frugal;
-  /* These sessions prove edits and compute values again, so they have to round as a watched run does. */
-  for (guint i = 0; frugal && i < session->plan->n_steps; i++)
-    session->plan->steps[i].can_read_codes = FALSE;
+}
+
+void
+graft_session_allow_integer_layers (GraftSession *session)
+{
+  for (GraftPlanStep *step = session->plan->steps; step < session->plan->steps + session->plan->n_steps;
+       step++)
+    step->can_read_codes = step->repeatable && graft_integer_layer_can_be (step->node);
 }
 
 static gboolean

@@ -59,6 +59,9 @@ void graft_session_free (GraftSession *session);
 
 /** Holds only the weights of the step at hand, in inner graphs too: less memory, slower later runs. */
 void graft_session_set_frugal (GraftSession *session, gboolean frugal);
+/** Lets unwatched runs compute quantised layers of the main graph from their codes. That is faster, and may
+ * round a tie otherwise than every other session does. */
+void graft_session_allow_integer_layers (GraftSession *session);
 
 /**
  * Computes only what the wanted values need. Past a fault it still computes all that does not depend

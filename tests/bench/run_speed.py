@@ -24,6 +24,7 @@ WARM_UP_RUNS = 3
 @dataclass
 class Figures:
     first_ms: float
+    first_mib: float
     repeated_ms: float
     peak_mib: float
 
@@ -80,7 +81,8 @@ def output_of(*command: object) -> subprocess.CompletedProcess[str]:
 def measure_reference(work: Workload, threads: int, runs: int, outputs: Path) -> Figures:
     script = Path(__file__).with_name("time_onnxruntime.py")
     result = json.loads(output_of(sys.executable, script, work.model, work.inputs, outputs, threads, runs).stdout)
-    return Figures(result["first_ms"], statistics.median(result["run_ms"][WARM_UP_RUNS:]), result["peak_kib"] / 1024)
+    repeated_ms = statistics.median(result["run_ms"][WARM_UP_RUNS:])
+    return Figures(result["run_ms"][0], result["first_kib"] / 1024, repeated_ms, result["peak_kib"] / 1024)
 
 
 def measure_graft(cli: Path, work: Workload, threads: int, runs: int, outputs: Path) -> Figures:
@@ -89,10 +91,11 @@ def measure_graft(cli: Path, work: Workload, threads: int, runs: int, outputs: P
     output_of(*command)
     first_ms = (time.perf_counter() - start) * 1000
     # GNU time, because a child's peak as Python reads it starts from Python's own.
+    once = output_of("time", "--format=%M", *command)
     done = output_of("time", "--format=%M", *command, "--repeat", runs)
     output_of(*command, "--expect", outputs, *(["--tolerance", work.tolerance] if work.tolerance else []))
     repeated_ms = statistics.median(json.loads(done.stdout)["run_ms"][WARM_UP_RUNS:])
-    return Figures(first_ms, repeated_ms, int(done.stderr.split()[-1]) / 1024)
+    return Figures(first_ms, int(once.stderr.split()[-1]) / 1024, repeated_ms, int(done.stderr.split()[-1]) / 1024)
 
 
 def medians(rounds: tuple[Figures, ...]) -> list[float]:
@@ -109,8 +112,8 @@ def main() -> None:
     parser.add_argument("--models", type=Path, help="a folder that keeps the built models for next time")
     arguments = parser.parse_args()
 
-    print("| model | threads | first result, ms | ratio | repeated run, ms | ratio | peak memory, MiB | ratio |")
-    print("|---|---|---|---|---|---|---|---|")
+    print("| model | threads | first result, ms | ratio | MiB | ratio | repeated run, ms | ratio | MiB | ratio |")
+    print("|---" * 10 + "|")
     with tempfile.TemporaryDirectory() as folder:
         outputs = Path(folder, "outputs.npz")
         for work in prepare(arguments.models or Path(folder)):

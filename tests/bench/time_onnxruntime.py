@@ -26,12 +26,14 @@ def main(model: str, inputs_file: str, outputs_file: str, threads: str, runs: st
 
     clock = [time.perf_counter()]
     session = onnxruntime.InferenceSession(model, options)
-    for _ in range(int(runs)):
+    for run in range(int(runs)):
         outputs = session.run(None, inputs)
         clock.append(time.perf_counter())
+        if run == 0:
+            first_kib = memory_kib("VmHWM") - baseline
     run_ms = [(end - start) * 1000 for start, end in pairwise(clock)]
 
-    print(json.dumps({"first_ms": run_ms[0], "run_ms": run_ms, "peak_kib": memory_kib("VmHWM") - baseline}))
+    print(json.dumps({"run_ms": run_ms, "first_kib": first_kib, "peak_kib": memory_kib("VmHWM") - baseline}))
     np.savez(outputs_file, **{info.name: array for info, array in zip(session.get_outputs(), outputs, strict=True)})
 
 

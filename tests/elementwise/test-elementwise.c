@@ -93,6 +93,11 @@ static const OpCase cases[] = {
   { "/quantize/blocks",
     "opset 21; init x int4[1,3]=1,2,3; init s float32[1,2]=2,10; y = DequantizeLinear(x, s) block_size=2",
     "float32[1,3]=2,4,30" },
+  { "/quantize/long-runs",
+    "init x int8[2,2,64]=ones; init s float32[2]=2,-0.5; init z int8[2]=-128,127; d = DequantizeLinear(x, s, "
+    "z) axis=-2;"
+    "y = ReduceMean(d) axes=[2] keepdims=0",
+    "float32[2,2]=258,63,258,63" },
   { "/quantize/microsoft",
     "opset 13; opset com.microsoft 1; init x uint16[1]=300; init s float32[]=2; y = "
     "com.microsoft:DequantizeLinear(x, s)",

@@ -1,5 +1,6 @@
 /* Sequences that share their items, against plain arrays. */
 #include "ops/movement/items.h"
+#include "ops/tally.h"
 
 #define N_VERSIONS 6
 

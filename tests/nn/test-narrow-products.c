@@ -79,6 +79,27 @@ static const Case cases[] = {
   { "/layer/matmul",
     LAYER ("uint8", "[2,9,30]", "input b int8[30,3]; input zb int8[3]; init sb float32[3]=0.5,0.125,1",
            "(b, sb, zb) axis=1", "MatMul", ")", RELU, 256) },
+  { "/layer/gemm",
+    LAYER ("uint8", "[9,30]", "input b int8[30,3]; init sb float32[]=0.5; init c float32[1,3]=100,-900.5,3",
+           "(b, sb)", "Gemm", ", c)", RELU, 256) },
+  { "/layer/gemm-transposed", LAYER ("uint8", "[2,30]",
+                                     "init b int8[3,30]=random; input zb int8[3]; init sb "
+                                     "float32[3]=0.5,0.125,1; init c float32[3]=100,-900.5,3",
+                                     "(b, sb, zb) axis=0", "Gemm", ", c) transB=1", PLAIN, 256) },
+  { "/layer/gemm-wide",
+    LAYER ("int8", "[3,7]",
+           "input b int8[1100,7]; init sb float32[]=0.5; init ic int8[1100]=random; c = Cast(ic) to=1",
+           "(b, sb)", "Gemm", ", c) transB=1", PLAIN, 32) },
+  { "/layer/floats/gemm-bias-by-row",
+    LAYER ("uint8", "[3,5]", "input b int8[5,3]; init sb float32[]=0.5; init c float32[3,1]=1000,-900,3",
+           "(b, sb)", "Gemm", ", c)", PLAIN, 64) },
+  { "/layer/floats/gemm-scaled", LAYER ("uint8", "[3,3]", "input b int8[3,3]; init sb float32[]=0.5",
+                                        "(b, sb)", "Gemm", ") alpha=2.0", PLAIN, 64) },
+  { "/layer/floats/gemm-left-transposed", LAYER ("uint8", "[3,3]", "input b int8[3,3]; init sb float32[]=0.5",
+                                                 "(b, sb)", "Gemm", ") transA=1", PLAIN, 64) },
+  { "/layer/floats/gemm-scales-along-the-depth",
+    LAYER ("uint8", "[9,3]", "input b int8[3,3]; init sb float32[3]=0.5,0.125,1", "(b, sb) axis=1", "Gemm",
+           ") transB=1", PLAIN, 64) },
   { "/layer/add", LAYER ("uint8", "[3,9001]", "input b int8[3,9001]; input zb int8[]; init sb float32[]=0.3",
                          "(b, sb, zb)", "Add", ")", PLAIN, 0.7) },
   { "/layer/add-and-relu", LAYER ("int8", "[3,901]", "input b uint8[3,901]; init sb float32[]=0.1", "(b, sb)",
@@ -208,6 +229,7 @@ test_against_plain (gconstpointer data)
     {
       g_autoptr (GraftSession) session = graft_session_new (model, 1 + set % 3);
 
+      graft_session_allow_integer_layers (session);
       /* The second run uses whatever the first one prepared. */
       for (int i = 0; i < 2; i++)
         {
@@ -266,27 +288,29 @@ look_on (const GraftValue *value, GraftInfo *data, gpointer user_data)
 /* 9 * 121 - 11 * 99 is 0, but in floats the scaled factors are rounded first, which shows the way that was
  * taken. */
 static void
-test_layer_is_taken_unless_watched (void)
+test_layer_is_taken_unless_watched (gconstpointer layer)
 {
-  g_autoptr (GraftModel) model = test_model (
-      "input x float32[1,2]; init s float32[]=0.1; init fine float32[]=1e-10; init z int8[]=0; init w "
-      "int8[2,1]=121,-99;"
+  g_autofree char *text = g_strdup_printf (
+      "input x float32[1,2]; init s float32[]=0.1; init fine float32[]=1e-10; init z int8[]=0; %s;"
       "a = QuantizeLinear(x, s, z); da = DequantizeLinear(a, s, z); dw = DequantizeLinear(w, s, z);"
-      "p = MatMul(da, dw); y = QuantizeLinear(p, fine, z); output y");
+      "y = QuantizeLinear(p, fine, z); output y",
+      (const char *) layer);
+  g_autoptr (GraftModel) model = test_model (text);
   g_autoptr (GraftSession) session = graft_session_new (model, 1);
   g_autoptr (GHashTable) feeds = graft_feeds_new ();
 
   g_hash_table_insert (feeds, g_strdup ("x"), test_info ("float32[1,2]=0.9,1.1"));
   for (int i = 0; i < 5; i++)
     {
-      gboolean watched = i % 2 == 1, frugal = i == 4;
+      gboolean allowed = i > 0, watched = i > 0 && i % 2 == 0;
       g_autoptr (GraftRun) run = NULL;
 
-      graft_session_set_frugal (session, frugal);
+      if (i == 1)
+        graft_session_allow_integer_layers (session);
       run = graft_session_run (session, &(GraftRunRequest){ feeds, NULL, watched ? look_on : NULL }, NULL,
                                NULL);
       g_assert_cmpint (graft_tensor_get_int (graft_run_get (run, test_value (model, "y"))->tensor, 0) != 0,
-                       ==, watched || frugal);
+                       ==, watched || !allowed);
     }
 }
 
@@ -297,6 +321,10 @@ main (int argc, char **argv)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (cases[i].path, &cases[i], test_against_plain);
   g_test_add_func ("/float16/every-value", test_every_float16);
-  g_test_add_func ("/layer/taken-unless-watched", test_layer_is_taken_unless_watched);
+  g_test_add_data_func ("/layer/taken-unless-watched/matmul", "init w int8[2,1]=121,-99; p = MatMul(da, dw)",
+                        test_layer_is_taken_unless_watched);
+  g_test_add_data_func ("/layer/taken-unless-watched/gemm",
+                        "init w int8[1,2]=121,-99; init c float32[1]=0; p = Gemm(da, dw, c) transB=1",
+                        test_layer_is_taken_unless_watched);
   return g_test_run ();
 }

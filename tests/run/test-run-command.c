@@ -38,6 +38,9 @@ static const CommandCase cases[] = {
   { "/command/run/unreadable-input", NULL, "run good.onnx --input x=bad.onnx", 2, "as an image" },
   { "/command/run/missing-references", NULL, "run good.onnx --expect absent.npz", 2, "absent.npz" },
   { "/command/run/repeat", NULL, "run good.onnx --repeat 3 --threads 2 --profile", 0, "the fastest of 3" },
+  { "/command/run/timed-layers-round-otherwise", NULL, "run codes.onnx --fill x=1 --repeat 2", 0,
+    "“y” is rounded otherwise" },
+  { "/command/run/dequantized-overflow", NULL, "run huge.onnx", 0, "The first infinity arises at “y”" },
   { "/command/run/inputs-with-references", "run good.onnx --fill x=4 --tensor x --save r.npz",
     "run good.onnx --expect r.npz", 0, "= -8, -8" },
   { "/command/run/iteration", NULL, "run loop.onnx --fill x=2.25 --tensor less --iteration 1", 0,
@@ -87,6 +90,14 @@ test_command (gconstpointer data)
   const CommandCase *c = data;
   g_autofree char *said = NULL, *never = test_path ("never.npz");
 
+  save_model (
+      "codes.onnx",
+      "input x float32[1,2]; init s float32[]=0.1; init fine float32[]=1e-10; init z int8[]=0;"
+      "init k float32[2]=0.9,1.1; m = Mul(x, k); a = QuantizeLinear(m, s, z); da = DequantizeLinear(a, s, z);"
+      "init w int8[2,1]=121,-99; dw = DequantizeLinear(w, s, z); p = MatMul(da, dw); y = QuantizeLinear(p, "
+      "fine, z); output y");
+  save_model ("huge.onnx", "init w uint8[100]=random; init s float32[]=3e38; init z uint8[]=200; y = "
+                           "DequantizeLinear(w, s, z); output y");
   save_model ("good.onnx", MODEL ("2"));
   save_model ("bad.onnx", MODEL ("2.1"));
   save_model ("broken.onnx", "input x float32[n,2]; z = Add(x, gone); output z");

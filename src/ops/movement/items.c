@@ -1,6 +1,6 @@
 #include "ops/movement/items.h"
 
-#include "tensor/stats.h"
+#include "ops/tally.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -131,23 +131,12 @@ claim_slot (Window *window, guint position)
   return TRUE;
 }
 
-static void
-add_tally (GraftTally *total, const GraftInfo *item, int times)
-{
-  GraftTally more = graft_info_tally (item);
-
-  total->n_nan += times * more.n_nan;
-  total->n_inf += times * more.n_inf;
-  total->size += times * more.size;
-}
-
 /* The sequence that @window (transfer full) shows, which is @before with @changed added so many @times. */
 static GraftInfo *
 make_sequence (Window *window, GraftDType dtype, const GraftInfo *before, const GraftInfo *changed, int times)
 {
   g_autoptr (GraftInfo) item = graft_info_new (dtype, -1, NULL);
   GraftInfo *sequence = graft_info_new_container (GRAFT_KIND_SEQUENCE, item, &window->items);
-  const GraftTally *tally = g_atomic_pointer_get (&((GraftInfo *) before)->tally);
 
   /* Erased items are let go of once they outweigh the rest, which pays for the copy. */
   if (window->erased_bytes > window->live_bytes)
@@ -159,8 +148,7 @@ make_sequence (Window *window, GraftDType dtype, const GraftInfo *before, const 
     }
   else
     sequence->items_owner = g_bytes_new_with_free_func (window, sizeof *window, window_free, window);
-  if (tally != NULL)
-    add_tally (sequence->tally = g_memdup2 (tally, sizeof *tally), changed, times);
+  graft_info_note_change (sequence, before, changed, times);
   return sequence;
 }
 
@@ -190,29 +178,4 @@ graft_items_erase (const GraftInfo *sequence, guint position, GraftDType dtype)
   window->live_bytes -= weigh (erased);
   window->erased_bytes += weigh (erased);
   return make_sequence (window, dtype, sequence, erased, -1);
-}
-
-GraftTally
-graft_info_tally (const GraftInfo *data)
-{
-  const GraftTally *known = g_atomic_pointer_get (&((GraftInfo *) data)->tally);
-  GraftTally total = { 0 }, *kept;
-
-  if (known != NULL)
-    return *known;
-  if (data->tensor != NULL)
-    {
-      GraftStats stats =
-          graft_tensor_is_finite (data->tensor) ? (GraftStats){ 0 } : graft_tensor_get_stats (data->tensor);
-
-      return (GraftTally){ stats.n_nan, stats.n_inf, (gint64) graft_tensor_byte_size (data->tensor) };
-    }
-  if (data->items == NULL)
-    return total;
-  for (guint i = 0; i < data->items->len; i++)
-    add_tally (&total, data->items->pdata[i], 1);
-  kept = g_memdup2 (&total, sizeof total);
-  if (!g_atomic_pointer_compare_and_exchange (&((GraftInfo *) data)->tally, NULL, kept))
-    g_free (kept);
-  return total;
 }

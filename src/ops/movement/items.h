@@ -10,12 +10,3 @@
 GraftInfo *graft_items_insert (const GraftInfo *sequence, guint position, const GraftInfo *added);
 /** @dtype: of the items, for when none is left */
 GraftInfo *graft_items_erase (const GraftInfo *sequence, guint position, GraftDType dtype);
-
-typedef struct
-{
-  gint64 n_nan, n_inf;
-  gint64 size; /* in bytes */
-} GraftTally;
-
-/** Counts over all the tensors in @data. A container remembers this, and hands it on through the above. */
-GraftTally graft_info_tally (const GraftInfo *data);

@@ -17,8 +17,9 @@ typedef struct
 {
   GraftWinograd conv;
   const float *given_weights;
-  float *prepared_weights;
-  gint64 groups;
+  float *weights;        /* transformed: every group, or with @weights_pass one for each thread */
+  gboolean weights_pass; /* each group is used once, so it need not leave the processor's cache */
+  gint64 groups, group_size;
 
   gint64 first_tile; /* of the chunk */
   float *panels;
@@ -45,26 +46,28 @@ transform_weights (gint64 start, gint64 end, guint worker, gpointer data)
   Job *job = data;
 
   for (gint64 group = start; group < end; group++)
-    graft_kernels_get ()->winograd_weights (&job->conv, job->given_weights, group, job->prepared_weights);
+    graft_kernels_get ()->winograd_weights (&job->conv, job->given_weights, group,
+                                            job->weights + group * job->group_size);
 }
 
-/* Returns: (nullable): %NULL also if there is no room, where the direct method may still fit */
-static const float *
-prepare_weights (GraftWorkspace *work, Job *job, gboolean constant)
+/* @cache: (nullable). Returns: %FALSE also if there is no room, where the direct method may still fit */
+static gboolean
+prepare_weights (GraftWorkspace *work, Job *job, GraftOpCache *cache)
 {
-  GraftOpCache *cache = constant ? work->ctx->cache : NULL;
-  gint64 shape[] = { job->groups, GRAFT_WINOGRAD_POINTS * GRAFT_WINOGRAD_GROUP * job->conv.channels };
-  GraftTensor *prepared;
+  gint64 shape[] = { job->weights_pass ? graft_pool_get_size (work->ctx->pool) : job->groups,
+                     job->group_size };
+  gboolean is_kept = cache != NULL && cache->data != NULL;
+  GraftTensor *prepared =
+      is_kept ? graft_tensor_ref (cache->data) : graft_tensor_new (GRAFT_DTYPE_FLOAT32, 2, shape, NULL);
 
-  if (cache != NULL && cache->data != NULL)
-    return ((GraftTensor *) cache->data)->data;
-  prepared = graft_tensor_new (GRAFT_DTYPE_FLOAT32, 2, shape, NULL);
-  job->prepared_weights = graft_workspace_hold (work, prepared);
-  if (prepared == NULL || !graft_workspace_for (work, job->groups, (double) shape[1], transform_weights, job))
-    return NULL;
+  job->weights = graft_workspace_hold (work, prepared);
+  if (prepared == NULL || is_kept || job->weights_pass)
+    return prepared != NULL;
+  if (!graft_workspace_for (work, job->groups, (double) job->group_size, transform_weights, job))
+    return FALSE;
   if (cache != NULL)
     *cache = (GraftOpCache){ graft_tensor_ref (prepared), (GDestroyNotify) graft_tensor_unref };
-  return prepared->data;
+  return TRUE;
 }
 
 static void
@@ -91,10 +94,13 @@ multiply_tiles (gint64 start, gint64 end, guint worker, gpointer data)
 
   for (gint64 item = start; item < end; item++)
     {
-      gint64 panel = item / job->groups;
+      gint64 panel = item / job->groups, group = item % job->groups;
+      float *weights = job->weights + (job->weights_pass ? worker : group) * job->group_size;
 
+      if (job->weights_pass)
+        graft_kernels_get ()->winograd_weights (&job->conv, job->given_weights, group, weights);
       if (!graft_kernels_get ()->winograd_output (
-              &job->conv, job->first_tile + panel * GRAFT_WINOGRAD_TILES, item % job->groups,
+              &job->conv, job->first_tile + panel * GRAFT_WINOGRAD_TILES, group, weights,
               job->panels + panel * GRAFT_WINOGRAD_PANEL_SIZE (job->conv.channels), scratch))
         job->met_non_finite = TRUE;
     }
@@ -132,7 +138,9 @@ graft_convolve_by_winograd (GraftWorkspace *work, const GraftConvolution *conv)
   const GraftWindowAxis *axes = conv->window.axes;
   gint64 panel_size = GRAFT_WINOGRAD_PANEL_SIZE (conv->channels), chunk_panels;
   Job job = { .given_weights = conv->weights,
-              .groups = graft_ceil_div (conv->filters, GRAFT_WINOGRAD_GROUP) };
+              .groups = graft_ceil_div (conv->filters, GRAFT_WINOGRAD_GROUP),
+              .group_size = GRAFT_WINOGRAD_POINTS * GRAFT_WINOGRAD_GROUP * (conv->channels + 1) };
+  GraftOpCache *cache = conv->weights_are_constant ? work->ctx->cache : NULL;
   GraftPadding padding;
 
   if (!suits (conv) || !graft_padding_init (&local, &conv->window, 4, &padding))
@@ -149,13 +157,15 @@ graft_convolve_by_winograd (GraftWorkspace *work, const GraftConvolution *conv)
     .bias = conv->bias,
     .epilogue = conv->epilogue,
   };
-  job.conv.weights = prepare_weights (&local, &job, conv->weights_are_constant);
+  job.weights_pass = cache == NULL && conv->batch == 1 && job.conv.tiles <= GRAFT_WINOGRAD_TILES;
+  if (!prepare_weights (&local, &job, cache))
+    return FALSE;
   chunk_panels =
       MIN (graft_ceil_div (CHUNK_FLOATS, panel_size), graft_ceil_div (job.conv.tiles, GRAFT_WINOGRAD_TILES));
   job.panels = graft_workspace_alloc (&local, GRAFT_DTYPE_FLOAT32, chunk_panels, panel_size);
   job.scratch = graft_workspace_per_thread (&local, GRAFT_DTYPE_FLOAT32,
                                             GRAFT_WINOGRAD_PANEL_SIZE (GRAFT_WINOGRAD_GROUP));
-  if (job.conv.weights == NULL)
+  if (graft_workspace_failed (&local))
     return FALSE;
 
   for (gint64 n = 0; n < conv->batch; n++)

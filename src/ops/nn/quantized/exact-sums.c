@@ -25,7 +25,7 @@ zero_as (const GraftCodes *codes, gint64 index, gboolean is_signed)
 /* Runs of bytes, each of some planes, turned into runs of words. */
 typedef struct
 {
-  const guint8 *bytes;
+  const guint8 *bytes; /* %NULL if the words are there already */
   gint64 planes, size; /* of a run */
   guint8 flip;
   guint32 *words;
@@ -47,8 +47,9 @@ pack_runs (gint64 start, gint64 end, guint worker, gpointer data)
 
   for (gint64 i = start; i < end; i++)
     {
-      kernels->pack_codes (job->bytes + i * job->planes * job->size, job->planes, job->size, job->flip,
-                           job->words + i * length);
+      if (job->bytes != NULL)
+        kernels->pack_codes (job->bytes + i * job->planes * job->size, job->planes, job->size, job->flip,
+                             job->words + i * length);
       if (job->sums != NULL)
         job->sums[i] = kernels->sum_codes (job->words + i * length, length);
     }
@@ -69,18 +70,22 @@ prepare_left (GraftWorkspace *work, const GraftCodes *codes, gint64 rows, gint64
 {
   gboolean is_signed = graft_kernels_get ()->left_is_signed, has_zeros = FALSE;
   gint64 depth = count_words (planes, size);
-  GraftTensor *packed = cache != NULL ? cache->data : NULL;
+  guint8 flip = flip_into (codes, is_signed);
+  gboolean in_place = size == 1 && flip == 0 && graft_kernels_get ()->word_codes == 4 && planes % 4 == 0
+                      && (gsize) codes->codes->data % 4 == 0;
+  GraftTensor *packed = cache != NULL ? cache->data : NULL; /* the sums of the rows, and then their words */
 
   if (packed == NULL && !graft_workspace_failed (work))
     {
-      guint32 *words;
+      guint32 *sums;
 
-      packed = graft_tensor_new (GRAFT_DTYPE_UINT32, 2, (gint64[]){ rows, depth + 1 }, &work->ctx->error);
-      words = graft_workspace_hold (work, packed);
-      if (words == NULL
+      packed = graft_tensor_new (GRAFT_DTYPE_UINT32, 2, (gint64[]){ rows, in_place ? 1 : depth + 1 },
+                                 &work->ctx->error);
+      sums = graft_workspace_hold (work, packed);
+      if (sums == NULL
           || !graft_workspace_for (work, rows, (double) depth, pack_runs,
-                                   &(Packing){ codes->codes->data, planes, size, flip_into (codes, is_signed),
-                                               words, words + rows * depth }))
+                                   &(Packing){ in_place ? NULL : codes->codes->data, planes, size, flip,
+                                               in_place ? codes->codes->data : sums + rows, sums }))
         return FALSE;
       if (cache != NULL)
         *cache = (GraftOpCache){ graft_tensor_ref (packed), (GDestroyNotify) graft_tensor_unref };
@@ -89,12 +94,12 @@ prepare_left (GraftWorkspace *work, const GraftCodes *codes, gint64 rows, gint64
   if (left->zeros == NULL || packed == NULL)
     return FALSE;
   left->depth = depth;
-  left->words = packed->data;
+  left->words = in_place ? codes->codes->data : (const guint32 *) packed->data + rows;
   left->sums = left->zeros + rows;
   for (gint64 i = 0; i < rows; i++)
     {
       left->zeros[i] = zero_as (codes, i * planes * size, is_signed);
-      left->sums[i] = left->words[rows * depth + i] - left->zeros[i] * (guint32) (planes * size);
+      left->sums[i] = ((const guint32 *) packed->data)[i] - left->zeros[i] * (guint32) (planes * size);
       has_zeros |= left->zeros[i] != 0;
     }
   if (!has_zeros)
@@ -300,27 +305,37 @@ graft_convolve_codes (GraftWorkspace *work, const GraftConvolution *conv, const 
 
 #define FACTOR_BLOCK 1024
 
+static gboolean
+changes_along_rows (const GraftCodeParameter *parameter, gint64 length)
+{
+  return parameter->values != NULL && parameter->count > 1 && parameter->run < length;
+}
+
 static void
 requantize_rows (gint64 start, gint64 end, guint worker, gpointer data)
 {
   const GraftRequantizing *rows = data;
-  gboolean one_each = rows->right.count > 1 && rows->right.run == 1;
+  gboolean by_scale = changes_along_rows (&rows->right, rows->length),
+           by_bias = changes_along_rows (&rows->bias, rows->length);
+  gboolean one_each = by_scale || by_bias;
   gint64 block = one_each ? FACTOR_BLOCK : rows->length;
-  float factors[FACTOR_BLOCK];
+  float factors[FACTOR_BLOCK], offsets[FACTOR_BLOCK];
 
   for (gint64 row = start; row < end; row++)
     for (gint64 done = 0; done < rows->length; done += block)
       {
         gint64 at = row * rows->length + done, count = MIN (block, rows->length - done);
         const float *left = graft_code_parameter_at (&rows->left, at),
-                    *right = graft_code_parameter_at (&rows->right, at);
+                    *right = graft_code_parameter_at (&rows->right, at),
+                    *bias = rows->bias.values != NULL ? graft_code_parameter_at (&rows->bias, at) : NULL;
 
         for (gint64 i = 0; i < (one_each ? count : 1); i++)
-          factors[i] = *left * right[i] / rows->scale;
-        graft_kernels_get ()->requantize (
-            rows->sums + at, count, factors, one_each,
-            rows->bias.values != NULL ? *graft_code_parameter_at (&rows->bias, at) / rows->scale : 0,
-            rows->range, (guint8 *) rows->out->data + at);
+          {
+            factors[i] = *left * right[by_scale ? i : 0] / rows->scale;
+            offsets[i] = bias != NULL ? bias[by_bias ? i : 0] / rows->scale : 0;
+          }
+        graft_kernels_get ()->requantize (rows->sums + at, count, factors, offsets, one_each, rows->range,
+                                          (guint8 *) rows->out->data + at);
       }
 }
 

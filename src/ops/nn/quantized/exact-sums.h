@@ -34,7 +34,7 @@ graft_code_range (GraftDType dtype, float zero)
                                    : (GraftCodeRange){ zero, 0, G_MAXUINT8 };
 }
 
-/* out = round ((sum * left * right + bias) / scale), in rows of @length. Only @right may change along one. */
+/* out = round ((sum * left * right + bias) / scale), in rows of @length. @left may not change along one. */
 typedef struct
 {
   const gint32 *sums;

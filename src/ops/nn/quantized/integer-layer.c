@@ -148,8 +148,29 @@ matmul_rule (GraftOpContext *ctx)
          && graft_matmul_rule (ctx, 1, ((const Layer *) ctx->op->data)->dtype);
 }
 
+/* Products read the right factor by rows, so one that is given by columns is turned, once if it is constant.
+ */
+static const GraftTensor *
+get_turned_weights (GraftWorkspace *work)
+{
+  GraftOpContext *ctx = work->ctx;
+  GraftOpCache *cache = (ctx->constant_inputs & 1U << 1) != 0 ? ctx->cache : NULL;
+  const GraftTensor *given = graft_op_tensor (ctx, 1);
+  GraftWalk walk = { 0, 2, { given->shape[1], given->shape[0] }, { 1, given->shape[1] } };
+  GraftTensor *turned;
+
+  if (graft_workspace_failed (work))
+    return NULL;
+  if (cache != NULL && cache->data != NULL)
+    return cache->data;
+  turned = graft_tensor_walk (given, &walk, 2, walk.sizes, ctx->pool, &ctx->error);
+  if (graft_workspace_hold (work, turned) != NULL && cache != NULL)
+    *cache = (GraftOpCache){ graft_tensor_ref (turned), (GDestroyNotify) graft_tensor_unref };
+  return turned;
+}
+
 static gboolean
-matmul_kernel (GraftOpContext *ctx)
+product_kernel (GraftOpContext *ctx)
 {
   g_auto (GraftWorkspace) work = { ctx };
   GraftCodes left = read_codes (&work, 0, 1), right = read_codes (&work, 1, 1);
@@ -160,9 +181,28 @@ matmul_kernel (GraftOpContext *ctx)
   graft_matmul_init (ctx, 1, GRAFT_DTYPE_INT32, &matmul);
   if (matmul.product.depth > MAX_DEPTH)
     return FALSE;
+  if (graft_op_int (ctx, "transB", 0) != 0)
+    right.codes = get_turned_weights (&work);
   sums = start_requantizing (&work, matmul.product.columns, 1, &rows);
+  rows.bias = (GraftCodeParameter){ graft_workspace_input (&work, 2, GRAFT_DTYPE_FLOAT32),
+                                    matmul.product.columns, 1 };
   return sums != NULL && graft_multiply_codes (&work, &matmul, &left, &right, sums)
          && graft_requantize (&work, &rows);
+}
+
+/* Only the form that a fully connected layer has. */
+static gboolean
+gemm_rule (GraftOpContext *ctx)
+{
+  const GraftTensor *bias = graft_op_tensor (ctx, 2);
+  gint64 columns = graft_op_input_dim (ctx, 1, graft_op_int (ctx, "transB", 0) == 0).value;
+
+  return graft_op_input_rank (ctx, 0) == 2 && graft_op_input_rank (ctx, 1) == 2
+         && graft_op_int (ctx, "transA", 0) == 0 && graft_op_float (ctx, "alpha", 1) == 1
+         && (bias == NULL
+             || (bias->dtype == GRAFT_DTYPE_FLOAT32 && graft_op_float (ctx, "beta", 1) == 1 && bias->rank <= 2
+                 && bias->count == columns && graft_dim_is (graft_op_input_dim (ctx, 2, -1), columns)))
+         && matmul_rule (ctx);
 }
 
 static gboolean
@@ -216,7 +256,8 @@ find_op (const GraftNode *node)
 {
   static const GraftOp ops[] = {
     { "Conv", conv_rule, conv_kernel },
-    { "MatMul", matmul_rule, matmul_kernel },
+    { "MatMul", matmul_rule, product_kernel },
+    { "Gemm", gemm_rule, product_kernel },
     { "Add", add_rule, add_kernel },
   };
 
@@ -234,11 +275,12 @@ graft_integer_layer_can_be (const GraftNode *node)
 
 /* The weights may have a scale for each filter or column. */
 static gboolean
-suit (const GraftNode *node, const GraftOpContext *const *sources)
+suit (const GraftOpContext *ctx, const GraftOpContext *const *sources)
 {
-  int axis = graft_node_is (node, "Conv")     ? 0
-             : graft_node_is (node, "MatMul") ? graft_op_input_rank (sources[1], 0) - 1
-                                              : -1;
+  int axis = graft_node_is (ctx->node, "Add") ? -1
+             : graft_node_is (ctx->node, "Conv") || graft_op_int (ctx, "transB", 0) != 0
+                 ? 0
+                 : graft_op_input_rank (sources[1], 0) - 1;
 
   for (int i = 0; i < 2; i++)
     if (!is_byte (graft_op_tensor (sources[i], 0)) || graft_op_tensor (sources[i], 0)->count == 0
@@ -258,7 +300,7 @@ graft_integer_layer_run (GraftOpContext *ctx, const GraftOpContext *const *sourc
   Layer layer = { sources };
   gboolean done;
 
-  if (!suit (ctx->node, sources) || !read_followers (ctx, &layer))
+  if (!suit (ctx, sources) || !read_followers (ctx, &layer))
     return FALSE;
   op.data = &layer;
   ctx->op = &op;

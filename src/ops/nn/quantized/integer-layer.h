@@ -1,4 +1,4 @@
-/* A Conv, MatMul or Add between DequantizeLinear and QuantizeLinear, computed from codes to codes.
+/* A Conv, MatMul, Gemm or Add between DequantizeLinear and QuantizeLinear, computed from codes to codes.
  *
  * The sums are exact where those of floats are rounded, so a result within rounding of halfway between two
  * codes may become the other one. */

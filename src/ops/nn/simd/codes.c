@@ -121,9 +121,9 @@ store_codes (Vec steps, GraftCodeRange range, gint64 count, guint8 *out)
 }
 
 SPECIALIZED void
-requantize_lanes (WordVec sums, gint64 count, Vec factors, float offset, GraftCodeRange range, guint8 *out)
+requantize_lanes (WordVec sums, gint64 count, Vec factors, Vec offsets, GraftCodeRange range, guint8 *out)
 {
-  store_codes (__builtin_convertvector((IntVec) sums, Vec) * factors + offset, range, count, out);
+  store_codes (__builtin_convertvector((IntVec) sums, Vec) * factors + offsets, range, count, out);
 }
 
 SPECIALIZED void
@@ -168,7 +168,7 @@ multiply_tile (const TileJob *job, int rows, int vectors)
       GraftCodeRange range = terms->range;
 
       FOR_TILE (r, v, rows, vectors)
-        requantize_lanes (sums[r][v], lanes[v], vec_splat (factors[r]), offsets[r], range,
+        requantize_lanes (sums[r][v], lanes[v], vec_splat (factors[r]), vec_splat (offsets[r]), range,
                           bytes + r * out_step + v * LANES);
       return;
     }
@@ -206,18 +206,19 @@ VARIANT (multiply_codes) (const GraftProduct *product, const GraftBlock *block, 
 }
 
 void
-VARIANT (requantize) (const gint32 *sums, gint64 count, const float *factors, gboolean one_each, float offset,
-                      GraftCodeRange range, guint8 *out)
+VARIANT (requantize) (const gint32 *sums, gint64 count, const float *factors, const float *offsets,
+                      gboolean one_each, GraftCodeRange range, guint8 *out)
 {
-  Vec factor = vec_splat (factors[0]);
+  Vec factor = vec_splat (factors[0]), offset = vec_splat (offsets[0]);
   gint64 i = 0;
 
   for (; i + LANES <= count; i += LANES)
     requantize_lanes (load_some_words (sums, i, LANES), LANES, one_each ? vec_load (factors + i) : factor,
-                      offset, range, out + i);
+                      one_each ? vec_load (offsets + i) : offset, range, out + i);
   if (i < count)
     requantize_lanes (load_some_words (sums, i, count - i), count - i,
-                      one_each ? vec_load_some (factors + i, count - i, 0) : factor, offset, range, out + i);
+                      one_each ? vec_load_some (factors + i, count - i, 0) : factor,
+                      one_each ? vec_load_some (offsets + i, count - i, 0) : offset, range, out + i);
 }
 
 /* Adding 0 has the product rounded by itself, as DequantizeLinear rounds it, and not fused with the sum. */

@@ -144,8 +144,7 @@ typedef struct
   gint64 tiles_across, tiles;
   gint64 padded_width, padded_size; /* of a plane of @image, which covers whole tiles */
   const float *image;
-  const float *weights; /* from winograd_weights */
-  const float *bias;    /* nullable */
+  const float *bias; /* nullable */
   float *out;
   GraftEpilogue epilogue;
 } GraftWinograd;
@@ -177,8 +176,8 @@ typedef struct
   /* @scratch: (depth_step + 1) * (columns + panel_columns) floats */
   void (*multiply_codes) (const GraftProduct *product, const GraftBlock *block, float *scratch);
   /* round (sum * factor + offset) */
-  void (*requantize) (const gint32 *sums, gint64 count, const float *factors, gboolean one_each, float offset,
-                      GraftCodeRange range, guint8 *out);
+  void (*requantize) (const gint32 *sums, gint64 count, const float *factors, const float *offsets,
+                      gboolean one_each, GraftCodeRange range, guint8 *out);
   /* round ((a + b) / scale) */
   void (*add_codes) (GraftScaledCodes a, GraftScaledCodes b, gint64 count, float scale, GraftCodeRange range,
                      guint8 *out);
@@ -192,14 +191,15 @@ typedef struct
                           float bias, const GraftEpilogue *epilogue, float *out);
   void (*max_pool_plane) (const GraftPlaneWindow *window, const float *scratch, float *out);
 
-  /* Transforms one group of filters; @transformed has room for whole groups. */
+  /* Transforms one group of the filters in @weights. */
   void (*winograd_weights) (const GraftWinograd *conv, const float *weights, gint64 group,
                             float *transformed);
   /* Transforms channels @first to @end - 1 of the GRAFT_WINOGRAD_TILES tiles from @tile on. */
   void (*winograd_input) (const GraftWinograd *conv, gint64 tile, gint64 first, gint64 end, float *panel);
-  /* @scratch: a panel of one group's worth of channels. Returns: %FALSE if a result is not finite */
-  gboolean (*winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group, const float *panel,
-                               float *scratch);
+  /* @weights: the group's, transformed. @scratch: a panel of one group's worth of channels.
+   * Returns: %FALSE if a result is not finite */
+  gboolean (*winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group, const float *weights,
+                               const float *panel, float *scratch);
 
   /* Rows; @out may be @in. */
   void (*softmax) (const float *in, gint64 count, gboolean logarithm, float *out);

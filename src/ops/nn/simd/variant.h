@@ -10,8 +10,8 @@ void VARIANT (multiply) (const GraftProduct *product, const GraftBlock *block, f
 void VARIANT (pack_codes) (const guint8 *bytes, gint64 planes, gint64 size, guint8 flip, guint32 *words);
 guint32 VARIANT (sum_codes) (const guint32 *words, gint64 count);
 void VARIANT (multiply_codes) (const GraftProduct *product, const GraftBlock *block, float *scratch);
-void VARIANT (requantize) (const gint32 *sums, gint64 count, const float *factors, gboolean one_each,
-                           float offset, GraftCodeRange range, guint8 *out);
+void VARIANT (requantize) (const gint32 *sums, gint64 count, const float *factors, const float *offsets,
+                           gboolean one_each, GraftCodeRange range, guint8 *out);
 void VARIANT (add_codes) (GraftScaledCodes a, GraftScaledCodes b, gint64 count, float scale,
                           GraftCodeRange range, guint8 *out);
 
@@ -27,8 +27,8 @@ void VARIANT (winograd_weights) (const GraftWinograd *conv, const float *weights
                                  float *transformed);
 void VARIANT (winograd_input) (const GraftWinograd *conv, gint64 tile, gint64 first, gint64 end,
                                float *panel);
-gboolean VARIANT (winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group, const float *panel,
-                                    float *scratch);
+gboolean VARIANT (winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group,
+                                    const float *weights, const float *panel, float *scratch);
 
 void VARIANT (softmax) (const float *in, gint64 count, gboolean logarithm, float *out);
 void VARIANT (apply_curve) (GraftCurve curve, float alpha, const float *in, gint64 count, float *out);

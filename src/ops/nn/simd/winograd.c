@@ -48,34 +48,38 @@ transform_output (const Vec *m, Vec *out, int step)
   out[3 * step] = difference_one + 8 * difference_two + m[5];
 }
 
-/* The result is laid out as [group][point][channel][filter]; filters past the last repeat it. */
+/* The result is laid out as [point][channel][filter], with a spare channel as in a panel. Filters past the
+ * last repeat it. */
 void
 VARIANT (winograd_weights) (const GraftWinograd *conv, const float *weights, gint64 group, float *transformed)
 {
-  gint64 channels = conv->channels;
+  gint64 channels = conv->channels, at[GROUP + LANES];
 
-  for (gint64 channel = 0; channel < channels; channel++)
+  for (int i = 0; i < GROUP + LANES; i++)
+    at[i] = MIN (group * GROUP + MIN (i, GROUP - 1), conv->filters - 1) * channels * 9;
+  for (gint64 channel = 0; channel < channels; channel++, weights += 9)
     for (int row = 0; row < GROUP; row += LANES)
       {
-        float *to = transformed + (group * POINTS * channels + channel) * GROUP + row;
+        float *to = transformed + channel * GROUP + row;
         Vec taps[9], half[18], points[POINTS];
-        gint64 at[LANES];
 
-        for (int i = 0; i < LANES; i++)
-          at[i] = (MIN (group * GROUP + row + i, conv->filters - 1) * channels + channel) * 9;
         /* Taps 0 to 3, 4 to 7, and then 5 to 8, which stays within the filter. */
-        for (int first = 0; first < 6; first += first == 0 ? 4 : 1)
+#pragma GCC unroll 3
+        for (int part = 0; part < 3; part++)
           {
+            int first = MIN (4 * part, 5);
+
             for (int i = 0; i < 4; i++)
-              taps[first + i] = vec_load_quads (weights + first, at + i);
+              taps[first + i] = vec_load_quads (weights + first, at + row + i);
             vec_transpose_quads (taps + first);
           }
         for (int y = 0; y < 3; y++)
           transform_weights (taps + 3 * y, half + y, 3);
         for (int x = 0; x < 6; x++)
           transform_weights (half + 3 * x, points + x, 6);
+#pragma GCC unroll 36
         for (int point = 0; point < POINTS; point++)
-          vec_store_some (to + point * GROUP * channels, GROUP - row, points[point]);
+          vec_store_some (to + point * GROUP * (channels + 1), GROUP - row, points[point]);
       }
 }
 
@@ -206,16 +210,15 @@ multiply_point (const float *weights, gint64 filters, gint64 channels, const flo
 }
 
 gboolean
-VARIANT (winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group, const float *panel,
-                           float *scratch)
+VARIANT (winograd_output) (const GraftWinograd *conv, gint64 tile, gint64 group, const float *weights,
+                           const float *panel, float *scratch)
 {
   gint64 channels = conv->channels, filters = MIN (GROUP, conv->filters - group * GROUP);
-  const float *weights = conv->weights + group * POINTS * GROUP * channels;
   Vec poison = vec_splat (0); /* becomes NaN on meeting NaN or an infinity */
   Places places;
 
   for (int point = 0; point < POINTS; point++)
-    multiply_point (weights + point * GROUP * channels, filters, channels,
+    multiply_point (weights + point * GROUP * (channels + 1), filters, channels,
                     panel + point * point_step (channels), scratch + point * point_step (GROUP));
   locate_tiles (conv, tile, &places);
   for (gint64 row = 0; row < filters; row++)
