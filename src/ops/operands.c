@@ -33,6 +33,15 @@ graft_op_single_double (const GraftOpContext *ctx, guint index, double fallback)
   return tensor != NULL ? graft_tensor_get_double (tensor, 0) : fallback;
 }
 
+int
+graft_op_choice (const GraftOpContext *ctx, const char *name, const char *const *names, int fallback)
+{
+  for (int i = 0; names[i] != NULL; i++)
+    if (graft_op_int (ctx, name, -1) == i || g_str_equal (graft_op_string (ctx, name, ""), names[i]))
+      return i;
+  return fallback;
+}
+
 gboolean
 graft_op_read_dtype (GraftOpContext *ctx, const char *name, GraftDType *dtype)
 {

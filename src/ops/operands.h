@@ -11,6 +11,10 @@ GraftDim graft_op_single_dim (const GraftOpContext *ctx, guint index, GraftDim f
 /** The same for a kernel, as a real number. */
 double graft_op_single_double (const GraftOpContext *ctx, guint index, double fallback);
 
+/** Which of the %NULL-terminated @names an attribute, whose schema allows no other, gives as text or number.
+ */
+int graft_op_choice (const GraftOpContext *ctx, const char *name, const char *const *names, int fallback);
+
 /** Reads an attribute that holds the number of an element type. @dtype is left alone if it is absent. */
 gboolean graft_op_read_dtype (GraftOpContext *ctx, const char *name, GraftDType *dtype);
 /** Gives output @index the shape of input @input, and @dtype. */

@@ -79,7 +79,8 @@ is_real (GraftDType dtype)
   return graft_dtype_is_float (dtype) || graft_dtype_is_integer (dtype) || dtype == GRAFT_DTYPE_BOOL;
 }
 
-/* Floats may be rounded, but not to infinity; anything else must stay exact. Returns: -1 if all do */
+/* Floats may be rounded, but not to infinity or a limit; anything else must stay exact. Returns: -1 if all do
+ */
 static gint64
 find_spoiled_element (const GraftTensor *from, const GraftTensor *to)
 {
@@ -88,7 +89,9 @@ find_spoiled_element (const GraftTensor *from, const GraftTensor *to)
       double before = graft_tensor_get_double (from, i);
       double after = graft_tensor_get_double (to, i);
 
-      if (graft_dtype_is_float (to->dtype) ? isfinite (before) && !isfinite (after) : before != after)
+      if (graft_dtype_is_narrow_float (to->dtype) && !graft_narrow_holds (to->dtype, before))
+        return i;
+      if (graft_dtype_is_float (to->dtype) ? !isfinite (before) != !isfinite (after) : before != after)
         return i;
     }
   return -1;

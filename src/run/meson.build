@@ -1,5 +1,6 @@
 core_sources += files(
   'changes.c',
+  'codes.c',
   'describe.c',
   'feeds.c',
   'inner.c',

@@ -126,8 +126,8 @@ drop_cache (GraftOpCache *cache)
   *cache = (GraftOpCache){ 0 };
 }
 
-void
-graft_plan_step_drop_cache (GraftPlanStep *step)
+static void
+drop_caches (GraftPlanStep *step)
 {
   drop_cache (&step->cache);
   drop_cache (&step->code_cache);
@@ -158,7 +158,7 @@ graft_plan_free (GraftPlan *plan)
       GraftPlanStep *step = &plan->steps[i];
 
       g_clear_pointer (&step->inner_plans, g_ptr_array_unref);
-      graft_plan_step_drop_cache (step);
+      drop_caches (step);
       if (step->prepared)
         graft_op_context_clear (&step->context);
     }
@@ -192,7 +192,7 @@ mark_constant_step (GraftPlanStep *step)
         constant_inputs |= 1U << i;
     }
   if (constant_inputs != step->constant_inputs)
-    graft_plan_step_drop_cache (step);
+    drop_caches (step);
   step->constant_inputs = constant_inputs;
   for (guint i = 0; i < step->node->n_outputs; i++)
     if (step->writes[i] != NULL && !step->writes[i]->given)

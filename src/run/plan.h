@@ -106,4 +106,3 @@ void graft_plan_schedule (GraftPlan *plan, gboolean watched);
 
 void graft_plan_slot_empty (GraftPlanSlot *slot);
 void graft_plan_empty_slots (GraftPlan *plan);
-void graft_plan_step_drop_cache (GraftPlanStep *step);

@@ -1,14 +1,12 @@
 #include "run/step.h"
 
 #include "ops/nn/fusion.h"
-#include "ops/nn/quantized/integer-layer.h"
 #include "run/describe.h"
 #include "run/piecewise.h"
 
 #define FRUGAL_PIECE_ELEMENTS (1 << 24)
 
 static GraftOutcome compute (GraftPlanStep *step, GraftMachine *machine, GError **error);
-static gboolean call_kernel (GraftPlanStep *step, GraftMachine *machine, GError **error);
 
 /* Which of two writers a reader means is anyone's guess. */
 static gboolean
@@ -120,70 +118,8 @@ store_results (GraftPlanStep *step, GraftMachine *machine)
     graft_plan_step_store (step, i, ctx->outputs[i], machine);
 }
 
-/* Integer layers */
-
-/* For a DequantizeLinear that they read. Returns: whether that is all it has to do */
-static gboolean
-pass_codes_on (GraftPlanStep *step)
-{
-  GraftPlanSlot *slot = step->node->n_outputs == 1 ? step->writes[0] : NULL;
-  gboolean is_resident;
-
-  if (slot == NULL || slot->n_code_reads == 0 || slot->codes[0] != NULL || !graft_op_infer (&step->context))
-    return FALSE;
-  for (guint i = 0; i < MIN (step->node->n_inputs, G_N_ELEMENTS (slot->codes)); i++)
-    slot->codes[i] = step->inputs[i] != NULL ? graft_info_ref (step->inputs[i]) : NULL;
-  is_resident = slot->constant && slot->resident != NULL;
-  if (!is_resident && (slot->wanted || slot->n_code_reads < slot->n_reads))
-    return FALSE;
-  g_clear_pointer (&slot->data, graft_info_unref);
-  slot->data = graft_info_ref (is_resident ? slot->resident : step->context.outputs[0]);
-  return TRUE;
-}
-
-static gboolean
-run_as_integers (GraftPlanStep *step)
-{
-  GraftOpContext *ctx = &step->context;
-  GraftOpCache *cache = ctx->cache;
-  const GraftOpContext *sources[2];
-  gboolean done;
-
-  for (int i = 0; i < 2; i++)
-    {
-      if (step->reads[i]->codes[0] == NULL)
-        return FALSE;
-      step->reads[i]->producer->context.inputs = step->reads[i]->codes;
-      sources[i] = &step->reads[i]->producer->context;
-    }
-  ctx->cache = cache != NULL ? &step->code_cache : NULL;
-  done = graft_integer_layer_run (ctx, sources);
-  ctx->cache = cache;
-  step->can_read_codes = done || g_cancellable_is_cancelled (ctx->cancellable);
-  return done;
-}
-
-static gboolean
-dequantize_after_all (GraftPlanStep *step, GraftMachine *machine)
-{
-  for (int i = 0; step->reads_codes && i < 2; i++)
-    {
-      GraftPlanSlot *slot = step->reads[i];
-
-      if (slot->codes[0] != NULL && slot->data->tensor == NULL)
-        {
-          for (guint j = 0; j < slot->producer->node->n_inputs; j++)
-            slot->producer->inputs[j] = slot->codes[j];
-          if (!call_kernel (slot->producer, machine, &step->context.error))
-            return FALSE;
-        }
-      step->inputs[i] = slot->data;
-    }
-  return TRUE;
-}
-
-static gboolean
-call_kernel (GraftPlanStep *step, GraftMachine *machine, GError **error)
+gboolean
+graft_plan_step_call_kernel (GraftPlanStep *step, GraftMachine *machine, GError **error)
 {
   GraftOpContext *ctx = &step->context;
   gboolean runs_once = step->constant || machine->frugal;
@@ -206,10 +142,10 @@ call_kernel (GraftPlanStep *step, GraftMachine *machine, GError **error)
   ctx->followers = followers;
   ctx->n_followers = step->can_lead || step->reads_codes ? offer_followers (step, followers, machine) : 0;
 
-  if (pass_codes_on (step))
+  if (graft_plan_step_pass_codes_on (step))
     done = TRUE;
-  else if ((done = (step->reads_codes && run_as_integers (step))
-                   || (dequantize_after_all (step, machine) && graft_op_run (ctx))))
+  else if ((done = (step->reads_codes && graft_plan_step_run_as_integers (step))
+                   || (graft_plan_step_dequantize_inputs (step, machine) && graft_op_run (ctx))))
     store_results (step, machine);
   else
     g_propagate_error (error, g_steal_pointer (&ctx->error));
@@ -321,7 +257,7 @@ compute (GraftPlanStep *step, GraftMachine *machine, GError **error)
   if (result == GRAFT_OUTCOME_DONE
       && (step->function != NULL
               ? check_single_writer (step->node, &fault) && graft_plan_step_call (step, machine, &fault)
-              : call_kernel (step, machine, &fault)))
+              : graft_plan_step_call_kernel (step, machine, &fault)))
     return GRAFT_OUTCOME_DONE;
 
   if (fault == NULL)

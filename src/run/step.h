@@ -39,6 +39,17 @@ typedef enum
  * actual inputs, unless it is a cancellation. */
 GraftOutcome graft_plan_step_run (GraftPlanStep *step, GraftMachine *machine, GError **error);
 
+/** Runs the operator of @step, once it has its inputs, and stores the results. */
+gboolean graft_plan_step_call_kernel (GraftPlanStep *step, GraftMachine *machine, GError **error);
+
+/* codes.c */
+
+/** For a DequantizeLinear that integer layers read. Returns: whether that is all it has to do */
+gboolean graft_plan_step_pass_codes_on (GraftPlanStep *step);
+/** Returns: %FALSE if the layer turns out to need floats, which the next function then gives it */
+gboolean graft_plan_step_run_as_integers (GraftPlanStep *step);
+gboolean graft_plan_step_dequantize_inputs (GraftPlanStep *step, GraftMachine *machine);
+
 /* slots.c */
 
 void graft_plan_step_store (GraftPlanStep *step, guint index, GraftInfo *data, GraftMachine *machine);

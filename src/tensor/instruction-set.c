@@ -1,5 +1,7 @@
 #include "tensor/instruction-set.h"
 
+#include "base/error.h"
+
 #ifdef __aarch64__
 #include <sys/auxv.h>
 #endif
@@ -48,9 +50,14 @@ find_supported (guint index)
 static GraftInstructionSet
 choose (void)
 {
+  const char *asked = g_getenv ("GRAFT_KERNELS");
+
   for (int set = 0; set < GRAFT_N_SETS; set++)
-    if (is_supported (set) && g_strcmp0 (g_getenv ("GRAFT_KERNELS"), names[set]) == 0)
+    if (is_supported (set) && g_strcmp0 (asked, names[set]) == 0)
       return set;
+  if (asked != NULL && *asked != '\0')
+    g_printerr (_ ("GRAFT_KERNELS names no instruction set that this processor runs, so %s is used.\n"),
+                names[find_supported (0)]);
   return find_supported (0);
 }
 

@@ -1,3 +1,4 @@
+#include "run/feeds.h"
 #include "support/feeds.h"
 
 typedef struct
@@ -266,12 +267,26 @@ test_weights_wait_for_their_reader (void)
   g_assert_cmpstr (log->str, ==, "a p b y ");
 }
 
+static void
+test_feed_is_not_saturated (void)
+{
+  g_autoptr (GraftModel) model = test_model ("input x float8_e4m3fn[1]; output x");
+  g_autoptr (GraftInfo) held = test_info ("float32[1]=449"), beyond = test_info ("float32[1]=1000");
+  g_autoptr (GraftInfo) rounded = graft_feed_adapt (test_value (model, "x"), held, NULL, NULL);
+  g_autoptr (GError) error = NULL;
+
+  test_assert_tensor (rounded->tensor, "float8_e4m3fn[1]=448");
+  g_assert_null (graft_feed_adapt (test_value (model, "x"), beyond, NULL, &error));
+  g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_TYPE);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   TEST_ADD_CASES (cases, test_run);
   g_test_add_func ("/session/weights-wait", test_weights_wait_for_their_reader);
+  g_test_add_func ("/session/feeds/not-saturated", test_feed_is_not_saturated);
   g_test_add_func ("/session/inside", test_inside);
   g_test_add_func ("/session/goes-past-fault", test_goes_past_fault);
   g_test_add_func ("/session/fed-weight-drops-caches", test_fed_weight_drops_caches);

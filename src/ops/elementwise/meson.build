@@ -1,6 +1,7 @@
 core_sources += files(
   'activation.c',
   'arithmetic.c',
+  'byte-runs.c',
   'cast.c',
   'logic.c',
   'map.c',

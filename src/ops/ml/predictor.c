@@ -89,13 +89,9 @@ graft_predictor_run (GraftOpContext *ctx, GraftPredict predict, gconstpointer mo
 GraftPostTransform
 graft_predictor_get_transform (const GraftOpContext *ctx)
 {
-  const GraftAttr *attr = graft_op_attr (ctx, "post_transform");
-  static const char *const names[] = { "NONE", "SOFTMAX", "LOGISTIC", "SOFTMAX_ZERO", "PROBIT" };
+  static const char *const names[] = { "NONE", "SOFTMAX", "LOGISTIC", "SOFTMAX_ZERO", "PROBIT", NULL };
 
-  for (guint i = 0; attr != NULL && i < G_N_ELEMENTS (names); i++)
-    if (attr->type == GRAFT_ATTR_INT ? attr->ints[0] == i : g_str_equal (attr->strings[0], names[i]))
-      return (GraftPostTransform) i;
-  return GRAFT_POST_NONE;
+  return graft_op_choice (ctx, "post_transform", names, GRAFT_POST_NONE);
 }
 
 /* The inverse of the normal distribution function, by bisection. */

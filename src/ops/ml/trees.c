@@ -2,6 +2,7 @@
 #include "ops/families.h"
 #include "ops/ml/forest.h"
 #include "ops/ml/predictor.h"
+#include "ops/operands.h"
 
 #include <math.h>
 
@@ -83,13 +84,9 @@ shape_old_ensemble (GraftOpContext *ctx)
 static Aggregate
 read_aggregate (const GraftOpContext *ctx)
 {
-  static const char *const names[] = { "AVERAGE", "SUM", "MIN", "MAX" };
-  const GraftAttr *attr = graft_op_attr (ctx, "aggregate_function");
+  static const char *const names[] = { "AVERAGE", "SUM", "MIN", "MAX", NULL };
 
-  for (guint i = 0; attr != NULL && i < G_N_ELEMENTS (names); i++)
-    if (attr->type == GRAFT_ATTR_INT ? attr->ints[0] == i : g_str_equal (attr->strings[0], names[i]))
-      return (Aggregate) i;
-  return AGGREGATE_SUM;
+  return graft_op_choice (ctx, "aggregate_function", names, AGGREGATE_SUM);
 }
 
 static void

@@ -179,14 +179,9 @@ pad_rows (gint64 start, gint64 end, guint worker, gpointer user_data)
 static Mode
 read_mode (const GraftOpContext *ctx)
 {
-  static const char *const names[] = {
-    [MODE_EDGE] = "edge", [MODE_REFLECT] = "reflect", [MODE_WRAP] = "wrap"
-  };
+  static const char *const names[] = { "constant", "edge", "reflect", "wrap", NULL };
 
-  for (Mode mode = MODE_EDGE; mode <= MODE_WRAP; mode++)
-    if (g_str_equal (graft_op_string (ctx, "mode", ""), names[mode]))
-      return mode;
-  return MODE_CONSTANT;
+  return graft_op_choice (ctx, "mode", names, MODE_CONSTANT);
 }
 
 /* Returns: (transfer full) (nullable): %NULL for zero */

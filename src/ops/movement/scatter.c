@@ -16,15 +16,9 @@ typedef enum
 static Reduction
 read_reduction (const GraftOpContext *ctx)
 {
-  static const char *const names[] = {
-    [REDUCE_ADD] = "add", [REDUCE_MUL] = "mul",   [REDUCE_MIN] = "min",
-    [REDUCE_MAX] = "max", [REDUCE_MEAN] = "mean",
-  };
+  static const char *const names[] = { "none", "add", "mul", "min", "max", "mean", NULL };
 
-  for (Reduction reduction = REDUCE_ADD; reduction <= REDUCE_MEAN; reduction++)
-    if (g_str_equal (graft_op_string (ctx, "reduction", ""), names[reduction]))
-      return reduction;
-  return REDUCE_NONE;
+  return graft_op_choice (ctx, "reduction", names, REDUCE_NONE);
 }
 
 static double

@@ -1,10 +1,8 @@
 #include "ops/nn/activation.h"
 
 #include "ops/nn/expect.h"
-#include "ops/nn/simd/kernels.h"
 #include "ops/nn/workspace.h"
-
-#include <math.h>
+#include "tensor/vector-math.h"
 
 enum
 {
@@ -55,6 +53,8 @@ static const struct
   [FAST_GELU] = { "FastGelu" },
   [ERF] = { "Erf" },
 };
+
+const GraftActivation graft_silu = { QUICK_GELU, 1 };
 
 gboolean
 graft_activation_find (GraftOpContext *ctx, const char *name, GraftActivation *activation, int *n_parameters)
@@ -115,13 +115,28 @@ activate (int kind, double alpha, double beta, double x)
     }
 }
 
+/* Returns: %FALSE unless @kind is one of those that recurrent layers and gates spend their time in */
+GRAFT_VECTORIZED (gboolean, activate_floats, (int kind, float alpha, float *values, gint64 count),
+                  (kind, alpha, values, count))
+{
+  if (kind == SIGMOID)
+    for (gint64 i = 0; i < count; i++)
+      values[i] = graft_sigmoidf (values[i]);
+  else if (kind == TANH)
+    for (gint64 i = 0; i < count; i++)
+      values[i] = graft_tanhf (values[i]);
+  else if (kind == QUICK_GELU)
+    for (gint64 i = 0; i < count; i++)
+      values[i] *= graft_sigmoidf (alpha * values[i]);
+  else
+    return FALSE;
+  return TRUE;
+}
+
 void
 graft_activation_apply (const GraftActivation *activation, GraftDType dtype, gpointer values, gint64 count)
 {
-  if (dtype == GRAFT_DTYPE_FLOAT32 && (activation->kind == SIGMOID || activation->kind == TANH))
-    graft_kernels_get ()->apply_curve (activation->kind == TANH ? GRAFT_CURVE_TANH : GRAFT_CURVE_SIGMOID, 0,
-                                       values, count, values);
-  else
+  if (dtype != GRAFT_DTYPE_FLOAT32 || !activate_floats (activation->kind, activation->alpha, values, count))
     for (gint64 i = 0; i < count; i++)
       graft_real_set (dtype, values, i,
                       activate (activation->kind, activation->alpha, activation->beta,

@@ -9,6 +9,8 @@ typedef struct
   float alpha, beta;
 } GraftActivation;
 
+extern const GraftActivation graft_silu;
+
 /** Finds @name in any case and gives it its default parameters. @n_parameters: (out): how many it takes */
 gboolean graft_activation_find (GraftOpContext *ctx, const char *name, GraftActivation *activation,
                                 int *n_parameters);

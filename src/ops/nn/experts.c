@@ -346,14 +346,12 @@ count_packed (GraftOpContext *ctx, guint index)
 static const GraftOp ops[] = {
   { "MoE", experts_rule, experts_kernel, &float_form, GRAFT_OP_STEPS, .axes = GRAFT_AXES_LEADING,
     .cost = &(const GraftOpCost){ count_macs },
-    GRAFT_INPUTS ([SCORES] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }, FLOAT_LAYER, FLOAT_LAYER,
-                  FLOAT_LAYER) },
+    GRAFT_INPUTS ([SCORES] = GRAFT_EACH_SAMPLE, FLOAT_LAYER, FLOAT_LAYER, FLOAT_LAYER) },
   { "QMoE", experts_rule, experts_kernel, &quantized_form, GRAFT_OP_STEPS, .axes = GRAFT_AXES_LEADING,
     .cost = &(const GraftOpCost){ count_macs }, .count_packed = count_packed,
-    GRAFT_INPUTS ([SCORES] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }, QUANTIZED_LAYER, QUANTIZED_LAYER,
-                  QUANTIZED_LAYER, { GRAFT_INPUT_ZERO_POINT }, { GRAFT_INPUT_ZERO_POINT },
-                  { GRAFT_INPUT_ZERO_POINT }, { GRAFT_INPUT_PLAIN, .per_sample = TRUE },
-                  { GRAFT_INPUT_SCALE }),
+    GRAFT_INPUTS ([SCORES] = GRAFT_EACH_SAMPLE, QUANTIZED_LAYER, QUANTIZED_LAYER, QUANTIZED_LAYER,
+                  { GRAFT_INPUT_ZERO_POINT }, { GRAFT_INPUT_ZERO_POINT }, { GRAFT_INPUT_ZERO_POINT },
+                  GRAFT_EACH_SAMPLE, { GRAFT_INPUT_SCALE }),
     .n_repeated = 1 },
 };
 

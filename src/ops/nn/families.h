@@ -5,6 +5,12 @@
 
 #define GRAFT_MICROSOFT_DOMAIN "com.microsoft"
 
+/* Within GRAFT_INPUTS(): plain numbers whose first axis is that of input 0. */
+#define GRAFT_EACH_SAMPLE                                                                                    \
+  {                                                                                                          \
+    GRAFT_INPUT_PLAIN, .per_sample = TRUE                                                                    \
+  }
+
 extern const GraftOpFamily graft_attention_family;
 extern const GraftOpFamily graft_blocked_channels_family;
 extern const GraftOpFamily graft_causal_conv_family;

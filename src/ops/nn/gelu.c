@@ -1,71 +1,40 @@
 /* ONNX Runtime's Gelu and its relatives. */
+#include "ops/compose.h"
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
-#include "ops/nn/simd/kernels.h"
-#include "ops/nn/workspace.h"
 
-typedef struct
+/* The row's data is the standard operator's `approximate`. */
+static const GraftInfo *
+gelu (GraftComposer *c)
 {
-  GraftCurve curve;
-  float alpha;
-  gint64 length;
-  const float *in, *bias;
-  float *out;
-} Rows;
+  const char *approximation = c->data;
+  const GraftInfo *bias = graft_composer_input (c, 1);
+  GraftDim width = graft_op_input_dim (c->ctx, 0, -1);
 
-static gboolean
-gelu_rule (GraftOpContext *ctx)
-{
-  int rank = graft_op_input_rank (ctx, 0);
-
-  if (graft_op_input (ctx, 1) != NULL
-      && !(graft_op_require_rank (ctx, 0, 1, GRAFT_MAX_RANK)
-           && graft_expect_shape (ctx, 1, GRAFT_DIMS (graft_op_input_dim (ctx, 0, MAX (rank - 1, 0))))))
-    return FALSE;
-  return graft_op_shape_like_input (ctx);
+  if (bias != NULL
+      && !(graft_op_require_rank (c->ctx, 0, 1, GRAFT_MAX_RANK) && graft_expect_shape (c->ctx, 1, 1, &width)))
+    return graft_info_unknown ();
+  /* The rule leaves the sum out, where the bias would seem to pin a symbolic width. */
+  return graft_compose_with (
+      c, "Gelu", GRAFT_ATTRS ({ "approximate", GRAFT_ATTR_STRING, 1, .strings = &approximation }),
+      c->computes ? graft_composer_add (c, graft_composer_input (c, 0), bias) : graft_composer_input (c, 0));
 }
 
-static void
-apply_to_elements (gint64 start, gint64 end, guint worker, gpointer data)
+static const GraftInfo *
+quick_gelu (GraftComposer *c)
 {
-  const Rows *rows = data;
-  const float *in = rows->in;
-
-  if (rows->bias != NULL)
-    {
-      for (gint64 i = start, column = start % rows->length; i < end; i++)
-        {
-          rows->out[i] = in[i] + rows->bias[column];
-          column = column + 1 < rows->length ? column + 1 : 0;
-        }
-      in = rows->out;
-    }
-  graft_kernels_get ()->apply_curve (rows->curve, rows->alpha, in + start, end - start, rows->out + start);
-}
-
-static gboolean
-gelu_kernel (GraftOpContext *ctx)
-{
-  g_auto (GraftWorkspace) work = { ctx };
-  Rows rows = { *(const GraftCurve *) ctx->op->data, graft_op_float (ctx, "alpha", 1.702F),
-                graft_op_input_dim (ctx, 1, 0).value };
-
-  graft_refuse_float64 (ctx, 0);
-  rows.in = graft_workspace_input (&work, 0, GRAFT_DTYPE_FLOAT32);
-  rows.bias = graft_workspace_input (&work, 1, GRAFT_DTYPE_FLOAT32);
-  rows.out = graft_workspace_output (&work, 0, GRAFT_DTYPE_FLOAT32);
-  graft_workspace_for (&work, graft_op_tensor (ctx, 0)->count, 4, apply_to_elements, &rows);
-  return graft_workspace_finish (&work);
+  return graft_compose_with (
+      c, "Swish", GRAFT_ATTRS (GRAFT_FLOAT_ATTR ("alpha", graft_op_float (c->ctx, "alpha", 1.702F))),
+      graft_composer_input (c, 0));
 }
 
 static const GraftOp ops[] = {
-  { "Gelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_GELU }, .axes = GRAFT_AXES_POINTWISE },
-  { "BiasGelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_GELU }, .axes = GRAFT_AXES_BROADCAST,
+  { "Gelu", GRAFT_COMPOSED (gelu, "none"), .axes = GRAFT_AXES_POINTWISE },
+  { "BiasGelu", GRAFT_COMPOSED (gelu, "none"), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_BROADCAST,
     GRAFT_INPUTS ([1] = { GRAFT_INPUT_BIAS }) },
-  { "FastGelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_TANH_GELU },
-    .axes = GRAFT_AXES_BROADCAST, GRAFT_INPUTS ([1] = { GRAFT_INPUT_BIAS }) },
-  { "QuickGelu", gelu_rule, gelu_kernel, &(const GraftCurve){ GRAFT_CURVE_SWISH },
-    .axes = GRAFT_AXES_POINTWISE },
+  { "FastGelu", GRAFT_COMPOSED (gelu, "tanh"), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_BROADCAST,
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_BIAS }) },
+  { "QuickGelu", GRAFT_COMPOSED (quick_gelu), .axes = GRAFT_AXES_POINTWISE },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_gelu_family, GRAFT_MICROSOFT_DOMAIN, ops);

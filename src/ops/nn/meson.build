@@ -59,6 +59,7 @@ core_sources += files(
   'quantized/matmul-bnb.c',
   'quantized/pack.c',
   'quantized/qlinear.c',
+  'quantized/requantize.c',
   'quantized/steps.c',
   'recurrent.c',
   'shapes-only.c',

@@ -36,6 +36,19 @@ graft_workspace_hold (GraftWorkspace *work, GraftTensor *tensor)
   return tensor->data;
 }
 
+GraftOpCache *
+graft_op_get_cache (const GraftOpContext *ctx, guint index)
+{
+  return (ctx->constant_inputs & 1U << index) != 0 ? ctx->cache : NULL;
+}
+
+void
+graft_op_cache_keep (GraftOpCache *cache, const GraftTensor *tensor)
+{
+  if (cache != NULL)
+    *cache = (GraftOpCache){ graft_tensor_ref (tensor), (GDestroyNotify) graft_tensor_unref };
+}
+
 gconstpointer
 graft_workspace_input (GraftWorkspace *work, guint index, GraftDType dtype)
 {
@@ -150,14 +163,8 @@ graft_workspace_finish (GraftWorkspace *work)
 {
   for (guint i = 0; i < GRAFT_MAX_KERNEL_OUTPUTS && !graft_workspace_failed (work); i++)
     if (work->stand_ins[i] != NULL)
-      {
-        GraftTensor *output = work->outputs[i];
-        g_autoptr (GraftTensor) result =
-            graft_tensor_convert (work->stand_ins[i], output->dtype, &work->ctx->error);
-
-        if (result != NULL)
-          graft_tensor_copy_elements (output, 0, result, 0, output->count);
-      }
+      graft_tensor_convert_range (work->stand_ins[i], work->outputs[i], 0, work->outputs[i]->count,
+                                  (GraftRounding){ 0 });
   return !graft_workspace_failed (work);
 }
 

@@ -57,6 +57,12 @@ gboolean graft_workspace_finish (GraftWorkspace *work);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GraftWorkspace, graft_workspace_clear)
 
+/** Returns: (nullable): where to keep what is prepared of input @index, if that is the same in the next run
+ */
+GraftOpCache *graft_op_get_cache (const GraftOpContext *ctx, guint index);
+/** @cache: (nullable): is empty */
+void graft_op_cache_keep (GraftOpCache *cache, const GraftTensor *tensor);
+
 /* For code that serves float32 and float64 alike. */
 
 /** Returns: float64 if input 0 is, otherwise float32 */

@@ -143,9 +143,8 @@ count_macs (GraftOpContext *ctx)
 static const GraftOp ops[] = {
   { "Attention", attention_rule, attention_kernel, .axes = GRAFT_AXES_ATTENTION,
     .cost = &(const GraftOpCost){ count_macs },
-    GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }, { GRAFT_INPUT_PLAIN, .per_sample = TRUE },
-                  { GRAFT_INPUT_MASK }, { GRAFT_INPUT_CACHE, .per_sample = TRUE },
-                  { GRAFT_INPUT_CACHE, .per_sample = TRUE },
+    GRAFT_INPUTS ([1] = GRAFT_EACH_SAMPLE, GRAFT_EACH_SAMPLE, { GRAFT_INPUT_MASK },
+                  { GRAFT_INPUT_CACHE, .per_sample = TRUE }, { GRAFT_INPUT_CACHE, .per_sample = TRUE },
                   { GRAFT_INPUT_LENGTH, .per_sample = TRUE, .table = 1, .axis = -2 }) },
 };
 

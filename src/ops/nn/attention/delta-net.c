@@ -240,7 +240,7 @@ static const GraftOp ops[] = {
     GRAFT_INPUTS ([STARTS] = { GRAFT_INPUT_OFFSETS }, [STATE] = { GRAFT_INPUT_CACHE },
                   [9] = { GRAFT_INPUT_COUNT }, { GRAFT_INPUT_SETTING }) },
   { "LinearAttentionGate", GRAFT_COMPOSED (gates), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_LEADING,
-    GRAFT_INPUTS ([1] = { GRAFT_INPUT_BIAS }, [3] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }) },
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_BIAS }, [3] = GRAFT_EACH_SAMPLE) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_delta_net_family, GRAFT_MICROSOFT_DOMAIN, ops);

@@ -394,8 +394,7 @@ count_macs (GraftOpContext *ctx)
 static const GraftOp ops[] = {
   { "GroupQueryAttention", group_query_rule, group_query_kernel, .axes = GRAFT_AXES_ATTENTION,
     .cost = &(const GraftOpCost){ count_macs },
-    GRAFT_INPUTS ([KEY] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE },
-                  { GRAFT_INPUT_PLAIN, .per_sample = TRUE }, { GRAFT_INPUT_CACHE, .per_sample = TRUE },
+    GRAFT_INPUTS ([KEY] = GRAFT_EACH_SAMPLE, GRAFT_EACH_SAMPLE, { GRAFT_INPUT_CACHE, .per_sample = TRUE },
                   { GRAFT_INPUT_CACHE, .per_sample = TRUE }, { GRAFT_INPUT_LAST_TOKEN, .per_sample = TRUE },
                   { GRAFT_INPUT_TOTAL_LENGTH },
                   [POSITIONS] = { GRAFT_INPUT_POSITIONS, .per_sample = TRUE, .table = COSINES },

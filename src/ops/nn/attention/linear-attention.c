@@ -230,14 +230,10 @@ count_macs (GraftOpContext *ctx)
       (GraftDim[]){ dims.value.batch, dims.value.tokens, dims.key.size, dims.value.size, passes }, 5);
 }
 
-#define EACH_SAMPLE                                                                                          \
-  {                                                                                                          \
-    GRAFT_INPUT_PLAIN, .per_sample = TRUE                                                                    \
-  }
 #define TRAITS                                                                                               \
   .axes = GRAFT_AXES_LEADING, .cost = &(const GraftOpCost){ count_macs },                                    \
-  GRAFT_INPUTS ([KEY] = EACH_SAMPLE, EACH_SAMPLE, { GRAFT_INPUT_CACHE, .per_sample = TRUE }, EACH_SAMPLE,    \
-                EACH_SAMPLE)
+  GRAFT_INPUTS ([KEY] = GRAFT_EACH_SAMPLE, GRAFT_EACH_SAMPLE, { GRAFT_INPUT_CACHE, .per_sample = TRUE },     \
+                GRAFT_EACH_SAMPLE, GRAFT_EACH_SAMPLE)
 
 static const GraftOp standard_ops[] = {
   { "LinearAttention", linear_attention_rule, linear_attention_kernel, TRAITS },

@@ -20,8 +20,9 @@ graft_expect_heads (GraftOpContext *ctx, guint index, GraftHeadDims *dims)
   return TRUE;
 }
 
-gboolean
-graft_expect_past (GraftOpContext *ctx, guint index, const GraftHeadDims *dims, GraftDim *tokens)
+/* For a cache of four axes. @tokens: (out): 0 if it is omitted */
+static gboolean
+expect_past (GraftOpContext *ctx, guint index, const GraftHeadDims *dims, GraftDim *tokens)
 {
   *tokens = graft_op_input (ctx, index) != NULL ? graft_op_input_dim (ctx, index, 2) : graft_dim_int (0);
   return graft_expect_batched_shape (ctx, index, 0,
@@ -54,8 +55,8 @@ graft_expect_cache (GraftOpContext *ctx, guint past_key, GraftAttentionDims *dim
   if (graft_dim_is (key_heads, 0) || (graft_dim_is_int (key_heads) && heads.value % key_heads.value != 0))
     return graft_op_fail (ctx, GRAFT_ERROR_SHAPE,
                           _ ("The number of query heads must be a multiple of the number of key heads"));
-  if (!graft_expect_past (ctx, past_key, &dims->key, &dims->past)
-      || !graft_expect_past (ctx, past_key + 1, &dims->value, &past_values))
+  if (!expect_past (ctx, past_key, &dims->key, &dims->past)
+      || !expect_past (ctx, past_key + 1, &dims->value, &past_values))
     return FALSE;
   if (!graft_dims_agree (&dims->past, past_values))
     return graft_op_fail (ctx, GRAFT_ERROR_SHAPE, _ ("The past keys and values must have the same length"));

@@ -12,8 +12,6 @@ typedef struct
 /** Fails unless input @index fits @dims, and fills in what it adds. With three axes, the heads must be known.
  */
 gboolean graft_expect_heads (GraftOpContext *ctx, guint index, GraftHeadDims *dims);
-/** The same for a cache of four axes. @tokens: (out): 0 if it is omitted */
-gboolean graft_expect_past (GraftOpContext *ctx, guint index, const GraftHeadDims *dims, GraftDim *tokens);
 /** Fails unless input @index broadcasts to the scores and has one for each key. */
 gboolean graft_expect_scores (GraftOpContext *ctx, guint index, const GraftHeadDims *query, GraftDim keys);
 /** Gives output @index the shape [batch, heads, @tokens, size]. */

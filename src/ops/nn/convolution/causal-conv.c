@@ -1,8 +1,8 @@
 /* CausalConvWithState: each channel convolved with its own past, which a state carries from run to run. */
 #include "ops/cost.h"
+#include "ops/nn/activation.h"
 #include "ops/nn/expect.h"
 #include "ops/nn/families.h"
-#include "ops/nn/simd/kernels.h"
 #include "ops/nn/workspace.h"
 
 enum
@@ -122,7 +122,7 @@ causal_conv_kernel (GraftOpContext *ctx)
   if (graft_workspace_for (&work, signal->shape[0] * conv.channels,
                            (double) conv.length * conv.taps + conv.history, convolve_lines, &conv)
       && conv.activation != 0)
-    graft_kernels_get ()->apply_curve (GRAFT_CURVE_SWISH, 1, conv.out, signal->count, conv.out);
+    graft_activation_apply (&graft_silu, GRAFT_DTYPE_FLOAT32, conv.out, signal->count);
   return graft_workspace_finish (&work);
 }
 

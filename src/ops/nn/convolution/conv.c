@@ -20,7 +20,7 @@ read_operands (GraftWorkspace *work, GraftConvolution *conv)
   conv->weights = graft_workspace_input (work, 1, conv->dtype);
   conv->bias = graft_workspace_input (work, 2, conv->dtype);
   conv->out = graft_workspace_output (work, 0, conv->dtype);
-  conv->weights_are_constant = (work->ctx->constant_inputs & 1U << 1) != 0;
+  conv->cache = graft_op_get_cache (work->ctx, 1);
   return !graft_workspace_failed (work);
 }
 
@@ -93,8 +93,7 @@ static const GraftOp standard_ops[] = {
 
 static const GraftOp microsoft_ops[] = {
   { "FusedConv", fused_conv_rule, fused_conv_kernel, .axes = GRAFT_AXES_LEADING, .cost = &graft_conv_cost,
-    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS },
-                  { GRAFT_INPUT_PLAIN, .per_sample = TRUE }) },
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS }, GRAFT_EACH_SAMPLE) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_conv_family, "", standard_ops);

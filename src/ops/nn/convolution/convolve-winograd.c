@@ -65,8 +65,7 @@ prepare_weights (GraftWorkspace *work, Job *job, GraftOpCache *cache)
     return prepared != NULL;
   if (!graft_workspace_for (work, job->groups, (double) job->group_size, transform_weights, job))
     return FALSE;
-  if (cache != NULL)
-    *cache = (GraftOpCache){ graft_tensor_ref (prepared), (GDestroyNotify) graft_tensor_unref };
+  graft_op_cache_keep (cache, prepared);
   return TRUE;
 }
 
@@ -140,7 +139,6 @@ graft_convolve_by_winograd (GraftWorkspace *work, const GraftConvolution *conv)
   Job job = { .given_weights = conv->weights,
               .groups = graft_ceil_div (conv->filters, GRAFT_WINOGRAD_GROUP),
               .group_size = GRAFT_WINOGRAD_POINTS * GRAFT_WINOGRAD_GROUP * (conv->channels + 1) };
-  GraftOpCache *cache = conv->weights_are_constant ? work->ctx->cache : NULL;
   GraftPadding padding;
 
   if (!suits (conv) || !graft_padding_init (&local, &conv->window, 4, &padding))
@@ -157,8 +155,8 @@ graft_convolve_by_winograd (GraftWorkspace *work, const GraftConvolution *conv)
     .bias = conv->bias,
     .epilogue = conv->epilogue,
   };
-  job.weights_pass = cache == NULL && conv->batch == 1 && job.conv.tiles <= GRAFT_WINOGRAD_TILES;
-  if (!prepare_weights (&local, &job, cache))
+  job.weights_pass = conv->cache == NULL && conv->batch == 1 && job.conv.tiles <= GRAFT_WINOGRAD_TILES;
+  if (!prepare_weights (&local, &job, conv->cache))
     return FALSE;
   chunk_panels =
       MIN (graft_ceil_div (CHUNK_FLOATS, panel_size), graft_ceil_div (job.conv.tiles, GRAFT_WINOGRAD_TILES));

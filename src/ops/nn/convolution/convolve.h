@@ -14,7 +14,7 @@ typedef struct
   gconstpointer bias; /* nullable */
   gpointer out;
   GraftEpilogue epilogue;
-  gboolean weights_are_constant; /* so a prepared form may be kept in ctx->cache */
+  GraftOpCache *cache; /* nullable: for a prepared form of the weights */
 } GraftConvolution;
 
 /** The rule of a convolution of input 0; @bias is -1 where there is no such input. */

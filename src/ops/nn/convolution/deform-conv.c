@@ -139,8 +139,8 @@ deform_conv_kernel (GraftOpContext *ctx)
 
 static const GraftOp ops[] = {
   { "DeformConv", deform_conv_rule, deform_conv_kernel, .axes = GRAFT_AXES_LEADING, .cost = &graft_conv_cost,
-    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_PLAIN, .per_sample = TRUE },
-                  { GRAFT_INPUT_BIAS }, { GRAFT_INPUT_PLAIN, .per_sample = TRUE }) },
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, GRAFT_EACH_SAMPLE, { GRAFT_INPUT_BIAS },
+                  GRAFT_EACH_SAMPLE) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_deform_conv_family, "", ops);

@@ -141,32 +141,27 @@ skip_group_norm (GraftComposer *c)
   return normalize_groups (c, sum);
 }
 
-#define EACH_SAMPLE                                                                                          \
-  {                                                                                                          \
-    GRAFT_INPUT_PLAIN, .per_sample = TRUE                                                                    \
-  }
-
 static const GraftOp ops[] = {
   { "GridSample", GRAFT_COMPOSED (as_in_opset_16), .axes = GRAFT_AXES_LEADING,
-    GRAFT_INPUTS ([1] = EACH_SAMPLE) },
+    GRAFT_INPUTS ([1] = GRAFT_EACH_SAMPLE) },
   { "Trilu", GRAFT_COMPOSED (as_in_opset_16), .axes = GRAFT_AXES_BUT_LAST_TWO,
     GRAFT_INPUTS ({ GRAFT_INPUT_KEPT }, { GRAFT_INPUT_OFFSETS }) },
   { "BiasAdd", GRAFT_COMPOSED (bias_add), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_LEADING,
-    GRAFT_INPUTS ([1] = { GRAFT_INPUT_BIAS }, EACH_SAMPLE) },
+    GRAFT_INPUTS ([1] = { GRAFT_INPUT_BIAS }, GRAFT_EACH_SAMPLE) },
   { "BiasSplitGelu", GRAFT_COMPOSED (bias_split_gelu), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_LEADING,
     GRAFT_INPUTS ([1] = { GRAFT_INPUT_BIAS }) },
   { "GemmFastGelu", GRAFT_COMPOSED (gemm_fast_gelu), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_MATMUL,
     .cost = &graft_product_cost, GRAFT_INPUTS ([1] = { GRAFT_INPUT_WEIGHTS }, { GRAFT_INPUT_BIAS }) },
   { "GatedAdd", GRAFT_COMPOSED (gated_add), .axes = GRAFT_AXES_LEADING,
-    GRAFT_INPUTS ([1] = EACH_SAMPLE, EACH_SAMPLE) },
+    GRAFT_INPUTS ([1] = GRAFT_EACH_SAMPLE, GRAFT_EACH_SAMPLE) },
   { "ScaledSiLU", GRAFT_COMPOSED (scaled_silu), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_POINTWISE,
     GRAFT_INPUTS ([1] = { GRAFT_INPUT_SETTING }) },
   { "GatedRMSNorm", GRAFT_COMPOSED (gated_rms_norm), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_LEADING,
-    GRAFT_INPUTS ([2] = EACH_SAMPLE) },
+    GRAFT_INPUTS ([2] = GRAFT_EACH_SAMPLE) },
   { "GroupNorm", GRAFT_COMPOSED (group_norm), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_LEADING,
     GRAFT_INPUTS ([2] = { GRAFT_INPUT_BIAS }) },
   { "SkipGroupNorm", GRAFT_COMPOSED (skip_group_norm), GRAFT_OP_WIDEN, .axes = GRAFT_AXES_LEADING,
-    GRAFT_INPUTS ([2] = { GRAFT_INPUT_BIAS }, EACH_SAMPLE, { GRAFT_INPUT_BIAS }) },
+    GRAFT_INPUTS ([2] = { GRAFT_INPUT_BIAS }, GRAFT_EACH_SAMPLE, { GRAFT_INPUT_BIAS }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_fused_steps_family, GRAFT_MICROSOFT_DOMAIN, ops);

@@ -230,7 +230,7 @@ affine_grid_kernel (GraftOpContext *ctx)
 
 static const GraftOp ops[] = {
   { "GridSample", grid_sample_rule, grid_sample_kernel, .axes = GRAFT_AXES_LEADING,
-    GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }) },
+    GRAFT_INPUTS ([1] = GRAFT_EACH_SAMPLE) },
   { "AffineGrid", affine_grid_rule, affine_grid_kernel, .axes = GRAFT_AXES_AFFINE_GRID,
     GRAFT_INPUTS ([1] = { GRAFT_INPUT_SIZES }) },
 };

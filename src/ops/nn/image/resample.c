@@ -18,7 +18,7 @@ typedef struct
 
 /* In float32 like ONNX Runtime, since the last bit decides which neighbour is the nearest. */
 static float
-source_position (const GraftResampling *resampling, const GraftResampledAxis *axis, gint64 in_size,
+source_position (const GraftResizing *resampling, const GraftResampledAxis *axis, gint64 in_size,
                  gint64 index)
 {
   float x = (float) index, last = (float) (in_size - 1), centred = (x + 0.5F) / axis->scale - 0.5F;
@@ -79,8 +79,7 @@ graft_cubic_weight (double distance, double a)
 
 /* @squeeze is below 1 where the filter is widened against aliasing. */
 static void
-weigh_taps (const GraftResampling *resampling, const Pass *pass, gint64 index, double position,
-            double squeeze)
+weigh_taps (const GraftResizing *resampling, const Pass *pass, gint64 index, double position, double squeeze)
 {
   gint64 *sources = pass->sources + index * pass->n_taps, half = pass->n_taps / 2;
   double *weights = pass->weights + index * pass->n_taps, total = 0;
@@ -103,8 +102,7 @@ weigh_taps (const GraftResampling *resampling, const Pass *pass, gint64 index, d
 }
 
 static gboolean
-plan_taps (GraftWorkspace *work, const GraftResampling *resampling, const GraftResampledAxis *axis,
-           Pass *pass)
+plan_taps (GraftWorkspace *work, const GraftResizing *resampling, const GraftResampledAxis *axis, Pass *pass)
 {
   gboolean nearest = resampling->filter == GRAFT_FILTER_NEAREST;
   double squeeze = resampling->antialias ? MIN (axis->scale, 1) : 1;
@@ -173,7 +171,7 @@ interpolate (gint64 start, gint64 end, guint worker, gpointer data)
 
 /* Returns: (transfer full) */
 static GraftTensor *
-resample_axis (GraftOpContext *ctx, const GraftResampling *resampling, const GraftTensor *in, int index)
+resample_axis (GraftOpContext *ctx, const GraftResizing *resampling, const GraftTensor *in, int index)
 {
   g_auto (GraftWorkspace) work = { ctx };
   g_autoptr (GraftTensor) out = NULL;
@@ -195,8 +193,7 @@ resample_axis (GraftOpContext *ctx, const GraftResampling *resampling, const Gra
 }
 
 static void
-fill_outside_crop (const GraftResampling *resampling, const GraftTensor *input, GraftTensor *result,
-                   int index)
+fill_outside_crop (const GraftResizing *resampling, const GraftTensor *input, GraftTensor *result, int index)
 {
   const GraftResampledAxis *axis = &resampling->axes[index];
   gint64 inner = graft_span_count (result, index + 1, result->rank);
@@ -217,16 +214,15 @@ fill_outside_crop (const GraftResampling *resampling, const GraftTensor *input, 
 static void
 round_to_range (GraftTensor *result, GraftDType dtype)
 {
-  gboolean is_unsigned = graft_dtype_is_unsigned (dtype);
-  double limit = ldexp (1, (int) graft_dtype_bits (dtype) - (is_unsigned ? 0 : 1));
-  double *values = result->data, low = is_unsigned ? 0 : -limit, high = floor (nextafter (limit, 0));
+  double *values = result->data, low, high;
 
+  graft_dtype_get_range (dtype, &low, &high);
   for (gint64 i = 0; i < result->count; i++)
     values[i] = CLAMP (nearbyint (values[i]), low, high);
 }
 
 gboolean
-graft_resample (GraftOpContext *ctx, const GraftResampling *resampling)
+graft_resample (GraftOpContext *ctx, const GraftResizing *resampling)
 {
   const GraftTensor *input = graft_op_tensor (ctx, 0);
   gboolean blends = resampling->filter != GRAFT_FILTER_NEAREST;

@@ -45,10 +45,10 @@ typedef struct
   gboolean antialias, excludes_outside;
   double cubic_a, outside_value;
   GraftResampledAxis axes[GRAFT_MAX_RANK];
-} GraftResampling;
+} GraftResizing;
 
 /** Resamples input 0, which is not empty, into output 0. */
-gboolean graft_resample (GraftOpContext *ctx, const GraftResampling *resampling);
+gboolean graft_resample (GraftOpContext *ctx, const GraftResizing *resampling);
 
 /** Keys's cubic convolution kernel. */
 double graft_cubic_weight (double distance, double a);

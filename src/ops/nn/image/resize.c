@@ -22,7 +22,7 @@ typedef enum
 
 typedef struct
 {
-  GraftResampling resampling; /* its axes are whole only when every input has data */
+  GraftResizing resampling; /* its axes are whole only when every input has data */
   int aspect;
   int rank;
   GraftDim dims[GRAFT_MAX_RANK];
@@ -52,7 +52,7 @@ read_settings (GraftOpContext *ctx, Resize *resize)
     "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
     "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize", NULL,
   };
-  GraftResampling *resampling = &resize->resampling;
+  GraftResizing *resampling = &resize->resampling;
 
   if (!graft_read_choice (ctx, "mode", filters, &resampling->filter)
       || !graft_read_choice (ctx, "coordinate_transformation_mode", mappings, &resampling->mapping)

@@ -135,8 +135,8 @@ suppression_kernel (GraftOpContext *ctx)
 static const GraftOp ops[] = {
   { "NonMaxSuppression", suppression_rule, suppression_kernel, .flags = GRAFT_OP_STEPS,
     .axes = GRAFT_AXES_SUPPRESSION,
-    GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }, { GRAFT_INPUT_COUNT },
-                  { GRAFT_INPUT_SETTING }, { GRAFT_INPUT_SETTING }) },
+    GRAFT_INPUTS ([1] = GRAFT_EACH_SAMPLE, { GRAFT_INPUT_COUNT }, { GRAFT_INPUT_SETTING },
+                  { GRAFT_INPUT_SETTING }) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_suppression_family, "", ops);

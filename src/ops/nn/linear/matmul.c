@@ -164,8 +164,8 @@ select_matrices (GraftProduct *product, gint64 index, gconstpointer data)
   graft_product_advance (product, matmul->dtype, a, b, index * product->rows * product->columns);
 }
 
-gboolean
-graft_matmul_run (GraftWorkspace *work, const GraftMatMul *matmul)
+static gboolean
+multiply_stack (GraftWorkspace *work, const GraftMatMul *matmul)
 {
   return graft_multiply_batch (work, matmul->dtype, &matmul->product, matmul->count, select_matrices, matmul);
 }
@@ -206,7 +206,7 @@ matmul_kernel (GraftOpContext *ctx)
   if (!read_operands (&work, &matmul))
     return FALSE;
   matmul.product.epilogue = graft_fusion_absorb (ctx, work.outputs[0], graft_op_input_rank (ctx, 1) > 1);
-  return graft_matmul_run (&work, &matmul) && graft_workspace_finish (&work);
+  return multiply_stack (&work, &matmul) && graft_workspace_finish (&work);
 }
 
 /* From opset 29 on, the left factor may have any number of axes. */
@@ -273,7 +273,7 @@ gemm_kernel (GraftOpContext *ctx)
     matmul.product.epilogue.column_bias = graft_workspace_input (&work, 2, matmul.dtype);
   else if (beta != 0)
     preload_bias (&work, &matmul, beta);
-  return graft_matmul_run (&work, &matmul) && graft_workspace_finish (&work);
+  return multiply_stack (&work, &matmul) && graft_workspace_finish (&work);
 }
 
 static gboolean

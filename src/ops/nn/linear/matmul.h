@@ -18,4 +18,3 @@ gboolean graft_matmul_rule (GraftOpContext *ctx, guint right, GraftDType dtype);
 void graft_matmul_init (const GraftOpContext *ctx, guint right, GraftDType dtype, GraftMatMul *matmul);
 /** The elements at which the factors of product number @index start. */
 void graft_matmul_locate (const GraftMatMul *matmul, gint64 index, gint64 *a, gint64 *b);
-gboolean graft_matmul_run (GraftWorkspace *work, const GraftMatMul *matmul);

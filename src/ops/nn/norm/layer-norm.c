@@ -150,9 +150,9 @@ static const GraftOp standard_ops[] = {
 
 static const GraftOp microsoft_ops[] = {
   { "SkipLayerNormalization", skip_norm_rule, skip_norm_kernel, &skip_form, .axes = GRAFT_AXES_LEADING,
-    GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }) },
+    GRAFT_INPUTS ([1] = GRAFT_EACH_SAMPLE) },
   { "SkipSimplifiedLayerNormalization", skip_norm_rule, skip_norm_kernel, &skip_rms_form,
-    .axes = GRAFT_AXES_LEADING, GRAFT_INPUTS ([1] = { GRAFT_INPUT_PLAIN, .per_sample = TRUE }) },
+    .axes = GRAFT_AXES_LEADING, GRAFT_INPUTS ([1] = GRAFT_EACH_SAMPLE) },
 };
 
 GRAFT_DEFINE_OP_FAMILY (graft_layer_norm_family, "", standard_ops);

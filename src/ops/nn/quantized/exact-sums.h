@@ -49,7 +49,7 @@ typedef struct
 gboolean graft_requantize (GraftWorkspace *work, const GraftRequantizing *rows);
 
 /**
- * Of @conv, only the sizes and weights_are_constant count. @image has one zero point.
+ * Of @conv, only the sizes and the cache count. @image has one zero point.
  *
  * @bias: (nullable)
  * @then: (nullable): is applied to @sums, which are then left undefined

@@ -133,7 +133,7 @@ conv_kernel (GraftOpContext *ctx)
 
   if (depth > MAX_DEPTH || !graft_convolution_init (ctx, 1, GRAFT_DTYPE_INT32, &conv))
     return FALSE;
-  conv.weights_are_constant = (ctx->constant_inputs & 1U << 1) != 0;
+  conv.cache = graft_op_get_cache (ctx, 1);
   positions = graft_window_count_positions (&conv.window);
   sums = start_requantizing (&work, positions, positions, &rows);
   rows.bias = (GraftCodeParameter){ graft_workspace_input (&work, 2, GRAFT_DTYPE_FLOAT32), filters->shape[0],
@@ -154,7 +154,7 @@ static const GraftTensor *
 get_turned_weights (GraftWorkspace *work)
 {
   GraftOpContext *ctx = work->ctx;
-  GraftOpCache *cache = (ctx->constant_inputs & 1U << 1) != 0 ? ctx->cache : NULL;
+  GraftOpCache *cache = graft_op_get_cache (ctx, 1);
   const GraftTensor *given = graft_op_tensor (ctx, 1);
   GraftWalk walk = { 0, 2, { given->shape[1], given->shape[0] }, { 1, given->shape[1] } };
   GraftTensor *turned;
@@ -164,8 +164,8 @@ get_turned_weights (GraftWorkspace *work)
   if (cache != NULL && cache->data != NULL)
     return cache->data;
   turned = graft_tensor_walk (given, &walk, 2, walk.sizes, ctx->pool, &ctx->error);
-  if (graft_workspace_hold (work, turned) != NULL && cache != NULL)
-    *cache = (GraftOpCache){ graft_tensor_ref (turned), (GDestroyNotify) graft_tensor_unref };
+  if (graft_workspace_hold (work, turned) != NULL)
+    graft_op_cache_keep (cache, turned);
   return turned;
 }
 

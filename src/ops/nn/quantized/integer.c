@@ -146,7 +146,7 @@ conv_kernel (GraftOpContext *ctx)
 
   if (sums == NULL || !graft_convolution_init (ctx, (int) form->right, GRAFT_DTYPE_INT32, &conv))
     return FALSE;
-  conv.weights_are_constant = (ctx->constant_inputs & 1U << form->right) != 0;
+  conv.cache = graft_op_get_cache (ctx, form->right);
   if (form->out_scale != NONE
       && !read_requantizing (&work, sums, graft_window_count_positions (&conv.window), 0,
                              1 - weights.codes->rank, &rows))

@@ -149,15 +149,6 @@ typedef struct
   GraftEpilogue epilogue;
 } GraftWinograd;
 
-typedef enum
-{
-  GRAFT_CURVE_SIGMOID,
-  GRAFT_CURVE_TANH,
-  GRAFT_CURVE_GELU,
-  GRAFT_CURVE_TANH_GELU,
-  GRAFT_CURVE_SWISH, /* x * sigmoid (alpha * x) */
-} GraftCurve;
-
 typedef struct
 {
   gint64 tile_rows, panel_columns; /* blocks are best split at multiples of these */
@@ -203,7 +194,6 @@ typedef struct
 
   /* Rows; @out may be @in. */
   void (*softmax) (const float *in, gint64 count, gboolean logarithm, float *out);
-  void (*apply_curve) (GraftCurve curve, float alpha, const float *in, gint64 count, float *out);
   double (*sum) (const float *in, gint64 count);
   double (*sum_squares) (const float *in, gint64 count, float centre);
   /* (in - centre) * factor + offset */

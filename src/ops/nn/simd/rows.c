@@ -1,30 +1,10 @@
-/* Softmax, activation curves and the steps of normalisation, along one row. */
+/* Softmax and the steps of normalisation, along one row. */
 #include "ops/nn/simd/variant.h"
 #include "ops/nn/simd/vector.h"
 #include "tensor/vector-math.h"
 
 /* Float sums are added to a double this often, so that their error does not grow with the row. */
 #define SUM_BLOCK 1024
-
-void
-VARIANT (apply_curve) (GraftCurve curve, float alpha, const float *in, gint64 count, float *out)
-{
-  if (curve == GRAFT_CURVE_SIGMOID)
-    for (gint64 i = 0; i < count; i++)
-      out[i] = graft_sigmoidf (in[i]);
-  else if (curve == GRAFT_CURVE_TANH)
-    for (gint64 i = 0; i < count; i++)
-      out[i] = graft_tanhf (in[i]);
-  else if (curve == GRAFT_CURVE_GELU)
-    for (gint64 i = 0; i < count; i++)
-      out[i] = graft_geluf (in[i]);
-  else if (curve == GRAFT_CURVE_TANH_GELU)
-    for (gint64 i = 0; i < count; i++)
-      out[i] = graft_gelu_tanhf (in[i]);
-  else
-    for (gint64 i = 0; i < count; i++)
-      out[i] = in[i] * graft_sigmoidf (alpha * in[i]);
-}
 
 SPECIALIZED double
 sum_powers (const float *in, gint64 count, float centre, gboolean squares)

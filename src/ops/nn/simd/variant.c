@@ -23,7 +23,6 @@ const GraftKernels VARIANT (kernels) = {
   .winograd_input = VARIANT (winograd_input),
   .winograd_output = VARIANT (winograd_output),
   .softmax = VARIANT (softmax),
-  .apply_curve = VARIANT (apply_curve),
   .sum = VARIANT (sum),
   .sum_squares = VARIANT (sum_squares),
   .rescale = VARIANT (rescale),

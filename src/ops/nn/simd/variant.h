@@ -31,7 +31,6 @@ gboolean VARIANT (winograd_output) (const GraftWinograd *conv, gint64 tile, gint
                                     const float *weights, const float *panel, float *scratch);
 
 void VARIANT (softmax) (const float *in, gint64 count, gboolean logarithm, float *out);
-void VARIANT (apply_curve) (GraftCurve curve, float alpha, const float *in, gint64 count, float *out);
 double VARIANT (sum) (const float *in, gint64 count);
 double VARIANT (sum_squares) (const float *in, gint64 count, float centre);
 void VARIANT (rescale) (const float *in, gint64 count, float centre, float factor, float offset, float *out);
