@@ -1,5 +1,6 @@
 app_sources += files(
   'attributes.c',
+  'cost.c',
   'field-editor.c',
   'form.c',
   'format.c',
@@ -13,5 +14,4 @@ app_sources += files(
   'size-offer.c',
   'selection-page.c',
   'value-page.c',
-  'work.c',
 )

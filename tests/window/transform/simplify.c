@@ -137,6 +137,22 @@ test_limit_rank (void)
   ui_close (workspace);
 }
 
+/* The panel has closed expanders, which GTK 4.8 would let the focus into. */
+static void
+test_tab_through_the_panel (void)
+{
+  GraftWorkspace *workspace = ui_open_text ("input x float32[2]; a = Identity(x); y = Neg(a); output y");
+  int presses = 0;
+
+  open_tool ("Simplify…");
+  ui_find ("Verified");
+  while (gtk_window_get_focus (GTK_WINDOW (workspace)) != ui_find ("apply") && presses++ < 10)
+    ui_key ("Tab");
+  ui_key ("space");
+  assert_ops ("Neg");
+  ui_close (workspace);
+}
+
 static void
 test_awkward_symbol (void)
 {
@@ -167,5 +183,6 @@ add_simplify_tests (void)
   g_test_add_func ("/window/simplify/cancel", test_cancel);
   g_test_add_func ("/window/simplify/change-opset", test_change_opset);
   g_test_add_func ("/window/simplify/limit-rank", test_limit_rank);
+  g_test_add_func ("/window/simplify/tab-through-the-panel", test_tab_through_the_panel);
   g_test_add_func ("/window/simplify/awkward-symbol", test_awkward_symbol);
 }
