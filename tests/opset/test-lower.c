@@ -44,6 +44,10 @@ static const LowerCase lowered[] = {
   { "/lower/einsum-that-broadcasts",
     "opset 12; input x float32[2,1]; input w float32[3,4]; y = Einsum(x, w) equation=ij,kj->ik", 11,
     "Expand" },
+  { "/lower/short-mask-of-shared-name",
+    "opset 24; input q float32[1,2,3,4]; input k float32[1,2,n,4]; input m float32[3,n]; y = Attention(q, k, "
+    "k, m)",
+    17, "Concat" },
   { "/lower/uneven-split", "opset 18; input x float32[7]; a, y = Split(x) num_outputs=2", 11, "Split" },
   { "/lower/softmax", "opset 13; " X "y = Softmax(x) axis=1", 11, "Transpose Softmax Transpose" },
   { "/lower/cubic", "opset 19; " X "init s float32[4]=1,1,1,1.5; y = Resize(x, '', s) mode=cubic", 9,

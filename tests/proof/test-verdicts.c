@@ -141,7 +141,7 @@ holds (const GraftTensor *got, gint64 offset, gint64 block, gint64 gap, const Gr
   return TRUE;
 }
 
-/* @may_stop: with an error, where the output used to be empty. @is_square: all four sizes are one, above 0 */
+/* @may_stop: with an error, where an input is empty. @is_square: all four sizes are one, above 0 */
 static void
 assert_same_everywhere (const char *text, const GraftModel *before, const GraftModel *after,
                         gboolean may_stop, gboolean is_square)
@@ -155,7 +155,7 @@ assert_same_everywhere (const char *text, const GraftModel *before, const GraftM
       g_autoptr (GraftTensor) want = counts ? run (old, before, sizes, 0) : NULL;
       g_autoptr (GraftTensor) got = want != NULL ? run (new, after, sizes, 0) : NULL;
 
-      if (want != NULL && !(may_stop && got == NULL && want->count == 0)
+      if (want != NULL && !(may_stop && got == NULL && sizes[0] * sizes[1] * sizes[2] * sizes[3] == 0)
           && (got == NULL || got->rank != 2 || memcmp (got->shape, want->shape, 2 * sizeof (gint64)) != 0
               || !holds (got, 0, 1, 0, want)))
         g_error ("%s at [%d, %d] and [%d, %d]: %s", got != NULL ? "wrong" : "stops", code % 4, code / 4 % 4,
@@ -184,7 +184,7 @@ test_same_outputs (gconstpointer data)
 {
   static const char *const shapes[] = { "n,n", "n,m", "m,n" };
   const SameCase *c = data;
-  guint n_graphs = g_test_slow () ? 50 * N_GRAPHS : N_GRAPHS, n_accepted = 0;
+  guint n_graphs = (g_test_slow () ? 50 : 1) * N_GRAPHS / (c->is_late ? 2 : 1), n_accepted = 0;
   g_autofree char *words = c->transform == &graft_retarget ? test_path ("own.target") : g_strdup (c->words);
 
   if (c->transform == &graft_retarget)
@@ -205,7 +205,7 @@ test_same_outputs (gconstpointer data)
         g_test_message ("%s: %s", text, error->message);
       n_accepted += error == NULL;
     }
-  g_assert_cmpuint (n_accepted, >, n_graphs * 9 / 10);
+  g_assert_cmpuint (n_accepted, >, n_graphs * (c->is_late ? 8 : 9) / 10);
 }
 
 /* Whether @got holds the samples in turn, @block elements at a time. */

@@ -184,6 +184,19 @@ test_built_in (void)
 }
 
 static void
+test_interns_nothing (void)
+{
+  g_autofree char *path = write_target ("opset our.domain 1\noperator our.domain:Op OurType=float32\n"
+                                        "constant our.domain:Op our_input");
+  g_autoptr (GraftTarget) target = graft_target_load (path, NULL);
+
+  g_assert_cmpint (graft_target_find_opsets (target, "our.domain")->highest, ==, 1);
+  g_assert_cmpuint (g_quark_try_string ("our.domain"), ==, 0);
+  g_assert_cmpuint (g_quark_try_string ("OurType"), ==, 0);
+  g_assert_cmpuint (g_quark_try_string ("our_input"), ==, 0);
+}
+
+static void
 test_without_target (void)
 {
   g_autoptr (GraftModel) model = test_model ("opset 29; ir 14; " X "y = Relu(x); output y");
@@ -201,6 +214,7 @@ main (int argc, char **argv)
   TEST_ADD_CASES (cases, test_case);
   TEST_ADD_CASES (mistakes, test_mistake);
   g_test_add_func ("/target/built-in", test_built_in);
+  g_test_add_func ("/target/interns-nothing", test_interns_nothing);
   g_test_add_func ("/target/none", test_without_target);
   return g_test_run ();
 }

@@ -128,8 +128,13 @@ broadcast_input (GraftPatch *p, const GraftObstacle *obstacle)
     axes[i] = i;
   if (missing > 0)
     input = GRAFT_OP (b, "Unsqueeze", input, graft_add_ints (b, missing, axes));
-  else
+  else if (graft_info_get_fixed_shape (result, NULL))
     input = GRAFT_OP (b, "Expand", input, graft_add_sizes (b, result->rank, result->dims));
+  else
+    /* Measured, since an inferred size may not hold for empty tensors. */
+    for (guint i = 0; i < p->node->n_inputs; i++)
+      if (p->node->inputs[i] != NULL && p->node->inputs[i] != p->node->inputs[obstacle->input])
+        input = GRAFT_OP (b, "Expand", input, graft_add_shape (b, p->node->inputs[i], 0, G_MAXINT));
   graft_builder_set_input (b, p->node, obstacle->input, input);
 }
 
