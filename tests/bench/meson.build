@@ -3,4 +3,5 @@ executable('multiply-speed', 'multiply-speed.c', dependencies: [core_dep, cc.fin
 executable('layout-probe', 'layout-probe.c', dependencies: core_dep)
 if get_option('gui')
   executable('window-probe', 'window-probe.c', dependencies: app_dep)
+  executable('empty-window', 'empty-window.c', dependencies: gtk_dep)
 endif
