@@ -4,7 +4,8 @@
  *   (at start)  the monotonic clock, in milliseconds, after the first frame that shows the graph
  *   expand      milliseconds until every group is open on screen
  *   pan, zoom   the milliseconds that each of a run of frames took
- *   edit        milliseconds until a change to an attribute is on screen */
+ *   show NODE   selects that node and brings it into sight; answers with nothing
+ *   edit LINE   milliseconds until the recipe line has been applied and is on screen */
 #include "app/canvas/canvas-private.h"
 #include "app/feature-list.h"
 #include "app/shell/application.h"
@@ -37,8 +38,9 @@ on_after_paint (Probe *probe)
   gdk_display_sync (gdk_display_get_default ());
   probe->canvas = graft_workspace_get_canvas (probe->workspace);
   probe->frame_ended = g_get_monotonic_time ();
-  probe->frame_settled =
-      probe->canvas != NULL && graft_canvas_is_settled (probe->canvas) && probe->canvas->marks != NULL;
+  probe->frame_settled = probe->canvas != NULL && graft_canvas_is_settled (probe->canvas)
+                         && probe->canvas->marks != NULL
+                         && !graft_document_is_busy (graft_workspace_get_document (probe->workspace));
 }
 
 static void
@@ -84,60 +86,55 @@ time_frames (Probe *probe, gboolean zooming)
     }
 }
 
-/* Changes the axis of the first Softmax, as from the inspector. Returns: when that was asked for */
-static gint64
-edit_attribute (Probe *probe)
+static void
+show_node (Probe *probe, const char *name)
 {
   GraftDocument *document = graft_workspace_get_document (probe->workspace);
-  const GraftNode *node = graft_document_get_graph (document)->first_node;
-  g_autofree char *line = NULL;
-  guint position = 0;
-  gint64 began;
 
-  for (; node != NULL && !graft_node_is (node, "Softmax"); node = node->next)
-    position++;
-  if (node == NULL)
-    g_error ("The model has no Softmax to edit.");
-  if (!graft_document_is_node_selected (document, node->id))
-    {
+  GRAFT_FOR_EACH_NODE (node, graft_document_get_graph (document))
+    if (g_str_equal (node->name, name))
       graft_document_select_node (document, node->id);
-      graft_document_reveal_selection (document);
-      await_picture (probe);
-    }
-  line =
-      g_strdup_printf ("set-attr @%u axis %d", position, graft_node_get_int (node, "axis", -1) == 1 ? -1 : 1);
-  began = g_get_monotonic_time ();
-  if (!graft_workspace_apply (probe->workspace, line))
-    g_error ("The edit was refused.");
-  return began;
+  graft_document_reveal_selection (document);
+  await_picture (probe);
 }
 
 static void
-obey (Probe *probe, const char *command)
+on_applied (GraftWorkspace *workspace, gpointer data, const GError *error)
+{
+  if (error != NULL)
+    g_error ("%s", error->message);
+}
+
+static void
+obey (Probe *probe, const char *command, const char *argument)
 {
   gint64 began = g_get_monotonic_time ();
 
   if (g_str_equal (command, "pan") || g_str_equal (command, "zoom"))
-    {
-      time_frames (probe, g_str_equal (command, "zoom"));
-      return;
-    }
-  if (g_str_equal (command, "edit"))
-    began = edit_attribute (probe);
+    time_frames (probe, g_str_equal (command, "zoom"));
+  else if (g_str_equal (command, "show"))
+    show_node (probe, argument);
   else
-    g_action_group_activate_action (G_ACTION_GROUP (probe->workspace), "expand-all", NULL);
-  await_picture (probe);
-  print_ms (probe->frame_ended - began);
+    {
+      if (g_str_equal (command, "edit"))
+        graft_workspace_apply (probe->workspace, argument, on_applied, NULL, NULL);
+      else
+        g_action_group_activate_action (G_ACTION_GROUP (probe->workspace), "expand-all", NULL);
+      await_picture (probe);
+      print_ms (probe->frame_ended - began);
+    }
 }
 
 static gboolean
 on_command (GIOChannel *input, GIOCondition condition, gpointer data)
 {
   g_autofree char *line = NULL;
+  g_auto (GStrv) words = NULL;
 
   if (g_io_channel_read_line (input, &line, NULL, NULL, NULL) != G_IO_STATUS_NORMAL)
     _exit (0);
-  obey (data, g_strstrip (line));
+  words = g_strsplit (g_strstrip (line), " ", 2);
+  obey (data, words[0], words[1]);
   printf ("\n");
   fflush (stdout);
   return G_SOURCE_CONTINUE;

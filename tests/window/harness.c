@@ -202,3 +202,19 @@ ui_model (void)
 {
   return graft_document_get_model (ui_document ());
 }
+
+static void
+on_applied (GraftWorkspace *workspace, gpointer applied, const GError *error)
+{
+  g_assert_no_error ((GError *) error);
+  *(gboolean *) applied = TRUE;
+}
+
+void
+ui_apply (GraftWorkspace *workspace, const char *lines)
+{
+  gboolean applied = FALSE;
+
+  graft_workspace_apply (workspace, lines, on_applied, &applied, NULL);
+  UI_WAIT_UNTIL (applied);
+}

@@ -33,6 +33,9 @@ void ui_wait_finalized (void);
 GraftDocument *ui_document (void);
 GraftModel *ui_model (void);
 
+/** Applies lines that must not be refused, without waiting for the picture. */
+void ui_apply (GraftWorkspace *workspace, const char *lines);
+
 /** Runs the main loop a little. Returns: %FALSE once @deadline has passed */
 gboolean ui_spin (gint64 deadline);
 gint64 ui_deadline (void);

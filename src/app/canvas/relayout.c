@@ -1,17 +1,20 @@
 /* Makes the picture on a worker, and shows it. */
 #include "app/canvas/canvas-private.h"
-#include "app/document/job-thread.h"
-#include "app/shell/window-job.h"
+#include "app/shell/worker.h"
+
+/* A frame waits this long for the new picture, so that an edit mostly shows everywhere at once. */
+#define FRAME_PATIENCE (25 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
 {
+  GraftCanvas *canvas;
   GraftModel *model;
   GraftShapes *shapes;
   GraftId graph;
   GraftGroupsFlags finds;
   GraftLook look;
   GArray *unfolded;
-  GraftWindowJob *window_job;
+  GraftScene *scene;
 
   /* Nullable on the way in; the worker replaces both unless they are current. */
   GraftGroups *groups;
@@ -38,6 +41,8 @@ free_request (gpointer data)
   graft_shapes_unref (request->shapes);
   g_clear_pointer (&request->groups, graft_groups_unref);
   g_array_unref (request->unfolded);
+  g_clear_pointer (&request->scene, graft_scene_unref);
+  g_object_unref (request->canvas);
   g_free (request->open);
   g_free (request);
 }
@@ -73,24 +78,19 @@ regroup (Request *request, const GraftGraph *graph)
   request->open = open;
 }
 
-static void
-layout_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean
+lay_out (gpointer data, const GraftJob *job, GError **error)
 {
   Request *request = data;
   const GraftGraph *graph = graft_model_get_graph (request->model, request->graph);
-  GError *error = NULL;
-  GraftScene *scene;
 
   if (!request->groups_current)
     regroup (request, graph);
-  scene = graft_scene_new (
+  request->scene = graft_scene_new (
       graph, request->shapes, request->groups,
-      &(GraftSceneOptions){ graft_fonts_measure, request->open, request->look, request->unfolded },
-      request->window_job->job, &error);
-  if (scene == NULL)
-    g_task_return_error (task, error);
-  else
-    g_task_return_pointer (task, scene, (GDestroyNotify) graft_scene_unref);
+      &(GraftSceneOptions){ graft_fonts_measure, request->open, request->look, request->unfolded }, job,
+      error);
+  return request->scene != NULL;
 }
 
 static GraftGraphState *
@@ -144,28 +144,33 @@ show_scene (GraftCanvas *self, GraftScene *scene)
 }
 
 static void
-on_laid_out (GObject *source, GAsyncResult *result, gpointer user_data)
+on_laid_out (const GraftWindowJob *window_job, gpointer data, const GError *error)
 {
-  GraftCanvas *self = GRAFT_CANVAS (source);
-  Request *request = g_task_get_task_data (G_TASK (result));
-  gboolean is_latest = g_task_get_cancellable (G_TASK (result)) == self->laying_out;
-  g_autoptr (GraftScene) scene = g_task_propagate_pointer (G_TASK (result), NULL);
+  Request *request = data;
+  GraftCanvas *self = request->canvas;
+  GraftGraphState *state;
 
-  if (is_latest)
-    {
-      GraftGraphState *state = ensure_state (self, request->graph);
+  if (window_job->job->cancellable != self->laying_out)
+    return;
 
-      g_clear_object (&self->laying_out);
-      g_clear_pointer (&state->groups, graft_groups_unref);
-      g_free (state->open);
-      state->groups = g_steal_pointer (&request->groups);
-      state->open = g_steal_pointer (&request->open);
-      self->groups_outdated = FALSE;
+  state = ensure_state (self, request->graph);
+  g_clear_object (&self->laying_out);
+  g_clear_pointer (&state->groups, graft_groups_unref);
+  g_free (state->open);
+  state->groups = g_steal_pointer (&request->groups);
+  state->open = g_steal_pointer (&request->open);
+  self->groups_outdated = FALSE;
 
-      /* After a cancel the old picture goes too, since it may no longer be true. */
-      show_scene (self, g_steal_pointer (&scene));
-    }
-  graft_window_job_free (request->window_job);
+  /* After a cancel the old picture goes too, since it may no longer be true. */
+  show_scene (self, graft_job_check (window_job->job, NULL) ? g_steal_pointer (&request->scene) : NULL);
+}
+
+static gboolean
+await_layout (GtkWidget *widget, GdkFrameClock *clock, gpointer job)
+{
+  if (job == GRAFT_CANVAS (widget)->laying_out)
+    graft_job_await (job, FRAME_PATIENCE);
+  return G_SOURCE_REMOVE;
 }
 
 void
@@ -178,13 +183,13 @@ graft_canvas_cancel_layout (GraftCanvas *self)
 void
 graft_canvas_relayout (GraftCanvas *self)
 {
-  g_autoptr (GTask) task = NULL;
   const GraftGraphState *state;
   Request *request;
 
   if (self->workspace == NULL)
     return;
   request = g_new0 (Request, 1);
+  request->canvas = g_object_ref (self);
   request->model = graft_model_ref (graft_document_get_model (self->document));
   request->shapes = graft_shapes_ref (graft_document_get_shapes (self->document));
   request->graph = graft_document_get_graph (self->document)->id;
@@ -193,7 +198,6 @@ graft_canvas_relayout (GraftCanvas *self)
   request->unfolded = g_array_copy (self->unfolded);
   if (graft_document_get_selected_node (self->document) != NULL)
     g_array_append_val (request->unfolded, graft_document_get_selected_node (self->document)->id);
-  request->window_job = graft_window_job_new (self->workspace, _ ("Laying out the graph"));
   state = ensure_state (self, request->graph);
   if (state->groups != NULL)
     {
@@ -203,10 +207,10 @@ graft_canvas_relayout (GraftCanvas *self)
     }
 
   graft_canvas_cancel_layout (self);
-  self->laying_out = g_object_ref (request->window_job->job->cancellable);
-  task = g_task_new (self, self->laying_out, on_laid_out, NULL);
-  g_task_set_task_data (task, request, free_request);
-  graft_job_run_in_thread (task, layout_worker);
+  self->laying_out = g_object_ref (graft_workspace_start_job (self->workspace, _ ("Laying out the graph"),
+                                                              lay_out, on_laid_out, request, free_request));
+  gtk_widget_add_tick_callback (GTK_WIDGET (self), await_layout, g_object_ref (self->laying_out),
+                                g_object_unref);
 }
 
 gboolean

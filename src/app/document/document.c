@@ -120,6 +120,15 @@ graft_document_is_busy (GraftDocument *self)
   return self->busy;
 }
 
+void
+graft_document_set_busy (GraftDocument *self, gboolean busy)
+{
+  if (busy == self->busy)
+    return;
+  self->busy = busy;
+  g_signal_emit_by_name (self, "state-changed");
+}
+
 static void
 update_preview_shapes (GraftDocument *self)
 {
@@ -208,8 +217,7 @@ graft_document_begin_work (GraftDocument *self, GAsyncReadyCallback callback, gp
   GTask *task = g_task_new (self, NULL, callback, user_data);
 
   g_task_set_source_tag (task, graft_document_begin_work);
-  self->busy = TRUE;
-  g_signal_emit_by_name (self, "state-changed");
+  graft_document_set_busy (self, TRUE);
   return task;
 }
 
@@ -218,10 +226,7 @@ graft_document_end_work (GraftDocument *self, GAsyncResult *result, GError **err
 {
   /* A request that was turned away must not release the one that is running. */
   if (g_async_result_is_tagged (result, graft_document_begin_work))
-    {
-      self->busy = FALSE;
-      g_signal_emit_by_name (self, "state-changed");
-    }
+    graft_document_set_busy (self, FALSE);
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 

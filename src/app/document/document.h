@@ -43,6 +43,8 @@ char *graft_document_dup_name (GraftDocument *self);
 gboolean graft_document_is_modified (GraftDocument *self);
 /** Whether a worker is editing or saving; edits are refused meanwhile. */
 gboolean graft_document_is_busy (GraftDocument *self);
+/** For the owner of such a worker. */
+void graft_document_set_busy (GraftDocument *self, gboolean busy);
 /** Whether someone else has overwritten a file, so that the model's weights cannot be read. */
 gboolean graft_document_is_stale (GraftDocument *self);
 

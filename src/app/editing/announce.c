@@ -39,10 +39,26 @@ graft_editing_announce_report (GraftWorkspace *workspace)
     graft_editing_announce (workspace);
 }
 
+static void
+on_applied (GraftWorkspace *workspace, gpointer in_plain_sight, const GError *error)
+{
+  if (error != NULL)
+    graft_workspace_show_error (workspace, _ ("Cannot Make This Edit"), error);
+  else if (in_plain_sight)
+    graft_editing_announce_report (workspace);
+  else
+    graft_editing_announce (workspace);
+}
+
 void
 graft_editing_apply (GraftWorkspace *workspace, char *recipe)
 {
-  if (graft_workspace_apply (workspace, recipe))
-    graft_editing_announce (workspace);
+  graft_workspace_apply (workspace, recipe, on_applied, GINT_TO_POINTER (FALSE), NULL);
   g_free (recipe);
+}
+
+void
+graft_editing_apply_in_sight (GraftWorkspace *workspace, const char *recipe)
+{
+  graft_workspace_apply (workspace, recipe, on_applied, GINT_TO_POINTER (TRUE), NULL);
 }

@@ -249,22 +249,31 @@ on_export (GraftConstantEditor *self)
                                "*.npy;*.pb", on_export_chosen, g_object_ref (self), g_object_unref);
 }
 
+static void
+on_applied (GraftWorkspace *workspace, gpointer self, const GError *error)
+{
+  if (!gtk_widget_get_visible (self))
+    return;
+  if (error != NULL)
+    show_state (self, error, TRUE);
+  else
+    gtk_window_destroy (self);
+}
+
 /* @reader: (nullable): %NULL for all */
 static void
 apply_for (GraftConstantEditor *self, const GraftNode *reader, int input)
 {
   GraftWorkspace *workspace = graft_workspace_of (GTK_WIDGET (self));
   g_autofree char *recipe = graft_tensor_draft_to_recipe (self->draft, self->value, reader, input);
-  g_autoptr (GError) error = NULL;
 
   if (MAX (graft_weight_get_byte_size (self->draft->weight), graft_tensor_byte_size (self->draft->tensor))
-      > QUICK_BYTES)
-    graft_workspace_apply_slowly (workspace, _ ("Changing the Tensor"), recipe);
-  else if (!graft_document_apply (graft_workspace_get_document (workspace), recipe, &error))
+      <= QUICK_BYTES)
     {
-      show_state (self, error, TRUE);
+      graft_workspace_apply (workspace, recipe, on_applied, g_object_ref (self), g_object_unref);
       return;
     }
+  graft_workspace_apply_slowly (workspace, _ ("Changing the Tensor"), recipe);
   gtk_window_destroy (GTK_WINDOW (self));
 }
 

@@ -177,20 +177,14 @@ try_out (GraftPalette *self)
 }
 
 static void
-confirm_action (GtkWidget *widget, const char *name, GVariant *parameter)
+on_applied (GraftWorkspace *workspace, gpointer data, const GError *error)
 {
-  GraftPalette *self = GRAFT_PALETTE (widget);
-  GraftDocument *document = graft_workspace_get_document (graft_workspace_of (widget));
-  g_autofree char *recipe = dup_recipe (self);
-  g_autoptr (GError) error = NULL;
+  GraftDocument *document = graft_workspace_get_document (workspace);
+  GraftPalette *self = data;
 
-  cancel_trial (self);
-  if (self->others != NULL)
-    {
-      replace_all (self, recipe);
-      return;
-    }
-  if (!graft_document_apply (document, recipe, &error))
+  if (!gtk_widget_get_visible (data))
+    return;
+  if (error != NULL)
     {
       graft_editing_set_status (self->status, error->message, "error");
       return;
@@ -200,6 +194,20 @@ confirm_action (GtkWidget *widget, const char *name, GVariant *parameter)
   if (self->placement.replaced == NULL && !self->placement.splice)
     graft_document_reveal_selection (document);
   gtk_window_destroy (GTK_WINDOW (self));
+}
+
+static void
+confirm_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  GraftPalette *self = GRAFT_PALETTE (widget);
+  g_autofree char *recipe = dup_recipe (self);
+
+  cancel_trial (self);
+  if (self->others != NULL)
+    replace_all (self, recipe);
+  else
+    graft_workspace_apply (graft_workspace_of (widget), recipe, on_applied, g_object_ref (self),
+                           g_object_unref);
 }
 
 static void

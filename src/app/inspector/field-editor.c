@@ -14,7 +14,8 @@ struct _GraftFieldEditor
   guint n_choices; /* any after these only stand for what the model had, such as "Not set" */
   GtkLabel *problem;
 
-  char *text; /* what the model has, as shown */
+  char *text;           /* what the model has, as shown */
+  const char *applying; /* nullable: the text of an edit that is under way */
   GraftLineFunc make_line;
   GraftFieldTarget target;
   char *target_name;
@@ -73,13 +74,59 @@ show_model_text (GraftFieldEditor *self)
   self->muted = FALSE;
 }
 
-static gboolean
-apply_shown_text (GraftFieldEditor *self, GError **error)
+typedef struct
+{
+  GraftFieldEditor *editor;
+  char *text;
+  gboolean is_leaving; /* the field goes, and cannot show a refusal */
+} Change;
+
+static void
+change_free (gpointer data)
+{
+  Change *change = data;
+
+  if (change->editor->applying == change->text)
+    change->editor->applying = NULL;
+  g_object_unref (change->editor);
+  g_free (change->text);
+  g_free (change);
+}
+
+static void
+on_applied (GraftWorkspace *workspace, gpointer data, const GError *error)
+{
+  const Change *change = data;
+  GraftFieldEditor *self = change->editor;
+
+  if (error == NULL)
+    {
+      /* Until the inspector catches up, this keeps the edit from being made twice. */
+      g_free (self->text);
+      self->text = g_strdup (change->text);
+      graft_editing_announce_report (workspace);
+    }
+  if (!change->is_leaving && !self->muted && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    {
+      if (error != NULL && self->choice != NULL)
+        show_model_text (self);
+      show_problem (self, error);
+    }
+  else if (error != NULL)
+    graft_workspace_toast (workspace, error->message);
+}
+
+static void
+apply_shown_text (GraftFieldEditor *self, gboolean is_leaving)
 {
   GraftWorkspace *workspace = graft_workspace_of (GTK_WIDGET (self));
+  g_autoptr (GError) error = NULL;
+  g_autofree char *line = NULL;
+  Change *change;
 
-  if (self->muted || workspace == NULL || g_str_equal (get_shown_text (self), self->text))
-    return TRUE;
+  if (self->muted || workspace == NULL || g_str_equal (get_shown_text (self), self->text)
+      || g_strcmp0 (get_shown_text (self), self->applying) == 0)
+    return;
 
   /* The panel takes the focus, which would commit the field again. */
   self->muted = TRUE;
@@ -87,45 +134,41 @@ apply_shown_text (GraftFieldEditor *self, GError **error)
       && graft_inspector_offer_size_change (workspace, self->target.id, get_shown_text (self)))
     {
       show_model_text (self);
-      return TRUE;
+      return;
     }
   self->muted = FALSE;
 
-  GraftDocument *document = graft_workspace_get_document (workspace);
-  g_autofree char *line =
-      self->make_line (graft_document_get_model (document), &self->target, get_shown_text (self), error);
-
-  if (line == NULL || !graft_document_apply (document, line, error))
-    return FALSE;
-  /* Until the inspector catches up, this keeps the edit from being made twice. */
-  g_free (self->text);
-  self->text = g_strdup (get_shown_text (self));
-  graft_editing_announce_report (workspace);
-  return TRUE;
+  change = g_new (Change, 1);
+  *change = (Change){ g_object_ref (self), g_strdup (get_shown_text (self)), is_leaving };
+  self->applying = change->text;
+  line = self->make_line (graft_document_get_model (graft_workspace_get_document (workspace)), &self->target,
+                          change->text, &error);
+  if (line != NULL)
+    graft_workspace_apply (workspace, line, on_applied, change, change_free);
+  else
+    {
+      on_applied (workspace, change, error);
+      change_free (change);
+    }
 }
 
 static void
 commit (GraftFieldEditor *self)
 {
-  g_autoptr (GError) error = NULL;
-
   if (self->muted)
     return;
+  show_problem (self, NULL);
   if (self->choice != NULL && gtk_drop_down_get_selected (self->choice) >= self->n_choices)
     show_model_text (self);
-  else if (!apply_shown_text (self, &error) && self->choice != NULL)
-    show_model_text (self);
-  show_problem (self, error);
+  else
+    apply_shown_text (self, FALSE);
 }
 
+/* Also if it was refused before: the click that removes the row may be the one that showed why. */
 void
 graft_field_editor_flush (GraftFieldEditor *self)
 {
-  g_autoptr (GError) error = NULL;
-
-  /* Also if it was refused before: the click that removes the row may be the one that showed why. */
-  if (!apply_shown_text (self, &error))
-    graft_workspace_toast (graft_workspace_of (GTK_WIDGET (self)), error->message);
+  apply_shown_text (self, TRUE);
 }
 
 void

@@ -186,10 +186,7 @@ deselect_action (GtkWidget *widget, const char *name, GVariant *parameter)
 static void
 apply_action (GtkWidget *widget, const char *name, GVariant *line)
 {
-  GraftWorkspace *workspace = GRAFT_INSPECTOR (widget)->workspace;
-
-  if (graft_workspace_apply (workspace, g_variant_get_bytestring (line)))
-    graft_editing_announce_report (workspace);
+  graft_editing_apply_in_sight (GRAFT_INSPECTOR (widget)->workspace, g_variant_get_bytestring (line));
 }
 
 static void

@@ -5,7 +5,6 @@
 #include "app/shell/popovers.h"
 #include "app/shell/workspace-private.h"
 #include "config.h"
-#include "render/fonts.h"
 
 #define NEW_MODEL_OPSET 17
 
@@ -142,14 +141,11 @@ about_action (GSimpleAction *action, GVariant *parameter, gpointer self)
                          "destroy-with-parent", TRUE, NULL);
 }
 
-/* Reads the icon theme's index and the picture's fonts while the first window is being built. */
+/* Reads the icon theme's index while the first window is being built. */
 static void
 warm_up (GTask *task, gpointer icon_theme, gpointer data, GCancellable *cancellable)
 {
-  gboolean found = gtk_icon_theme_has_icon (icon_theme, GRAFT_APP_ID);
-
-  graft_fonts_prepare ();
-  g_task_return_boolean (task, found);
+  g_task_return_boolean (task, gtk_icon_theme_has_icon (icon_theme, GRAFT_APP_ID));
 }
 
 static void

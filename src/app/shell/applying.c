@@ -1,15 +1,84 @@
 /* Edits, undo and redo as the window offers them. */
+#include "app/shell/worker.h"
 #include "app/shell/workspace-private.h"
 
-gboolean
-graft_workspace_apply (GraftWorkspace *self, const char *recipe)
+/* Below this an edit costs about as much as handing it to a worker. */
+#define FEW_NODES 2000
+/* An edit that is done by then never shows the window as busy. */
+#define EDIT_PATIENCE (40 * G_TIME_SPAN_MILLISECOND)
+
+typedef struct
 {
+  char *recipe;
+  GraftModel *model;
+  GraftShapes *shapes;
+  GraftStep *step;
+
+  GraftAppliedFunc done;
+  gpointer data;
+  GDestroyNotify destroy;
+} Edit;
+
+static void
+edit_free (gpointer data)
+{
+  Edit *edit = data;
+
+  g_free (edit->recipe);
+  graft_model_unref (edit->model);
+  graft_shapes_unref (edit->shapes);
+  g_clear_pointer (&edit->step, graft_step_free);
+  if (edit->destroy != NULL)
+    edit->destroy (edit->data);
+  g_free (edit);
+}
+
+static gboolean
+make_edit (gpointer data, const GraftJob *job, GError **error)
+{
+  Edit *edit = data;
+
+  edit->step = graft_recipe_apply_text (edit->recipe, edit->model, edit->shapes, job, error);
+  return edit->step != NULL && graft_job_check (job, error);
+}
+
+static void
+on_edit_made (const GraftWindowJob *window_job, gpointer data, const GError *error)
+{
+  GraftDocument *document = window_job->workspace->document;
+  Edit *edit = data;
+
+  graft_document_set_busy (document, FALSE);
+  if (error == NULL)
+    graft_document_commit (document, g_steal_pointer (&edit->step));
+  edit->done (window_job->workspace, edit->data, error);
+}
+
+void
+graft_workspace_apply (GraftWorkspace *self, const char *recipe, GraftAppliedFunc done, gpointer data,
+                       GDestroyNotify destroy)
+{
+  const GraftModel *model = graft_document_get_model (self->document);
+  Edit *edit = g_new (Edit, 1);
   g_autoptr (GError) error = NULL;
 
-  if (graft_document_apply (self->document, recipe, &error))
-    return TRUE;
-  graft_workspace_show_error (self, _ ("Cannot Make This Edit"), error);
-  return FALSE;
+  *edit = (Edit){ g_strdup (recipe),
+                  graft_model_ref (model),
+                  graft_shapes_ref (graft_document_get_model_shapes (self->document)),
+                  NULL,
+                  done,
+                  data,
+                  destroy };
+  if (graft_model_node_id_limit (model) < FEW_NODES || graft_document_is_busy (self->document))
+    {
+      graft_document_apply (self->document, recipe, &error);
+      done (self, data, error);
+      edit_free (edit);
+    }
+  else if (!graft_job_await (
+               graft_workspace_start_job (self, _ ("Editing"), make_edit, on_edit_made, edit, edit_free),
+               EDIT_PATIENCE))
+    graft_document_set_busy (self->document, TRUE);
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #include "app/document/document-file.h"
 #include "model/io.h"
+#include "render/fonts.h"
 
 struct _GraftLoader
 {
@@ -69,6 +70,8 @@ load (gpointer data)
     {
       graft_document_prepare_file (self->model, job);
       self->shapes = graft_infer (self->model, NULL, job, &self->error);
+      /* For the first picture. The first model is read while GTK starts. */
+      graft_fonts_prepare ();
     }
 
   g_mutex_lock (&self->lock);

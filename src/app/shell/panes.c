@@ -1,4 +1,5 @@
 /* The panes around the canvas, and the actions that show and hide them. */
+#include "app/shell/popovers.h"
 #include "app/shell/settings.h"
 #include "app/shell/workspace-private.h"
 
@@ -161,6 +162,8 @@ graft_workspace_attach_panes (GraftWorkspace *self)
   self->menus[GRAFT_MENU_VIEW] = G_MENU (gtk_builder_get_object (builder, "view_menu"));
   self->menus[GRAFT_MENU_VIEW_DETAIL] = G_MENU (gtk_builder_get_object (builder, "view_detail_menu"));
   self->menus[GRAFT_MENU_VIEW_FOLDING] = G_MENU (gtk_builder_get_object (builder, "view_folding_menu"));
+  graft_menu_button_offer (GTK_MENU_BUTTON (gtk_builder_get_object (builder, "view_button")),
+                           G_MENU_MODEL (gtk_builder_get_object (builder, "view_and_panes_menu")));
   adw_bin_set_child (self->content, GTK_WIDGET (gtk_builder_get_object (builder, "editor")));
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);

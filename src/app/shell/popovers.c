@@ -1,5 +1,18 @@
 #include "app/shell/popovers.h"
 
+static void
+build_menu (GtkMenuButton *button, gpointer menu)
+{
+  if (gtk_menu_button_get_popover (button) == NULL)
+    gtk_menu_button_set_menu_model (button, menu);
+}
+
+void
+graft_menu_button_offer (GtkMenuButton *button, GMenuModel *menu)
+{
+  gtk_menu_button_set_create_popup_func (button, build_menu, g_object_ref (menu), g_object_unref);
+}
+
 GtkPopover *
 graft_find_open_popover (GtkWidget *widget)
 {

@@ -1,7 +1,10 @@
-/* What GTK 4.8 gets wrong about an open menu or other popover. */
+/* Menus and other popovers, and what GTK 4.8 gets wrong about them. */
 #pragma once
 
 #include <gtk/gtk.h>
+
+/** Builds the widgets of @menu only when it is first opened, which keeps start-up short. */
+void graft_menu_button_offer (GtkMenuButton *button, GMenuModel *menu);
 
 /** Returns: (nullable): the innermost popover that is open within @widget */
 GtkPopover *graft_find_open_popover (GtkWidget *widget);

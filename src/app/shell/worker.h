@@ -19,3 +19,11 @@ typedef void (*GraftJobDoneFunc) (const GraftWindowJob *window_job, gpointer dat
  */
 GCancellable *graft_workspace_start_job (GraftWorkspace *self, const char *title, GraftJobFunc work,
                                          GraftJobDoneFunc done, gpointer data, GDestroyNotify destroy);
+
+/**
+ * Ends a job at once if its worker is through within @patience, which spares quick work a frame of waiting.
+ *
+ * @job: as from graft_workspace_start_job()
+ * Returns: whether it has ended
+ */
+gboolean graft_job_await (GCancellable *job, GTimeSpan patience);

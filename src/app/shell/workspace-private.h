@@ -14,6 +14,8 @@ struct _GraftWorkspace
   GtkWidget *start_tools, *end_tools; /* the header's buttons that need a document */
   GtkWidget *sidebar_button;
   GtkPopover *recent_popover;
+  GtkMenuButton *main_button, *tools_button;
+  GMenuModel *main_menu, *tools_menu;
   GtkWidget *undo_button, *redo_button;
   AdwToastOverlay *toasts;
   GraftJobBar *jobs;

@@ -249,6 +249,10 @@ graft_workspace_class_init (GraftWorkspaceClass *klass)
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, end_tools);
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, sidebar_button);
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, recent_popover);
+  gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, main_button);
+  gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, main_menu);
+  gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, tools_button);
+  gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, tools_menu);
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, undo_button);
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, redo_button);
   gtk_widget_class_bind_template_child (widget_class, GraftWorkspace, toasts);
@@ -266,6 +270,8 @@ graft_workspace_init (GraftWorkspace *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_window_group_add_window (group, GTK_WINDOW (self));
+  graft_menu_button_offer (self->main_button, self->main_menu);
+  graft_menu_button_offer (self->tools_button, self->tools_menu);
   restore_size (GTK_WINDOW (self));
   graft_window_guard_popover_focus (GTK_WINDOW (self));
   graft_workspace_init_shortcuts (self);

@@ -106,9 +106,18 @@ void graft_workspace_show_error (GraftWorkspace *self, const char *heading, cons
 /** Returns: (transfer none): a dialog, not yet presented, with a `cancel` response. @body: (nullable) */
 AdwMessageDialog *graft_question_new (GtkWindow *parent, const char *heading, const char *body);
 
-/** graft_document_apply(), showing the reason for a refusal. */
-gboolean graft_workspace_apply (GraftWorkspace *self, const char *recipe);
-/** The same on a worker, with progress and a Cancel button. @title: such as "Simplifying" */
+/** @error: (nullable): why the edit was refused */
+typedef void (*GraftAppliedFunc) (GraftWorkspace *workspace, gpointer data, const GError *error);
+
+/**
+ * Applies everyday lines: on a worker, unless the model is small. @done is mostly called before this returns,
+ * later if the edit takes long, and not at all if the window closes first.
+ *
+ * @destroy: (nullable): frees @data either way
+ */
+void graft_workspace_apply (GraftWorkspace *self, const char *recipe, GraftAppliedFunc done, gpointer data,
+                            GDestroyNotify destroy);
+/** For lines that take long on any model; toasts the result. @title: such as "Simplifying" */
 void graft_workspace_apply_slowly (GraftWorkspace *self, const char *title, const char *recipe);
 
 typedef void (*GraftPathFunc) (GraftWorkspace *workspace, const char *path, gpointer user_data);

@@ -186,7 +186,7 @@ test_edit_keeps_the_view (void)
   g_autofree char *label = NULL;
 
   click (&shown, before);
-  g_assert_true (graft_workspace_apply (shown.workspace, "insert a Tanh\nset-dim x 0 4"));
+  ui_apply (shown.workspace, "insert a Tanh\nset-dim x 0 4");
   settle (&shown);
   after = node_at (&shown, "r");
   label = graft_canvas_dup_edge_label (shown.canvas, value_id (&shown, "y"));
@@ -385,7 +385,7 @@ test_cancel_leaves_nothing_stale (void)
   graft_canvas_set_zoom (shown.canvas, 4);
   graft_canvas_reveal_node (shown.canvas, node_id (&shown, "/block.7/n3"));
   UI_WAIT_UNTIL (ui_shows (shown.widget, "block.7") && ui_shows (ui_find ("Graph Outline"), "block.1"));
-  g_assert_true (graft_workspace_apply (shown.workspace, "delete /block.1/n0"));
+  ui_apply (shown.workspace, "delete /block.1/n0");
   g_cancellable_cancel (shown.canvas->laying_out);
   ui_find ("Lay Out Again");
   g_assert_false (ui_shows (shown.widget, "block.7"));
@@ -402,11 +402,11 @@ test_selected_group_grows (void)
   Shown shown = show_blocks (3);
 
   graft_canvas_reveal_group (shown.canvas, "/block.1");
-  g_assert_true (graft_workspace_apply (shown.workspace, "set-dim x 0 4"));
+  ui_apply (shown.workspace, "set-dim x 0 4");
   settle (&shown);
   g_assert_nonnull (graft_canvas_get_selected_group (shown.canvas));
 
-  g_assert_true (graft_workspace_apply (shown.workspace, "rename-node /block.2/n0 /block.1/n5"));
+  ui_apply (shown.workspace, "rename-node /block.2/n0 /block.1/n5");
   settle (&shown);
   g_assert_cmpuint (count_selected (&shown), ==, 5);
   g_assert_null (graft_canvas_get_selected_group (shown.canvas));
@@ -539,7 +539,7 @@ test_whole_picture_stays_in_sight (void)
   graphene_rect_t bounds;
 
   graft_document_select_node (opened, test_node (graft_document_get_model (opened), "p")->id);
-  g_assert_true (graft_workspace_apply (window, "fix"));
+  ui_apply (window, "fix");
   ui_wait_idle (window);
   g_assert_true (graft_canvas_locate_node (graft_workspace_get_canvas (window), relu, &bounds));
   g_assert_cmpfloat (bounds.origin.x, >=, 0);

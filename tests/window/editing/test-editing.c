@@ -558,7 +558,7 @@ assert_not_typeable (const char *string, const char *reason)
   g_autofree char *word = graft_line_tensor_word (tensor);
   g_autofree char *line = graft_line_for_graph ("set-tensor", NULL, "words", word, NULL);
 
-  g_assert_true (graft_workspace_apply (workspace, line));
+  ui_apply (workspace, line);
   graft_document_select_value (ui_document (), test_value (ui_model (), "words")->id);
   ui_key ("ctrl+e");
   ui_find ("Slice");

@@ -244,7 +244,8 @@ test_awkward_names (void)
   g_autofree char *markup = graft_line_rename (test_value (ui_model (), "image"), "<b>图 & _像");
   g_autofree char *invalid = graft_line_rename_node (test_node (ui_model (), "conv"), "a\xff<i>");
 
-  g_assert_true (graft_workspace_apply (workspace, markup) && graft_workspace_apply (workspace, invalid));
+  ui_apply (workspace, markup);
+  ui_apply (workspace, invalid);
   ui_click ("<b>图 & _像, float32");
   ui_click ("Conv, a�<i>");
   g_assert_cmpstr (get_field ("Name"), ==, "a�<i>");

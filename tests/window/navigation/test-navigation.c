@@ -51,8 +51,7 @@ test_search (void)
   ui_key ("Down");
   g_assert_true (is_selected ("/head/Relu"));
 
-  g_assert_true (
-      graft_workspace_apply (workspace, "replace /encoder/Relu Sigmoid x\nrename-node /encoder/Relu gate"));
+  ui_apply (workspace, "replace /encoder/Relu Sigmoid x\nrename-node /encoder/Relu gate");
   ui_find ("1 match");
   ui_type (" nowhere");
   UI_WAIT_UNTIL (ui_shows (NULL, "Nothing matches"));

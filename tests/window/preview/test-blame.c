@@ -242,7 +242,7 @@ test_side_by_side (void)
   g_assert_cmpfloat (graft_canvas_get_zoom (right), <, 1);
   g_assert_cmpfloat (graft_canvas_get_zoom (left), ==, graft_canvas_get_zoom (right));
 
-  g_assert_true (graft_workspace_apply (workspace, "delete fresh"));
+  ui_apply (workspace, "delete fresh");
   UI_WAIT_UNTIL (ui_shows (NULL, "0 added, 1 removed"));
   ui_click ("Close the Other Model");
   g_assert_null (graft_side_by_side_of (workspace));

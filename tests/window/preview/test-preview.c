@@ -177,8 +177,7 @@ test_edit_recomputes_downstream (void)
 
   fill_input (workspace, "1");
   wait_for_text ("[0, 0, 0, 0] = -3");
-  g_assert_true (
-      graft_workspace_apply (workspace, "set-tensor bias float32[2,2,3]=1,1,1,1,1,1,1,1,1,1,1.5,1"));
+  ui_apply (workspace, "set-tensor bias float32[2,2,3]=1,1,1,1,1,1,1,1,1,1,1.5,1");
   wait_for_text ("Out of Date");
   ui_screenshot ("preview-stale");
   click_node (workspace, "scaled");
@@ -326,7 +325,7 @@ test_verdict_after_deletion (void)
 
   ui_click_tool ("Compare/With the Model as Opened");
   wait_for_text ("3 values agree");
-  g_assert_true (graft_workspace_apply (workspace, "add-output shifted\ndelete y --downstream"));
+  ui_apply (workspace, "add-output shifted\ndelete y --downstream");
   wait_for_text ("Out of date; run again to compare.");
   g_assert_false (gtk_widget_has_css_class (ui_find ("comparison_bar"), "agrees"));
   press (workspace, "ctrl+z");
@@ -341,7 +340,7 @@ test_edit_during_first_run (void)
 
   choose ("Run Options", "Run Again After Each Edit");
   graft_runner_run (graft_runner_of (workspace), GRAFT_AIM_RESULTS);
-  g_assert_true (graft_workspace_apply (workspace, "set-tensor k float32[1]=5"));
+  ui_apply (workspace, "set-tensor k float32[1]=5");
   wait_for_text ("[0] = -5");
   ui_close (workspace);
 }

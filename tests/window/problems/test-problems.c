@@ -125,7 +125,7 @@ test_weights_are_read_after_edits (void)
 
   ui_click ("Problems");
   UI_WAIT_UNTIL (ui_shows (NULL, "weights are sound"));
-  g_assert_true (graft_workspace_apply (workspace, "set-tensor w float32[2,1]=1,nan"));
+  ui_apply (workspace, "set-tensor w float32[2,1]=1,nan");
   ui_find ("NaN or infinity");
   g_assert_true (ui_shows (NULL, "the first at [1, 0]"));
   ui_close (workspace);

@@ -69,7 +69,7 @@ test_samples (void)
   ui_wait_idle (workspace);
   g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (workspace)), ==, "broken-export.onnx");
   g_assert_cmpuint (graft_shapes_get_faults (graft_document_get_shapes (ui_document ()))->len, >, 0);
-  g_assert_true (graft_workspace_apply (workspace, "fix"));
+  ui_apply (workspace, "fix");
   g_assert_cmpuint (graft_shapes_get_faults (graft_document_get_shapes (ui_document ()))->len, ==, 0);
   ui_close (workspace);
 }
@@ -150,8 +150,7 @@ test_new (void)
 
   ui_key ("ctrl+n");
   g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (workspace)), ==, "Untitled Model");
-  g_assert_true (
-      graft_workspace_apply (workspace, "add-input x float32 1,4\nadd-node Relu x y\nadd-output y"));
+  ui_apply (workspace, "add-input x float32 1,4\nadd-node Relu x y\nadd-output y");
   ui_wait_idle (workspace);
   ui_key ("ctrl+s");
   ui_choose_file (path);

@@ -81,7 +81,7 @@ test_reapply_unsaved (void)
 
   ui_key ("ctrl+s");
   ui_find ("Saved derived.onnx");
-  g_assert_true (graft_workspace_apply (workspace, "rename scores logits"));
+  ui_apply (workspace, "rename scores logits");
   g_free (write_model ("derived.onnx", "input x float32[1,4]; scores = Abs(x); output scores float32[1,4]"));
   ui_click ("Reload");
   ui_click ("Reload and Reapply Unsaved Edits");
@@ -137,7 +137,7 @@ open_and_insert (const char *path)
 {
   GraftWorkspace *workspace = ui_open (path);
 
-  g_assert_true (graft_workspace_apply (workspace, "insert a Abs"));
+  ui_apply (workspace, "insert a Abs");
   ui_wait_idle (workspace);
   return workspace;
 }
@@ -216,7 +216,7 @@ test_return_replays_nothing_saved (gconstpointer unsaved)
 
   save_unasked (workspace);
   if (unsaved != NULL)
-    g_assert_true (graft_workspace_apply (workspace, unsaved));
+    ui_apply (workspace, unsaved);
   edit_elsewhere (path, "fill-tensor w zeros");
   ui_find (NOTICE);
   ui_key ("ctrl+s");
@@ -303,7 +303,7 @@ test_save_as_with_data_file (void)
   ui_find ("Saved final.onnx. The weights are in “final.onnx.data”.");
   ui_screenshot ("saved-with-data");
   g_assert_no_errno (truncate (data, 0));
-  g_assert_true (graft_workspace_apply (workspace, "insert y Relu"));
+  ui_apply (workspace, "insert y Relu");
   save_unasked (workspace);
   assert_saved_nodes (copy, 4, "float32[400]=ones");
   ui_close (workspace);

@@ -25,7 +25,7 @@ open_and_edit (const char *path)
 {
   GraftWorkspace *workspace = ui_open (path);
 
-  g_assert_true (graft_workspace_apply (workspace, "rename y scores"));
+  ui_apply (workspace, "rename y scores");
   ui_wait_idle (workspace);
   return workspace;
 }

@@ -120,7 +120,7 @@ test_edit_beside_the_panel (void)
   ui_key ("ctrl+b");
   UI_WAIT_UNTIL (ui_shows (NULL, "it mixes the samples"));
   graft_document_select_node (document, test_node (ui_model (), "b")->id);
-  g_assert_true (graft_workspace_apply (workspace, "rename-node mixer blender"));
+  ui_apply (workspace, "rename-node mixer blender");
   UI_WAIT_UNTIL (ui_shows (ui_find ("verdict"), "blender"));
   g_assert_cmpstr (graft_document_get_selected_node (document)->name, ==, "b");
   ui_close (workspace);
@@ -134,7 +134,7 @@ test_closed_in_mid_work (void)
 
   ui_key ("ctrl+b");
   ui_find ("Change cells");
-  g_assert_true (graft_workspace_apply (workspace, "delete cells --downstream"));
+  ui_apply (workspace, "delete cells --downstream");
   g_assert_null (ui_lookup (NULL, "Change cells"));
   ui_close (workspace);
 }
@@ -151,7 +151,7 @@ test_choices_survive_an_edit (void)
   ui_click ("Change cells");
   UI_WAIT_UNTIL (ui_shows (NULL, "left as it is"));
 
-  g_assert_true (graft_workspace_apply (workspace, "rename-node cells grid_cells"));
+  ui_apply (workspace, "rename-node cells grid_cells");
   ui_find ("Change grid_cells");
   g_assert_true (ui_shows (NULL, "left as it is"));
   ui_click ("Change grid_cells");

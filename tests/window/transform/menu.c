@@ -34,10 +34,11 @@ test_fits_a_small_screen (void)
 {
   GraftWorkspace *workspace = ui_open_text ("input x float32[2]; y = Neg(x); output y");
   GtkMenuButton *button = GTK_MENU_BUTTON (gtk_widget_get_ancestor (ui_find ("Tools"), GTK_TYPE_MENU_BUTTON));
-  GtkWidget *popover = GTK_WIDGET (gtk_menu_button_get_popover (button));
+  GtkWidget *popover;
 
-  g_assert_cmpuint (assert_actions_exist (workspace, gtk_menu_button_get_menu_model (button)), >, 20);
   ui_click ("Tools");
+  popover = GTK_WIDGET (gtk_menu_button_get_popover (button));
+  g_assert_cmpuint (assert_actions_exist (workspace, gtk_menu_button_get_menu_model (button)), >, 20);
   g_assert_cmpint (gtk_widget_get_height (popover), <, MAX_MENU_HEIGHT);
   ui_click ("Add or Extract");
   ui_find ("Extract Selection");

@@ -158,7 +158,7 @@ test_awkward_symbol (void)
 {
   GraftWorkspace *workspace = ui_open_text ("input x float32[a,b]; y = Relu(x); output y");
 
-  g_assert_true (graft_workspace_apply (workspace, "set-dim x 0 'rows\\,padded'"));
+  ui_apply (workspace, "set-dim x 0 'rows\\,padded'");
   open_tool ("Simplify…");
   ui_click ("x");
   ui_key ("End BackSpace");

@@ -5,6 +5,7 @@
  * GRAFT_WALK_SEEDS=FIRST,LAST chooses other walks. Each step is printed. */
 #include <glib/gstdio.h>
 
+#include "app/editing/announce.h"
 #include "app/shell/popovers.h"
 #include "app/shell/workspace-private.h"
 #include "line/line.h"
@@ -60,7 +61,7 @@ edit (Walk *walk, GraftWorkspace *workspace, GraftDocument *document)
 
   g_debug ("%s", line);
   if (walk_pick (walk, 2) == 0)
-    graft_workspace_apply (workspace, line);
+    graft_editing_apply_in_sight (workspace, line);
   else
     graft_workspace_apply_slowly (workspace, "Editing", line);
 }
