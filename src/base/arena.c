@@ -1,9 +1,11 @@
 #include "base/arena.h"
 
+#include "base/system.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 #define FIRST_BLOCK 4096
-#define LARGEST_BLOCK ((gsize) 1 << 20)
 
 struct _GraftArena
 {
@@ -11,6 +13,7 @@ struct _GraftArena
   guint8 *next;
   gsize left;
   gsize block_size;
+  gsize used;
 };
 
 GraftArena *
@@ -25,21 +28,33 @@ graft_arena_new (void)
 void
 graft_arena_free (GraftArena *arena)
 {
-  g_slist_free_full (arena->blocks, g_free);
+  g_slist_free_full (arena->blocks, free);
   g_free (arena);
 }
 
 static guint8 *
 add_block (GraftArena *arena, gsize size)
 {
-  arena->blocks = g_slist_prepend (arena->blocks, g_malloc0 (size));
-  return arena->blocks->data;
+  guint8 *block = graft_system_allocate (size, sizeof (gint64));
+
+  if (block == NULL)
+    g_error ("Failed to allocate %" G_GSIZE_FORMAT " bytes", size);
+  arena->blocks = g_slist_prepend (arena->blocks, block);
+  return memset (block, 0, size);
+}
+
+void
+graft_arena_reserve_like (GraftArena *arena, const GraftArena *other)
+{
+  arena->left = other->used + FIRST_BLOCK;
+  arena->next = add_block (arena, arena->left);
 }
 
 gpointer
 graft_arena_alloc (GraftArena *arena, gsize size)
 {
   size = (MAX (size, 1) + 7) & ~(gsize) 7;
+  arena->used += size;
   if (size > arena->left)
     {
       /* A large request gets its own block, so the rest of the current one is not wasted. */
@@ -47,7 +62,7 @@ graft_arena_alloc (GraftArena *arena, gsize size)
         return add_block (arena, size);
       arena->next = add_block (arena, arena->block_size);
       arena->left = arena->block_size;
-      arena->block_size = MIN (arena->block_size * 2, LARGEST_BLOCK);
+      arena->block_size = MIN (arena->block_size * 2, GRAFT_HUGE_PAGE);
     }
   arena->next += size;
   arena->left -= size;

@@ -6,35 +6,43 @@
 #include <math.h>
 
 #define HUNDREDTHS 100
+/* For a number, and the name of its member. */
+#define NUMBER_ROOM 48
 
-/* printf would take longer than all the rest. */
-static void
-append_digits (GString *text, guint64 number)
+/* Writes backwards, since printf would take longer than all the rest. Returns: the first digit */
+static char *
+put_digits (char *end, guint64 number)
 {
-  if (number >= 10)
-    append_digits (text, number / 10);
-  g_string_append_c (text, (char) ('0' + number % 10));
+  do
+    *--end = (char) ('0' + number % 10);
+  while ((number /= 10) > 0);
+  return end;
 }
 
 static void
 append_index (GString *text, const char *before, gsize index)
 {
-  append_digits (g_string_append (text, before), index);
+  char digits[NUMBER_ROOM] = "";
+
+  g_string_append (g_string_append (text, before), put_digits (digits + NUMBER_ROOM - 1, index));
 }
 
 static void
 append_pixels (GString *text, const char *before, double pixels)
 {
-  guint64 hundredths = (guint64) llround (fabs (pixels) * HUNDREDTHS);
+  guint64 hundredths = (guint64) rint (fabs (pixels) * HUNDREDTHS);
+  char digits[NUMBER_ROOM], *start = digits + NUMBER_ROOM;
+  gsize n_before = strlen (before);
 
-  g_string_append (text, before);
-  if (pixels < 0 && hundredths > 0)
-    g_string_append_c (text, '-');
-  append_digits (text, hundredths / HUNDREDTHS);
-  g_string_append_c (text, '.');
-  append_digits (text, hundredths / 10 % 10);
   if (hundredths % 10 != 0)
-    append_digits (text, hundredths % 10);
+    start = put_digits (start, hundredths % 10);
+  start = put_digits (start, hundredths / 10 % 10);
+  *--start = '.';
+  start = put_digits (start, hundredths / HUNDREDTHS);
+  if (pixels < 0 && hundredths > 0)
+    *--start = '-';
+  start = memcpy (start - n_before, before, n_before);
+  g_string_append_len (text, start, digits + NUMBER_ROOM - start);
 }
 
 static void

@@ -49,7 +49,8 @@ const GArray *graft_shapes_get_faults (const GraftShapes *shapes);
 
 /**
  * Infers one new or changed node from what @shapes holds for its inputs, taking in new constants.
- * For a transform that owns @shapes and walks the model as it edits it.
+ * For a transform that owns @shapes and walks the model as it edits it. A fault is appended to the list, even
+ * if the node has an earlier one there.
  *
  * Returns: %FALSE, with the outputs unknown, if the node is at fault
  */

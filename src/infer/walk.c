@@ -489,6 +489,7 @@ graft_shapes_update_node (GraftShapes *shapes, const GraftNode *node, GError **e
 
   walk_init (&self, shapes, node->graph->model, NULL);
   g_array_set_size (shapes->settled, 0);
+  g_hash_table_remove (shapes->blamed, GUINT_TO_POINTER (node->id));
   graft_node_collect_reads (node, read);
   for (guint i = 0; i < read->len; i++)
     load_constant (&self, read->pdata[i]);

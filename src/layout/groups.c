@@ -15,6 +15,7 @@ struct _GraftGroups
   GPtrArray *groups;
   GHashTable *by_key;
   GraftId *order;
+  guint8 *roles;
   guint *group_of_node; /* by id: one more than the group's index */
   GraftId id_limit;
   gboolean large;
@@ -271,7 +272,6 @@ graft_groups_new (const GraftGraph *graph, const GraftShapes *shapes, GraftGroup
   GraftGroups *groups = g_atomic_rc_box_new0 (GraftGroups);
   g_autoptr (GPtrArray) sorted = graft_graph_list_sorted (graph, NULL);
   g_autoptr (GraftArena) arena = graft_arena_new ();
-  g_autofree guint8 *roles = NULL;
   GraftGrouping grouping = { arena, shapes, flags };
   GraftStretch *root;
 
@@ -284,7 +284,7 @@ graft_groups_new (const GraftGraph *graph, const GraftShapes *shapes, GraftGroup
   for (guint i = 0; i < sorted->len; i++)
     groups->order[i] = ((const GraftNode *) sorted->pdata[i])->id;
 
-  grouping.roles = roles = graft_roles_new (graph, groups->order, shapes);
+  grouping.roles = groups->roles = graft_roles_new (graph, groups->order, shapes);
   move_static_nodes_to_readers (&grouping, graph, groups->order);
   link_operators (&grouping, graph, groups->order);
   graft_grouping_find_scopes (&grouping);
@@ -317,6 +317,7 @@ clear_groups (gpointer data)
   g_ptr_array_unref (groups->groups);
   g_hash_table_unref (groups->by_key);
   g_free (groups->order);
+  g_free (groups->roles);
   g_free (groups->group_of_node);
 }
 
@@ -324,6 +325,12 @@ void
 graft_groups_unref (GraftGroups *groups)
 {
   g_atomic_rc_box_release_full (groups, clear_groups);
+}
+
+guint8 *
+graft_groups_dup_roles (const GraftGroups *groups)
+{
+  return g_memdup2 (groups->roles, groups->id_limit);
 }
 
 guint

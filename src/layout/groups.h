@@ -58,6 +58,8 @@ const GraftGroup *graft_groups_find (const GraftGroups *groups, const char *key)
 const GraftGroup *graft_groups_of_node (const GraftGroups *groups, GraftId node);
 /** Returns: (transfer none): every node once, each after those it reads unless they form a cycle */
 const GraftId *graft_groups_get_order (const GraftGroups *groups);
+/** Returns: (transfer full): the GraftNodeRoles of each node, by id */
+guint8 *graft_groups_dup_roles (const GraftGroups *groups);
 
 /** Whether there is any group but the root and idioms. */
 gboolean graft_groups_has_modules (const GraftGroups *groups);

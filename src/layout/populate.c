@@ -298,7 +298,7 @@ graft_scene_populate (GraftScene *scene, const GraftGraph *graph, const GraftSha
                       const GraftSceneOptions *options)
 {
   const GraftId *order = graft_groups_get_order (scene->groups);
-  guint8 *roles = scene->roles = graft_roles_new (graph, order, shapes);
+  guint8 *roles = scene->roles = graft_groups_dup_roles (scene->groups);
   g_autofree const GraftGroup **closed = find_closed_groups (scene->groups, options->open);
   g_autofree guint8 *enclosed = g_new0 (guint8, scene->value_limit);
   g_autofree guint *last_reader = g_new0 (guint, scene->value_limit);

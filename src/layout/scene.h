@@ -157,7 +157,7 @@ typedef struct
 } GraftSceneOptions;
 
 /**
- * Works on any graph, however broken. @groups must be those of @graph.
+ * Works on any graph, however broken. @groups must be those of @graph and @shapes.
  *
  * Returns: (transfer full): %NULL only if cancelled
  */

@@ -137,6 +137,7 @@ graft_model_copy (const GraftModel *model)
   GraftModel *copy = graft_model_alloc (graft_store_ref (model->store));
   guint n_nodes = model->nodes_by_id->len, n_values = model->values_by_id->len;
 
+  graft_arena_reserve_like (copy->arena, model->arena);
   copy_header (copy, model);
   g_ptr_array_set_size (copy->nodes_by_id, (int) n_nodes);
   g_ptr_array_set_size (copy->values_by_id, (int) n_values);

@@ -165,6 +165,9 @@ void
 graft_graph_collect (GraftGraph *graph, GPtrArray *graphs)
 {
   g_ptr_array_add (graphs, graph);
+  /* Most models have never had a second graph. */
+  if (graph->model->graphs_by_id->len <= 2)
+    return;
   GRAFT_FOR_EACH_NODE (node, graph)
     for (guint i = 0; i < node->n_attrs; i++)
       if (graft_attr_has_graphs (&node->attrs[i]))

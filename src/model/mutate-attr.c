@@ -26,7 +26,7 @@ graft_model_hold_attr (GraftModel *model, GraftAttr *attr)
 static void
 adopt_attr (GraftModel *model, GraftNode *owner, GraftAttr *attr)
 {
-  attr->name = graft_model_intern (model, attr->name);
+  attr->name = graft_store_share_word (model->store, attr->name);
   if (attr->reference != NULL)
     attr->reference = graft_model_intern (model, attr->reference);
 

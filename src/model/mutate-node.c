@@ -48,8 +48,8 @@ graft_graph_add_node (GraftGraph *graph, GraftNode *before, const char *domain, 
   node = graft_arena_new0 (model->arena, GraftNode, 1);
   node->id = graft_store_next_id (model->store, GRAFT_COUNTER_NODES);
   node->name = graft_model_intern (model, name);
-  node->domain = graft_model_intern (model, domain);
-  node->op_type = graft_model_intern (model, op_type);
+  node->domain = graft_store_share_word (model->store, domain);
+  node->op_type = graft_store_share_word (model->store, op_type);
   node->overload = node->doc = "";
   graft_node_revise (node);
   link_node (node, graph, before);
@@ -104,8 +104,8 @@ graft_node_set_op (GraftNode *node, const char *domain, const char *op_type)
 {
   g_return_if_fail (EDITABLE (node));
 
-  node->domain = graft_model_intern (node->graph->model, domain);
-  node->op_type = graft_model_intern (node->graph->model, op_type);
+  node->domain = graft_store_share_word (node->graph->model->store, domain);
+  node->op_type = graft_store_share_word (node->graph->model->store, op_type);
   node->overload = "";
   graft_node_revise (node);
 }

@@ -14,7 +14,8 @@ graft_node_get_next (const GraftNode *node)
 gboolean
 graft_node_is (const GraftNode *node, const char *op_type)
 {
-  return node != NULL && g_str_equal (node->op_type, op_type) && *graft_node_get_domain (node) == '\0';
+  return node != NULL && *node->op_type == *op_type && g_str_equal (node->op_type, op_type)
+         && *graft_node_get_domain (node) == '\0';
 }
 
 const char *

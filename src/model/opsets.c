@@ -4,7 +4,7 @@
 const char *
 graft_domain_get_plain (const char *domain)
 {
-  return g_str_equal (domain, "ai.onnx") ? "" : domain;
+  return *domain != '\0' && g_str_equal (domain, "ai.onnx") ? "" : domain;
 }
 
 const char *

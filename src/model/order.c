@@ -48,27 +48,56 @@ next_source (Visit *visit)
   return NULL;
 }
 
+/* Nearly every node is in order already. */
+static gboolean
+reads_only_listed (GraftNode *node, const guint8 *marks, GraftId lowest)
+{
+  Visit visit = { node };
+
+  for (const GraftNode *source; (source = next_source (&visit)) != NULL;)
+    if (marks[source->id - lowest] != LISTED)
+      return FALSE;
+  return !graft_node_has_graphs (node);
+}
+
+/* The main graph has most of the ids, and is spared the search. */
+static void
+find_id_range (const GraftGraph *graph, GraftId *lowest, GraftId *highest)
+{
+  gboolean is_main = graph == graph->model->graph;
+
+  *lowest = is_main ? 0 : G_MAXUINT32;
+  *highest = is_main ? graft_model_node_id_limit (graph->model) : 0;
+  for (const GraftNode *node = is_main ? NULL : graph->first_node; node != NULL; node = node->next)
+    {
+      *lowest = MIN (*lowest, node->id);
+      *highest = MAX (*highest, node->id);
+    }
+}
+
 GPtrArray *
 graft_graph_list_sorted (const GraftGraph *graph, GPtrArray *cyclic)
 {
   GPtrArray *sorted = g_ptr_array_sized_new (graph->n_nodes);
   g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (Visit));
   g_autofree guint8 *marks = NULL;
-  GraftId lowest = G_MAXUINT32, highest = 0;
+  GraftId lowest, highest;
 
   if (graph->n_nodes == 0)
     return sorted;
-  GRAFT_FOR_EACH_NODE (node, graph)
-    {
-      lowest = MIN (lowest, node->id);
-      highest = MAX (highest, node->id);
-    }
+  find_id_range (graph, &lowest, &highest);
   marks = g_new0 (guint8, highest - lowest + 1);
 
   GRAFT_FOR_EACH_NODE (root, graph)
     {
       if (marks[root->id - lowest] != UNSEEN)
         continue;
+      if (reads_only_listed (root, marks, lowest))
+        {
+          marks[root->id - lowest] = LISTED;
+          g_ptr_array_add (sorted, root);
+          continue;
+        }
       marks[root->id - lowest] = OPEN;
       open_visit (stack, root);
       while (stack->len > 0)

@@ -6,6 +6,7 @@ struct _GraftStore
 {
   GMutex lock;
   GraftArena *arena;
+  GStringChunk *words;
   gint counters[GRAFT_N_COUNTERS];
   gpointer source;
   GDestroyNotify destroy_source;
@@ -18,6 +19,7 @@ graft_store_new (void)
 
   g_mutex_init (&store->lock);
   store->arena = graft_arena_new ();
+  store->words = g_string_chunk_new (1024);
   return store;
 }
 
@@ -35,6 +37,7 @@ store_clear (gpointer data)
   if (store->destroy_source != NULL)
     store->destroy_source (store->source);
   graft_arena_free (store->arena);
+  g_string_chunk_free (store->words);
   g_mutex_clear (&store->lock);
 }
 
@@ -59,6 +62,17 @@ graft_store_copy (GraftStore *store, gconstpointer data, gsize size)
   copy = graft_arena_copy (store->arena, data, size);
   g_mutex_unlock (&store->lock);
   return copy;
+}
+
+const char *
+graft_store_share_word (GraftStore *store, const char *word)
+{
+  if (word == NULL || *word == '\0')
+    return "";
+  g_mutex_lock (&store->lock);
+  word = g_string_chunk_insert_const (store->words, word);
+  g_mutex_unlock (&store->lock);
+  return word;
 }
 
 void

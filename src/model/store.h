@@ -19,6 +19,8 @@ void graft_store_unref (GraftStore *store);
 GraftId graft_store_next_id (GraftStore *store, GraftCounter counter);
 /** Returns: a copy that lives as long as @store */
 gpointer graft_store_copy (GraftStore *store, gconstpointer data, gsize size);
+/** The same for a word that many nodes have. One copy stays in the cache on a walk over them all. */
+const char *graft_store_share_word (GraftStore *store, const char *word);
 
 void graft_store_set_source (GraftStore *store, gpointer data, GDestroyNotify destroy);
 gpointer graft_store_get_source (const GraftStore *store);

@@ -2,14 +2,20 @@
 
 usage: xvfb-run -a -s "-screen 0 1400x900x24" dbus-run-session -- view_speed.py --build BUILD PART MODEL...
 
-  open     time to the first picture, and memory, beside Netron (needs its PyPI package and chromium)
+  open     time to the first picture, beside an empty libadwaita window
+  netron   the same, and memory, beside Netron (needs its PyPI package and chromium)
   layout   reading, inferring and laying out, beside the onnx package; the last model also ten times over
-  frames   frame times while panning and zooming, and the time that an edit takes to show
+  render   a whole `graft-cli render` to JSON, beside the onnx package
+  frames   frame times while panning and zooming
+  edits    the time that an edit takes to show, beside the opening time (for a model with a Softmax)
+  history  memory after many edits, all undone and redone
   weights  what 2 GiB of weights and 20 GiB of external data add to the first picture (takes no model)
 """
 
 import argparse
 import contextlib
+import functools
+import itertools
 import json
 import os
 import subprocess
@@ -23,17 +29,21 @@ import open_weights
 import time_netron
 
 COPIES = 10
+HISTORY_EDITS = 200
 
 
 class Window:
     """The application on one model; see window-probe.c."""
 
     def __init__(self, build, model, home):
+        """Without a model it is the empty window."""
+        command = [build / "tests/bench/window-probe", model] if model else [build / "tests/bench/empty-window"]
         folders = dict.fromkeys(("HOME", "XDG_RUNTIME_DIR"), home)
         environment = {"GSK_RENDERER": "cairo", **os.environ, **folders, "GTK_A11Y": "none"}
+        environment |= {"GSETTINGS_SCHEMA_DIR": build.resolve() / "data", "GSETTINGS_BACKEND": "memory"}
         began = time.monotonic()
         self.process = subprocess.Popen(
-            [build / "tests/bench/window-probe", model],
+            command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
@@ -49,6 +59,10 @@ class Window:
     def settled_mib(self):
         time.sleep(0.5)
         return time_netron.session_pss_mib(self.process.pid)
+
+    def peak_mib(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text().split()
+        return int(status[status.index("VmHWM:") + 1]) / 1024
 
 
 @contextlib.contextmanager
@@ -69,7 +83,20 @@ def open_and_expand(build, model):
         return window.opening_ms, closed_mib, window.opening_ms + window.ask("expand")[0], window.settled_mib()
 
 
+def time_opening(build, model):
+    with open_window(build, model) as window:
+        return window.opening_ms
+
+
 def compare_opening(options):
+    models = [None, *options.models]
+    empty_ms, *times = medians([time_opening(options.build, model) for model in models] for _ in range(options.runs))
+    print(f"an empty window: {empty_ms:.0f} ms")
+    for model, ms in zip(options.models, times, strict=True):
+        print(f"{model.name}: {ms:.0f} ms, {ms / empty_ms:.2f}x")
+
+
+def compare_with_netron(options):
     print(f"Netron {time_netron.version()}")
     for model in options.models:
         ms, mib, expanded_ms, expanded_mib = medians(open_and_expand(options.build, model) for _ in range(options.runs))
@@ -95,6 +122,19 @@ def write_copies(source, path):
     onnx.save(model, path)
 
 
+def time_onnx(model):
+    return open_weights.time_call(lambda: onnx.shape_inference.infer_shapes(onnx.load(model)))
+
+
+def compare_rendering(options):
+    with tempfile.TemporaryDirectory() as folder:
+        for model in options.models:
+            command = [options.build / "src/graft-cli", "render", model, "-o", Path(folder) / "geometry.json"]
+            render = functools.partial(subprocess.run, command, check=True)
+            ms, peer_ms = medians((open_weights.time_call(render), time_onnx(model)) for _ in range(options.runs))
+            print(f"{model.name}: {ms:.0f} ms; onnx {peer_ms:.0f} ms; {ms / peer_ms:.2f}x")
+
+
 def lay_out(build, model):
     """Peak memory is measured by GNU time, since a child of this process would start with its peak."""
     command = ["time", "-f", "%M", build / "tests/bench/layout-probe", model]
@@ -111,7 +151,7 @@ def compare_layout(options):
             runs, peer = [], []
             for _ in range(options.runs):
                 runs.append(lay_out(options.build, model))
-                peer.append(open_weights.time_call(lambda m=model: onnx.shape_inference.infer_shapes(onnx.load(m))))
+                peer.append(time_onnx(model))
             total = median(sum(run[step] for step in steps) for run in runs)
             parts = ", ".join(f"{step} {median(run[step] for run in runs):.0f}" for step in steps)
             print(f"{model.name}: {runs[0]['nodes']} nodes, {runs[0]['width']} px wide, {runs[0]['mib']:.0f} MiB")
@@ -122,23 +162,58 @@ def describe_frames(times):
     return f"median {median(times):.1f} ms, 95% within {quantiles(times, n=20)[-1]:.1f} ms"
 
 
-def time_edits(window, runs):
-    times = []
-    for _ in range(runs):
-        time.sleep(0.5)
-        times += window.ask("edit")
-    return median(times)
-
-
 def measure_frames(options):
     for model in options.models:
         with open_window(options.build, model) as window:
-            print(f"{model.name}: opens in {window.opening_ms:.0f} ms")
-            print(f"  edit with its groups open: {time_edits(window, options.runs):.0f} ms")
             window.ask("expand")
-            print(f"  edit expanded: {time_edits(window, options.runs):.0f} ms")
+            print(f"{model.name}")
             print(f"  pan: {describe_frames(window.ask('pan'))}")
             print(f"  zoom: {describe_frames(window.ask('zoom'))}")
+
+
+def write_edits(model):
+    """The Softmax in the middle, and for each kind of edit a line and one that takes it back."""
+    graph = onnx.load(model, load_external_data=False).graph
+    nodes = [node for node in graph.node if node.op_type == "Softmax"]
+    node, scores = nodes[len(nodes) // 2], nodes[len(nodes) // 2].output[0]
+    data, batch = graph.input[0].name, graph.input[0].type.tensor_type.shape.dim[0].dim_param
+    return node.name, {
+        "an attribute": [f"set-attr {node.name} axis {axis}" for axis in (1, -1)],
+        "a node that changes a shape": [f"insert {scores} ReduceMax axes=[1] --name probe", "delete probe"],
+        "the name of the batch, in every shape": [f"set-dim {data} 0 {name}" for name in ("rows", batch)],
+    }
+
+
+def time_edit(window, lines, runs):
+    times = []
+    for line in lines * runs:
+        time.sleep(0.5)
+        times += window.ask(f"edit {line}")
+    return median(times)
+
+
+def compare_edits(options):
+    for model in options.models:
+        opening_ms = median(time_opening(options.build, model) for _ in range(options.runs))
+        shown, edits = write_edits(model)
+        print(f"{model.name}: opens in {opening_ms:.0f} ms")
+        with open_window(options.build, model) as window:
+            window.ask(f"show {shown}")
+            for name, lines in edits.items():
+                ms = time_edit(window, lines, options.runs)
+                print(f"  {name}: {ms:.0f} ms, {ms / opening_ms:.2f} of that")
+
+
+def measure_history(options):
+    for model in options.models:
+        pairs = itertools.cycle(write_edits(model)[1].values())
+        edits = [f"edit {line}" for pair in itertools.islice(pairs, HISTORY_EDITS // 2) for line in pair]
+        with open_window(options.build, model) as window:
+            print(f"{model.name}: {window.settled_mib():.0f} MiB when opened")
+            for command in edits + ["undo"] * len(edits) + ["redo"] * len(edits):
+                window.ask(command)
+            print(f"  after {len(edits)} edits, undone and redone: {window.settled_mib():.0f} MiB")
+            print(f"  peak resident size: {window.peak_mib():.0f} MiB")
 
 
 def open_once(build, model):
@@ -160,7 +235,16 @@ def compare_weights(options):
 
 
 def main():
-    parts = {"open": compare_opening, "layout": compare_layout, "frames": measure_frames, "weights": compare_weights}
+    parts = {
+        "open": compare_opening,
+        "netron": compare_with_netron,
+        "layout": compare_layout,
+        "render": compare_rendering,
+        "frames": measure_frames,
+        "edits": compare_edits,
+        "history": measure_history,
+        "weights": compare_weights,
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--runs", type=int, default=5)

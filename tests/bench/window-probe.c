@@ -4,6 +4,7 @@
  *   (at start)  the monotonic clock, in milliseconds, after the first frame that shows the graph
  *   expand      milliseconds until every group is open on screen
  *   pan, zoom   the milliseconds that each of a run of frames took
+ *   undo, redo  milliseconds until that is on screen
  *   show NODE   selects that node and brings it into sight; answers with nothing
  *   edit LINE   milliseconds until the recipe line has been applied and is on screen */
 #include "app/canvas/canvas-private.h"
@@ -119,7 +120,8 @@ obey (Probe *probe, const char *command, const char *argument)
       if (g_str_equal (command, "edit"))
         graft_workspace_apply (probe->workspace, argument, on_applied, NULL, NULL);
       else
-        g_action_group_activate_action (G_ACTION_GROUP (probe->workspace), "expand-all", NULL);
+        g_action_group_activate_action (G_ACTION_GROUP (probe->workspace),
+                                        g_str_equal (command, "expand") ? "expand-all" : command, NULL);
       await_picture (probe);
       print_ms (probe->frame_ended - began);
     }

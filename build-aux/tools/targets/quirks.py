@@ -16,6 +16,7 @@ MODELS = {
     "attribute ConvTranspose kernel_shape required": [("1,2,3,3", f"{WEIGHTS} y = ConvTranspose(x, w)")],
     "constants stored": [("1,2,3,3", "d = Identity(v) t = Transpose<perm = [0, 2, 3, 1]>(x) y = Add(d, t)")],
     "rank 4-4 Pad": [("1,1,5", 'y = Pad<mode = "reflect">(x, p)')],
+    "positive Slice steps": [("3,4", "y = Slice(x, last, before, first, last)")],
     "functions none": [("2,3", "y = local.Twice(x)")],
 }
 
@@ -35,7 +36,7 @@ EVERYDAY = [
 ]
 STORED = (
     "<float[4] s = {1, 1, 2, 2}, float[2,1,1] c = {0.5, 2}, float[2] v = {1, 2}, float[2,2] m = {1, 2, 3, 4},"
-    "  int64[6] p = {0, 0, 2, 0, 0, 2}>"
+    "  int64[6] p = {0, 0, 2, 0, 0, 2}, int64[1] first = {0}, int64[1] last = {-1}, int64[1] before = {-9}>"
 )
 
 

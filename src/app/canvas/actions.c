@@ -117,10 +117,16 @@ add_commands (GraftWorkspace *workspace)
 static void
 on_model_changed (GraftCanvas *self)
 {
-  self->groups_outdated = TRUE;
   if (self->goal.kind == GRAFT_GOAL_OPENING && self->scene != NULL && self->scene->n_boxes > 0)
     self->goal.kind = GRAFT_GOAL_NONE;
   graft_canvas_end_trace (self);
+}
+
+static void
+regroup (GraftCanvas *self)
+{
+  self->groups_outdated = TRUE;
+  graft_canvas_relayout (self);
 }
 
 static void
@@ -128,8 +134,7 @@ on_graph_changed (GraftCanvas *self)
 {
   self->goal.kind = GRAFT_GOAL_NONE;
   graft_canvas_end_trace (self);
-  self->groups_outdated = TRUE;
-  graft_canvas_relayout (self);
+  regroup (self);
 }
 
 static gboolean
@@ -159,7 +164,7 @@ new_canvas (GraftWorkspace *workspace, GraftDocument *document)
   graft_canvas_follow_switches (self);
   g_signal_connect_swapped (document, "reloaded", G_CALLBACK (on_reloaded), self);
   g_signal_connect_swapped (document, "model-changed", G_CALLBACK (on_model_changed), self);
-  g_signal_connect_swapped (document, "shapes-changed", G_CALLBACK (graft_canvas_relayout), self);
+  g_signal_connect_swapped (document, "shapes-changed", G_CALLBACK (regroup), self);
   g_signal_connect_swapped (document, "graph-changed", G_CALLBACK (on_graph_changed), self);
   g_signal_connect_swapped (document, "selection-changed", G_CALLBACK (graft_canvas_follow_selection), self);
   g_signal_connect_swapped (document, "reveal", G_CALLBACK (graft_canvas_reveal_selection), self);
