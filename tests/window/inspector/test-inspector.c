@@ -102,6 +102,26 @@ test_attributes (void)
   ui_close (workspace);
 }
 
+/* With this many nodes an edit is made on a worker. */
+static void
+test_large_model (void)
+{
+  g_autoptr (GString) text = g_string_new ("input x float32[2,3]; v0 = Transpose(x) name=first;");
+
+  for (int i = 1; i <= 2500; i++)
+    g_string_append_printf (text, "v%d = Neg(v%d);", i, i - 1);
+  workspace = ui_open_text (g_string_append (text, "output v2500")->str);
+  select_node ("first");
+  ui_fill ("perm", "0, 1");
+  assert_edge ("v2500", "2×3");
+  ui_fill ("perm", "many");
+  ui_wait_idle (workspace);
+  g_assert_true (gtk_widget_has_css_class (ui_find ("perm"), "error"));
+  g_assert_cmpuint (count_edits (), ==, 1);
+  ui_key ("Escape");
+  ui_close (workspace);
+}
+
 static void
 test_refusal (void)
 {
@@ -424,6 +444,7 @@ main (int argc, char **argv)
   ui_init (&argc, &argv);
   g_test_add_func ("/inspector/shape", test_shape);
   g_test_add_func ("/inspector/attributes", test_attributes);
+  g_test_add_func ("/inspector/large-model", test_large_model);
   g_test_add_func ("/inspector/refusal", test_refusal);
   g_test_add_func ("/inspector/leaving-applies", test_leaving_applies);
   g_test_add_func ("/inspector/ports", test_ports);

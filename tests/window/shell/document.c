@@ -1,4 +1,5 @@
 #include "app/document/job-thread.h"
+#include "app/shell/worker.h"
 #include "window/shell/suites.h"
 
 static GraftDocument *
@@ -130,6 +131,49 @@ test_source_ends_on_main_thread (void)
   g_assert_true (thread == g_thread_self ());
 }
 
+typedef struct
+{
+  GAsyncQueue *gate;
+  guint n_done, n_freed;
+} Gated;
+
+static gboolean
+pass_gate (gpointer gated, const GraftJob *job, GError **error)
+{
+  return g_async_queue_pop (((Gated *) gated)->gate) != NULL;
+}
+
+static void
+count_done (const GraftWindowJob *window_job, gpointer gated, const GError *error)
+{
+  ((Gated *) gated)->n_done++;
+}
+
+static void
+count_freed (gpointer gated)
+{
+  ((Gated *) gated)->n_freed++;
+}
+
+static void
+test_awaited_job_ends_once (void)
+{
+  GraftWorkspace *workspace = ui_open_text ("input x float32[2]; y = Neg(x); output y");
+  g_autoptr (GAsyncQueue) gate = g_async_queue_new ();
+  Gated gated = { gate };
+  g_autoptr (GCancellable) job = g_object_ref (
+      graft_workspace_start_job (workspace, "Waiting", pass_gate, count_done, &gated, count_freed));
+
+  g_assert_false (graft_job_await (job, 0));
+  g_async_queue_push (gate, &gated);
+  g_assert_true (graft_job_await (job, G_TIME_SPAN_HOUR));
+  g_assert_cmpuint (gated.n_done, ==, 1);
+  g_assert_true (graft_job_await (job, 0));
+  ui_close (workspace);
+  g_assert_cmpuint (gated.n_done, ==, 1);
+  g_assert_cmpuint (gated.n_freed, ==, 1);
+}
+
 void
 add_document_tests (void)
 {
@@ -137,5 +181,6 @@ add_document_tests (void)
   g_test_add_func ("/document/graph-follows-selection", test_graph_follows_selection);
   g_test_add_func ("/document/preview", test_preview_leaves_model_alone);
   g_test_add_func ("/document/one-edit-at-a-time", test_one_edit_at_a_time);
+  g_test_add_func ("/document/awaited-job-ends-once", test_awaited_job_ends_once);
   g_test_add_func ("/document/source-ends-on-main-thread", test_source_ends_on_main_thread);
 }
