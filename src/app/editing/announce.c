@@ -22,11 +22,12 @@ graft_editing_announce (GraftWorkspace *workspace)
   adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("_Close"));
   adw_message_dialog_set_extra_child (
       ADW_MESSAGE_DIALOG (dialog),
-      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
-                    "propagate-natural-height", TRUE, "max-content-height", 360, "child",
-                    g_object_new (GTK_TYPE_LABEL, "label", report, "wrap", TRUE, "wrap-mode",
-                                  PANGO_WRAP_WORD_CHAR, "xalign", 0.0F, NULL),
-                    NULL));
+      g_object_new (
+          GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "propagate-natural-height", TRUE,
+          "max-content-height", 360, "min-content-width", 460, "child",
+          g_object_new (GTK_TYPE_LABEL, "label", report, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                        "xalign", 0.0F, "css-classes", (const char *[]){ "monospace", NULL }, NULL),
+          NULL));
   gtk_window_present (GTK_WINDOW (dialog));
 }
 

@@ -56,14 +56,25 @@ graft_popovers_init (void)
   g_signal_add_emission_hook (g_signal_lookup ("unmap", GTK_TYPE_WIDGET), 0, on_unmapped, NULL, NULL);
 }
 
+/* GTK moves the focus off a hidden widget to the nearest parent that is marked visible. That may lie in
+ * something else that is hidden, such as a menu that closed from a submenu, and then no key arrives. */
+static void
+leave_hidden_widget (GtkWidget *focus)
+{
+  while (focus != NULL && !(gtk_widget_is_visible (focus) && gtk_widget_grab_focus (focus)))
+    focus = gtk_widget_get_parent (focus);
+}
+
 static void
 on_focus_changed (GtkWidget *window)
 {
-  GtkPopover *popover =
-      gtk_root_get_focus (GTK_ROOT (window)) == NULL ? graft_find_open_popover (window) : NULL;
+  GtkWidget *focus = gtk_root_get_focus (GTK_ROOT (window));
+  GtkPopover *popover = focus == NULL ? graft_find_open_popover (window) : NULL;
 
   if (popover != NULL && gtk_popover_get_autohide (popover))
     gtk_root_set_focus (GTK_ROOT (window), GTK_WIDGET (popover));
+  else if (focus != NULL && !gtk_widget_is_visible (focus))
+    leave_hidden_widget (focus);
 }
 
 void

@@ -47,8 +47,24 @@ test_fits_a_small_screen (void)
   ui_close (workspace);
 }
 
+static void
+test_keys_work_after_a_submenu (void)
+{
+  GraftWorkspace *workspace = ui_open_text ("input x float32[2]; y = Neg(x); output y");
+
+  ui_click_tool ("Diagnose/Table of Nodes");
+  ui_wait_idle (workspace);
+  ui_key ("ctrl+b");
+  ui_find ("Make Batch Dynamic");
+
+  ui_click_tool ("Deploy/Change Precision…");
+  g_assert_true (gtk_widget_is_ancestor (gtk_window_get_focus (GTK_WINDOW (workspace)), ui_find ("fields")));
+  ui_close (workspace);
+}
+
 void
 add_menu_tests (void)
 {
+  g_test_add_func ("/tools-menu/keys-work-after-a-submenu", test_keys_work_after_a_submenu);
   g_test_add_func ("/tools-menu/fits-a-small-screen", test_fits_a_small_screen);
 }
