@@ -62,9 +62,10 @@ operand_fits (const GraftTracker *tracker, const GraftSignature *signature, cons
          || (!has_batch && operand->role == GRAFT_OPERAND_BROADCAST && graft_dim_is (size, 1));
 }
 
-gboolean
-graft_choice_fits (const GraftTracker *tracker, const GraftSignature *signature, const GraftChoice *choice,
-                   gboolean planned)
+/* @planned: also count inputs that the walk has yet to reach */
+static gboolean
+fits (const GraftTracker *tracker, const GraftSignature *signature, const GraftChoice *choice,
+      gboolean planned, guint first, guint end)
 {
   const GraftNode *node = signature->node;
 
@@ -80,7 +81,7 @@ graft_choice_fits (const GraftTracker *tracker, const GraftSignature *signature,
       && !graft_dim_matches (graft_dim_mul (choice->inner, graft_dim_int (frozen_size (tracker))),
                              label_size (signature, choice->label)))
     return FALSE;
-  for (guint i = 0; i < node->n_inputs; i++)
+  for (guint i = first; i < end; i++)
     {
       const GraftValue *value = node->inputs[i];
 
@@ -95,6 +96,13 @@ graft_choice_fits (const GraftTracker *tracker, const GraftSignature *signature,
         && !operand_fits (tracker, signature, choice, &signature->outputs[i], TRUE))
       return FALSE;
   return TRUE;
+}
+
+gboolean
+graft_choice_will_fit (const GraftTracker *tracker, const GraftSignature *signature,
+                       const GraftChoice *choice, guint first, guint end)
+{
+  return fits (tracker, signature, choice, TRUE, first, end);
 }
 
 /* Offsets are simplest with whole samples one after another on an indexed axis. */
@@ -128,7 +136,7 @@ offer (const GraftTracker *tracker, const GraftSignature *signature, GArray *cho
     if (g_array_index (choices, GraftChoice, i).label == label
         && graft_dim_matches (g_array_index (choices, GraftChoice, i).inner, inner))
       return;
-  if (graft_choice_fits (tracker, signature, &choice, FALSE))
+  if (fits (tracker, signature, &choice, FALSE, 0, signature->node->n_inputs))
     g_array_append_val (choices, choice);
 }
 

@@ -7,6 +7,8 @@
 #define HORIZON 120 /* nodes */
 #define BLEMISH 1   /* works, but reads oddly */
 #define CLASH 2
+/* The inputs on either side that speak for the rest, since a Concat may have thousands. */
+#define NEIGHBOURS 16
 
 typedef struct
 {
@@ -65,9 +67,9 @@ reshape_cost (Search *search, const GraftNode *node, GraftPlace place)
 /* Whether an input that has its place already would have to move. */
 static gboolean
 displaces_others (const Search *search, const GraftSignature *signature, const GraftChoice *choice,
-                  guint except)
+                  guint except, guint first, guint end)
 {
-  for (guint i = 0; i < signature->node->n_inputs; i++)
+  for (guint i = first; i < end; i++)
     {
       GraftPlace own = graft_batch_plan_get_place (search->tracker->plan, signature->node->inputs[i]);
       GraftPlace wanted = graft_choice_get_place (choice, &signature->inputs[i]);
@@ -85,6 +87,7 @@ signature_cost (Search *search, const GraftSignature *signature, guint input, Gr
   const GraftNode *node = signature->node;
   const GraftOperand *operand = &signature->inputs[input];
   GraftChoice choice = { GRAFT_CHOICE_EXTRA, place.inner };
+  guint first = input - MIN (input, NEIGHBOURS), end = MIN (node->n_inputs, input + NEIGHBOURS + 1);
   guint worst = 0;
 
   if (operand->role == GRAFT_OPERAND_IGNORED
@@ -98,8 +101,10 @@ signature_cost (Search *search, const GraftSignature *signature, guint input, Gr
     return signature->inputs[1].frozen.rank > 0 ? 0 : clash_cost (search, node);
   if (choice.label >= 0 && graft_operand_find (signature->inputs, choice.label) < 0)
     choice.indexed = graft_place_on_axis (0, place.inner);
-  if (choice.label == GRAFT_AXIS_WORKED || !graft_choice_fits (search->tracker, signature, &choice, TRUE)
-      || (choice.indexed.kind == GRAFT_PLACE_NONE && displaces_others (search, signature, &choice, input)))
+  if (choice.label == GRAFT_AXIS_WORKED
+      || !graft_choice_will_fit (search->tracker, signature, &choice, first, end)
+      || (choice.indexed.kind == GRAFT_PLACE_NONE
+          && displaces_others (search, signature, &choice, input, first, end)))
     return clash_cost (search, node);
 
   /* Joining or cutting whole batches is legal, but seldom what was meant. */

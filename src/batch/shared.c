@@ -2,6 +2,7 @@
 #include "batch/tracker.h"
 
 #include "inputs/sample.h"
+#include "model/stored.h"
 #include "tensor/convert.h"
 
 static gboolean
@@ -23,11 +24,8 @@ static GraftTensor *
 dup_known_data (const GraftTracker *tracker, const GraftValue *value)
 {
   const GraftTensor *inferred = graft_shapes_get (tracker->plan->frozen, value)->tensor;
-  g_autoptr (GraftWeight) weight = graft_value_dup_constant (value);
 
-  if (inferred != NULL)
-    return graft_tensor_ref (inferred);
-  return weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+  return inferred != NULL ? graft_tensor_ref (inferred) : graft_value_load_stored (value);
 }
 
 /* Returns: (transfer full) (nullable): the data of a shared value for made-up inputs */

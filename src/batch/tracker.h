@@ -74,9 +74,10 @@ gboolean graft_tracker_pass_repetition (GraftTracker *tracker, GraftNode *node, 
 
 /** Where @choice needs the batch in an operand; GRAFT_PLACE_NONE if it has no axis for it. */
 GraftPlace graft_choice_get_place (const GraftChoice *choice, const GraftOperand *operand);
-/** Whether the sizes allow @choice. @planned: also count inputs that the walk has yet to reach */
-gboolean graft_choice_fits (const GraftTracker *tracker, const GraftSignature *signature,
-                            const GraftChoice *choice, gboolean planned);
+/** Whether the sizes would allow @choice once the walk gets there, judging by the inputs from @first to @end.
+ */
+gboolean graft_choice_will_fit (const GraftTracker *tracker, const GraftSignature *signature,
+                                const GraftChoice *choice, guint first, guint end);
 /** Returns: (transfer full): every GraftChoice that fits, those that need no move first */
 GArray *graft_choice_list (const GraftTracker *tracker, const GraftSignature *signature);
 gboolean graft_batch_is_reshape (const GraftNode *node);

@@ -174,6 +174,15 @@ graft_finding_extend (GraftFinding *finding, const char *format, ...)
   finding->message = g_strconcat (earlier, " ", more, NULL);
 }
 
+void
+graft_finding_extend_to_others (GraftFinding *finding, guint n_others)
+{
+  graft_finding_extend (finding,
+                        g_dngettext (GETTEXT_PACKAGE, "The same holds for %u more node.",
+                                     "The same holds for %u more nodes.", n_others),
+                        n_others);
+}
+
 GraftNode *
 graft_checker_find_reader (const GraftValue *value)
 {

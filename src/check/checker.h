@@ -18,6 +18,9 @@ GraftFinding *graft_checker_add (GraftChecker *self, GraftFindingCode code, cons
 /** Appends a sentence to the message. */
 void graft_finding_extend (GraftFinding *finding, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
+/** Says that @n_others more nodes have the same fault. */
+void graft_finding_extend_to_others (GraftFinding *finding, guint n_others);
+
 /** Returns: (nullable): the reader of @value that the model has had longest */
 GraftNode *graft_checker_find_reader (const GraftValue *value);
 

@@ -18,13 +18,25 @@ lacks_element_type (const GraftInfo *type)
   return type->kind != GRAFT_KIND_UNKNOWN && (type->item == NULL || lacks_element_type (type->item));
 }
 
+/* ONNX Runtime makes a Loop's counter, and a condition that it is not given, in the declared shape. */
+static gboolean
+is_made_by_loop (const GraftEntry *entry)
+{
+  const GraftGraph *body = entry->graph;
+
+  return entry->role == GRAFT_ROLE_INPUT && graft_node_is (body->owner, "Loop")
+         && (entry == graft_graph_get_entry (body, GRAFT_ROLE_INPUT, 0)
+             || (entry == graft_graph_get_entry (body, GRAFT_ROLE_INPUT, 1)
+                 && graft_node_get_input (body->owner, 1) == NULL));
+}
+
 gboolean
 graft_entry_lacks_type (const GraftEntry *entry)
 {
   const GraftInfo *type = entry->type;
 
   return lacks_element_type (type)
-         || (graft_entry_is_interface (entry)
+         || ((graft_entry_is_interface (entry) || is_made_by_loop (entry))
              && (type->kind == GRAFT_KIND_UNKNOWN || (type->kind == GRAFT_KIND_TENSOR && type->rank < 0)));
 }
 
@@ -39,6 +51,9 @@ report_missing_type (GraftChecker *self, const GraftEntry *entry)
     return graft_checker_add (self, GRAFT_FINDING_MISSING_TYPE, value->producer, value,
                               _ ("Declare its type."), _ ("“%s” is declared without a valid element type."),
                               value->name);
+  if (is_made_by_loop (entry))
+    return graft_checker_add (self, GRAFT_FINDING_MISSING_TYPE, entry->graph->owner, value,
+                              _ ("Declare its type."), _ ("“%s” is declared without a shape."), value->name);
   finding = graft_checker_add (
       self, GRAFT_FINDING_MISSING_TYPE, value->producer, value,
       untyped ? _ ("Declare its type.") : _ ("Declare its shape; ONNX’s checker insists on it."),

@@ -6,12 +6,10 @@ core_sources += files(
   'declarations.c',
   'error-text.c',
   'form.c',
-  'frozen-batch.c',
   'interface.c',
   'names.c',
   'nodes.c',
   'order.c',
-  'pinned-batch.c',
   'stored.c',
   'strict-nodes.c',
   'trace.c',
@@ -20,4 +18,5 @@ core_sources += files(
   'versions.c',
   'weights.c',
 )
+
 subdir('frozen')

@@ -1,6 +1,6 @@
 /* The faults that inference met, as findings. */
 #include "check/checker.h"
-#include "check/pinned-batch.h"
+#include "check/frozen/pinned-batch.h"
 #include "infer/probe.h"
 #include "ops/schema/check.h"
 
@@ -39,10 +39,7 @@ mention_others (gpointer key, gpointer value, gpointer user_data)
   const Shared *shared = value;
 
   if (shared->n_others > 0)
-    graft_finding_extend (shared->finding,
-                          g_dngettext (GETTEXT_PACKAGE, "The same holds for %u more node.",
-                                       "The same holds for %u more nodes.", shared->n_others),
-                          shared->n_others);
+    graft_finding_extend_to_others (shared->finding, shared->n_others);
 }
 
 static void

@@ -127,6 +127,19 @@ is_seen_on_loading (const GraftNode *node, guint index)
   return TRUE;
 }
 
+/* ONNX Runtime takes a Loop's condition in any shape that its body declares too. */
+static int
+get_condition_rank (const GraftNode *loop)
+{
+  const GraftAttr *body = graft_node_find_attr (loop, "body");
+  int rank = body != NULL && body->type == GRAFT_ATTR_GRAPH && body->count == 1
+                     && graft_graph_count (body->graphs[0], GRAFT_ROLE_INPUT) > 1
+                 ? graft_graph_get_entry (body->graphs[0], GRAFT_ROLE_INPUT, 1)->type->rank
+                 : -1;
+
+  return rank <= 1 ? rank : -1;
+}
+
 int
 graft_node_get_strict_rank (const GraftNode *node, guint index)
 {
@@ -138,6 +151,8 @@ graft_node_get_strict_rank (const GraftNode *node, guint index)
     return -1;
   if (op->axes == GRAFT_AXES_REDUCE && index == 1)
     return 1;
+  if (graft_node_is (node, "Loop") && index == 1)
+    return get_condition_rank (node);
   for (gsize i = 0; i < G_N_ELEMENTS (rank_rules); i++)
     if (graft_node_is (node, rank_rules[i].op_type) && g_str_equal (param->name, rank_rules[i].input))
       return !rank_rules[i].stored_only || is_seen_on_loading (node, index) ? rank_rules[i].rank : -1;

@@ -11,6 +11,7 @@ typedef struct
   GraftDim left, right;
   const GraftNode *node;
   gboolean done;
+  gboolean is_queued; /* each visit watches its open extents anew, so repeats in the queue would multiply */
 } Equation;
 
 static void
@@ -211,7 +212,11 @@ static void
 wake_equations (GraftExtents *self, GraftExtent *extent)
 {
   for (GSList *link = extent->equations; link != NULL; link = link->next)
-    g_queue_push_tail (&self->queue, link->data);
+    if (!((Equation *) link->data)->is_queued)
+      {
+        ((Equation *) link->data)->is_queued = TRUE;
+        g_queue_push_tail (&self->queue, link->data);
+      }
   g_clear_slist (&extent->equations, NULL);
 }
 
@@ -266,6 +271,7 @@ watch (GraftExtents *self, Equation *equation, GraftDim dim, GraftExtent **open)
       {
         *open = find_named (self, names->pdata[i]);
         (*open)->equations = g_slist_prepend ((*open)->equations, equation);
+        (*open)->n_watches++;
         count++;
       }
   return count;
@@ -302,8 +308,11 @@ propagate (GraftExtents *self)
   Equation *equation;
 
   while ((equation = g_queue_pop_head (&self->queue)) != NULL)
-    if (!equation->done)
-      solve_equation (self, equation);
+    {
+      equation->is_queued = FALSE;
+      if (!equation->done)
+        solve_equation (self, equation);
+    }
 }
 
 void
@@ -447,6 +456,9 @@ graft_extents_merge (GraftExtents *self, GraftExtent *a, GraftExtent *b)
       return;
     }
   kept = graft_extent_is_open (a) ? b : a;
+  /* The equations of the other are solved again, so between equals the busier one stays. */
+  if (graft_extent_is_open (kept) && !has_parts (a) && !has_parts (b) && a->n_watches > b->n_watches)
+    kept = a;
   other = kept == a ? b : a;
   if (graft_extent_is_open (other) && (graft_extent_is_open (kept) || !has_parts (other)))
     absorb (self, kept, other);

@@ -35,6 +35,7 @@ struct _GraftExtent
   GraftExtent *same;
   GraftDim handle;
   GSList *equations;
+  guint n_watches; /* how often one was added */
 };
 
 /* What the sizes must meet for the model to run. */

@@ -99,7 +99,10 @@ retracer_init (GraftRetracer *self, GraftSizePlan *plan, const GraftModel *model
     .visit_of = g_new0 (GraftVisit *, graft_model_node_id_limit (model)),
     .roots = g_ptr_array_new (),
     .sides = g_ptr_array_new (),
+    .axes_by_number =
+        g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, (GDestroyNotify) g_ptr_array_unref),
     .answers = answers,
+    .asked = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .guesses = g_array_new (FALSE, FALSE, sizeof (Guess)),
     .mends = g_new0 (GPtrArray *, graft_model_node_id_limit (model)),
     .same_padded = g_hash_table_new (NULL, NULL),
@@ -126,6 +129,8 @@ retracer_clear (GraftRetracer *self)
   g_ptr_array_unref (self->visits);
   g_ptr_array_unref (self->roots);
   g_ptr_array_unref (self->sides);
+  g_hash_table_unref (self->axes_by_number);
+  g_hash_table_unref (self->asked);
   g_array_unref (self->guesses);
   g_hash_table_unref (self->same_padded);
 }
@@ -468,6 +473,7 @@ graft_size_plan_new (const GraftModel *model, GHashTable *frozen, GHashTable *an
   seed_inputs (&self, declared);
   if (!graft_retracer_walk (&self, job, error))
     return NULL;
+  graft_retracer_index_axes (&self);
   solve (&self);
   graft_retracer_explain_tables (&self);
   graft_retracer_explain_numbers (&self);

@@ -1,5 +1,6 @@
 #include "size/retracer.h"
 
+#include "model/stored.h"
 #include "size/frozen.h"
 
 void
@@ -13,15 +14,6 @@ graft_retracer_refuse (GraftRetracer *self, const GraftNode *node, const char *f
   self->plan->refusal = g_error_new_valist (GRAFT_ERROR, GRAFT_ERROR_REFUSED, format, args);
   va_end (args);
   self->plan->culprit = node != NULL ? node->id : 0;
-}
-
-static GraftSizeChoice *
-find_choice (const GraftRetracer *self, const char *key)
-{
-  for (guint i = 0; i < self->plan->choices->len; i++)
-    if (g_str_equal (((GraftSizeChoice *) self->plan->choices->pdata[i])->key, key))
-      return self->plan->choices->pdata[i];
-  return NULL;
 }
 
 static int
@@ -45,7 +37,7 @@ graft_retracer_choose (GraftRetracer *self, const GraftNode *node, const char *k
                         self->answers != NULL ? g_hash_table_lookup (self->answers, key) : NULL, usual);
   for (int i = 0; i < count; i++)
     n_answers += answers[i] != NULL;
-  if (n_answers < 2 || find_choice (self, key) != NULL)
+  if (n_answers < 2 || !g_hash_table_add (self->asked, g_strdup (key)))
     return chosen;
   choice = g_new (GraftSizeChoice, 1);
   *choice = (GraftSizeChoice){ g_strdup (key), g_strdup (title), node->id, g_ptr_array_new () };
@@ -123,13 +115,9 @@ GraftTensor *
 graft_retracer_dup_data (const GraftRetracer *self, const GraftValue *value)
 {
   const GraftTensor *known = graft_retracer_get_frozen (self, value)->tensor;
-  const GraftValue *stored = graft_retracer_find_stored ((GraftValue *) value);
-  g_autoptr (GraftWeight) weight = NULL;
 
-  if (known != NULL)
-    return graft_tensor_ref (known);
-  weight = stored != NULL ? graft_value_dup_constant (stored) : NULL;
-  return weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+  return known != NULL ? graft_tensor_ref (known)
+                       : graft_value_load_stored (graft_retracer_find_stored ((GraftValue *) value));
 }
 
 GraftExtent *
@@ -197,10 +185,11 @@ graft_retracer_find_root (const GraftRetracer *self, GraftDim size)
   return root;
 }
 
-GPtrArray *
-graft_retracer_list_changing (const GraftRetracer *self)
+/* Returns: (transfer container): the roots, and then each extent that is a whole axis of a result */
+static GPtrArray *
+list_axes (const GraftRetracer *self)
 {
-  GPtrArray *changing = g_ptr_array_copy (self->roots, NULL, NULL);
+  GPtrArray *axes = g_ptr_array_copy (self->roots, NULL, NULL);
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
   for (guint i = 0; i < self->visits->len; i++)
@@ -214,24 +203,50 @@ graft_retracer_list_changing (const GraftRetracer *self)
                                     ? graft_extents_look_up (self->extents, info->dims[axis])
                                     : NULL;
 
-          if (extent != NULL && g_hash_table_add (seen, extent)
-              && graft_extents_changes (self->extents, extent))
-            g_ptr_array_add (changing, extent);
+          if (extent != NULL && g_hash_table_add (seen, extent))
+            g_ptr_array_add (axes, extent);
         }
     }
+  return axes;
+}
+
+GPtrArray *
+graft_retracer_list_changing (const GraftRetracer *self)
+{
+  g_autoptr (GPtrArray) axes = list_axes (self);
+  GPtrArray *changing = g_ptr_array_new ();
+
+  for (guint i = 0; i < axes->len; i++)
+    if (graft_extents_changes (self->extents, axes->pdata[i]))
+      g_ptr_array_add (changing, axes->pdata[i]);
   return changing;
+}
+
+void
+graft_retracer_index_axes (GraftRetracer *self)
+{
+  g_autoptr (GPtrArray) axes = list_axes (self);
+
+  for (guint i = 0; i < axes->len; i++)
+    {
+      GraftExtent *extent = axes->pdata[i];
+
+      if (!g_hash_table_contains (self->axes_by_number, &extent->frozen))
+        g_hash_table_insert (self->axes_by_number, &extent->frozen, g_ptr_array_new ());
+      g_ptr_array_add (g_hash_table_lookup (self->axes_by_number, &extent->frozen), extent);
+    }
 }
 
 GraftExtent *
 graft_retracer_find_like (const GraftRetracer *self, GraftExtent *root, gint64 frozen)
 {
-  g_autoptr (GPtrArray) changing = root != NULL ? graft_retracer_list_changing (self) : NULL;
+  const GPtrArray *axes = root != NULL ? g_hash_table_lookup (self->axes_by_number, &frozen) : NULL;
 
-  for (guint i = 0; root != NULL && i < changing->len; i++)
+  for (guint i = 0; axes != NULL && i < axes->len; i++)
     {
-      GraftExtent *extent = changing->pdata[i];
+      GraftExtent *extent = graft_extent_find (axes->pdata[i]);
 
-      if (extent->frozen == frozen && extent->parts[GRAFT_EXTENT_FACTORS] == NULL
+      if (extent->parts[GRAFT_EXTENT_FACTORS] == NULL
           && graft_retracer_find_root (self, extent->size) == root)
         return extent;
     }

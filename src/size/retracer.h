@@ -46,7 +46,9 @@ struct _GraftRetracer
   GPtrArray *roots;      /* the extent of each of the plan's symbols */
   GPtrArray
       *sides; /* the axes of the first input that has a root, which are roots or lie beside one in an image */
-  GHashTable *answers; /* nullable */
+  GHashTable *axes_by_number; /* frozen numbers to the axes that had them, the earliest first */
+  GHashTable *answers;        /* nullable */
+  GHashTable *asked;          /* the keys of the choices so far */
   GArray *guesses;
   GPtrArray **mends;       /* by node id, nullable */
   GHashTable *same_padded; /* nodes */
@@ -108,6 +110,8 @@ graft_size_list_get (const GraftSizeList *list, guint position)
 GraftExtent *graft_retracer_find_root (const GraftRetracer *self, GraftDim size);
 /** Returns: (transfer container): the axes of values that are known to change, the earliest first */
 GPtrArray *graft_retracer_list_changing (const GraftRetracer *self);
+/** Prepares graft_retracer_find_like(), once the walk is over. */
+void graft_retracer_index_axes (GraftRetracer *self);
 /** Returns: (nullable): the earliest extent that is made from @root alone and was @frozen */
 GraftExtent *graft_retracer_find_like (const GraftRetracer *self, GraftExtent *root, gint64 frozen);
 /** Whether @root is an axis of an input of four or more axes, or one of several that change together. */
@@ -135,15 +139,17 @@ gboolean graft_retrace_tile (GraftRetracer *self, const GraftVisit *visit);
 gboolean graft_retrace_range (GraftRetracer *self, const GraftVisit *visit);
 gboolean graft_retrace_resize (GraftRetracer *self, const GraftVisit *visit);
 
-/* select.c */
+/* slices.c */
 gboolean graft_retrace_slice (GraftRetracer *self, const GraftVisit *visit);
+/* indices.c */
 gboolean graft_retrace_gather (GraftRetracer *self, const GraftVisit *visit);
 gboolean graft_retrace_top_k (GraftRetracer *self, const GraftVisit *visit);
 gboolean graft_retrace_indexing (GraftRetracer *self, const GraftVisit *visit);
 
-/* windows.c */
+/* padding.c */
 void graft_retracer_find_same_padding (GraftRetracer *self);
 gboolean graft_retrace_same_padding (GraftRetracer *self, const GraftVisit *visit);
+/* pools.c */
 gboolean graft_retrace_pool (GraftRetracer *self, const GraftVisit *visit);
 
 /* Once all extents are solved: operands.c and numbers.c */

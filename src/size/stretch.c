@@ -9,6 +9,7 @@
 static const GraftSizeAnswer like_input = { "input", N_ ("The size of the input") };
 static const GraftSizeAnswer like_value = { "value", N_ ("The size of an earlier value") };
 static const GraftSizeAnswer by_ratio = { "ratio", N_ ("The same ratio to its own input") };
+static const GraftSizeAnswer rounded = { "rounded", N_ ("Its own input, rounded up to whole patches") };
 static const GraftSizeAnswer fixed = { "fixed", N_ ("The same at every size") };
 
 /* The axes of one node that were given as numbers. */
@@ -184,6 +185,21 @@ has_whole_ratio (const GraftExtent *made, const GraftExtent *from)
   return made->frozen % from->frozen == 0 || from->frozen % made->frozen == 0;
 }
 
+/* Returns: the size of the patches that @made is cut into, if it is @from rounded up to them; or 0 */
+static gint64
+find_patch (const GraftRetracer *self, GraftExtent *made, const GraftExtent *from)
+{
+  for (guint i = 0; from->frozen < made->frozen && i < self->extents->cuts->len; i++)
+    {
+      const GraftExtentCut *cut = &g_array_index (self->extents->cuts, GraftExtentCut, i);
+
+      if (cut->join == GRAFT_EXTENT_FACTORS && graft_extent_find (cut->whole) == graft_extent_find (made)
+          && made->frozen - from->frozen < cut->inner->frozen)
+        return cut->inner->frozen;
+    }
+  return 0;
+}
+
 /* Exporters write a ratio as scales, so sizes were most likely taken from some value. */
 static void
 guess_resized_axis (GraftRetracer *self, const GraftVisit *visit, const Stretch *stretch, int index)
@@ -196,6 +212,7 @@ guess_resized_axis (GraftRetracer *self, const GraftVisit *visit, const Stretch 
   GraftExtent *like = graft_retracer_find_like (self, root, made->frozen);
   GraftDim ratio = graft_dim_floor_div (graft_dim_mul (from->size, graft_dim_int (made->frozen)),
                                         graft_dim_int (from->frozen));
+  GraftDim patch = graft_dim_int (follows ? find_patch (self, made, from) : 0);
   g_autofree char *title =
       g_strdup_printf (_ ("Resizing %lld to %lld"), (long long) from->frozen, (long long) made->frozen);
   const GraftSizeAnswer *answers[] = {
@@ -204,9 +221,14 @@ guess_resized_axis (GraftRetracer *self, const GraftVisit *visit, const Stretch 
                    : &like_value,
     follows && (like == NULL || !graft_dim_same (like->size, ratio)) ? &by_ratio : NULL,
     &fixed,
+    patch.value > 0 ? &rounded : NULL,
   };
   gboolean is_enlarged = from != root || made->frozen > from->frozen;
   int usual = like != NULL ? 0 : follows && has_whole_ratio (made, from) && is_enlarged ? 1 : 2;
+
+  /* An image that is resized may as well be brought to the network's own size. */
+  if (patch.value > 0 && from != root && !has_whole_ratio (made, from))
+    usual = 3;
 
   switch (graft_retracer_choose (self, visit->node, NULL, title, answers, G_N_ELEMENTS (answers), usual))
     {
@@ -215,6 +237,10 @@ guess_resized_axis (GraftRetracer *self, const GraftVisit *visit, const Stretch 
       break;
     case 1:
       graft_extents_equate (self->extents, made, ratio);
+      break;
+    case 3:
+      graft_extents_equate (self->extents, made,
+                            graft_dim_mul (graft_dim_ceil_div (from->size, patch), patch));
       break;
     default:
       graft_extents_fix (self->extents, made);

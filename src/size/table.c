@@ -193,7 +193,8 @@ graft_table_describe (const GraftTable *table)
              : table->low != G_MININT64 || table->high != G_MAXINT64 ? _ ("a triangle")
                                                                      : _ ("the distances between positions");
     case GRAFT_TABLE_ROWS:
-      return graft_table_is_relative (table) ? _ ("its middle rows") : _ ("its first rows");
+      return graft_table_is_relative (table) ? _ ("a table of distances, whose middle rows are used")
+                                             : _ ("a table along the sequence, whose first rows are used");
     case GRAFT_TABLE_GRID:
       return _ ("interpolated");
     case GRAFT_TABLE_FIXED:

@@ -20,6 +20,7 @@ from onnx import TensorProto, helper, numpy_helper
 Shape = Sequence[int | str]
 GROWTH = 10
 WIDTH = 4
+PATIENCE = 60  # seconds
 
 
 class Net:
@@ -135,7 +136,7 @@ def frozen_windows(net: Net, x: str) -> str:
     windows = net.op("Transpose", net.op("Reshape", x, net.constant([1, 2, 3, 2, 3, 2])), perm=[0, 1, 2, 4, 3, 5])
     joined = net.op("Reshape", net.op("Transpose", windows, perm=[0, 1, 2, 4, 3, 5]), net.constant(PICTURE))
     corner = net.op("Slice", x, net.constant([4]), net.constant([5]), net.constant([3]))
-    return net.op("Tanh", net.op("Sum", joined, corner, net.op("AveragePool", x, kernel_shape=[6, 6])))
+    return net.op("Tanh", net.op("Add", joined, corner))
 
 
 def exported_layer(net: Net, x: str) -> str:
@@ -217,7 +218,7 @@ JOBS = [
     Job("simplify", "function calls", chain(function_call)),
     Job("simplify", "known branches", chain(known_branch)),
     Job("change-size x0=1,2,8,8", "frozen reshapes", chain(frozen_picture, PICTURE)),
-    Job("change-size x0=1,2,8,8", "windows, slices and pools", chain(frozen_windows, PICTURE)),
+    Job("change-size x0=1,2,8,8", "windows and slices", chain(frozen_windows, PICTURE)),
 ]
 
 
@@ -233,7 +234,7 @@ def time_job(cli: Path, job: Job, count: int, runs: int, folder: Path) -> float:
     times = []
     for _ in range(runs):
         start = count_child_seconds()
-        done = subprocess.run([cli, *map(str, words)], capture_output=True, text=True, check=False)
+        done = subprocess.run([cli, *map(str, words)], capture_output=True, text=True, check=False, timeout=PATIENCE)
         if done.returncode != 0 and not (job.line == "check" and done.returncode == 1):
             raise SystemExit(f"{job.line} failed on {job.subject}: {done.stderr}")
         times.append(count_child_seconds() - start)

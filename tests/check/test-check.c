@@ -7,6 +7,13 @@
 
 #define X "input x float32[batch,4];"
 
+#define LOOP(condition, counter_type, condition_type)                                                        \
+  X "init n int64[]=3; y = Loop(n, " condition ", x) body={ input i " counter_type                           \
+    "; input c " condition_type "; input s; d = Identity(c); t = Neg(s); output d; output t }; output y"
+#define STRIDED(sizes, pads)                                                                                 \
+  "input x float32[1,1," sizes "]; init k float32[1,1,3,3]=ones; y = Conv(x, k) strides=[2,2] pads=" pads    \
+  "; output y"
+
 typedef struct
 {
   const char *path, *model;
@@ -16,6 +23,24 @@ typedef struct
 
 static const FindingCase cases[] = {
   { "/check/sound", X "y = Relu(x); output y float32[batch,4]", "" },
+  { "/check/loop/condition-is-a-list", "init on bool[1]=true;" LOOP ("on", "int64[]", "bool[]"),
+    "shape-mismatch@y!", "needs a single number" },
+  { "/check/loop/condition-is-no-list", "init on bool[]=true;" LOOP ("on", "int64[]", "bool[1]"),
+    "shape-mismatch@y!", "needs a list" },
+  { "/check/loop/lists-inside-and-out", "init on bool[1]=true;" LOOP ("on", "int64[1]", "bool[1]"), "" },
+  { "/check/loop/counter-without-a-shape", LOOP ("''", "int64", "bool[]"), "missing-type@y! missing-type@y",
+    "“i” is declared without a shape" },
+  { "/check/padding/same-at-one-size", STRIDED ("h,w", "[0,0,1,1]"), "frozen-dim@y", "Axis 2 has any size" },
+  { "/check/padding/in-a-pad",
+    "input x float32[1,1,8,w]; init p int64[8]=0,0,0,0,0,0,1,1; wide = Pad(x, p); y = MaxPool(wide) "
+    "kernel_shape=[3,3] strides=[2,2]; output y",
+    "frozen-dim@wide", "Axis 3 has any size" },
+  { "/check/padding/even", STRIDED ("h,w", "[1,1,1,1]"), "" },
+  { "/check/padding/causal", STRIDED ("h,w", "[1,1,0,0]"), "" },
+  { "/check/padding/fixed-size", STRIDED ("8,8", "[0,0,1,1]"), "" },
+  { "/check/frozen-size-excuses-no-flaw",
+    X "init k int64[]=2; a, i = TopK(x, k); init s int64[1]=2; y = Reshape(a, s); output y",
+    "shape-mismatch@a! frozen-dim@y" },
   { "/check/undefined", X "features = Relu(x); y = Add(feature, feature); output y", "undefined-value@y!",
     "Perhaps “features” was meant" },
   { "/check/undefined-output", X "output y", "undefined-value@!", "listed as an output" },

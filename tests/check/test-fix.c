@@ -36,6 +36,18 @@ static const FixCase cases[] = {
   { "/fix/casts-one-after-another",
     X "init k int64[]=2; a = Mul(x, k); y = Add(a, k); output y float32[batch,4]", "Mul Add",
     "float32[batch, 4]" },
+  { "/fix/different-faults-in-a-row",
+    X "init k float64[]=2; a = Mul(x, k); b = ReduceSum(a) axes=[1]; c = Erfc(b); init w float64[1,2]=1,2; "
+      "init z float64[2]=1,2; y = Gemm(c, w, z); output y float32[batch,2]",
+    "Mul ReduceSum Erf Sub Gemm", "float32[batch, 2]" },
+  { "/fix/wide-forms-meet",
+    "input x float16[2]; init e float32[]=1e-12; a = Add(x, e); b = Neg(a); c = Abs(b); y = Div(c, a); "
+    "output y float16[2]",
+    "Cast Add Neg Abs Div Cast", "float16[2]" },
+  { "/fix/loop-condition",
+    X "init n int64[]=3; init on bool[1]=true; y = Loop(n, on, x) body={ input i int64; input c bool[]; "
+      "input s; d = Identity(c); t = Neg(s); output d; output t }; output y float32[batch,4]",
+    "Loop", "float32[batch, 4]" },
   { "/fix/cast-a-list", X "init s int32[1]=-1; y = Reshape(x, s); output y float32[all]", "Reshape",
     "float32[all]" },
   { "/fix/tiny-weight-may-vanish",

@@ -340,6 +340,44 @@ test_same_padding (void)
     }
 }
 
+/* At 7 rows the Resize is to 8, and at 11 it has to be to 12. */
+static void
+test_rounds_up_to_patches (void)
+{
+  static const char text[] =
+      IMAGE "init k float32[8,8,2,2]=random; c = Conv(x, k); init s int64[4]=1,8,<h//2*2>,<w//2*2>;"
+            "even = Resize(c, '', '', s) mode=linear; init a int64[6]=1,8,<h//2>,2,<w//2>,2; y = "
+            "Reshape(even, a); output y";
+  g_autoptr (GraftModel) frozen = trace_model (text, 8, 8, FALSE);
+  g_autoptr (GraftModel) truth = trace_model (text, 12, 7, FALSE);
+  g_autoptr (GraftModel) freed = change (frozen, "1,8,h,w", NULL, NULL);
+
+  g_assert_true (assert_same_unless_stopped (freed, truth));
+}
+
+/* Each layer adds to the equations that are still open. */
+static void
+test_many_open_cuts (void)
+{
+  g_autoptr (GString) text = g_string_new (
+      "input x float32[1,8,<h>,<w>]; init a int64[6]=1,8,<h//2>,2,<w//2>,2; init b int64[4]=1,8,<h>,<w>;"
+      "init from int64[1]=<w-2>; init to int64[1]=<w-1>; init axis int64[1]=3; v0 = Neg(x);");
+  g_autoptr (GraftModel) frozen = NULL;
+  g_autoptr (GraftModel) truth = NULL;
+  g_autoptr (GraftModel) freed = NULL;
+
+  for (int i = 0; i < 60; i++)
+    g_string_append_printf (text,
+                            "c%d = Reshape(v%d, a); j%d = Reshape(c%d, b); s%d = Slice(v%d, from, to, axis);"
+                            "p%d = AveragePool(v%d) kernel_shape=[<h>,<w>]; v%d = Mean(j%d, s%d, p%d);",
+                            i, i, i, i, i, i, i, i, i + 1, i, i, i);
+  g_string_append (text, "y = Neg(v60); output y");
+  frozen = trace_model (text->str, 6, 6, FALSE);
+  truth = trace_model (text->str, 8, 10, FALSE);
+  freed = change (frozen, "1,8,h,w", NULL, NULL);
+  g_assert_true (assert_same_unless_stopped (freed, truth));
+}
+
 static void
 test_interpolates_on_request (void)
 {
@@ -504,6 +542,8 @@ main (int argc, char **argv)
   TEST_ADD_CASES (verdicts, test_verdict);
   g_test_add_func ("/size/mends-in-place", test_mends_in_place);
   g_test_add_func ("/size/same-padding", test_same_padding);
+  g_test_add_func ("/size/rounds-up-to-patches", test_rounds_up_to_patches);
+  g_test_add_func ("/size/many-open-cuts", test_many_open_cuts);
   g_test_add_func ("/size/interpolates-on-request", test_interpolates_on_request);
   g_test_add_func ("/size/with-the-batch-in-either-order", test_with_the_batch_in_either_order);
   g_test_add_func ("/size/ties-a-mask-to-the-cache", test_ties_a_mask_to_the_cache);

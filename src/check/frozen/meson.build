@@ -1,1 +1,6 @@
-core_sources += files('size.c')
+core_sources += files(
+  'batch.c',
+  'padding.c',
+  'pinned-batch.c',
+  'size.c',
+)

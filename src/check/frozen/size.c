@@ -30,10 +30,12 @@ report_resizes (GraftChecker *self)
       }
 }
 
+/* A flaw in the form of a node is there at every size. */
 static gboolean
 is_clash (const GraftFinding *finding)
 {
-  return finding->code == GRAFT_FINDING_SHAPE_MISMATCH || finding->code == GRAFT_FINDING_BAD_VALUE;
+  return (finding->code == GRAFT_FINDING_SHAPE_MISMATCH || finding->code == GRAFT_FINDING_BAD_VALUE)
+         && finding->flaw == GRAFT_FLAW_NONE;
 }
 
 static void
@@ -51,6 +53,7 @@ graft_check_frozen_size (GraftChecker *self, const GraftJob *job)
   GraftFrozenKind kind;
 
   report_resizes (self);
+  graft_check_frozen_padding (self);
   if (!has_finding (self, GRAFT_FINDING_FROZEN_DIM)
       || (frozen = graft_size_find_frozen (self->model, self->shapes, &kind, job)) == NULL)
     return;

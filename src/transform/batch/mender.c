@@ -4,6 +4,7 @@ typedef struct
 {
   GraftValue *old, *copy;
   GraftTensor *tensor;
+  guint earlier; /* the number of the copy of @old before this one, from 1 */
 } Copy;
 
 static void
@@ -16,7 +17,7 @@ void
 graft_mender_init (GraftMender *self, GraftBatchPlan *plan, gint64 size)
 {
   *self = (GraftMender){ graft_builder_new (plan->model, plan->freed), plan, size,
-                         g_array_new (FALSE, FALSE, sizeof (Copy)) };
+                         g_array_new (FALSE, FALSE, sizeof (Copy)), g_hash_table_new (NULL, NULL) };
   g_array_set_clear_func (self->copies, clear_copy);
 }
 
@@ -41,6 +42,7 @@ graft_mender_clear (GraftMender *self)
 {
   graft_builder_free (self->b);
   g_array_unref (self->copies);
+  g_hash_table_unref (self->last_copies);
 }
 
 GraftDim
@@ -58,24 +60,26 @@ graft_mender_give_up (GraftMender *self)
 GraftValue *
 graft_mender_change_constant (GraftMender *self, GraftValue *old, const GraftTensor *tensor)
 {
-  g_autoptr (GraftWeight) weight = old != NULL ? graft_value_dup_constant (old) : NULL;
+  guint last = GPOINTER_TO_UINT (g_hash_table_lookup (self->last_copies, old));
   Copy copy;
 
-  if (weight == NULL)
+  if (old == NULL || !graft_value_is_stored (old))
     return graft_add_tensor (self->b, tensor);
-  for (guint i = 0; i < self->copies->len; i++)
+  for (guint number = last; number > 0; number = copy.earlier)
     {
-      copy = g_array_index (self->copies, Copy, i);
-      if (copy.old == old && graft_tensor_equal (copy.tensor, tensor))
+      copy = g_array_index (self->copies, Copy, number - 1);
+      if (graft_tensor_equal (copy.tensor, tensor))
         return copy.copy;
     }
+
   if (old->n_uses == 1 && !graft_value_is_output (old))
     {
       graft_build_replace_constant (old, tensor);
       return old;
     }
-  copy = (Copy){ old, graft_build_constant (old->graph, old->name, tensor), graft_tensor_ref (tensor) };
+  copy = (Copy){ old, graft_build_constant (old->graph, old->name, tensor), graft_tensor_ref (tensor), last };
   g_array_append_val (self->copies, copy);
+  g_hash_table_insert (self->last_copies, old, GUINT_TO_POINTER (self->copies->len));
   return copy.copy;
 }
 

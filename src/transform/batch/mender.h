@@ -12,6 +12,7 @@ typedef struct
 
   /*< private >*/
   GArray *copies;             /* of constants that were changed for some of their readers */
+  GHashTable *last_copies;    /* those constants, to the number of their last copy */
   GraftValue *sample_numbers; /* nullable: a list in the main graph */
 } GraftMender;
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "line/line.h"
+#include "model/stored.h"
 #include "ops/schema/schema.h"
 #include "tensor/convert.h"
 
@@ -172,9 +173,7 @@ describe_after (const GraftMender *mender, const GraftMend *mend)
   guint input = mend->input - became_scales;
   const GraftValue *value =
       mend->node != NULL ? graft_node_get_input (mend->node, input) : mend->output->value;
-  g_autoptr (GraftWeight) weight =
-      value != NULL && mend->kind != GRAFT_MEND_AXES ? graft_value_dup_constant (value) : NULL;
-  g_autoptr (GraftTensor) tensor = weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+  g_autoptr (GraftTensor) tensor = mend->kind != GRAFT_MEND_AXES ? graft_value_load_stored (value) : NULL;
   g_autoptr (GraftInfo) info = tensor != NULL ? graft_info_new_for_tensor (tensor) : NULL;
   const char *name = mend->kind == GRAFT_MEND_AXES ? "axes" : get_input_name (mend, input);
   GraftDims dims;

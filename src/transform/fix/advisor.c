@@ -54,12 +54,3 @@ graft_fix_advisor_describe (GraftFixAdvisor *self, const GraftFinding *finding, 
     *label = remedy != NULL ? _ (remedy->label) : NULL;
   return remedy != NULL ? remedy->kind : GRAFT_FIX_NONE;
 }
-
-GraftFixKind
-graft_fix_describe (const GraftModel *model, const GraftShapes *shapes, const GraftFinding *finding,
-                    const char **label)
-{
-  g_autoptr (GraftFixAdvisor) advisor = graft_fix_advisor_new (model, shapes);
-
-  return graft_fix_advisor_describe (advisor, finding, label);
-}

@@ -1,6 +1,7 @@
 /* Fixes of inputs that have the wrong element type. */
 #include "transform/fix/casts.h"
 
+#include "model/stored.h"
 #include "ops/op.h"
 #include "tensor/convert.h"
 
@@ -141,8 +142,7 @@ static GraftTensor *
 dup_cast_constant (const GraftFixSite *site)
 {
   int index = find_blamed_input (site);
-  g_autoptr (GraftWeight) weight = index >= 0 ? graft_value_dup_constant (site->value) : NULL;
-  g_autoptr (GraftTensor) before = weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+  g_autoptr (GraftTensor) before = index >= 0 ? graft_value_load_stored (site->value) : NULL;
   g_autoptr (GraftTensor) after = NULL;
   GraftDType dtype;
 

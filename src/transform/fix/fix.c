@@ -33,6 +33,7 @@ typedef struct
   GPtrArray *findings;
   GHashTable *stale_entries; /* nullable */
   gint64 budget;
+  GraftFindingCode code;
   gboolean tried, is_over;
 } Round;
 
@@ -125,6 +126,7 @@ try_finding (Fixer *self, Round *round, const GraftFinding *finding, gboolean on
       return TRUE;
     }
 
+  round->code = MAX (round->code, finding->code);
   round->tried = TRUE;
   round->is_over = remedy->kind == GRAFT_FIX_SLOW;
   site.stale_entries = &round->stale_entries;
@@ -152,8 +154,11 @@ run_round (Fixer *self, Round *round, GError **error)
       if (((GraftFinding *) round->findings->pdata[i])->code == code
           && !try_finding (self, round, round->findings->pdata[i], FALSE, uncovered, error))
         return FALSE;
+
+  /* A later code waits, since earlier ones may still hide what its fix needs to know. */
   for (guint i = 0; i < uncovered->len && !round->is_over; i++)
-    if (!try_finding (self, round, uncovered->pdata[i], TRUE, uncovered, error))
+    if (((GraftFinding *) uncovered->pdata[i])->code <= round->code
+        && !try_finding (self, round, uncovered->pdata[i], TRUE, uncovered, error))
       return FALSE;
   return TRUE;
 }

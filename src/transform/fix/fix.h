@@ -21,8 +21,6 @@ void graft_fix_advisor_free (GraftFixAdvisor *self);
 /** @label: (out) (optional): a translated text for a button, unless there is no fix */
 GraftFixKind graft_fix_advisor_describe (GraftFixAdvisor *self, const GraftFinding *finding,
                                          const char **label);
-GraftFixKind graft_fix_describe (const GraftModel *model, const GraftShapes *shapes,
-                                 const GraftFinding *finding, const char **label);
 /** Returns: (nullable): the external file that a `missing-data` finding is about */
 const char *graft_fix_get_missing_location (const GraftModel *model, const GraftFinding *finding);
 

@@ -1,6 +1,7 @@
 core_sources += files(
   'advisor.c',
   'casts.c',
+  'declarations.c',
   'downstream.c',
   'fix.c',
   'form.c',

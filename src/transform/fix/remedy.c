@@ -14,9 +14,10 @@ graft_fix_locate (const GraftModel *model, const GraftShapes *shapes, const Graf
 const GraftRemedy *
 graft_fix_find_remedy (const GraftFixSite *site)
 {
-  static const GraftRemedy *const tables[] = { graft_structure_remedies, graft_shape_remedies,
-                                               graft_operator_remedies,  graft_form_remedies,
-                                               graft_interface_remedies, graft_training_remedies };
+  static const GraftRemedy *const tables[] = { graft_structure_remedies, graft_declaration_remedies,
+                                               graft_shape_remedies,     graft_operator_remedies,
+                                               graft_form_remedies,      graft_interface_remedies,
+                                               graft_training_remedies };
   const GraftFinding *finding = site->finding;
 
   /* An earlier fix of the round may have taken it away. */

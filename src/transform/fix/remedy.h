@@ -33,8 +33,8 @@ typedef struct
 } GraftRemedy;
 
 /* Each ends with a row without a label. */
-extern const GraftRemedy graft_structure_remedies[], graft_shape_remedies[], graft_operator_remedies[],
-    graft_form_remedies[], graft_interface_remedies[], graft_training_remedies[];
+extern const GraftRemedy graft_structure_remedies[], graft_declaration_remedies[], graft_shape_remedies[],
+    graft_operator_remedies[], graft_form_remedies[], graft_interface_remedies[], graft_training_remedies[];
 
 GraftFixSite graft_fix_locate (const GraftModel *model, const GraftShapes *shapes,
                                const GraftFinding *finding);

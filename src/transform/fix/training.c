@@ -1,5 +1,6 @@
 /* Fixes of layers that were exported in training mode. */
 #include "edit/builder.h"
+#include "model/stored.h"
 #include "tensor/convert.h"
 #include "transform/fix/remedy.h"
 
@@ -58,9 +59,7 @@ normalise_each_sample (GraftFixSite *site, GError **error)
 static gboolean
 is_all (const GraftFixSite *site, guint index, double number)
 {
-  g_autoptr (GraftWeight) weight =
-      site->node->inputs[index] != NULL ? graft_value_dup_constant (site->node->inputs[index]) : NULL;
-  g_autoptr (GraftTensor) data = weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+  g_autoptr (GraftTensor) data = graft_value_load_stored (site->node->inputs[index]);
 
   for (gint64 i = 0; data != NULL && i < data->count; i++)
     if (graft_tensor_get_double (data, i) != number)

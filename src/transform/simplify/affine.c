@@ -125,12 +125,12 @@ read_batch_norm (GraftRewriter *self, const GraftNode *node, Affine *affine)
 static int
 read_arithmetic (GraftRewriter *self, const GraftNode *node, Affine *affine)
 {
-  int data = graft_node_is_any (node, GRAFT_OPS ("Add", "Mul")) && graft_value_is_constant (node->inputs[0]);
+  int data = graft_node_is_any (node, GRAFT_OPS ("Add", "Mul")) && graft_value_is_stored (node->inputs[0]);
   Channels *operand = graft_node_is_any (node, GRAFT_OPS ("Add", "Sub")) ? &affine->shift : &affine->scale;
   double *values;
 
   *affine = (Affine){ ones, zeros };
-  if (!graft_value_is_constant (node->inputs[1 - data])
+  if (!graft_value_is_stored (node->inputs[1 - data])
       || !graft_rewriter_same_shape (self, node->inputs[data], node->outputs[0])
       || !read_channels (self, node->inputs[1 - data], operand, &affine->distance))
     return -1;
@@ -331,19 +331,6 @@ absorb (GraftRewriter *self, GraftValue *value, const Affine *affine, int depth)
   return TRUE;
 }
 
-/* The node before @node now gives what @node gave, so it takes over the value. */
-static gboolean
-hand_over_output (GraftNode *node, guint data)
-{
-  GraftValue *input = node->inputs[data];
-
-  graft_node_set_output (input->producer, 0, node->outputs[0]);
-  graft_node_set_input (node, data, NULL);
-  graft_node_set_output (node, 0, input);
-  graft_build_prune (input);
-  return TRUE;
-}
-
 /* A factor on one side of a matrix product can as well stand on the other. */
 static gboolean
 move_across_product (GraftRewriter *self, GraftNode *node, guint data, const Affine *affine)
@@ -374,6 +361,8 @@ graft_fold_affine_into_weights (GraftRewriter *self, GraftNode *node)
     data = read_arithmetic (self, node, &affine);
   if (data < 0)
     return FALSE;
-  return absorb (self, node->inputs[data], &affine, 0) ? hand_over_output (node, data)
-                                                       : move_across_product (self, node, data, &affine);
+  if (!absorb (self, node->inputs[data], &affine, 0))
+    return move_across_product (self, node, data, &affine);
+  graft_rewriter_hand_over (node, node->inputs[data]);
+  return TRUE;
 }

@@ -25,52 +25,38 @@ may_differ (const GPtrArray *edges, Axis a, Axis b)
   return FALSE;
 }
 
-void
-graft_assumptions_init (GraftAssumptions *assumptions, const GraftModel *model, const GraftJob *job)
+GHashTable *
+graft_simplify_dup_named_types (const GraftModel *model, const GraftJob *job)
 {
   g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
   g_autoptr (GHashTable) firsts = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   g_autoptr (GPtrArray) edges = graft_sample_list_unequal_shapes (model, job);
+  GHashTable *types = graft_feeds_new ();
 
-  *assumptions = (GraftAssumptions){ graft_feeds_new (), graft_feeds_new () };
-  for (guint i = 0; i < inputs->len; i++)
+  for (guint i = 0; edges->len > 0 && i < inputs->len; i++)
     {
       const GraftValue *input = inputs->pdata[i];
       const GraftInfo *type = graft_feed_get_declared_type (input);
-      g_autoptr (GraftInfo) loose =
-          type->rank > 0 ? graft_info_new (type->dtype, type->rank, type->dims) : NULL;
-      g_autoptr (GraftInfo) named =
-          type->rank > 0 ? graft_info_new (type->dtype, type->rank, type->dims) : NULL;
-      gboolean is_renamed = FALSE;
+      GraftInfo *named = NULL;
 
       for (int axis = 0; axis < type->rank; axis++)
         {
           const char *name =
               graft_dim_is_nameless (type->dims[axis]) ? NULL : graft_dim_get_symbol (type->dims[axis]);
           const Axis at = { input, axis }, *first = name != NULL ? g_hash_table_lookup (firsts, name) : NULL;
-          g_autofree char *own = g_strdup_printf ("input%u_axis%d", i, axis);
 
-          if (graft_dim_is_int (type->dims[axis]) && type->dims[axis].value >= 0)
-            continue;
-          loose->dims[axis] = graft_dim_data_symbol (own);
           if (first != NULL && may_differ (edges, at, *first))
             {
+              g_autofree char *own = g_strdup_printf ("input%u_axis%d", i, axis);
+
+              named = named != NULL ? named : graft_info_new (type->dtype, type->rank, type->dims);
               named->dims[axis] = graft_dim_data_symbol (own);
-              is_renamed = TRUE;
             }
           else if (first == NULL && name != NULL)
             g_hash_table_insert (firsts, (gpointer) name, g_memdup2 (&at, sizeof at));
         }
-      if (loose != NULL)
-        g_hash_table_insert (assumptions->for_rewriting, g_strdup (input->name), g_steal_pointer (&loose));
-      if (is_renamed)
-        g_hash_table_insert (assumptions->for_storing, g_strdup (input->name), g_steal_pointer (&named));
+      if (named != NULL)
+        g_hash_table_insert (types, g_strdup (input->name), named);
     }
-}
-
-void
-graft_assumptions_clear (GraftAssumptions *assumptions)
-{
-  g_clear_pointer (&assumptions->for_rewriting, g_hash_table_unref);
-  g_clear_pointer (&assumptions->for_storing, g_hash_table_unref);
+  return types;
 }

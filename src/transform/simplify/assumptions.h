@@ -1,17 +1,12 @@
-/* What simplification may take the open sizes of the inputs to be. A name promises nothing: exporters give
- * one name to axes that differ, and callers send empty inputs. */
+/* What the stored shapes may take the open sizes of the inputs to be. A name promises nothing: exporters give
+ * one name to axes that differ. */
 #pragma once
 
 #include "infer/infer.h"
 
-typedef struct
-{
-  /* Each is for GraftInferOptions.input_types. */
-  GHashTable *for_rewriting; /* every axis has a symbol of its own, which may be 0 */
-  GHashTable *for_storing;   /* an axis keeps its name, unless the model runs with it unlike its namesakes */
-} GraftAssumptions;
-
-void graft_assumptions_init (GraftAssumptions *assumptions, const GraftModel *model, const GraftJob *job);
-void graft_assumptions_clear (GraftAssumptions *assumptions);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GraftAssumptions, graft_assumptions_clear)
+/**
+ * An axis keeps its name, unless the model runs with it unlike its namesakes.
+ *
+ * Returns: (transfer full): for GraftInferOptions.input_types
+ */
+GHashTable *graft_simplify_dup_named_types (const GraftModel *model, const GraftJob *job);

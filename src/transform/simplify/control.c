@@ -32,7 +32,7 @@ is_known (const GraftRewriter *self, const GraftValue *value)
   const GraftInfo *info = graft_rewriter_info (self, value);
 
   return info->tensor != NULL || info->elements != NULL || graft_info_has_data (info)
-         || graft_value_is_constant (value);
+         || graft_value_is_stored (value);
 }
 
 static gboolean

@@ -8,7 +8,7 @@ reads_kept_value (const GraftRewriter *self, const GraftNode *node)
 {
   for (guint i = 0; i < node->n_inputs; i++)
     if (graft_rewriter_info (self, node->inputs[i])->tensor != NULL
-        && !graft_value_is_constant (node->inputs[i]))
+        && !graft_value_is_stored (node->inputs[i]))
       return !graft_node_has_axes (node, GRAFT_AXES_MEASURE);
   return FALSE;
 }

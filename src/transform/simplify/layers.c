@@ -64,7 +64,7 @@ graft_fuse_gemm (GraftRewriter *self, GraftNode *node)
       GraftValue *bias = node->inputs[1 - side];
 
       if (product != NULL && is_matrix (self, product->inputs[0]) && is_matrix (self, product->inputs[1])
-          && graft_value_is_constant (bias)
+          && graft_value_is_stored (bias)
           && graft_rewriter_same_shape (self, node->inputs[side], node->outputs[0]))
         return graft_rewriter_become (node, "Gemm",
                                       GRAFT_VALUES (product->inputs[0], product->inputs[1], bias));
@@ -127,7 +127,7 @@ graft_unwrap_gemm (GraftRewriter *self, GraftNode *node)
   if (graft_node_get_int (gemm, "transB", 0) != 0)
     {
       /* The next round folds it, as that frees the weight. */
-      if (!graft_value_is_constant (weight) || weight->n_uses > 1)
+      if (!graft_value_is_stored (weight) || weight->n_uses > 1)
         return FALSE;
       weight = GRAFT_OP (self->b, "Transpose", weight);
     }

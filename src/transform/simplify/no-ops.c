@@ -73,7 +73,7 @@ graft_drop_neutral_operand (GraftRewriter *self, GraftNode *node)
     {
       GraftValue *data = node->inputs[side], *other = node->inputs[1 - side];
 
-      if (graft_value_is_constant (other) && !is_layer_parameter (self, other)
+      if (graft_value_is_stored (other) && !is_layer_parameter (self, other)
           && keeps_shape (self, node, data, other) && is_filled_with (self, other, neutral))
         return pass_through (self, node, data);
     }

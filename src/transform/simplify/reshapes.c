@@ -57,7 +57,7 @@ graft_node_only_reshapes (const GraftRewriter *self, const GraftNode *node)
                        graft_info_count (graft_rewriter_info (self, node->outputs[0]))))
     return FALSE;
   if (graft_node_is (node, "Gather"))
-    return input->rank > 0 && graft_value_is_constant (node->inputs[1])
+    return input->rank > 0 && graft_value_is_stored (node->inputs[1])
            && graft_dim_is (input->dims[(graft_node_get_int (node, "axis", 0) + input->rank) % input->rank],
                             1);
   return !graft_node_is (node, "Slice") || steps_forwards (self, node);
@@ -166,7 +166,7 @@ graft_fix_reshape_target (GraftRewriter *self, GraftNode *node)
 {
   GraftReshapeTarget target;
 
-  return !graft_value_is_constant (node->inputs[1])
+  return !graft_value_is_stored (node->inputs[1])
          && graft_find_reshape_target (graft_rewriter_info (self, node->inputs[0]),
                                        graft_rewriter_info (self, node->outputs[0]), &target)
          && graft_reshape_from (self, node, node->inputs[0]);
@@ -181,7 +181,6 @@ graft_squeeze_in_reduction (GraftRewriter *self, GraftNode *node)
   const GraftInfo *squeezed = graft_rewriter_info (self, node->outputs[0]);
   guint32 axes =
       graft_node_has_axes (reduction, GRAFT_AXES_REDUCE) ? graft_rewriter_reduced_axes (self, reduction) : 0;
-  GraftValue *former = node->inputs[0];
   int rank = 0;
 
   if (axes == 0 || graft_node_get_int (reduction, "keepdims", 1) == 0)
@@ -194,10 +193,7 @@ graft_squeeze_in_reduction (GraftRewriter *self, GraftNode *node)
     return FALSE;
 
   graft_node_set_int (reduction, "keepdims", 0);
-  graft_node_set_output (reduction, 0, node->outputs[0]);
-  graft_node_set_input (node, 0, NULL);
-  graft_node_set_output (node, 0, former);
-  graft_build_prune (former);
+  graft_rewriter_hand_over (node, node->inputs[0]);
   return TRUE;
 }
 

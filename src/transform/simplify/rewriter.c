@@ -77,14 +77,6 @@ graft_rewriter_sole_producer (const GraftRewriter *self, const GraftValue *value
                                                           : NULL;
 }
 
-gboolean
-graft_value_is_constant (const GraftValue *value)
-{
-  g_autoptr (GraftWeight) weight = value != NULL ? graft_value_dup_constant (value) : NULL;
-
-  return weight != NULL;
-}
-
 const GraftTensor *
 graft_rewriter_constant (GraftRewriter *self, const GraftValue *value)
 {
@@ -108,7 +100,7 @@ graft_rewriter_uniform (const GraftRewriter *self, const GraftValue *value, doub
   const GraftTensor *tensor = graft_rewriter_info (self, value)->tensor;
 
   if (tensor == NULL || tensor->count == 0 || tensor->dtype == GRAFT_DTYPE_COMPLEX64
-      || tensor->dtype == GRAFT_DTYPE_COMPLEX128 || !graft_value_is_constant (value))
+      || tensor->dtype == GRAFT_DTYPE_COMPLEX128 || !graft_value_is_stored (value))
     return FALSE;
   *number = graft_tensor_get_double (tensor, 0);
   for (gint64 i = 0; i < tensor->count; i++)
@@ -222,6 +214,17 @@ graft_rewriter_become_constant (GraftRewriter *self, GraftNode *node, const Graf
   graft_node_set_weight (node, "value", weight);
   graft_shapes_set (self->shapes, node->outputs[0], info);
   return TRUE;
+}
+
+void
+graft_rewriter_hand_over (GraftNode *node, GraftValue *result)
+{
+  graft_node_set_output (result->producer, result->producer_index, node->outputs[0]);
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (node->inputs[i] == result)
+      graft_node_set_input (node, i, NULL);
+  graft_node_set_output (node, 0, result);
+  graft_build_prune (result);
 }
 
 /* An output keeps its name by taking over the node that gives @equal, or else through an Identity. */

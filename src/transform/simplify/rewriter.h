@@ -12,7 +12,7 @@
 typedef struct
 {
   GraftModel *model;
-  GHashTable *input_types; /* see assumptions.h */
+  GHashTable *input_types; /* every open axis has a symbol of its own, which may be 0 */
   int opset;
   GraftPool *pool;
   GCancellable *cancellable;
@@ -58,7 +58,6 @@ GraftNode *graft_rewriter_sole_producer (const GraftRewriter *self, const GraftV
 /** Returns: (nullable): the one sound node, in its own graph, that uses @value */
 GraftNode *graft_rewriter_sole_reader (const GraftRewriter *self, const GraftValue *value);
 
-gboolean graft_value_is_constant (const GraftValue *value);
 /** Returns: (nullable): the data of a constant, until the rule returns */
 const GraftTensor *graft_rewriter_constant (GraftRewriter *self, const GraftValue *value);
 /** Whether @value is a small constant whose elements are all one number. */
@@ -86,6 +85,8 @@ gboolean graft_rewriter_become (GraftNode *node, const char *op_type, guint n_in
                                 GraftValue *const *inputs);
 /** Returns: %TRUE */
 gboolean graft_rewriter_become_constant (GraftRewriter *self, GraftNode *node, const GraftTensor *tensor);
+/** The node that gives @result takes over the first output of @node, with its name, and @node goes. */
+void graft_rewriter_hand_over (GraftNode *node, GraftValue *result);
 /** Puts @equal, which is defined earlier, in the place of @value, keeping the names of outputs. */
 gboolean graft_rewriter_replace (GraftRewriter *self, GraftValue *value, GraftValue *equal);
 

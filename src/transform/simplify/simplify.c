@@ -1,6 +1,7 @@
 #include "transform/simplify/simplify.h"
 
 #include "edit/build.h"
+#include "inputs/sample-shapes.h"
 #include "ops/op.h"
 #include "transform/inline/inline.h"
 #include "transform/simplify/assumptions.h"
@@ -77,8 +78,9 @@ turn_constants_into_initializers (GraftModel *model)
 }
 
 static gboolean
-store_shapes (GraftModel *model, GHashTable *input_types, const GraftJob *job, GError **error)
+store_shapes (GraftModel *model, const GraftJob *job, GError **error)
 {
+  g_autoptr (GHashTable) input_types = graft_simplify_dup_named_types (model, job);
   g_autoptr (GraftShapes) shapes = graft_simplify_infer_facts (model, input_types, job, error);
 
   if (shapes != NULL)
@@ -119,7 +121,7 @@ static gboolean
 simplify (GraftRewrite *rewrite, GError **error)
 {
   GraftModel *model = rewrite->model;
-  g_auto (GraftAssumptions) assumptions = { NULL };
+  g_autoptr (GHashTable) apart = graft_model_dup_sizes_apart (model);
   g_auto (GraftRewrites) rewrites = { 0 };
   gboolean changed;
 
@@ -138,12 +140,11 @@ simplify (GraftRewrite *rewrite, GError **error)
     rewrites.counts[GRAFT_REWRITE_CONTROL] = graft_inline_functions (model);
   changed = rewrites.counts[GRAFT_REWRITE_CONTROL] > 0;
   drop_stored_shapes (model);
-  graft_assumptions_init (&assumptions, model, rewrite->job);
-  if (!graft_simplify_in_rounds (model, assumptions.for_rewriting, GRAFT_RULES_EXACT, &rewrites, &changed,
-                                 rewrite->job, error)
+
+  if (!graft_simplify_in_rounds (model, apart, GRAFT_RULES_EXACT, &rewrites, &changed, rewrite->job, error)
       || (!graft_request_has_option (rewrite->request, "--exact")
-          && !graft_simplify_in_rounds (model, assumptions.for_rewriting, GRAFT_RULES_ALL, &rewrites,
-                                        &rewrite->can_retry, rewrite->job, error))
+          && !graft_simplify_in_rounds (model, apart, GRAFT_RULES_ALL, &rewrites, &rewrite->can_retry,
+                                        rewrite->job, error))
       || !fix_defaults (rewrite, &changed, error))
     return FALSE;
 
@@ -151,7 +152,7 @@ simplify (GraftRewrite *rewrite, GError **error)
     rewrite->claim.kind = GRAFT_CLAIM_UNCHANGED;
   graft_rewrites_report (&rewrites, model, rewrite->report);
   turn_constants_into_initializers (model);
-  return store_shapes (model, assumptions.for_storing, rewrite->job, error);
+  return store_shapes (model, rewrite->job, error);
 }
 
 const GraftTransform graft_simplify = { "simplify", "[--exact] [--skip REWRITE]...", simplify,

@@ -67,7 +67,7 @@ graft_fix_expand_target (GraftRewriter *self, GraftNode *node)
   const GraftInfo *to = graft_rewriter_info (self, node->outputs[0]);
   gint64 target[GRAFT_MAX_RANK];
 
-  if (from->rank < 0 || to->rank < 0 || graft_value_is_constant (node->inputs[1]))
+  if (from->rank < 0 || to->rank < 0 || graft_value_is_stored (node->inputs[1]))
     return FALSE;
   for (int axis = 0, own = from->rank - to->rank; axis < to->rank; axis++, own++)
     if (graft_dim_is_int (to->dims[axis]))

@@ -185,7 +185,11 @@ collect_pieces (const GraftRewriter *self, const Piece *model)
   for (guint i = 0; i < pieces->len; covered = g_array_index (pieces, Piece, i++).end)
     if (g_array_index (pieces, Piece, i).start != covered)
       return NULL;
-  return pieces->len > 1 && covered == data->dims[model->axis].value ? g_steal_pointer (&pieces) : NULL;
+  /* Inference would lose track of more lengths. */
+  return pieces->len > 1 && pieces->len <= GRAFT_MAX_TRACKED_ELEMENTS
+                 && covered == data->dims[model->axis].value
+             ? g_steal_pointer (&pieces)
+             : NULL;
 }
 
 /* It stands right behind its input, and so before every piece. */
@@ -234,12 +238,9 @@ graft_join_pieces_into_split (GraftRewriter *self, GraftNode *node)
           graft_builder_at (self->b, reader);
           graft_rewriter_become (reader, "Squeeze", GRAFT_VALUES (part, GRAFT_INTS (self->b, own.axis)));
           graft_builder_settle (self->b, reader);
-          continue;
         }
-      /* The Split takes over the value, with its name. */
-      graft_node_set_output (split, i, reader->outputs[0]);
-      graft_node_set_output (reader, 0, part);
-      graft_build_prune (part);
+      else
+        graft_rewriter_hand_over (reader, part);
     }
   return TRUE;
 }

@@ -1,6 +1,7 @@
 #include "transform/size/mend.h"
 
 #include "infer/probe.h"
+#include "model/stored.h"
 #include "ops/call.h"
 #include "size/frozen.h"
 #include "tensor/convert.h"
@@ -44,8 +45,7 @@ graft_size_mender_add_indices (GraftSizeMender *self, GraftDim size, GraftDType 
 static GraftInfo *
 compute_constant (GraftSizeMender *self, const GraftValue *value)
 {
-  g_autoptr (GraftWeight) weight = graft_value_dup_constant (value);
-  g_autoptr (GraftTensor) stored = weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+  g_autoptr (GraftTensor) stored = graft_value_load_stored (value);
   g_autoptr (GPtrArray) inputs = graft_info_array_new ();
   g_auto (GraftOpContext) ctx = { 0 };
   const GraftNode *node = value->producer;
@@ -154,8 +154,7 @@ static void
 set_operand (GraftSizeMender *self, GraftNode *node, guint input, GraftValue *value)
 {
   GraftValue *former = node->inputs[input];
-  g_autoptr (GraftWeight) weight = graft_value_dup_constant (value = graft_size_mender_fold (self, value));
-  g_autoptr (GraftTensor) data = weight != NULL ? graft_weight_load (weight, NULL) : NULL;
+  g_autoptr (GraftTensor) data = graft_value_load_stored (value = graft_size_mender_fold (self, value));
 
   if (data != NULL && graft_value_is_stored (former) && former->n_uses == 1
       && !graft_value_is_output (former))

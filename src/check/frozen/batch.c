@@ -3,8 +3,8 @@
 #include "check/checker.h"
 
 #include "batch/plan.h"
+#include "check/frozen/pinned-batch.h"
 #include "check/frozen/size.h"
-#include "check/pinned-batch.h"
 
 static gboolean
 is_about_the_batch (const GraftChecker *self, const GraftFinding *finding)

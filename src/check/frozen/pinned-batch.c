@@ -1,4 +1,4 @@
-#include "check/pinned-batch.h"
+#include "check/frozen/pinned-batch.h"
 
 #include "check/causes.h"
 #include "infer/probe.h"
