@@ -2,7 +2,6 @@
 
 #include "app/document/text.h"
 #include "app/preview/outcome.h"
-#include "app/shell/transforming.h"
 #include "line/line.h"
 
 #define GRAFT_TYPE_FINDING_BAR (graft_finding_bar_get_type ())
@@ -72,25 +71,12 @@ dequantize_action (GSimpleAction *action, GVariant *id, gpointer workspace)
   graft_workspace_apply_slowly (workspace, _ ("Dequantising"), line);
 }
 
-static void
-widen_action (GSimpleAction *action, GVariant *id, gpointer workspace)
-{
-  const GraftNode *node = get_node (workspace, id);
-  g_autofree char *word =
-      node != NULL && graft_graph_get_function (node->graph) == NULL ? graft_line_node_word (node) : NULL;
-  g_autofree char *line =
-      graft_line_for_graph ("set-precision", NULL, "float16", word != NULL ? "--keep" : NULL, word, NULL);
-
-  graft_workspace_preview_lines (workspace, _ ("Widen What Overflows"), line);
-}
-
 void
 graft_findings_attach (GraftWorkspace *workspace)
 {
   static const GActionEntry actions[] = {
     { "show-finding", show_action },
     { "dequantize-node", dequantize_action, "u" },
-    { "widen-node", widen_action, "u" },
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);

@@ -16,6 +16,7 @@ graft_run_extras_new (void)
 void
 graft_run_extras_free (GraftRunExtras *extras)
 {
+  g_clear_pointer (&extras->inputs, graft_inputs_free);
   g_ptr_array_unref (extras->notices);
   g_array_unref (extras->quantizer_faults);
   g_clear_pointer (&extras->photo, graft_tensor_unref);
@@ -79,6 +80,7 @@ load_inputs (GraftRunJob *run, GError **error)
       values->len > 0 && inputs->path == NULL && g_hash_table_size (inputs->sources) == 0;
   if (run->extras->has_random_inputs)
     g_ptr_array_add (run->extras->notices, g_strdup (_ ("Random inputs.")));
+  run->extras->inputs = graft_inputs_copy (inputs);
   return graft_inputs_load (inputs, run->model, run->extras->notices, error);
 }
 

@@ -12,6 +12,7 @@ typedef struct
 /* What a run gives beside its results. */
 typedef struct
 {
+  GraftInputs *inputs; /* nullable: with the preview sizes, and the file of references if that had them */
   GPtrArray *notices;
   gboolean has_random_inputs;
   GArray *quantizer_faults;

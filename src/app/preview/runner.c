@@ -289,6 +289,12 @@ graft_runner_get_notices (GraftRunner *self)
   return self->extras->notices;
 }
 
+const GraftInputs *
+graft_runner_get_used_inputs (GraftRunner *self)
+{
+  return self->extras->inputs;
+}
+
 gboolean
 graft_runner_has_random_inputs (GraftRunner *self)
 {

@@ -56,6 +56,8 @@ GraftResults *graft_runner_get_results (GraftRunner *self);
 GraftReference *graft_runner_get_reference (GraftRunner *self);
 /** Returns: (transfer none): sentences on where the last run's inputs came from */
 const GPtrArray *graft_runner_get_notices (GraftRunner *self);
+/** Returns: (transfer none) (nullable): where the last run took its inputs from */
+const GraftInputs *graft_runner_get_used_inputs (GraftRunner *self);
 gboolean graft_runner_has_random_inputs (GraftRunner *self);
 /** Returns: (transfer none): of GraftQuantizerFault, the worst first */
 const GArray *graft_runner_get_quantizer_faults (GraftRunner *self);

@@ -1,6 +1,8 @@
 #include "app/transform/actions.h"
 
+#include "app/preview/runner.h"
 #include "app/transform/panel.h"
+#include "line/line.h"
 
 #define PANEL_KEY "transform-panel"
 
@@ -53,14 +55,30 @@ preview_lines_action (GSimpleAction *action, GVariant *parameter, gpointer works
   const char *title, *lines;
 
   g_variant_get (parameter, "(&s^&ay)", &title, &lines);
-  graft_transform_panel_open_lines (get_panel (workspace), title, lines);
+  graft_transform_panel_open_lines (get_panel (workspace), title, lines, NULL);
+}
+
+/* The overflow may arise only on the inputs of the run that found it, so those are measured too. */
+static void
+widen_action (GSimpleAction *action, GVariant *id, gpointer workspace)
+{
+  const GraftNode *node = graft_model_get_node (
+      graft_document_get_model (graft_workspace_get_document (workspace)), g_variant_get_uint32 (id));
+  g_autofree char *word =
+      node != NULL && graft_graph_get_function (node->graph) == NULL ? graft_line_node_word (node) : NULL;
+  g_autofree char *line =
+      graft_line_for_graph ("set-precision", NULL, "float16", word != NULL ? "--keep" : NULL, word, NULL);
+
+  graft_transform_panel_open_lines (get_panel (workspace), _ ("Widen What Overflows"), line,
+                                    graft_runner_get_used_inputs (graft_runner_of (workspace)));
 }
 
 void
 graft_transform_attach (GraftWorkspace *workspace)
 {
   static const GActionEntry actions[] = { { "open-transform", open_transform_action, "(saay)" },
-                                          { "preview-lines", preview_lines_action, "(say)" } };
+                                          { "preview-lines", preview_lines_action, "(say)" },
+                                          { "widen-node", widen_action, "u" } };
 
   g_action_map_add_action_entries (G_ACTION_MAP (workspace), actions, G_N_ELEMENTS (actions), workspace);
   for (gsize i = 0; i < G_N_ELEMENTS (forms); i++)

@@ -26,6 +26,7 @@ struct _GraftTransformPanel
   GraftWorkspace *workspace;
   const GraftTransformForm *form; /* %NULL for @lines */
   char *lines;
+  GraftInputs *inputs; /* nullable: came with @lines */
   GraftDecisions *decisions;
   gboolean follows_edit; /* then the user is at work on the canvas, whose selection is theirs */
   guint pause, ticker;
@@ -163,7 +164,7 @@ preview (GraftTransformPanel *self)
   stop_work (self);
   if (lines != NULL)
     self->trial =
-        graft_trial_start (lines, self->proof, graft_document_get_model (get_document (self)),
+        graft_trial_start (lines, self->proof, self->inputs, graft_document_get_model (get_document (self)),
                            graft_document_get_model_shapes (get_document (self)), on_tried, self, &error);
   if (self->trial != NULL)
     {
@@ -293,6 +294,7 @@ start_afresh (GraftTransformPanel *self, const GraftTransformForm *form, const c
   self->form = form;
   g_free (self->lines);
   self->lines = g_strdup (lines);
+  g_clear_pointer (&self->inputs, graft_inputs_free);
   graft_decisions_forget (self->decisions);
   graft_fields_reset (self->fields);
 }
@@ -310,9 +312,11 @@ graft_transform_panel_open (GraftTransformPanel *self, const GraftTransformForm 
 }
 
 void
-graft_transform_panel_open_lines (GraftTransformPanel *self, const char *title, const char *lines)
+graft_transform_panel_open_lines (GraftTransformPanel *self, const char *title, const char *lines,
+                                  const GraftInputs *inputs)
 {
   start_afresh (self, NULL, lines);
+  self->inputs = inputs != NULL ? graft_inputs_copy (inputs) : NULL;
   present (self, title, "");
 }
 
@@ -338,6 +342,7 @@ graft_transform_panel_dispose (GObject *object)
   stop_work (self);
   g_clear_pointer (&self->decisions, graft_decisions_free);
   g_clear_pointer (&self->lines, g_free);
+  g_clear_pointer (&self->inputs, graft_inputs_free);
   G_OBJECT_CLASS (graft_transform_panel_parent_class)->dispose (object);
 }
 

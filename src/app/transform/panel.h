@@ -3,6 +3,7 @@
 
 #include "app/shell/workspace.h"
 #include "app/transform/form.h"
+#include "inputs/inputs.h"
 
 #define GRAFT_TYPE_TRANSFORM_PANEL (graft_transform_panel_get_type ())
 G_DECLARE_FINAL_TYPE (GraftTransformPanel, graft_transform_panel, GRAFT, TRANSFORM_PANEL, AdwBin)
@@ -12,4 +13,6 @@ GraftTransformPanel *graft_transform_panel_new (GraftWorkspace *workspace);
 
 /** @fields: (nullable): of type `aay`, with keys and values in turn */
 void graft_transform_panel_open (GraftTransformPanel *self, const GraftTransformForm *form, GVariant *fields);
-void graft_transform_panel_open_lines (GraftTransformPanel *self, const char *title, const char *lines);
+/** @inputs: (nullable): for the proof, unless the user names a file of others */
+void graft_transform_panel_open_lines (GraftTransformPanel *self, const char *title, const char *lines,
+                                       const GraftInputs *inputs);

@@ -172,21 +172,26 @@ read_proof (GraftTrial *trial, const char *lines, GraftFields *proof, GError **e
   graft_fields_end (proof);
 
   trial->recipe = graft_recipe_new_unseen (recipe);
-  trial->inputs->path = *inputs != '\0' ? graft_dup_value_set_path (inputs) : NULL;
+  if (*inputs != '\0')
+    {
+      graft_inputs_free (trial->inputs);
+      trial->inputs = graft_inputs_new ();
+      trial->inputs->path = graft_dup_value_set_path (inputs);
+    }
   trial->references = *references != '\0' ? graft_dup_value_set_path (references) : NULL;
   return read_sizes (trial->inputs, sizes, error) && read_tolerance (tolerance, &trial->tolerance, error);
 }
 
 GraftTrial *
-graft_trial_start (const char *lines, GraftFields *proof, const GraftModel *model, const GraftShapes *shapes,
-                   GraftTrialFunc done, gpointer user_data, GError **error)
+graft_trial_start (const char *lines, GraftFields *proof, const GraftInputs *inputs, const GraftModel *model,
+                   const GraftShapes *shapes, GraftTrialFunc done, gpointer user_data, GError **error)
 {
   GraftTrial *trial = g_atomic_rc_box_new0 (GraftTrial);
   g_autoptr (GTask) task = NULL;
 
   trial->model = graft_model_ref (model);
   trial->shapes = graft_shapes_ref (shapes);
-  trial->inputs = graft_inputs_new ();
+  trial->inputs = inputs != NULL ? graft_inputs_copy (inputs) : graft_inputs_new ();
   trial->job = (GraftJob){ g_cancellable_new (), note_progress, trial };
   trial->done = done;
   trial->user_data = user_data;
