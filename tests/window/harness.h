@@ -73,8 +73,6 @@ void ui_focus_top_window (void);
 gboolean ui_focus_window (GtkWindow *window);
 /** Scrolls the widget into sight and clicks its middle. */
 void ui_click (const char *name);
-/** Opens the Tools menu, and clicks each part of a @path such as `Deploy/Change Opset…`. */
-void ui_click_tool (const char *path);
 void ui_click_widget (GtkWidget *widget);
 /** @x and @y are in @widget's coordinates. @button: 1 to 3, or 4 and 5 for the wheel */
 void ui_click_at (GtkWidget *widget, double x, double y, int button);
@@ -91,6 +89,24 @@ void ui_hold (const char *key, gboolean down);
 void ui_type (const char *text);
 /** Clicks a field, replaces its text and presses Return. */
 void ui_fill (const char *name, const char *text);
+
+/** Opens a list or a menu, and clicks an item. */
+void ui_choose (const char *list, const char *item);
+/** Opens the Tools menu, and clicks each part of a @path such as `Deploy/Change Opset…`. */
+void ui_click_tool (const char *path);
+/** The same, and waits for the transform panel. */
+void ui_open_transform (const char *path);
+/** Presses the panel's Apply, and waits for the first edit of the model. */
+void ui_apply_transform (GraftWorkspace *workspace);
+/** Brings the node into sight first. */
+void ui_click_node (GraftWorkspace *workspace, const char *name, int button);
+
+/** Returns: the name of the one selected node, or "" */
+const char *ui_get_selected_name (GraftDocument *document);
+/** Those that are not undone. */
+guint ui_count_edits (void);
+/** Checks the declared shape of an input or output. */
+void ui_assert_shape (const GraftModel *model, GraftRole role, guint index, const char *want);
 
 #define UI_CHOOSER_STAND_IN "chooser-stand-in"
 

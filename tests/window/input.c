@@ -165,16 +165,6 @@ ui_click (const char *name)
 }
 
 void
-ui_click_tool (const char *path)
-{
-  g_auto (GStrv) items = g_strsplit (path, "/", -1);
-
-  ui_click ("Tools");
-  for (guint i = 0; items[i] != NULL; i++)
-    ui_click (items[i]);
-}
-
-void
 ui_key (const char *keys)
 {
   g_auto (GStrv) list = g_strsplit (keys, " ", -1);

@@ -1,5 +1,5 @@
 harness_lib = static_library('test-harness',
-  'census.c', 'chooser-stand-in.c', 'clicks.c', 'desktop.c', 'find.c', 'harness.c', 'input.c',
+  'census.c', 'chooser-stand-in.c', 'clicks.c', 'desktop.c', 'find.c', 'harness.c', 'input.c', 'steps.c',
   dependencies: [support_dep, gtk_dep, dependency('x11')],
 )
 checks_leaks = get_option('b_sanitize').contains('address')

@@ -23,12 +23,6 @@ enum
 
 static GraftWorkspace *workspace;
 
-static guint
-position (void)
-{
-  return graft_history_get_position (graft_document_get_history (ui_document ()));
-}
-
 static GraftCanvas *
 canvas (void)
 {
@@ -97,7 +91,7 @@ await_model (guint steps, const char *part)
 {
   g_autofree char *dump = NULL;
 
-  UI_WAIT_UNTIL (position () == steps && !graft_document_is_busy (ui_document ()));
+  UI_WAIT_UNTIL (ui_count_edits () == steps && !graft_document_is_busy (ui_document ()));
   dump = dump_model (ui_model ());
   assert_contains (dump, part);
 }
@@ -268,7 +262,7 @@ test_reshape_target (void)
   ui_screenshot ("constant-editor");
   ui_fill ("list", "1, eight");
   UI_WAIT_UNTIL (ui_shows (NULL, "“eight”"));
-  g_assert_cmpuint (position (), ==, 0);
+  g_assert_cmpuint (ui_count_edits (), ==, 0);
   ui_fill ("list", "[-1, 8]");
   await_model (1, "init target:int64[2]=-1,8");
   ui_close (workspace);

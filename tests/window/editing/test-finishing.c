@@ -27,32 +27,12 @@ await_model (GraftWorkspace *workspace, guint steps, const char *part)
 }
 
 static void
-click_node (GraftWorkspace *workspace, const char *name, int button)
-{
-  GraftCanvas *canvas = graft_workspace_get_canvas (workspace);
-  const GraftNode *node =
-      test_node (graft_document_get_model (graft_workspace_get_document (workspace)), name);
-  graphene_rect_t bounds;
-
-  ui_wait_idle (workspace);
-  g_assert_true (graft_canvas_locate_node (canvas, node->id, &bounds));
-  ui_click_at (GTK_WIDGET (canvas), bounds.origin.x + bounds.size.width / 2, bounds.origin.y + 10, button);
-}
-
-static void
 select_both (GraftWorkspace *workspace, const char *first, const char *second)
 {
-  click_node (workspace, first, 1);
+  ui_click_node (workspace, first, 1);
   ui_hold ("ctrl", TRUE);
-  click_node (workspace, second, 1);
+  ui_click_node (workspace, second, 1);
   ui_hold ("ctrl", FALSE);
-}
-
-static void
-open_tool (const char *item)
-{
-  ui_click_tool (item);
-  ui_find ("apply");
 }
 
 static void
@@ -65,18 +45,11 @@ apply_once_shown (const char *text, const char *screenshot)
 }
 
 static void
-choose (const char *row, const char *answer)
-{
-  ui_click (row);
-  ui_click (answer);
-}
-
-static void
 test_precision (void)
 {
   GraftWorkspace *workspace = ui_open_text (CLASSIFIER);
 
-  open_tool ("Deploy/Change Precision…");
+  ui_open_transform ("Deploy/Change Precision…");
   UI_WAIT_UNTIL (ui_shows (NULL, "a sum of squares"));
   ui_fill ("Nodes to keep in float32", "conv");
   apply_once_shown ("the line keeps it", "precision");
@@ -93,7 +66,7 @@ test_merge (void)
   GraftWorkspace *workspace = ui_open_text (CLASSIFIER);
 
   g_assert_true (graft_model_save (head, path, NULL, NULL));
-  open_tool ("Add or Extract/Merge with a Model…");
+  ui_open_transform ("Add or Extract/Merge with a Model…");
   ui_click ("Choose a file: Second model");
   ui_choose_file (path);
   ui_find ("For its input “bias”, float32[n, 5]");
@@ -110,13 +83,13 @@ test_before_and_after (void)
 {
   GraftWorkspace *workspace = ui_open_text (CLASSIFIER);
 
-  open_tool ("Add or Extract/Add Preprocessing…");
-  choose ("Channel order", "BGR");
+  ui_open_transform ("Add or Extract/Add Preprocessing…");
+  ui_choose ("Channel order", "BGR");
   apply_once_shown ("with blue first", "preprocess");
   await_model (workspace, 1, "in image:uint8[batch,8,8,3]");
 
-  open_tool ("Add or Extract/Add Postprocessing…");
-  choose ("Step", "Top k");
+  ui_open_transform ("Add or Extract/Add Postprocessing…");
+  ui_choose ("Step", "Top k");
   ui_fill ("How many", "2");
   apply_once_shown ("TopK", "postprocess");
   await_model (workspace, 2, "out logits:float32[batch,2]; out logits_indices:int64[batch,2]");
@@ -134,17 +107,17 @@ test_paste_between_windows (void)
   target = ui_open_text ("input x float32[1,3,6,6]; a = Neg(x); y = Tanh(a); output y float32[1,3,6,6]");
   ui_close (source);
 
-  click_node (target, "a", 1);
+  ui_click_node (target, "a", 1);
   ui_key ("ctrl+v");
   await_model (target, 1,
                "init w:float32[4,3,3,3]; a=Neg(x); conv=Conv(a,w); act=Relu(conv); y=Tanh(act); out "
                "y:float32[1,4,4,4]");
   ui_screenshot ("pasted");
 
-  click_node (target, "act", 1);
+  ui_click_node (target, "act", 1);
   ui_key ("ctrl+x");
   await_model (target, 2, "y=Tanh(conv)");
-  click_node (target, "a", 3);
+  ui_click_node (target, "a", 3);
   ui_screenshot ("paste-menu");
   ui_click ("Paste After");
   await_model (target, 3, "act=Relu(a); conv=Conv(act,w)");
@@ -227,7 +200,7 @@ test_several_nodes (void)
   GraftWorkspace *workspace = ui_open_text (CHAIN);
 
   select_both (workspace, "p1", "p2");
-  click_node (workspace, "p1", 3);
+  ui_click_node (workspace, "p1", 3);
   ui_screenshot ("several-menu");
   ui_key ("Escape ctrl+shift+h");
   ui_find ("Search operators");

@@ -13,12 +13,6 @@
 
 static GraftWorkspace *workspace;
 
-static guint
-count_edits (void)
-{
-  return graft_history_get_position (graft_document_get_history (ui_document ()));
-}
-
 static void
 select_node (const char *name)
 {
@@ -92,7 +86,7 @@ test_attributes (void)
   assert_attribute ("conv", "auto_pad", NULL);
   ui_fill ("strides", "");
   assert_attribute ("conv", "strides", NULL);
-  g_assert_cmpuint (count_edits (), ==, 4);
+  g_assert_cmpuint (ui_count_edits (), ==, 4);
 
   select_node ("cast");
   g_assert_nonnull (ui_lookup (NULL, "to *"));
@@ -117,7 +111,7 @@ test_large_model (void)
   ui_fill ("perm", "many");
   ui_wait_idle (workspace);
   g_assert_true (gtk_widget_has_css_class (ui_find ("perm"), "error"));
-  g_assert_cmpuint (count_edits (), ==, 1);
+  g_assert_cmpuint (ui_count_edits (), ==, 1);
   ui_key ("Escape");
   ui_close (workspace);
 }
@@ -135,7 +129,7 @@ test_refusal (void)
   ui_key ("Escape");
   g_assert_cmpstr (get_field ("group"), ==, "");
   g_assert_false (ui_shows (ui_find ("inspector"), "“many”"));
-  g_assert_cmpuint (count_edits (), ==, 0);
+  g_assert_cmpuint (ui_count_edits (), ==, 0);
   ui_close (workspace);
 }
 
@@ -153,7 +147,7 @@ test_leaving_applies (void)
   ui_type ("1,1,1,1");
   select_node ("cast");
   assert_attribute ("conv", "pads", "1,1,1,1");
-  g_assert_cmpuint (count_edits (), ==, 2);
+  g_assert_cmpuint (ui_count_edits (), ==, 2);
   ui_close (workspace);
 }
 
@@ -273,7 +267,7 @@ test_awkward_names (void)
   /* Passing through the field must not save its stand-in character. */
   ui_click ("Name");
   ui_key ("Return Tab");
-  g_assert_cmpuint (count_edits (), ==, 2);
+  g_assert_cmpuint (ui_count_edits (), ==, 2);
   ui_close (workspace);
 }
 
@@ -293,7 +287,7 @@ test_refusal_outlives_its_row (void)
   ui_click_at (GTK_WIDGET (canvas), box.origin.x + box.size.width / 2, box.origin.y + 8, 1);
   ui_find ("to *");
   g_assert_true (ui_shows (NULL, "“many”"));
-  g_assert_cmpuint (count_edits (), ==, 0);
+  g_assert_cmpuint (ui_count_edits (), ==, 0);
   ui_close (workspace);
 }
 

@@ -1,6 +1,5 @@
 #include "window/preview/steps.h"
 
-#include "app/canvas/canvas.h"
 #include "support/model-text.h"
 
 void
@@ -17,20 +16,6 @@ press (GraftWorkspace *workspace, const char *keys)
 }
 
 void
-click_node (GraftWorkspace *workspace, const char *name)
-{
-  GraftCanvas *canvas = graft_workspace_get_canvas (workspace);
-  GraftId id = test_node (ui_model (), name)->id;
-  graphene_rect_t box;
-
-  graft_canvas_reveal_node (canvas, id);
-  ui_wait_idle (workspace);
-  g_assert_true (graft_canvas_locate_node (canvas, id, &box));
-  ui_click_at (GTK_WIDGET (canvas), box.origin.x + box.size.width / 2, box.origin.y + box.size.height / 2, 1);
-  ui_wait_idle (workspace);
-}
-
-void
 select_value (GraftWorkspace *workspace, const char *name)
 {
   graft_document_select_value (ui_document (), test_value (ui_model (), name)->id);
@@ -40,17 +25,7 @@ select_value (GraftWorkspace *workspace, const char *name)
 void
 assert_selected_node (const char *name)
 {
-  const GraftNode *node = graft_document_get_selected_node (ui_document ());
-
-  g_assert_nonnull (node);
-  g_assert_cmpstr (node->name, ==, name);
-}
-
-void
-choose (const char *list, const char *item)
-{
-  ui_click (list);
-  ui_click (item);
+  g_assert_cmpstr (ui_get_selected_name (ui_document ()), ==, name);
 }
 
 void

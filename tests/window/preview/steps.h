@@ -6,10 +6,8 @@
 /** Waits until the panel under the canvas shows @text. */
 void wait_for_text (const char *text);
 void press (GraftWorkspace *workspace, const char *keys);
-void click_node (GraftWorkspace *workspace, const char *name);
 void select_value (GraftWorkspace *workspace, const char *name);
 void assert_selected_node (const char *name);
-void choose (const char *list, const char *item);
 /** Gives the only input those numbers, and runs. */
 void fill_input (GraftWorkspace *workspace, const char *numbers);
 /** Returns: (transfer full): the path of an image that is red on the left and green on the right */

@@ -43,7 +43,7 @@ test_nan_in_third_trip (void)
 
   fill_input (workspace, "2.25");
   wait_for_text ("The first NaN arises at “root”, from node “root” (Sqrt), in iteration 2.");
-  click_node (workspace, "last");
+  ui_click_node (workspace, "last", GDK_BUTTON_PRIMARY);
   wait_for_inspector ("5 trips");
   ui_screenshot ("blame-loop");
   ui_click ("Show");
@@ -51,9 +51,9 @@ test_nan_in_third_trip (void)
   assert_selected_node ("root");
   wait_for_text ("[0] = nan");
   g_assert_cmpstr (gtk_editable_get_text (GTK_EDITABLE (ui_find ("visit_choice"))), ==, "2");
-  click_node (workspace, "less");
+  ui_click_node (workspace, "less", GDK_BUTTON_PRIMARY);
   wait_for_text ("[0] = -0.75");
-  choose ("Run Options", "Value Range");
+  ui_choose ("Run Options", "Value Range");
   ui_screenshot ("blame-third-trip");
   ui_fill ("visit_choice", "1");
   wait_for_text ("[0] = 0.25");
@@ -83,16 +83,17 @@ static void
 test_widens_an_overflow (void)
 {
   GraftWorkspace *workspace =
-      ui_open_text ("input x float16[2]; init k float16[]=500; loud = Mul(x, k);"
-                    "square = Mul(loud, loud); y = Sqrt(square); output y float16[2]");
+      ui_open_text ("input x float16[2]; init k float16[]=0.125; twice = Add(x, x);"
+                    "loud = Add(twice, twice); y = Mul(loud, k); output y float16[2]");
 
-  fill_input (workspace, "2");
+  /* Made-up inputs are too small to overflow. */
+  fill_input (workspace, "20000");
   ui_click ("Keep in Float32…");
   UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
   ui_click ("Apply");
   press (workspace, "F5");
   select_value (workspace, "y");
-  wait_for_text ("[0] = 1000");
+  wait_for_text ("[0] = 10000");
   g_assert_null (ui_lookup (NULL, "finding-bar"));
   ui_close (workspace);
 }
@@ -106,7 +107,7 @@ test_branches (void)
                     "output e }; output y");
 
   fill_input (workspace, "1");
-  click_node (workspace, "y");
+  ui_click_node (workspace, "y", GDK_BUTTON_PRIMARY);
   wait_for_inspector ("else ran");
   select_value (workspace, "e");
   wait_for_text ("[0] = 8");
@@ -191,14 +192,6 @@ locate (GraftCanvas *canvas, GraftDocument *document, const char *name)
   return GRAPHENE_POINT_INIT (box.origin.x + box.size.width / 2, box.origin.y + box.size.height / 2);
 }
 
-static const char *
-get_selected (GraftDocument *document)
-{
-  const GraftNode *node = graft_document_get_selected_node (document);
-
-  return node != NULL ? node->name : "";
-}
-
 static void
 test_side_by_side (void)
 {
@@ -223,7 +216,7 @@ test_side_by_side (void)
   do
     {
       press (workspace, "F7");
-      g_string_append_printf (walk, "[%s|%s]", get_selected (other), get_selected (own));
+      g_string_append_printf (walk, "[%s|%s]", ui_get_selected_name (other), ui_get_selected_name (own));
     }
   while (
       walk->len < 100
@@ -232,7 +225,7 @@ test_side_by_side (void)
 
   before = locate (left, other, "c");
   ui_click_at (GTK_WIDGET (left), before.x, before.y, 1);
-  g_assert_cmpstr (get_selected (own), ==, "c");
+  g_assert_cmpstr (ui_get_selected_name (own), ==, "c");
   follower = locate (right, own, "c");
   ui_drag (GTK_WIDGET (left), 50, 150, 50, 120);
   after = locate (left, other, "c");
@@ -274,7 +267,7 @@ test_node_table (void)
   wait_for_inspector (" ms");
   ui_screenshot ("blame-node-table");
 
-  choose ("rows_choice", "Each Operator");
+  ui_choose ("rows_choice", "Each Operator");
   ui_click_widget (ui_lookup (ui_find ("node-table"), "Parameters"));
   ui_click ("Export as CSV");
   ui_choose_file (path);
@@ -302,7 +295,7 @@ test_labels_and_boxes (void)
 
   g_assert_true (g_file_set_contents (three, "ruby\r\nmoss\r\nsky <b>\r\n", -1, NULL));
   g_assert_true (g_file_set_contents (two, "[\"cat\", \"dog\"]", -1, NULL));
-  choose ("Run Options", "Inputs…");
+  ui_choose ("Run Options", "Inputs…");
   ui_click ("File");
   ui_click ("Choose a File");
   ui_choose_file (image);

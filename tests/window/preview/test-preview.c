@@ -37,7 +37,7 @@ test_image_to_feature_map (void)
   GraftWorkspace *workspace = ui_open_text (image_model);
   g_autofree char *path = write_image ();
 
-  choose ("Run Options", "Inputs…");
+  ui_choose ("Run Options", "Inputs…");
   ui_click ("File");
   ui_click ("Choose a File");
   ui_choose_file (path);
@@ -50,7 +50,7 @@ test_image_to_feature_map (void)
   wait_for_text ("62.2%");
   ui_screenshot ("preview-top");
 
-  click_node (workspace, "conv");
+  ui_click_node (workspace, "conv", GDK_BUTTON_PRIMARY);
   wait_for_text ("float32[1, 2, 16, 16]");
   ui_click ("Heat Map");
   point_at_element (3 * 16 + 2);
@@ -107,7 +107,7 @@ test_planted_nan (void)
   press (workspace, "ctrl+F5");
   assert_selected_node ("root");
   wait_for_text ("[1, 1] = nan");
-  choose ("Run Options", "Value Range");
+  ui_choose ("Run Options", "Value Range");
   UI_WAIT_UNTIL (ui_shows (NULL, "NaN, infinity or a failure"));
   ui_screenshot ("preview-nan");
   ui_close (workspace);
@@ -137,7 +137,7 @@ test_divergence_from_references (void)
   ui_choose_file (path);
   assert_divergence_found ();
   ui_screenshot ("preview-difference");
-  choose ("side_choice", "Reference");
+  ui_choose ("side_choice", "Reference");
   point_at_element (9);
   wait_for_text ("[0, 1, 1, 0] = 3");
 
@@ -180,16 +180,16 @@ test_edit_recomputes_downstream (void)
   ui_apply (workspace, "set-tensor bias float32[2,2,3]=1,1,1,1,1,1,1,1,1,1,1.5,1");
   wait_for_text ("Out of Date");
   ui_screenshot ("preview-stale");
-  click_node (workspace, "scaled");
+  ui_click_node (workspace, "scaled", GDK_BUTTON_PRIMARY);
   g_assert_null (ui_lookup (NULL, "stale_button"));
-  click_node (workspace, "y");
+  ui_click_node (workspace, "y", GDK_BUTTON_PRIMARY);
   ui_click ("stale_button");
   wait_for_text ("Nodes run: 2; unchanged: 1.");
   wait_for_text ("-3.5");
 
   ui_click_tool ("Compare/With the Model as Opened");
   assert_divergence_found ();
-  choose ("Run Options", "Run Again After Each Edit");
+  ui_choose ("Run Options", "Run Again After Each Edit");
   press (workspace, "ctrl+z");
   wait_for_text ("3 values agree");
   ui_close (workspace);
@@ -207,7 +207,7 @@ test_fault (void)
   ui_screenshot ("preview-fault");
   ui_click ("int64[2] = 1, 7");
   wait_for_text ("[0] = 1");
-  click_node (workspace, "y");
+  ui_click_node (workspace, "y", GDK_BUTTON_PRIMARY);
   ui_click ("Show the Failure");
   assert_selected_node ("rows");
   ui_close (workspace);
@@ -277,7 +277,7 @@ test_sequence_and_axes (void)
   wait_for_text ("[0] = 9");
   ui_fill ("item_choice", "1");
   wait_for_text ("int32[2, 2, 3]");
-  choose ("axes_button", "Axis 0 (size 2)");
+  ui_choose ("axes_button", "Axis 0 (size 2)");
   ui_find ("Position on axis 1");
   ui_click ("elements");
   ui_key ("ctrl+End");
@@ -338,7 +338,7 @@ test_edit_during_first_run (void)
 {
   GraftWorkspace *workspace = ui_open_text ("init k float32[1]=2; y = Neg(k); output y");
 
-  choose ("Run Options", "Run Again After Each Edit");
+  ui_choose ("Run Options", "Run Again After Each Edit");
   graft_runner_run (graft_runner_of (workspace), GRAFT_AIM_RESULTS);
   ui_apply (workspace, "set-tensor k float32[1]=5");
   wait_for_text ("[0] = -5");

@@ -10,14 +10,6 @@
   "opset 11; opset vendor 1; input x float32[2]; a = HardSwish(x); y = vendor:Secret(a); output y "          \
   "float32[2]"
 
-static const char *
-selected_name (void)
-{
-  const GraftNode *node = graft_document_get_selected_node (ui_document ());
-
-  return node != NULL ? node->name : "";
-}
-
 static void
 test_follow_and_fix (void)
 {
@@ -26,7 +18,7 @@ test_follow_and_fix (void)
   graphene_rect_t bounds;
 
   ui_click ("Wrong attribute");
-  g_assert_cmpstr (selected_name (), ==, "mean");
+  g_assert_cmpstr (ui_get_selected_name (ui_document ()), ==, "mean");
   UI_WAIT_UNTIL (graft_canvas_locate_node (graft_workspace_get_canvas (workspace),
                                            test_node (ui_model (), "mean")->id, &bounds));
   g_assert_true (ui_shows (NULL, "takes “axes” as an input"));
@@ -83,7 +75,7 @@ test_conflict_paths (void)
 
   ui_find ("1 error, 1 warning");
   ui_key ("F4");
-  g_assert_cmpstr (selected_name (), ==, "skip");
+  g_assert_cmpstr (ui_get_selected_name (ui_document ()), ==, "skip");
   g_assert_true (ui_shows (NULL, "Axis 2 of “act” is 9"));
   g_assert_true (ui_shows (NULL, "Axis 2 of “up” is 8"));
   ui_screenshot ("problems-conflict");
@@ -91,9 +83,9 @@ test_conflict_paths (void)
   ui_click ("MaxPool pool");
   g_assert_cmpstr (graft_document_get_selected_value (ui_document ())->name, ==, "pool");
   ui_key ("F4");
-  g_assert_cmpstr (selected_name (), ==, "spare");
+  g_assert_cmpstr (ui_get_selected_name (ui_document ()), ==, "spare");
   ui_key ("shift+F4");
-  g_assert_cmpstr (selected_name (), ==, "skip");
+  g_assert_cmpstr (ui_get_selected_name (ui_document ()), ==, "skip");
   ui_close (workspace);
 }
 
@@ -178,7 +170,7 @@ test_long_list (void)
   ui_click ("Problems");
   ui_find ("60 warnings");
   ui_key ("shift+F4");
-  g_assert_cmpstr (selected_name (), ==, "spare60");
+  g_assert_cmpstr (ui_get_selected_name (ui_document ()), ==, "spare60");
   ui_screenshot ("problems-long");
   ui_click ("Fix All 60 Like This");
   ui_find ("60 Changes");
@@ -201,7 +193,7 @@ test_target (void)
   ui_click ("TensorRT 8.6");
   ui_find ("2 errors, 1 warning");
   ui_click ("TensorRT 8.6 has no Gelu.");
-  g_assert_cmpstr (selected_name (), ==, "y");
+  g_assert_cmpstr (ui_get_selected_name (ui_document ()), ==, "y");
   ui_screenshot ("problems-target");
 
   ui_click ("retarget");
@@ -236,7 +228,7 @@ test_tryout (void)
   ui_screenshot ("problems-try");
   ui_fill ("Python, or its virtual environment", python);
   ui_find ("Fails in the runtime");
-  g_assert_cmpstr (selected_name (), ==, "gate");
+  g_assert_cmpstr (ui_get_selected_name (ui_document ()), ==, "gate");
   g_assert_true (ui_shows (NULL, "ONNX Runtime 9.9 does not load the model: no kernel"));
   ui_screenshot ("problems-tried");
 

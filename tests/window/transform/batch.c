@@ -15,23 +15,6 @@ static const char detector[] =
     "init grid float32[20,64,3,2]=ones; boxes = Add(offsets, grid); output boxes float32[20,64,3,2]";
 
 static void
-assert_output (const GraftModel *model, const char *want)
-{
-  g_autofree char *got =
-      graft_info_shape_to_string (graft_graph_get_entry (model->graph, GRAFT_ROLE_OUTPUT, 0)->type);
-
-  g_assert_cmpstr (got, ==, want);
-}
-
-static void
-apply (GraftWorkspace *workspace)
-{
-  ui_click ("Apply");
-  UI_WAIT_UNTIL (graft_document_is_modified (ui_document ()));
-  ui_wait_idle (workspace);
-}
-
-static void
 test_frees_a_detector (void)
 {
   GraftWorkspace *workspace = ui_open_text (detector);
@@ -53,14 +36,14 @@ test_frees_a_detector (void)
   ui_click ("Change cells");
   UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
 
-  apply (workspace);
+  ui_apply_transform (workspace);
   g_assert_cmpuint (graft_history_get_length (graft_document_get_history (document)), ==, 1);
   ui_key ("ctrl+s");
   UI_WAIT_UNTIL (!graft_document_is_modified (document));
   saved = graft_model_load (graft_document_get_path (document), NULL, NULL);
-  assert_output (saved, "[batch, 64, 3, 2]");
+  ui_assert_shape (saved, GRAFT_ROLE_OUTPUT, 0, "[batch, 64, 3, 2]");
   ui_key ("ctrl+z");
-  assert_output (ui_model (), "[20, 64, 3, 2]");
+  ui_assert_shape (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[20, 64, 3, 2]");
   ui_close (workspace);
 }
 
@@ -76,7 +59,7 @@ test_fixes_another_size (void)
   ui_key ("Return");
   UI_WAIT_UNTIL (graft_document_is_modified (ui_document ()));
   ui_wait_idle (workspace);
-  assert_output (ui_model (), "[4, 64, 3, 2]");
+  ui_assert_shape (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[4, 64, 3, 2]");
   ui_close (workspace);
 }
 
@@ -104,7 +87,7 @@ test_unverified_needs_consent (void)
   ui_key ("Return");
   ui_click ("Apply Unverified");
   UI_WAIT_UNTIL (graft_document_is_modified (ui_document ()));
-  assert_output (ui_model (), "[batch, 6]");
+  ui_assert_shape (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[batch, 6]");
   ui_wait_idle (workspace);
   ui_close (workspace);
 }
@@ -157,7 +140,7 @@ test_choices_survive_an_edit (void)
   ui_click ("Change grid_cells");
   UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
   ui_click ("Apply");
-  assert_output (ui_model (), "[frames, 64, 3, 2]");
+  ui_assert_shape (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[frames, 64, 3, 2]");
   ui_wait_idle (workspace);
   ui_close (workspace);
 }
@@ -173,8 +156,8 @@ test_other_axis (void)
   ui_click ("The batch of “x”");
   ui_click ("axis 1");
   UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
-  apply (workspace);
-  assert_output (ui_model (), "[5, batch]");
+  ui_apply_transform (workspace);
+  ui_assert_shape (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[5, batch]");
   ui_close (workspace);
 }
 

@@ -17,20 +17,13 @@ assert_ops (const char *want)
 }
 
 static void
-open_tool (const char *item)
-{
-  ui_click_tool (item);
-  ui_find ("apply");
-}
-
-static void
 test_pin_and_simplify (void)
 {
   GraftWorkspace *workspace = ui_open_text (FLATTENING);
   g_autofree char *before = test_list_ops (ui_model ()->graph);
   g_autofree char *output = NULL;
 
-  open_tool ("Simplify…");
+  ui_open_transform ("Simplify…");
   ui_fill ("x", "2, 3, 5, 4");
   UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
   ui_screenshot ("simplify");
@@ -54,7 +47,7 @@ test_bad_shape (void)
 {
   GraftWorkspace *workspace = ui_open_text (FLATTENING);
 
-  open_tool ("Simplify…");
+  ui_open_transform ("Simplify…");
   ui_fill ("x", "2, (3");
   ui_find ("Refused");
   g_assert_false (gtk_widget_is_sensitive (ui_find ("apply")));
@@ -70,7 +63,7 @@ test_consent_and_undo (void)
   GraftWorkspace *workspace = ui_open_text (
       "opset 17; opset vendor 1; input x float32[2]; a = Identity(x); y = vendor:Magic(a); output y");
 
-  open_tool ("Simplify…");
+  ui_open_transform ("Simplify…");
   ui_find ("Not verified");
   ui_screenshot ("simplify-consent");
   g_assert_true (ui_shows (ui_find ("verdict"), "Magic"));
@@ -94,7 +87,7 @@ test_cancel (void)
                     "on = Identity(go); w = Sin(v);"
                     "output on; output w }; output y");
 
-  open_tool ("Simplify…");
+  ui_open_transform ("Simplify…");
   ui_find ("progress");
   ui_screenshot ("simplify-working");
   ui_click ("Close Without Applying");
@@ -108,7 +101,7 @@ test_change_opset (void)
   GraftWorkspace *workspace =
       ui_open_text ("opset 11; input x float32[1,3]; y = Squeeze(x) axes=[0]; output y float32[3]");
 
-  open_tool ("Deploy/Change Opset…");
+  ui_open_transform ("Deploy/Change Opset…");
   ui_click ("Opset");
   ui_click ("13");
   UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
@@ -126,7 +119,7 @@ test_limit_rank (void)
       "input x float32[2,12]; init split int64[4]=2,2,2,3; init flat int64[2]=2,12; a = Reshape(x, split);"
       "b = Transpose(a) perm=[0,3,1,2]; y = Reshape(b, flat); output y float32[2,12]");
 
-  open_tool ("Deploy/Limit the Number of Axes…");
+  ui_open_transform ("Deploy/Limit the Number of Axes…");
   ui_click ("Most axes");
   ui_click ("3");
   UI_WAIT_UNTIL (ui_shows (NULL, "Verified"));
@@ -144,7 +137,7 @@ test_tab_through_the_panel (void)
   GraftWorkspace *workspace = ui_open_text ("input x float32[2]; a = Identity(x); y = Neg(a); output y");
   int presses = 0;
 
-  open_tool ("Simplify…");
+  ui_open_transform ("Simplify…");
   ui_find ("Verified");
   while (gtk_window_get_focus (GTK_WINDOW (workspace)) != ui_find ("apply") && presses++ < 10)
     ui_key ("Tab");
@@ -159,7 +152,7 @@ test_awkward_symbol (void)
   GraftWorkspace *workspace = ui_open_text ("input x float32[a,b]; y = Relu(x); output y");
 
   ui_apply (workspace, "set-dim x 0 'rows\\,padded'");
-  open_tool ("Simplify…");
+  ui_open_transform ("Simplify…");
   ui_click ("x");
   ui_key ("End BackSpace");
   ui_type ("4");

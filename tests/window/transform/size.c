@@ -15,22 +15,6 @@ static const char detector[] =
     "boxes = Add(offsets, anchors); output boxes float32[1,2,16]";
 
 static void
-assert_port (const GraftModel *model, GraftRole role, guint index, const char *want)
-{
-  g_autofree char *got = graft_info_shape_to_string (graft_graph_get_entry (model->graph, role, index)->type);
-
-  g_assert_cmpstr (got, ==, want);
-}
-
-static void
-apply (GraftWorkspace *workspace)
-{
-  ui_click ("Apply");
-  UI_WAIT_UNTIL (graft_document_is_modified (ui_document ()));
-  ui_wait_idle (workspace);
-}
-
-static void
 test_frees_a_detector (void)
 {
   GraftWorkspace *workspace = ui_open_text (detector);
@@ -45,16 +29,16 @@ test_frees_a_detector (void)
   g_assert_cmpstr (graft_document_get_selected_node (document)->name, ==, "boxes");
   ui_screenshot ("change-a-size");
 
-  apply (workspace);
+  ui_apply_transform (workspace);
   g_assert_cmpuint (graft_history_get_length (graft_document_get_history (document)), ==, 1);
   ui_screenshot ("size-changed");
   ui_key ("ctrl+s");
   UI_WAIT_UNTIL (!graft_document_is_modified (document));
   saved = graft_model_load (graft_document_get_path (document), NULL, NULL);
-  assert_port (saved, GRAFT_ROLE_INPUT, 0, "[1, 3, height, width]");
-  assert_port (saved, GRAFT_ROLE_OUTPUT, 0, "[1, 2, ((height+3)//4)*((width+3)//4)]");
+  ui_assert_shape (saved, GRAFT_ROLE_INPUT, 0, "[1, 3, height, width]");
+  ui_assert_shape (saved, GRAFT_ROLE_OUTPUT, 0, "[1, 2, ((height+3)//4)*((width+3)//4)]");
   ui_key ("ctrl+z");
-  assert_port (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[1, 2, 16]");
+  ui_assert_shape (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[1, 2, 16]");
   ui_close (workspace);
 }
 
@@ -76,8 +60,8 @@ test_choice_lifts_a_refusal (void)
   ui_click ("Interpolate it, which changes the model");
   UI_WAIT_UNTIL (ui_shows (NULL, "measure its accuracy"));
   ui_screenshot ("size-chosen");
-  apply (workspace);
-  assert_port (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[1, 2, 8, 6]");
+  ui_apply_transform (workspace);
+  ui_assert_shape (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[1, 2, 8, 6]");
   ui_close (workspace);
 }
 
@@ -92,9 +76,9 @@ test_pins_the_inputs_that_share_a_symbol (void)
   ui_fill ("Shape of ids", "1, 16");
   UI_WAIT_UNTIL (ui_shows (NULL, "“mask” shares those sizes, and is now [1, 16]."));
   ui_screenshot ("size-pinned");
-  apply (workspace);
-  assert_port (ui_model (), GRAFT_ROLE_INPUT, 1, "[1, 16]");
-  assert_port (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[1, 16]");
+  ui_apply_transform (workspace);
+  ui_assert_shape (ui_model (), GRAFT_ROLE_INPUT, 1, "[1, 16]");
+  ui_assert_shape (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[1, 16]");
   ui_close (workspace);
 }
 
@@ -104,7 +88,7 @@ test_declares_what_nothing_holds (void)
   GraftWorkspace *workspace = ui_open_text ("input x float32[1,8]; y = Relu(x); output y float32[1,8]");
 
   ui_fill ("Shape of x", "1, length");
-  assert_port (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[1, length]");
+  ui_assert_shape (ui_model (), GRAFT_ROLE_OUTPUT, 0, "[1, length]");
   g_assert_null (ui_lookup (NULL, "apply"));
   ui_close (workspace);
 }
