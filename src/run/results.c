@@ -52,7 +52,8 @@ summarize (const GraftInfo *data)
                            data->tensor->count };
   tally = graft_info_tally (data);
   return (GraftSummary){ { .n_nan = tally.n_nan, .n_inf = tally.n_inf, .first_non_finite = -1 },
-                         (gsize) tally.size };
+                         (gsize) tally.size,
+                         .is_container = TRUE };
 }
 
 /* @data: (nullable) */
@@ -110,6 +111,7 @@ pool_summaries (GraftSummary *total, const GraftSummary *more)
   a->n_inf += b->n_inf;
   total->size = MAX (total->size, more->size);
   total->count = more->count;
+  total->is_container = more->is_container;
 }
 
 static void

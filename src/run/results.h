@@ -15,6 +15,7 @@ typedef struct
   GraftStats stats; /* of a container, only the counts of NaN and infinity */
   gsize size;       /* in bytes; the largest */
   gint64 count;     /* of a tensor's elements, the last time */
+  gboolean is_container;
 } GraftSummary;
 
 typedef struct

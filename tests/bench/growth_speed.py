@@ -20,7 +20,7 @@ BODIES = {
     "erase the last": "next = SequenceErase (list)",
     "append, and erase the first": "longer = SequenceInsert (list, x) next = SequenceErase (longer, zero)",
     "replace one in the middle": "shorter = SequenceErase (list, i) next = SequenceInsert (shorter, x, i)",
-    "read one, through an optional": "boxed = Optional (list) next = OptionalGetElement (boxed) y = SequenceAt (next, i)",
+    "read one, through an optional": "box = Optional (list) next = OptionalGetElement (box) y = SequenceAt (next, i)",
 }
 
 
