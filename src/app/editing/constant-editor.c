@@ -4,7 +4,7 @@
 #include "app/editing/cells.h"
 #include "app/editing/tensor-draft.h"
 #include "app/editing/widgets.h"
-#include "app/shell/window-job.h"
+#include "app/shell/worker.h"
 #include "tensor/convert.h"
 
 #define SAMPLE_ELEMENTS 24
@@ -38,20 +38,21 @@ G_DEFINE_FINAL_TYPE (GraftConstantEditor, graft_constant_editor, ADW_TYPE_WINDOW
 
 typedef struct
 {
-  GraftWindowJob *window_job; /* lets an export finish before the program exits */
+  GraftConstantEditor *editor;
   GraftTensorDraft *draft;
   GraftTensorDraftChange change;
   char *text;
-} Work;
+} ChangeJob;
 
 static void
-work_free (gpointer data)
+change_job_free (gpointer data)
 {
-  Work *work = data;
+  ChangeJob *changing = data;
 
-  g_clear_pointer (&work->draft, graft_tensor_draft_free);
-  g_free (work->text);
-  g_free (work);
+  g_object_unref (changing->editor);
+  g_clear_pointer (&changing->draft, graft_tensor_draft_free);
+  g_free (changing->text);
+  g_free (changing);
 }
 
 static void
@@ -100,31 +101,24 @@ show_data (GraftConstantEditor *self)
   gtk_stack_set_visible_child_name (self->stack, "sample");
 }
 
-static void
-change_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static gboolean
+change_worker (gpointer data, const GraftJob *job, GError **error)
 {
-  Work *work = data;
-  GError *error = NULL;
+  ChangeJob *changing = data;
 
-  if (graft_tensor_draft_change (work->draft, work->change, work->text, &error))
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_error (task, error);
+  return graft_tensor_draft_change (changing->draft, changing->change, changing->text, error);
 }
 
 static void
-on_changed (GObject *source, GAsyncResult *result, gpointer data)
+on_changed (const GraftWindowJob *window_job, gpointer data, const GError *error)
 {
-  g_autoptr (GraftConstantEditor) self = data;
-  Work *work = g_task_get_task_data (G_TASK (result));
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GraftWindowJob) window_job = g_steal_pointer (&work->window_job);
+  ChangeJob *changing = data;
+  GraftConstantEditor *self = changing->editor;
   g_autofree char *warning = NULL;
 
-  g_task_propagate_boolean (G_TASK (result), &error);
   if (!gtk_widget_get_visible (GTK_WIDGET (self)))
     {
-      if (error != NULL && work->change == GRAFT_DRAFT_EXPORT)
+      if (error != NULL && changing->change == GRAFT_DRAFT_EXPORT)
         graft_workspace_show_error (window_job->workspace, _ ("Could Not Save the Tensor"), error);
       return;
     }
@@ -133,12 +127,12 @@ on_changed (GObject *source, GAsyncResult *result, gpointer data)
   if (error == NULL)
     {
       graft_tensor_draft_free (self->draft);
-      self->draft = g_steal_pointer (&work->draft);
+      self->draft = g_steal_pointer (&changing->draft);
       show_data (self);
     }
   show_state (self, error, TRUE);
 
-  if (error == NULL && work->change == GRAFT_DRAFT_EXPORT)
+  if (error == NULL && changing->change == GRAFT_DRAFT_EXPORT)
     graft_editing_set_status (self->status, _ ("Exported"), "");
   if (error == NULL && self->draft->overflows > 0)
     {
@@ -153,17 +147,15 @@ on_changed (GObject *source, GAsyncResult *result, gpointer data)
 static void
 start_change (GraftConstantEditor *self, GraftTensorDraftChange change, const char *text)
 {
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_changed, g_object_ref (self));
-  Work *work = g_new (Work, 1);
+  ChangeJob changing = { g_object_ref (self), graft_tensor_draft_copy (self->draft), change,
+                         g_strdup (text) };
 
-  *work = (Work){ graft_window_job_new (graft_workspace_of (GTK_WIDGET (self)),
-                                        change == GRAFT_DRAFT_EXPORT ? _ ("Saving the Tensor")
-                                                                     : _ ("Reading the Tensor")),
-                  graft_tensor_draft_copy (self->draft), change, g_strdup (text) };
   show_state (self, NULL, FALSE);
   gtk_widget_set_sensitive (GTK_WIDGET (self->stack), FALSE);
-  g_task_set_task_data (task, work, work_free);
-  g_task_run_in_thread (task, change_worker);
+  graft_workspace_start_job (
+      graft_workspace_of (GTK_WIDGET (self)),
+      change == GRAFT_DRAFT_EXPORT ? _ ("Saving the Tensor") : _ ("Reading the Tensor"), change_worker,
+      on_changed, g_memdup2 (&changing, sizeof changing), change_job_free);
 }
 
 static void

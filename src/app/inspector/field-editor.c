@@ -4,6 +4,7 @@
 #include "app/editing/announce.h"
 #include "app/inspector/page.h"
 #include "app/inspector/size-offer.h"
+#include "app/shell/widgets.h"
 
 struct _GraftFieldEditor
 {
@@ -27,14 +28,8 @@ G_DEFINE_FINAL_TYPE (GraftFieldEditor, graft_field_editor, ADW_TYPE_BIN)
 static void
 show_problem (GraftFieldEditor *self, const GError *error)
 {
-  g_autofree char *message = graft_display_text (error != NULL ? error->message : "");
-
-  gtk_label_set_text (self->problem, message);
-  gtk_widget_set_visible (GTK_WIDGET (self->problem), error != NULL);
-  if (error != NULL)
-    gtk_widget_add_css_class (adw_bin_get_child (ADW_BIN (self)), "error");
-  else
-    gtk_widget_remove_css_class (adw_bin_get_child (ADW_BIN (self)), "error");
+  graft_label_show_text (self->problem, error != NULL ? error->message : NULL);
+  graft_widget_set_css_class (adw_bin_get_child (ADW_BIN (self)), "error", error != NULL);
 }
 
 static const char *

@@ -76,7 +76,7 @@ graft_trial_dup_progress (GraftTrial *trial, double *fraction)
 }
 
 static void
-work (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+trial_worker (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   GraftTrial *trial = data;
   const GraftEvidence evidence = {
@@ -89,7 +89,7 @@ work (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 }
 
 static void
-on_worked (GObject *source, GAsyncResult *result, gpointer data)
+on_tried (GObject *source, GAsyncResult *result, gpointer data)
 {
   GraftTrial *trial = g_task_get_task_data (G_TASK (result));
   GraftStep *step = g_task_propagate_pointer (G_TASK (result), NULL);
@@ -202,8 +202,8 @@ graft_trial_start (const char *lines, GraftFields *proof, const GraftInputs *inp
       trial_unref (trial);
       return NULL;
     }
-  task = g_task_new (NULL, trial->job.cancellable, on_worked, NULL);
+  task = g_task_new (NULL, trial->job.cancellable, on_tried, NULL);
   g_task_set_task_data (task, g_atomic_rc_box_acquire (trial), trial_unref);
-  g_task_run_in_thread (task, work);
+  g_task_run_in_thread (task, trial_worker);
   return trial;
 }
