@@ -5,6 +5,7 @@
 #include "model/io.h"
 #include "recipe/journal.h"
 #include "recipe/support.h"
+#include "support/feeds.h"
 #include "tensor/numpy/npy.h"
 #include "window/harness.h"
 
@@ -93,7 +94,7 @@ await_model (guint steps, const char *part)
 
   UI_WAIT_UNTIL (ui_count_edits () == steps && !graft_document_is_busy (ui_document ()));
   dump = dump_model (ui_model ());
-  assert_contains (dump, part);
+  test_assert_contains (dump, part);
 }
 
 static void

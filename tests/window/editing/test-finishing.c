@@ -2,6 +2,7 @@
 #include "app/canvas/canvas.h"
 #include "model/io.h"
 #include "recipe/support.h"
+#include "support/feeds.h"
 #include "window/harness.h"
 
 #define CLASSIFIER                                                                                           \
@@ -22,7 +23,7 @@ await_model (GraftWorkspace *workspace, guint steps, const char *part)
   UI_WAIT_UNTIL (graft_history_get_position (graft_document_get_history (document)) == steps
                  && !graft_document_is_busy (document));
   dump = dump_model (graft_document_get_model (document));
-  assert_contains (dump, part);
+  test_assert_contains (dump, part);
   ui_wait_idle (workspace);
 }
 
