@@ -27,6 +27,26 @@ graft_dim_is_multiple (GraftDim size, GraftDim factor)
          || graft_dim_same (graft_dim_mul (graft_dim_floor_div (size, factor), factor), size);
 }
 
+typedef struct
+{
+  GraftDim symbol;
+  gint64 size;
+} Binding;
+
+static GraftDim
+look_up (GraftDim symbol, gpointer user_data)
+{
+  const Binding *binding = user_data;
+
+  return graft_dim_same (symbol, binding->symbol) ? graft_dim_int (binding->size) : symbol;
+}
+
+GraftDim
+graft_dim_bind (GraftDim dim, GraftDim symbol, gint64 size)
+{
+  return graft_dim_substitute (dim, look_up, &(Binding){ symbol, size });
+}
+
 gboolean
 graft_place_equal (GraftPlace a, GraftPlace b)
 {

@@ -40,6 +40,8 @@ GraftDim graft_dims_product (const GraftDims *dims, int first);
 gboolean graft_dim_matches (GraftDim a, GraftDim b);
 /** Whether @size is certain to be a multiple of @factor. */
 gboolean graft_dim_is_multiple (GraftDim size, GraftDim factor);
+/** Replaces @symbol in @dim with @size. */
+GraftDim graft_dim_bind (GraftDim dim, GraftDim symbol, gint64 size);
 
 /** What the @frozen sizes, padded already, become when a batch of @frozen_size turns into @batch. */
 GraftDims graft_place_resize (GraftPlace place, const GraftDims *frozen, gint64 frozen_size, GraftDim batch);

@@ -21,24 +21,10 @@ graft_batch_plan_get_dims (const GraftBatchPlan *plan, const GraftValue *value, 
   return graft_place_resize (place, &frozen, plan->frozen_size, plan->batch);
 }
 
-typedef struct
-{
-  GraftDim symbol;
-  gint64 size;
-} Binding;
-
-static GraftDim
-look_up (GraftDim symbol, gpointer user_data)
-{
-  const Binding *binding = user_data;
-
-  return graft_dim_same (symbol, binding->symbol) ? graft_dim_int (binding->size) : symbol;
-}
-
 GraftDim
 graft_batch_plan_bind (const GraftBatchPlan *plan, GraftDim dim, gint64 size)
 {
-  return graft_dim_substitute (dim, look_up, &(Binding){ plan->batch, size });
+  return graft_dim_bind (dim, plan->batch, size);
 }
 
 static gboolean

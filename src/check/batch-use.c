@@ -87,28 +87,15 @@ mark_flow (Survey *self, const GraftGraph *graph, const GPtrArray *sorted)
     }
 }
 
-typedef struct
-{
-  const char *symbol;
-  gint64 size;
-} Binding;
-
-static GraftDim
-bind (GraftDim symbol, gpointer data)
-{
-  const Binding *binding = data;
-
-  return g_str_equal (graft_dim_get_symbol (symbol), binding->symbol) ? graft_dim_int (binding->size)
-                                                                      : symbol;
-}
-
 static GraftTruth
 grows_with_batch (const Survey *self, GraftDim size)
 {
+  GraftDim batch = graft_dim_symbol (self->batch);
+
   if (graft_dim_is_unknown (size) || graft_dim_depends_on_data (size))
     return GRAFT_MAYBE;
-  return graft_dim_same (graft_dim_substitute (size, bind, &(Binding){ self->batch, LARGE_BATCH }),
-                         graft_dim_substitute (size, bind, &(Binding){ self->batch, LARGER_BATCH }))
+  return graft_dim_same (graft_dim_bind (size, batch, LARGE_BATCH),
+                         graft_dim_bind (size, batch, LARGER_BATCH))
              ? GRAFT_NO
              : GRAFT_YES;
 }

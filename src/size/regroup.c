@@ -28,17 +28,21 @@ align_ends (GraftExtents *extents, const GPtrArray *before, const GPtrArray *aft
 
 /* `[1, 1, 7, 1, 7, C]` cuts a 7×7 map into windows of 7×7, and does not tell that from no cut at all. */
 static gboolean
-is_single_window (GraftRetracer *self, const GPtrArray *after)
+check_windows (GraftRetracer *self, const GraftVisit *visit, gpointer data)
 {
-  GraftExtent **axes = (GraftExtent **) after->pdata;
+  const GraftInfo *result = self->values[visit->node->outputs[0]->id].info;
+  GraftExtent *axes[GRAFT_MAX_RANK];
 
-  for (guint i = 1; i + 3 < after->len && after->len >= 6; i++)
-    if (graft_dim_is (graft_extent_find (axes[i])->size, 1)
-        && graft_extents_changes (self->extents, axes[i + 1])
-        && graft_dim_is (graft_extent_find (axes[i + 2])->size, 1)
-        && graft_extents_changes (self->extents, axes[i + 3]))
-      return TRUE;
-  return FALSE;
+  for (int i = 0; i < result->rank; i++)
+    axes[i] = graft_extents_look_up (self->extents, result->dims[i]);
+  for (int i = 1; i + 3 < result->rank; i++)
+    if (graft_dim_is (axes[i]->size, 1) && graft_extents_changes (self->extents, axes[i + 1])
+        && graft_dim_is (axes[i + 2]->size, 1) && graft_extents_changes (self->extents, axes[i + 3]))
+      graft_retracer_refuse (
+          self, visit->node,
+          _ ("It cuts its input into windows, and at the old size one window covers all of "
+             "it. Export the model at a size that has several."));
+  return TRUE;
 }
 
 static GraftExtent *
@@ -136,10 +140,10 @@ graft_retrace_reshape (GraftRetracer *self, const GraftVisit *visit)
       if (extent->frozen == 1 && graft_extent_is_open (extent) && extent->origin == GRAFT_EXTENT_LOOSE)
         graft_extents_fix (self->extents, extent);
     }
-  if (is_single_window (self, after))
-    graft_retracer_refuse (self, visit->node,
-                           _ ("It cuts its input into windows, and at the old size one window covers all of "
-                              "it. Export the model at a size that has several."));
+  /* Late, since an earlier cut may have left it open whether the map changes. */
+  if (rank >= 6)
+    graft_retracer_guess_last (self, visit, check_windows, NULL);
+
   graft_retracer_set_axes (self, visit, 0, (GraftExtent **) after->pdata);
   return TRUE;
 }

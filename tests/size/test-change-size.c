@@ -239,6 +239,10 @@ static const Refusal refusals[] = {
   { "/size/refused/no-multiple", SKIP, "x=1,8,9,8", "The size that was 8 must be a multiple of 2." },
   { "/size/refused/single-window", IMAGE "init a int64[6]=1,8,1,8,1,8; y = Reshape(x, a); output y",
     "x=1,8,h,w", "one window covers all" },
+  { "/size/refused/single-window-after-a-cut",
+    IMAGE "init a int64[6]=1,8,2,4,2,4; g = Reshape(x, a); m = ReduceMean(g) axes=[3,5] keepdims=0;"
+          "init b int64[6]=1,8,1,2,1,2; y = Reshape(m, b); output y",
+    "x=1,8,h,w", "one window covers all" },
   { "/size/refused/scrambling",
     "input x float32[1,10,6]; init a int64[3]=1,4,15; y = Reshape(x, a); output y", "x=1,n,6",
     "nothing tells" },

@@ -27,15 +27,6 @@ typedef struct
   GPtrArray *kept;    /* the nodes that must not be changed */
 } Request;
 
-static void
-sort_graphs (GraftModel *model)
-{
-  g_autoptr (GPtrArray) graphs = graft_model_list_graphs (model);
-
-  for (guint i = 0; i < graphs->len; i++)
-    graft_graph_sort (graphs->pdata[i]);
-}
-
 static GraftBatchPlan *
 start_plan (const Request *request, GError **error)
 {
@@ -221,7 +212,6 @@ mend (const Request *request, GraftBatchPlan *plan, gboolean needs_mends, GError
   for (GraftId id = 0; id < plan->n_values; id++)
     if (graft_model_get_value (plan->model, id) != NULL)
       graft_batch_declare_value (plan, graft_model_get_value (plan->model, id), request->size);
-  sort_graphs (request->model);
   return follow_shapes (request, plan, error);
 }
 
