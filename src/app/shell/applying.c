@@ -48,6 +48,7 @@ on_edit_made (const GraftWindowJob *window_job, gpointer data, const GError *err
   GraftDocument *document = window_job->workspace->document;
   Edit *edit = data;
 
+  window_job->workspace->editing = NULL;
   graft_document_set_busy (document, FALSE);
   if (error == NULL)
     graft_document_commit (document, g_steal_pointer (&edit->step));
@@ -74,11 +75,18 @@ graft_workspace_apply (GraftWorkspace *self, const char *recipe, GraftAppliedFun
       graft_document_apply (self->document, recipe, &error);
       done (self, data, error);
       edit_free (edit);
+      return;
     }
-  else if (!graft_job_await (
-               graft_workspace_start_job (self, _ ("Editing"), make_edit, on_edit_made, edit, edit_free),
-               EDIT_PATIENCE))
+  self->editing = graft_workspace_start_job (self, _ ("Editing"), make_edit, on_edit_made, edit, edit_free);
+  if (!graft_job_await (self->editing, EDIT_PATIENCE))
     graft_document_set_busy (self->document, TRUE);
+}
+
+void
+graft_workspace_finish_editing (GraftWorkspace *self)
+{
+  if (self->editing != NULL && !self->closed)
+    graft_job_await (self->editing, G_TIME_SPAN_HOUR);
 }
 
 static void

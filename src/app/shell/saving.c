@@ -187,7 +187,7 @@ start_saving (GraftWorkspace *self, gboolean choose, gboolean then_close)
                                g_steal_pointer (&save), save_unref);
 }
 
-/* Text typed into a field counts as an edit once the focus leaves it. */
+/* Text typed into a field counts as an edit once the focus leaves it, and must be in what is saved. */
 static void
 commit_typing (GraftWorkspace *self)
 {
@@ -195,6 +195,7 @@ commit_typing (GraftWorkspace *self)
 
   if (GTK_IS_TEXT (focus) && graft_workspace_get_canvas (self) != NULL)
     gtk_widget_grab_focus (GTK_WIDGET (graft_workspace_get_canvas (self)));
+  graft_workspace_finish_editing (self);
 }
 
 static void

@@ -38,6 +38,7 @@ struct _GraftWorkspace
   GArray *shortcut_listings;
   GtkFileChooserNative *chooser; /* while open */
   struct _GraftSave *writing;    /* while a save has the document */
+  GCancellable *editing;         /* unowned: while a worker makes an everyday edit */
   gboolean sidebar_gave_way;     /* to the panel, and comes back when that closes */
   gboolean asking_to_close, closed;
 };
@@ -67,6 +68,8 @@ void graft_workspace_attach_history (GraftWorkspace *self);
 void graft_workspace_attach_saving (GraftWorkspace *self);
 void graft_workspace_attach_reloading (GraftWorkspace *self);
 
+/** Waits for an edit that graft_workspace_apply() has left to a worker, and commits it. */
+void graft_workspace_finish_editing (GraftWorkspace *self);
 /** Asks what to do about a file that someone else has written. */
 void graft_workspace_offer_reload (GraftWorkspace *self);
 void graft_workspace_refuse_remote_file (GraftWorkspace *self);
