@@ -182,6 +182,25 @@ test_undo_after_saving (gconstpointer unused)
 }
 
 static void
+test_location_outlasts_saves (gconstpointer unused)
+{
+  g_autoptr (GraftModel) model = export_both ("m.onnx");
+  const char *const paths[] = { "first.onnx", "second.onnx" };
+  const char *locations[G_N_ELEMENTS (paths)];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (paths); i++)
+    {
+      g_autoptr (GraftModel) saved = NULL;
+
+      test_save_with (model, paths[i], (GraftSaveOptions){ .saved = &saved });
+      graft_model_follow_save (model, saved);
+      locations[i] = graft_weight_get_location (test_initializer (model, "head"));
+    }
+  g_assert_cmpstr (locations[0], ==, "first.onnx.data");
+  g_assert_cmpstr (locations[1], ==, "second.onnx.data");
+}
+
+static void
 test_tied_ranges (gconstpointer unused)
 {
   g_autoptr (GraftModel) model = NULL;
@@ -286,6 +305,7 @@ main (int argc, char **argv)
   test_add_in_folder ("/ownership/name-is-kept", NULL, test_name_is_kept);
   test_add_in_folder ("/ownership/backup-keeps-its-data", NULL, test_backup_keeps_its_data);
   test_add_in_folder ("/ownership/undo-after-saving", NULL, test_undo_after_saving);
+  test_add_in_folder ("/ownership/location-outlasts-saves", NULL, test_location_outlasts_saves);
   test_add_in_folder ("/ownership/tied-ranges", NULL, test_tied_ranges);
   test_add_in_folder ("/ownership/weights-of-two-models", NULL, test_weights_of_two_models);
   test_add_in_folder ("/ownership/conversion", NULL, test_conversion);

@@ -25,7 +25,8 @@ struct _GraftWeight
   GraftConvertFunc convert;
   guint64 scratch_offset;
 
-  GraftWeight *successor; /* nullable, under a lock: the same data in a file that was saved since */
+  GraftWeight *successor;  /* nullable, under a lock: the same data in a file that was saved since */
+  GSList *later_locations; /* under that lock: those of its successors that callers were given */
 };
 
 /* From this size on, a weight that was made in memory may go to the scratch file, and to a data file. */

@@ -124,6 +124,7 @@ clear_weight (gpointer data)
   g_clear_pointer (&weight->values, graft_weight_unref);
   g_clear_pointer (&weight->indices, graft_weight_unref);
   g_clear_pointer (&weight->successor, graft_weight_unref);
+  g_slist_free_full (weight->later_locations, g_free);
   g_clear_pointer (&weight->data_file, graft_input_file_unref);
   g_clear_pointer (&weight->source, graft_source_unref);
 }
@@ -176,16 +177,30 @@ graft_weight_is_sparse (const GraftWeight *weight)
   return weight->sparse != NULL;
 }
 
+/* The next save frees a successor, and its strings with it. */
+static const char *
+keep_location (GraftWeight *weight, const char *location)
+{
+  const GSList *kept;
+
+  G_LOCK (successors);
+  kept = g_slist_find_custom (weight->later_locations, location, (GCompareFunc) strcmp);
+  if (kept == NULL)
+    kept = weight->later_locations = g_slist_prepend (weight->later_locations, g_strdup (location));
+  G_UNLOCK (successors);
+  return kept->data;
+}
+
 const char *
 graft_weight_get_location (const GraftWeight *weight)
 {
   g_autoptr (GraftWeight) current = graft_weight_dup_current (weight);
   const GraftWeight *parts[] = { current, current->values, current->indices };
 
-  /* The next save frees a successor, and its strings with it. */
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
     if (parts[i] != NULL && parts[i]->location != NULL)
-      return current != weight ? g_intern_string (parts[i]->location) : parts[i]->location;
+      return current != weight ? keep_location ((GraftWeight *) weight, parts[i]->location)
+                               : parts[i]->location;
   return NULL;
 }
 
