@@ -1,6 +1,6 @@
 support_lib = static_library('test-support',
-  'support/caps.c', 'support/feeds.c', 'support/model-text.c', 'support/op-case.c', 'support/scratch.c',
-  'support/transform.c',
+  'support/caps.c', 'support/cases.c', 'support/feeds.c', 'support/model-text.c', 'support/op-case.c',
+  'support/scratch.c', 'support/transform.c',
   dependencies: core_dep,
 )
 support_dep = declare_dependency(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "layout/scene.h"
+#include "support/cases.h"
 #include "support/model-text.h"
 
 typedef struct

@@ -129,8 +129,7 @@ test_unfold (void)
 void
 add_folding_tests (void)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
-    g_test_add_data_func (cases[i].path, &cases[i], test_case);
+  TEST_ADD_CASES (cases, test_case);
   g_test_add_func ("/folding/pair-in-its-edge", test_pair_in_its_edge);
   g_test_add_func ("/folding/unfold", test_unfold);
 }

@@ -29,8 +29,11 @@ static const ChainCase chains[] = {
   { "/groups/reentered-is-split", "a,a,a,a,b,a,a,a,a,a", "a:4 a:5" },
   { "/groups/series", "l.0,l.0,l.0,l.0,l.1,l.1,l.1,l.1,x", "l.0 … l.1:8×2 >l.0:4 >l.1:4" },
   { "/groups/unlike-are-no-series", "l.0,l.0,l.0,l.0,l.1,l.1,l.1,l.1,l.1", "l.0:4 l.1:5" },
-  { "/groups/scope-that-is-a-series", "e/0,e/0,e/0,e/0,e/1,e/1,e/1,e/1,x,y", "e:8×2 >Block 0:4 >Block 1:4" },
-  { "/groups/numbers-get-a-name", "4,4,4,4,5,5,5,5,x", "Blocks 4–5:8×2 >Block 4:4 >Block 5:4" },
+  { "/groups/scope-that-is-a-series", "e/0,e/0,e/0,e/0,e/1,e/1,e/1,e/1,x,y",
+    "e:8×2 >Block 1 (module 0):4 >Block 2 (module 1):4" },
+  { "/groups/numbers-get-a-name", "4,4,4,4,5,5,5,5,x",
+    "Blocks:8×2 >Block 1 (module 4):4 >Block 2 (module 5):4" },
+  { "/groups/unlike-numbers", "4,4,4,4,5,5,5,5,5", "Block (module 4):4 Block (module 5):5" },
   { "/groups/no-names", "-,-,-,-,-,-,-,-", "" },
 };
 
@@ -137,8 +140,7 @@ test_many_terminals (void)
 void
 add_group_tests (void)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (chains); i++)
-    g_test_add_data_func (chains[i].path, &chains[i], test_chain);
+  TEST_ADD_CASES (chains, test_chain);
   g_test_add_func ("/groups/interleaved-branches", test_interleaved_branches);
   g_test_add_func ("/groups/namespaces", test_namespaces);
   g_test_add_func ("/groups/overview", test_overview);

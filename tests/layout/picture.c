@@ -1,6 +1,7 @@
 #include "layout/fixture.h"
 #include "model/io.h"
 #include "render/export.h"
+#include "support/scratch.h"
 
 #include <glib/gstdio.h>
 
@@ -103,9 +104,8 @@ test_render_command (gconstpointer data)
 {
   const RenderCase *c = data;
   g_autoptr (GraftModel) model = test_model (SMALL);
-  g_autofree char *folder = g_dir_make_tmp ("graft-XXXXXX", NULL), *content = NULL, *complaint = NULL;
-  g_autofree char *source = g_build_filename (folder, "m.onnx", NULL),
-                  *target = g_build_filename (folder, c->file, NULL);
+  g_autofree char *content = NULL, *complaint = NULL;
+  g_autofree char *source = test_path ("m.onnx"), *target = test_path (c->file);
   const char *argv[] = { g_getenv ("GRAFT_CLI"), "render", source, "-o", target, NULL };
   int status;
 
@@ -119,7 +119,7 @@ test_render_command (gconstpointer data)
     g_assert_nonnull (strstr (content, c->content));
   g_remove (target);
   g_remove (source);
-  g_assert_cmpint (g_rmdir (folder), ==, 0);
+  g_assert_cmpint (g_rmdir (test_folder ()), ==, 0);
 }
 
 static void
@@ -136,6 +136,5 @@ add_picture_tests (void)
   g_test_add_func ("/picture/far-down", test_far_down);
   g_test_add_func ("/picture/measuring", test_measuring);
   g_test_add_func ("/picture/png-limit", test_png_limit);
-  for (gsize i = 0; i < G_N_ELEMENTS (renders); i++)
-    g_test_add_data_func (renders[i].path, &renders[i], test_render_command);
+  TEST_ADD_CASES (renders, test_render_command);
 }

@@ -351,10 +351,8 @@ test_trace (void)
 void
 add_scene_tests (void)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
-    g_test_add_data_func (texts[i].path, &texts[i], test_text);
-  for (gsize i = 0; i < G_N_ELEMENTS (oddities); i++)
-    g_test_add_data_func (oddities[i].path, &oddities[i], test_oddity);
+  TEST_ADD_CASES (texts, test_text);
+  TEST_ADD_CASES (oddities, test_oddity);
   g_test_add_func ("/scene/captures", test_captures);
   g_test_add_func ("/scene/awkward-name", test_awkward_name);
   g_test_add_data_func ("/scene/depth-adds-no-width/grouped", GINT_TO_POINTER (DRAW_EXPANDED),

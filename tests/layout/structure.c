@@ -44,7 +44,7 @@ typedef struct
 static const NetworkCase cases[] = {
   { "/structure/small-stays-plain", "rr", "" },
   { "/structure/residual", "nrrrn",
-    "Residual blocks:15×3 >Residual block:5 >Residual block:5 >Residual block:5" },
+    "Residual blocks:15×3 >Residual block 1:5 >Residual block 2:5 >Residual block 3:5" },
   { "/structure/gate-and-branches", "nsnnpnnn", "Squeeze and excite:6 Parallel branches:3" },
   { "/structure/dense-block", "njnnnnnnnnnnnn", "Parallel branches:5" },
   { "/structure/repeats", "nccccc",
@@ -109,8 +109,7 @@ test_weights_stay_with_their_layer (void)
 void
 add_structure_tests (void)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
-    g_test_add_data_func (cases[i].path, &cases[i], test_network);
+  TEST_ADD_CASES (cases, test_network);
   g_test_add_func ("/structure/weights-stay-with-their-layer", test_weights_stay_with_their_layer);
   g_test_add_func ("/structure/random", test_random_networks);
 }

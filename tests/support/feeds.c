@@ -14,10 +14,3 @@ test_feeds (const char *text)
     }
   return feeds;
 }
-
-void
-test_assert_contains (const char *text, const char *part)
-{
-  if (strstr (text, part) == NULL)
-    g_assert_cmpstr (text, ==, part);
-}

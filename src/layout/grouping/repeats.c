@@ -9,7 +9,7 @@ typedef struct
   guint start, end;
   guint hash;
   gboolean has_layer;
-  const GraftStretch *block; /* nullable */
+  GraftStretch *block; /* nullable */
 } Member;
 
 static GArray *
@@ -19,7 +19,7 @@ list_members (const GraftShelf *shelf, guint start, guint end)
 
   for (guint at = start, next; at < end; at = next)
     {
-      const GraftStretch *group = graft_shelf_get (shelf, at);
+      GraftStretch *group = graft_shelf_get (shelf, at);
       GraftSurvey survey = graft_survey (shelf->grouping, at, next = graft_shelf_skip (shelf, at));
       gboolean is_block = group != NULL && group->group.kind == GRAFT_GROUP_BLOCK;
       /* The first block often holds what the others share, such as the making of a mask. */
@@ -63,12 +63,15 @@ wrap_series (GraftShelf *shelf, const Member *members, guint period, guint n_rep
 
   for (const Member *unit = members; unit < members + (gsize) period * n_repeats; unit += period)
     {
-      g_autofree char *numbered = g_strdup_printf ("%s %u", name, (guint) (unit - members) / period + 1);
+      g_autofree char *numbered = g_strdup_printf ("%s %u", period > 1 ? name : unit->block->group.name,
+                                                   (guint) (unit - members) / period + 1);
 
       alike &=
           graft_survey (shelf->grouping, unit->start, unit[period - 1].end).exact_hash == first.exact_hash;
       if (period > 1)
         graft_shelf_wrap (shelf, GRAFT_GROUP_BLOCK, numbered, "repeat", unit->start, unit[period - 1].end);
+      else
+        unit->block->group.name = g_string_chunk_insert (shelf->grouping->strings, numbered);
     }
   series = graft_shelf_wrap (shelf, GRAFT_GROUP_SERIES, graft_survey_name_block (&first, TRUE), "series",
                              members[0].start, members[period * n_repeats - 1].end);

@@ -50,24 +50,23 @@ name_series (const GraftGrouping *grouping, const GraftStretch *first, const Gra
   if (stem_length (first->group.name) > 0)
     return g_strconcat (first->group.name, " … ", last->group.name, NULL);
   survey = graft_survey (grouping, first->start, last->end);
-  return g_strdup_printf ("%s %s–%s", graft_survey_name_block (&survey, TRUE), first->group.name,
-                          last->group.name);
+  return g_strdup (graft_survey_name_block (&survey, TRUE));
 }
 
+/* A module's number counts all layers of its parent, so the members of a series get a count of their own. */
 static void
-name_numbered (GraftGrouping *grouping, GraftStretch *first)
+name_numbered (GraftGrouping *grouping, GraftStretch *member, guint count, gboolean is_series)
 {
-  for (GraftStretch *member = first; member != NULL; member = member->next)
-    if (member->group.kind == GRAFT_GROUP_SERIES)
-      name_numbered (grouping, member->first_child);
-    else if (stem_length (member->group.name) == 0)
-      {
-        GraftSurvey survey = graft_survey (grouping, member->start, member->end);
-        g_autofree char *name =
-            g_strdup_printf ("%s %s", graft_survey_name_block (&survey, FALSE), member->group.name);
+  for (guint i = 1; i <= count && stem_length (member->group.name) == 0; i++, member = member->next)
+    {
+      GraftSurvey survey = graft_survey (grouping, member->start, member->end);
+      const char *kind = graft_survey_name_block (&survey, FALSE);
+      g_autofree char *title = is_series ? g_strdup_printf ("%s %u", kind, i) : g_strdup (kind);
+      /* Translators: a title such as "Residual block 1", then the number that the exporter gave it */
+      g_autofree char *name = g_strdup_printf (_ ("%s (module %s)"), title, member->group.name);
 
-        member->group.name = g_string_chunk_insert (grouping->strings, name);
-      }
+      member->group.name = g_string_chunk_insert (grouping->strings, name);
+    }
 }
 
 /* Puts a series in the place of *@slot up to @last, unless @parent is just that. */
@@ -91,13 +90,15 @@ graft_grouping_wrap_series (GraftGrouping *grouping, GraftStretch *parent)
 {
   for (GraftStretch **slot = &parent->first_child; *slot != NULL;)
     {
-      GraftStretch *last = *slot;
+      GraftStretch *first = *slot, *last = first;
       guint count = 1, variants;
+      gboolean is_series;
 
       for (; last->next != NULL && continues_series (grouping, last, last->next); last = last->next)
         count++;
-      variants = count > 1 ? count_variants (grouping, *slot, last) : 1;
-      if (2 * variants <= count || count >= LONG_SERIES)
+      variants = count > 1 ? count_variants (grouping, first, last) : 1;
+      is_series = 2 * variants <= count || count >= LONG_SERIES;
+      if (is_series)
         {
           GraftStretch *series = wrap_members (grouping, parent, slot, last);
 
@@ -106,7 +107,7 @@ graft_grouping_wrap_series (GraftGrouping *grouping, GraftStretch *parent)
           if (series != parent)
             last = series;
         }
+      name_numbered (grouping, first, count, is_series);
       slot = &last->next;
     }
-  name_numbered (grouping, parent->first_child);
 }
