@@ -6,16 +6,11 @@
 #define TIER_FACTOR 8
 #define N_TIERS 7
 
-typedef struct
-{
-  guint *start; /* by band, of all tiers in turn */
-  guint *members;
-} Lists;
-
 struct _GraftBands
 {
   guint first_band[N_TIERS + 1];
-  Lists lists[GRAFT_N_PARTS];
+  GraftArena *arena;
+  GraftBuckets lists[GRAFT_N_PARTS]; /* by band, of all tiers in turn */
 };
 
 static double
@@ -37,12 +32,10 @@ band_at (const GraftBands *bands, int tier, double y)
 }
 
 /* A part is listed once, where it starts, in the lowest tier whose bands are as high as it is. */
-static Lists
+static GraftBuckets
 list_parts (const GraftBands *bands, const GraftScene *scene, GraftPart part, guint count)
 {
-  guint n_bands = bands->first_band[N_TIERS];
   g_autofree guint *band = g_new (guint, count);
-  Lists lists = { g_new0 (guint, n_bands + 2), g_new (guint, count) };
 
   for (guint i = 0; i < count; i++)
     {
@@ -52,13 +45,8 @@ list_parts (const GraftBands *bands, const GraftScene *scene, GraftPart part, gu
       while (tier + 1 < N_TIERS && bounds.height > band_height (tier))
         tier++;
       band[i] = band_at (bands, tier, bounds.y);
-      lists.start[band[i] + 2]++;
     }
-  for (guint i = 0; i < n_bands; i++)
-    lists.start[i + 2] += lists.start[i + 1];
-  for (guint i = 0; i < count; i++)
-    lists.members[lists.start[band[i] + 1]++] = i;
-  return lists;
+  return graft_buckets_new (bands->arena, band, count, bands->first_band[N_TIERS]);
 }
 
 GraftBands *
@@ -68,6 +56,7 @@ graft_bands_new (const GraftScene *scene)
   GraftBands *bands = g_new0 (GraftBands, 1);
   double length = scene->sideways ? scene->width : scene->height;
 
+  bands->arena = graft_arena_new ();
   for (int tier = 0; tier < N_TIERS; tier++)
     bands->first_band[tier + 1] = bands->first_band[tier] + (guint) (length / band_height (tier)) + 1;
   for (int part = 0; part < GRAFT_N_PARTS; part++)
@@ -78,11 +67,7 @@ graft_bands_new (const GraftScene *scene)
 void
 graft_bands_free (GraftBands *bands)
 {
-  for (int part = 0; part < GRAFT_N_PARTS; part++)
-    {
-      g_free (bands->lists[part].start);
-      g_free (bands->lists[part].members);
-    }
+  graft_arena_free (bands->arena);
   g_free (bands);
 }
 
@@ -97,7 +82,7 @@ compare_indices (const void *a, const void *b)
 void
 graft_scene_query (const GraftScene *scene, GraftPart part, const GraftRect *area, GArray *indices)
 {
-  const Lists *lists = &scene->bands->lists[part];
+  const GraftBuckets *lists = &scene->bands->lists[part];
   GraftRect along = graft_scene_turn_rect (scene, *area);
 
   g_array_set_size (indices, 0);

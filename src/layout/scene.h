@@ -232,6 +232,12 @@ graft_rect_grow (GraftRect rect, double by)
   return (GraftRect){ rect.x - by, rect.y - by, rect.width + 2 * by, rect.height + 2 * by };
 }
 
+static inline GraftPoint
+graft_rect_get_centre (GraftRect rect)
+{
+  return (GraftPoint){ rect.x + rect.width / 2, rect.y + rect.height / 2 };
+}
+
 GraftRect graft_rect_union (GraftRect a, GraftRect b);
 
 static inline gboolean

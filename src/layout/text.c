@@ -10,7 +10,6 @@
 #define MAX_FLOAT_CHARACTERS 8
 #define MAX_ELEMENTS_BYTES 56
 #define MAX_SPELLED_SYMBOL 8
-#define MAX_COLOURS 4
 
 struct _GraftTypesetter
 {
@@ -34,89 +33,6 @@ graft_text_to_string (const GraftText *text)
   for (guint i = 0; i < text->n_runs; i++)
     g_string_append (string, text->runs[i].text);
   return g_string_free (string, FALSE);
-}
-
-char *
-graft_format_count (gint64 count)
-{
-  GString *text = g_string_new (NULL);
-
-  g_string_printf (text, "%" G_GINT64_FORMAT, count);
-  for (gssize i = (gssize) text->len - 3; i > (count < 0); i -= 3)
-    g_string_insert_c (text, i, ',');
-  return g_string_free (text, FALSE);
-}
-
-char *
-graft_format_rounded (gint64 count)
-{
-  static const char *const prefixes[] = { "", " k", " M", " G", " T", " P", " E" };
-  double scaled = (double) count;
-  guint step = 0;
-
-  for (; scaled >= 999.5; step++)
-    scaled /= 1000;
-  return g_strdup_printf ("%.*f%s", step > 0 && scaled < 99.95, scaled, prefixes[step]);
-}
-
-char *
-graft_format_node_count (guint count)
-{
-  g_autofree char *number = graft_format_count (count);
-
-  return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s node", "%s nodes", count), number);
-}
-
-static gboolean
-has_letter (gpointer symbol, gpointer letter, gpointer wanted)
-{
-  return letter == wanted;
-}
-
-/* Converters call an image's sizes such things as `unk__688`. */
-static void
-letter_image_axes (GHashTable *initials, const GraftInfo *info)
-{
-  int channels = graft_dim_is_int (info->dims[1]) ? 1 : 3;
-  const char *letters = channels == 1 ? "B HW" : "BHW ";
-
-  if (!graft_dim_is_int (info->dims[channels]) || info->dims[channels].value > MAX_COLOURS
-      || graft_dim_is_int (info->dims[2]) || graft_dim_is_int (info->dims[4 - channels]))
-    return;
-  for (int axis = 0; axis < 4; axis++)
-    {
-      const char *symbol = graft_dim_get_symbol (info->dims[axis]);
-      gpointer letter = GINT_TO_POINTER (letters[axis]);
-
-      if (symbol != NULL && strpbrk (symbol, "0123456789") != NULL
-          && !g_hash_table_contains (initials, symbol)
-          && g_hash_table_find (initials, has_letter, letter) == NULL)
-        g_hash_table_insert (initials, (gpointer) symbol, letter);
-    }
-}
-
-GHashTable *
-graft_model_choose_initials (const GraftModel *model, const GraftShapes *shapes)
-{
-  g_autoptr (GPtrArray) inputs = graft_model_list_inputs (model);
-  g_autoptr (GPtrArray) symbols = g_ptr_array_new ();
-  const GraftInfo *first = inputs->len > 0 ? graft_shapes_get (shapes, inputs->pdata[0]) : NULL;
-  gboolean has_bare_letter = FALSE;
-  GHashTable *initials;
-
-  for (guint i = 0; i < inputs->len; i++)
-    {
-      const GraftInfo *info = graft_shapes_get (shapes, inputs->pdata[i]);
-
-      for (int axis = 0; axis < info->rank; axis++)
-        graft_dim_collect_symbols (info->dims[axis], symbols);
-    }
-  for (guint i = 0; i < symbols->len; i++)
-    has_bare_letter |= strlen (symbols->pdata[i]) == 1 && strpbrk (symbols->pdata[i], "BHW") != NULL;
-  initials = graft_dim_choose_initials (symbols);
-  if (first != NULL && first->rank == 4 && !has_bare_letter)
-    letter_image_axes (initials, first);
-  return initials;
 }
 
 static gboolean
@@ -435,11 +351,11 @@ set_text (GraftTypesetter *setter, GraftFont font)
   for (const char *at = words; *at != '\0'; at++)
     n_runs += is_run_mark (*at);
   text->font = font;
-  text->runs = graft_arena_new0 (setter->arena, GraftRun, n_runs);
+  text->runs = graft_arena_new0 (setter->arena, GraftTextRun, n_runs);
   for (char *at = words; text->n_runs < n_runs; at++)
     if (is_run_mark (*at))
       {
-        text->runs[text->n_runs++] = (GraftRun){ at + 1, *at - 1 };
+        text->runs[text->n_runs++] = (GraftTextRun){ at + 1, *at - 1 };
         *at = '\0';
       }
   for (guint i = 0; i < n_runs; i++)

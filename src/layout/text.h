@@ -30,14 +30,14 @@ typedef struct
   const char *text;
   GraftInk ink;
   double x;
-} GraftRun;
+} GraftTextRun;
 
 typedef struct
 {
   GraftFont font;
   double width;
   guint n_runs;
-  GraftRun *runs;
+  GraftTextRun *runs;
 } GraftText;
 
 /** Returns: (transfer full) */

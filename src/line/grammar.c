@@ -12,18 +12,20 @@ fail_usage (const GraftVerb *verb, const char *message, const char *word, GError
   return graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("%s Write: %s %s"), problem, verb->name, verb->usage);
 }
 
-static gboolean
-usage_has_option (const GraftVerb *verb, const char *name, const char *ending)
+/* @ending: a space for an option with a value, a bracket for one without. Returns: (nullable) */
+static const char *
+find_in_usage (const GraftVerb *verb, const char *name, const char *ending)
 {
   g_autofree char *pattern = g_strconcat ("[", name, ending, NULL);
 
-  return strstr (verb->usage, pattern) != NULL;
+  return strstr (verb->usage, pattern);
 }
 
+/* `--in` is in no usage, and always may. */
 static gboolean
 may_repeat (const GraftVerb *verb, const char *name)
 {
-  const char *listed = strstr (verb->usage, name);
+  const char *listed = find_in_usage (verb, name, " ");
 
   return listed == NULL || g_str_has_prefix (strchr (listed, ']'), "]...");
 }
@@ -35,11 +37,11 @@ parse_option (GraftRequest *request, const char *const *words, GError **error)
   const GraftVerb *verb = request->verb;
   const char *equals = strchr (words[0], '=');
   g_autofree char *name = g_strndup (words[0], strcspn (words[0], "="));
-  gboolean takes_value = usage_has_option (verb, name, " ")
+  gboolean takes_value = find_in_usage (verb, name, " ") != NULL
                          || (g_str_equal (name, "--in") && !(verb->flags & GRAFT_VERB_WHOLE_MODEL));
   const char *value = equals != NULL ? equals + 1 : words[1];
 
-  if (!takes_value && (equals != NULL || !usage_has_option (verb, name, "]")))
+  if (!takes_value && (equals != NULL || find_in_usage (verb, name, "]") == NULL))
     return fail_usage (verb, _ ("This line has no option %s."), words[0], error);
   if (takes_value && value == NULL)
     return fail_usage (verb, _ ("The option %s needs a value."), name, error);

@@ -7,6 +7,7 @@ core_sources += files(
   'model-verbs.c',
   'node-verbs.c',
   'proposal.c',
+  'proposal-lines.c',
   'recipe.c',
   'tensor-verbs.c',
   'transform-verbs.c',

@@ -6,8 +6,6 @@
 #include "recipe/version.h"
 #include "transform/opset/set-opset.h"
 
-#define UTF8_BOM "\xef\xbb\xbf"
-
 typedef struct
 {
   char *text;
@@ -57,8 +55,7 @@ add_lines (GraftRecipe *recipe, const char *text, const char *path, guint number
       gsize length;
       Line line;
 
-      /* Files joined with `cat` have a mark at the start of each. */
-      text += g_str_has_prefix (text, UTF8_BOM) ? strlen (UTF8_BOM) : 0;
+      text = graft_recipe_skip_mark (text);
       length = strcspn (text, "\r\n");
       line = (Line){ g_strndup (text, length), g_strdup (path), ++number };
       if (graft_words_are_absent (line.text))

@@ -4,9 +4,16 @@
 
 #include <string.h>
 
-#define UTF8_BOM "\xef\xbb\xbf"
 #define RECIPE_1 "# graft-cli edit MODEL --recipe THIS_FILE -o OUT"
 #define JOURNAL_1 "# graft-journal 1"
+
+const char *
+graft_recipe_skip_mark (const char *line)
+{
+  static const char mark[] = "\xef\xbb\xbf";
+
+  return g_str_has_prefix (line, mark) ? line + strlen (mark) : line;
+}
 
 /* In version 1, a move in an inner graph left the callers alone unless it said otherwise. */
 static void
@@ -38,7 +45,7 @@ graft_recipe_upgrade (const char *text)
     {
       gsize length = strcspn (text, "\r\n"), n_breaks = strspn (text + length, "\r\n");
       g_autofree char *whole = g_strndup (text, length);
-      const char *line = whole + (g_str_has_prefix (whole, UTF8_BOM) ? strlen (UTF8_BOM) : 0);
+      const char *line = graft_recipe_skip_mark (whole);
 
       if (g_str_has_prefix (line, "# graft-"))
         is_old = g_str_has_prefix (line, RECIPE_1) || g_str_equal (line, JOURNAL_1);

@@ -180,7 +180,7 @@ graft_brush_scaled_text (const GraftBrush *brush, const GraftText *text, double 
 
   for (guint i = 0; i < text->n_runs; i++)
     {
-      const GraftRun *run = &text->runs[i];
+      const GraftTextRun *run = &text->runs[i];
       double left = device_x (brush, x) + run->x * scale;
       double width = (i + 1 < text->n_runs ? run[1].x : text->width) - run->x;
 

@@ -13,12 +13,6 @@
 /* Sizes come in steps, so that equal titles share their pixels. */
 #define SIZE_STEP 0.04
 
-static GraftPoint
-get_centre (const GraftBox *box)
-{
-  return (GraftPoint){ box->rect.x + box->rect.width / 2, box->rect.y + box->rect.height / 2 };
-}
-
 static double
 get_half_width (const GraftBox *box)
 {
@@ -29,8 +23,8 @@ get_half_width (const GraftBox *box)
 static double
 get_room_beside (const GraftBox *box, const GraftBox *other)
 {
-  double dx = fabs (get_centre (box).x - get_centre (other).x) - CLEARANCE;
-  double dy = fabs (get_centre (box).y - get_centre (other).y) - CLEARANCE;
+  double dx = fabs (graft_rect_get_centre (box->rect).x - graft_rect_get_centre (other->rect).x) - CLEARANCE;
+  double dy = fabs (graft_rect_get_centre (box->rect).y - graft_rect_get_centre (other->rect).y) - CLEARANCE;
 
   return fmin (fmax (dx / (get_half_width (box) + get_half_width (other)), dy / TITLE_HEIGHT),
                fmax ((dx - other->rect.width / 2) / get_half_width (box),
@@ -40,7 +34,7 @@ get_room_beside (const GraftBox *box, const GraftBox *other)
 static GraftRect
 get_title_rect (const GraftBox *box, double factor)
 {
-  GraftPoint centre = get_centre (box);
+  GraftPoint centre = graft_rect_get_centre (box->rect);
   double half = get_half_width (box) * factor;
 
   return (GraftRect){ centre.x - half, centre.y - TITLE_HEIGHT * factor / 2, 2 * half,

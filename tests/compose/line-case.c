@@ -31,9 +31,9 @@ check_step (const LineCase *c, const GraftStep *step)
   g_autoptr (GraftTensor) result = c->feeds != NULL ? run_first_output (step->model, c->feeds) : NULL;
 
   for (guint i = 0; parts[i] != NULL; i++)
-    assert_contains (dump, parts[i]);
+    test_assert_contains (dump, parts[i]);
   if (c->report != NULL)
-    assert_contains (told, c->report);
+    test_assert_contains (told, c->report);
   for (guint i = 0; i < findings->len; i++)
     if (((GraftFinding *) findings->pdata[i])->severity == GRAFT_SEVERITY_ERROR)
       g_assert_cmpstr (((GraftFinding *) findings->pdata[i])->message, ==, "");
@@ -60,7 +60,7 @@ test_line_case (gconstpointer data)
   if (c->refusal != NULL)
     {
       g_assert_nonnull (error);
-      assert_contains (error->message, c->refusal);
+      test_assert_contains (error->message, c->refusal);
       return;
     }
   g_assert_no_error (error);

@@ -1,4 +1,5 @@
 #include "dim/dim.h"
+#include "support/cases.h"
 
 typedef struct
 {
@@ -130,8 +131,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (gsize i = 0; i < G_N_ELEMENTS (forms); i++)
-    g_test_add_data_func (forms[i].path, &forms[i], test_form);
+  TEST_ADD_CASES (forms, test_form);
   g_test_add_func ("/dim/comparisons", test_comparisons);
   g_test_add_func ("/dim/limits", test_limits);
   g_test_add_func ("/dim/random-expressions", test_random_expressions);

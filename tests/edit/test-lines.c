@@ -283,14 +283,14 @@ test_case (gconstpointer data)
   if (*c->want == '!')
     {
       g_assert_null (step);
-      assert_contains (error->message, c->want + 1);
+      test_assert_contains (error->message, c->want + 1);
       return;
     }
 
   g_assert_no_error (error);
   dump = dump_model (step->model);
   if (*c->want == '~')
-    assert_contains (dump, c->want + 1);
+    test_assert_contains (dump, c->want + 1);
   else
     g_assert_cmpstr (dump, ==, c->want);
   assert_survives_saving (step->model);

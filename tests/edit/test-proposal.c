@@ -94,7 +94,7 @@ test_replace_and_add (void)
   commit_proposal (history, "Mul", &(GraftPlacement){ model->graph, .replaced = test_node (model, "y") }, 0);
   commit_proposal (history, "Neg", &(GraftPlacement){ model->graph, test_value (model, "p") }, 0);
   dump = dump_model (graft_history_get_model (history));
-  assert_contains (dump, "p=AveragePool(x) kernel_shape=3; y=Mul(p,k); Neg_output_0=Neg(p)");
+  test_assert_contains (dump, "p=AveragePool(x) kernel_shape=3; y=Mul(p,k); Neg_output_0=Neg(p)");
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "fixtures.h"
 
+#include "support/cases.h"
 #include "support/scratch.h"
 
 #include <glib/gstdio.h>
@@ -190,8 +191,7 @@ void
 test_assert_mentions (const GError *error, const char *text)
 {
   g_assert_nonnull (error);
-  if (strstr (error->message, text) == NULL)
-    g_assert_cmpstr (error->message, ==, text);
+  test_assert_contains (error->message, text);
 }
 
 GraftModel *

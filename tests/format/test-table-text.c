@@ -1,5 +1,5 @@
 #include "base/table-text.h"
-#include "support/feeds.h"
+#include "support/cases.h"
 
 typedef struct
 {

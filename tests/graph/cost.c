@@ -1,5 +1,6 @@
 #include "cost/cost.h"
 #include "graph/graph-tests.h"
+#include "support/cases.h"
 #include "support/model-text.h"
 
 typedef struct
@@ -39,6 +40,5 @@ test_cost (gconstpointer data)
 void
 add_cost_tests (void)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
-    g_test_add_data_func (cases[i].path, &cases[i], test_cost);
+  TEST_ADD_CASES (cases, test_cost);
 }

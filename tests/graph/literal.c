@@ -1,5 +1,6 @@
 #include "tensor/literal.h"
 #include "graph/graph-tests.h"
+#include "support/cases.h"
 
 /* @want: %NULL for a syntax error */
 typedef struct
@@ -88,9 +89,7 @@ test_seeds (void)
 void
 add_literal_tests (void)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
-    g_test_add_data_func (lists[i].path, &lists[i], test_list);
-  for (gsize i = 0; i < G_N_ELEMENTS (tensors); i++)
-    g_test_add_data_func (tensors[i].path, &tensors[i], test_tensor);
+  TEST_ADD_CASES (lists, test_list);
+  TEST_ADD_CASES (tensors, test_tensor);
   g_test_add_func ("/literal/seeds", test_seeds);
 }

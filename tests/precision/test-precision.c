@@ -123,7 +123,7 @@ test_own_inputs (void)
                              &(GraftTransformOptions){ .evidence = &(GraftEvidence){ inputs } }, &model,
                              &report, &error);
   g_assert_no_error (error);
-  assert_contains (report->line, "--keep a --keep r");
+  test_assert_contains (report->line, "--keep a --keep r");
   replay = graft_recipe_apply_text (report->line, original, NULL, NULL, &error);
   g_assert_no_error (error);
   assert_same_bytes (replay->model, model);

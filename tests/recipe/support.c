@@ -142,10 +142,3 @@ assert_survives_saving (const GraftModel *model)
 
   assert_same_bytes (model, loaded);
 }
-
-void
-assert_contains (const char *text, const char *part)
-{
-  if (strstr (text, part) == NULL)
-    g_assert_cmpstr (text, ==, part);
-}

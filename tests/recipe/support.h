@@ -2,6 +2,7 @@
 #pragma once
 
 #include "recipe/history.h"
+#include "support/cases.h"
 #include "support/model-text.h"
 
 /** Returns: (transfer full): the model of @text, as it is after being written and read again */
@@ -17,4 +18,3 @@ char *dump_model (const GraftModel *model);
 void assert_same_bytes (const GraftModel *a, const GraftModel *b);
 /** Asserts that @model's file binds every name as @model itself does. */
 void assert_survives_saving (const GraftModel *model);
-void assert_contains (const char *text, const char *part);

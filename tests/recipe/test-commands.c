@@ -54,7 +54,7 @@ test_case (gconstpointer data)
   g_assert_true (g_file_set_contents ("edits.graft", "rename z w\n", -1, NULL));
   g_assert_true (g_spawn_command_line_sync (command, &out, &err, &status, NULL));
   said = g_strconcat (out, err, NULL);
-  assert_contains (said, c->said);
+  test_assert_contains (said, c->said);
   g_assert_true (WIFEXITED (status));
   g_assert_cmpint (WEXITSTATUS (status), ==, c->status);
 
@@ -64,7 +64,7 @@ test_case (gconstpointer data)
 
   written = graft_model_load ("out.onnx", NULL, NULL);
   dump = dump_model (written);
-  assert_contains (dump, c->wrote);
+  test_assert_contains (dump, c->wrote);
 }
 
 int

@@ -123,10 +123,10 @@ test_file_errors (void)
   g_autoptr (GError) error = NULL;
 
   g_assert_null (apply_file (text, strlen (text), &error));
-  assert_contains (error->message, "edits.graft, line 3: There is no node called “nothing”.");
+  test_assert_contains (error->message, "edits.graft, line 3: There is no node called “nothing”.");
   g_clear_error (&error);
   g_assert_null (apply_file (latin1, strlen (latin1), &error));
-  assert_contains (error->message, "line 2: “gr\ufffdn” is not in UTF-8");
+  test_assert_contains (error->message, "line 2: “gr\ufffdn” is not in UTF-8");
   g_clear_error (&error);
   g_assert_null (apply_file (binary, sizeof binary, &error));
   g_assert_error (error, GRAFT_ERROR, GRAFT_ERROR_FORMAT);
@@ -244,7 +244,7 @@ test_journal_outdated (Session *s, gconstpointer data)
   g_assert_true (graft_model_save (other, s->path, NULL, NULL));
   g_assert_true (graft_journal_is_outdated (s->journal));
   g_assert_null (graft_journal_restore (s->journal, NULL, NULL, &error));
-  assert_contains (error->message, "Edit 1 no longer applies");
+  test_assert_contains (error->message, "Edit 1 no longer applies");
 }
 
 static void

@@ -4,7 +4,7 @@
 #include "recipe/release-files.h"
 #include "recipe/support.h"
 #include "recipe/version.h"
-#include "support/feeds.h"
+#include "support/scratch.h"
 
 #include <glib/gstdio.h>
 
@@ -73,7 +73,7 @@ test_journal (void)
 
   exported = graft_history_dup_recipe (history);
   upgraded = graft_recipe_upgrade (exported);
-  assert_contains (exported, "--alone");
+  test_assert_contains (exported, "--alone");
   g_assert_cmpstr (upgraded, ==, exported);
 }
 

@@ -56,19 +56,13 @@ mirror_groups (const Aligning *a)
     graft_canvas_relayout (a->self);
 }
 
-static GraftPoint
-get_centre (GraftRect rect)
-{
-  return (GraftPoint){ rect.x + rect.width / 2, rect.y + rect.height / 2 };
-}
-
 gboolean
 graft_canvas_align (GraftCanvas *self, GraftCanvas *leader, GraftTwinFunc twin, gpointer user_data)
 {
   g_autoptr (GArray) visible = g_array_new (FALSE, FALSE, sizeof (guint));
   GraftRect area = graft_canvas_get_visible_rect (leader);
   Aligning a = { self, leader, twin, user_data };
-  GraftPoint middle = get_centre (area), from = { 0 }, to = { 0 };
+  GraftPoint middle = graft_rect_get_centre (area), from = { 0 }, to = { 0 };
   double nearest = INFINITY;
 
   if (self->scene == NULL || leader->scene == NULL)
@@ -79,7 +73,7 @@ graft_canvas_align (GraftCanvas *self, GraftCanvas *leader, GraftTwinFunc twin, 
   for (guint i = 0; i < visible->len; i++)
     {
       const GraftBox *box = &leader->scene->boxes[g_array_index (visible, guint, i)], *other;
-      GraftPoint at = get_centre (box->rect);
+      GraftPoint at = graft_rect_get_centre (box->rect);
 
       if (box->value != 0 || hypot (at.x - middle.x, at.y - middle.y) >= nearest)
         continue;
@@ -89,7 +83,7 @@ graft_canvas_align (GraftCanvas *self, GraftCanvas *leader, GraftTwinFunc twin, 
         continue;
       nearest = hypot (at.x - middle.x, at.y - middle.y);
       from = at;
-      to = get_centre (other->rect);
+      to = graft_rect_get_centre (other->rect);
     }
   if (nearest == INFINITY)
     return FALSE;

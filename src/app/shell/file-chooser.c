@@ -64,7 +64,8 @@ graft_workspace_choose_file (GraftWorkspace *self, const char *title, const char
 
   if (self->closed)
     {
-      request_free (g_memdup2 (&request, sizeof request), NULL);
+      if (destroy != NULL)
+        destroy (user_data);
       return;
     }
   graft_workspace_dismiss_chooser (self);

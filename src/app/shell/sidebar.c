@@ -1,5 +1,7 @@
 #include "app/shell/sidebar.h"
 
+#include "app/shell/widgets.h"
+
 #define MAX_BADGE 99
 
 typedef struct
@@ -69,10 +71,7 @@ graft_sidebar_set_badge (GraftSidebar *self, const char *name, guint count, gboo
 
   gtk_label_set_text (GTK_LABEL (page->badge), text);
   gtk_widget_set_visible (page->badge, count > 0);
-  if (urgent)
-    gtk_widget_add_css_class (page->badge, "urgent");
-  else
-    gtk_widget_remove_css_class (page->badge, "urgent");
+  graft_widget_set_css_class (page->badge, "urgent", urgent);
 }
 
 static void
