@@ -244,7 +244,7 @@ def time_job(cli: Path, job: Job, count: int, runs: int, folder: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cli", type=Path, required=True)
-    parser.add_argument("--size", type=int, default=1000, help="how many repeats the smaller model has")
+    parser.add_argument("--size", type=int, default=500, help="how many repeats the smaller model has")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", default="", help="a part of a job's line or subject")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the models")
