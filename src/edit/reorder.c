@@ -93,12 +93,14 @@ move_in_function (const GraftGraph *body, GraftRole role, Move move)
 static gboolean
 move_in_branches (GraftNode *node, GraftRole role, Move move)
 {
+  if (role != GRAFT_ROLE_OUTPUT || !lies_within (move, 0, node->n_outputs))
+    return FALSE;
   for (guint i = 0; i < node->n_attrs; i++)
     for (guint j = 0; graft_attr_has_graphs (&node->attrs[i]) && j < node->attrs[i].count; j++)
       {
         const GraftGraph *branch = node->attrs[i].graphs[j];
 
-        if (role != GRAFT_ROLE_OUTPUT || graft_graph_count (branch, role) != node->n_outputs)
+        if (graft_graph_count (branch, role) != node->n_outputs)
           return FALSE;
         move_entry (branch, role, move);
       }

@@ -3,7 +3,7 @@
 #include "model/io.h"
 #include "recipe/support.h"
 
-#define N_SEEDS 80
+#define N_SEEDS 100
 #define N_ATTEMPTS 60
 
 static const char convolutional[] =
@@ -34,7 +34,16 @@ static const char symbolic[] =
     "f = Reshape(cut, to); c = Conv(x, k); d = Slice(c, first, last, three); i = NonZero(f); j = NonZero(d);"
     "g = Concat(i, i) axis=1; e = Shape(j); output g; output e";
 
-static const char *const models[] = { convolutional, nested, broken, symbolic };
+/* Sequences that share their items, and a stored shape that counts only past an unknown operator. */
+static const char listed[] =
+    "opset my 1; input x float32[n,4]; init at int64[]=-1; s = SequenceConstruct(x, x); t = "
+    "SequenceInsert(s, x);"
+    "m = my:Op(x); shape m float32[n,2]; u = SequenceInsert(s, m); v = SequenceErase(u); l = SequenceAt(u, "
+    "at);"
+    "c = ConcatFromSequence(t) axis=1; d = ConcatFromSequence(v) axis=0; e = Shape(l); f = Cast(e) to=1;"
+    "g = Sqrt(f); output c; output d; output g";
+
+static const char *const models[] = { convolutional, nested, broken, symbolic, listed };
 
 static const char *const names[] = { "a",      "v",         "gone",        "two words", "@1",
                                      "p,q=r",  "it's",      "back\\slash", "#",         "--in",
