@@ -173,6 +173,12 @@ graft_tensor_edit_reshape (const GraftTensor *tensor, const char *sizes, GError 
         return NULL;
       if (shape[axis] == -1 && open < 0)
         shape[open = axis] = 1;
+      if (shape[axis] < 0)
+        {
+          graft_fail (error, GRAFT_ERROR_SYNTAX,
+                      _ ("In “%s”, one size can be -1, and no other can be negative."), sizes);
+          return NULL;
+        }
     }
   if (!graft_shape_count (rank, shape, &count, error))
     return NULL;
@@ -193,6 +199,11 @@ parse_element (GraftDType dtype, const char *element, GError **error)
 {
   g_autofree char *literal = g_strdup_printf ("%s[]=%s", graft_dtype_name (dtype), element);
 
+  if (dtype != GRAFT_DTYPE_STRING && (*element == '\0' || strchr (element, ',') != NULL))
+    {
+      graft_fail (error, GRAFT_ERROR_SYNTAX, _ ("It takes one number, not “%s”."), element);
+      return NULL;
+    }
   return graft_tensor_parse (literal, error);
 }
 

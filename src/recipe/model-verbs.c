@@ -59,15 +59,16 @@ set_metadata (GraftRequest *request, GError **error)
   g_autofree char *key = graft_request_dup_name (request, 0);
   g_autofree char *text = graft_request_dup_name (request, 1);
   GraftProperty property = { graft_model_intern (model, key), graft_model_intern (model, text) };
-  int index = find_metadata (model, key);
 
   if (*key == '\0')
     return graft_fail (error, GRAFT_ERROR_REFUSED, _ ("Metadata needs a key."));
 
-  if (index >= 0)
-    g_array_index (model->metadata, GraftProperty, index).value = property.value;
-  else
+  if (find_metadata (model, key) < 0)
     g_array_append_val (model->metadata, property);
+  /* Of a key that is there twice, some readers take the first and others the last. */
+  for (guint i = 0; i < model->metadata->len; i++)
+    if (g_str_equal (g_array_index (model->metadata, GraftProperty, i).key, key))
+      g_array_index (model->metadata, GraftProperty, i) = property;
   graft_request_describe (request, _ ("Set the metadata “%s” to “%s”"), key, text);
   return TRUE;
 }

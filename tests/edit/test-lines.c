@@ -199,6 +199,9 @@ static const Case cases[] = {
   { "move-output/of-a-branch", TWO_BRANCHES, "move-output u 0 --in p:then_branch",
     "~q,p=If(c) then_branch={t=Neg(x); u=Abs(x); out u:?; out t:?} else_branch={e=Exp(x); f=Sin(x); out f:?; "
     "out e:?}" },
+  { "move-output/that-the-other-branch-lacks", BRANCH,
+    "add-output a more --in r:else_branch\nmove-output more 0 --in r:else_branch",
+    "!“r” cannot be changed to match" },
   { "move-output/of-one-branch-alone", TWO_BRANCHES, "move-output u 0 --alone --in p:then_branch",
     "~p,q=If(c) then_branch={t=Neg(x); u=Abs(x); out u:?; out t:?} else_branch={e=Exp(x); f=Sin(x); out e:?; "
     "out f:?}" },
@@ -253,6 +256,8 @@ static const Case cases[] = {
   { "slice/too-many", TABLE, "slice-tensor t :,:,:", "!rank is 2" },
   { "reshape/open-size", TABLE, "reshape-tensor t -1,2", "~int32[3,2]=1,2,3,4,5,6" },
   { "reshape/misfit", TABLE, "reshape-tensor t 4,-1", "!6 elements do not fill" },
+  { "reshape/two-open-sizes", TABLE, "reshape-tensor t -1,-1", "!In “-1,-1”, one size can be -1" },
+  { "fill/list", TABLE, "fill-tensor t 1,2", "!one number, not “1,2”" },
   { "cast/converts", TABLE, "cast-tensor t int8", "~int8[2,3]=1,2,3,4,5,6; y=Neg(t); out y:int8[2,3]" },
   { "fill/value", TABLE, "fill-tensor t 7", "~=7,7,7,7,7,7" },
   { "fill/zeros", TABLE, "fill-tensor t zeros", "~=0,0,0,0,0,0" },
@@ -311,6 +316,20 @@ test_model_fields (void)
   g_assert_cmpuint (model->metadata->len, ==, 1);
   g_assert_cmpstr (g_array_index (model->metadata, GraftProperty, 0).value, ==, "a cat");
   g_assert_cmpint (graft_graph_get_opset (model->graph, "my"), ==, 3);
+}
+
+static void
+test_repeated_metadata (void)
+{
+  const GraftProperty twice[] = { { "labels", "cat" }, { "labels", "dog" } };
+  g_autoptr (GraftModel) model = test_model (CHAIN);
+  g_autoptr (GraftStep) step = NULL;
+
+  g_array_append_vals (model->metadata, twice, G_N_ELEMENTS (twice));
+  graft_model_freeze (model);
+  step = graft_recipe_apply_text ("set-metadata labels bird", model, NULL, NULL, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (twice); i++)
+    g_assert_cmpstr (g_array_index (step->model->metadata, GraftProperty, i).value, ==, "bird");
 }
 
 static const Case reports[] = {
@@ -432,6 +451,7 @@ main (int argc, char **argv)
   add_cases ("/lines/", cases, G_N_ELEMENTS (cases), test_case);
   add_cases ("/lines/report/", reports, G_N_ELEMENTS (reports), test_report);
   g_test_add_func ("/lines/model-fields", test_model_fields);
+  g_test_add_func ("/lines/repeated-metadata", test_repeated_metadata);
   g_test_add_func ("/lines/insert/function-imports-the-domain", test_function_imports_domain);
   g_test_add_func ("/lines/add-node/nesting-stays-readable", test_nesting_stays_readable);
   g_test_add_func ("/lines/delete/beside-wide-nodes", test_delete_beside_wide_nodes);
