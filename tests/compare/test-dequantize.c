@@ -63,13 +63,8 @@ static GraftInfo *
 run (const GraftModel *model)
 {
   g_autoptr (GHashTable) feeds = test_feeds (FEEDS);
-  g_autoptr (GraftSession) session = graft_session_new (model, 1);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GraftRun) done = graft_session_run (session, &(GraftRunRequest){ feeds }, NULL, NULL);
 
-  graft_run_check (done, NULL, &error);
-  g_assert_no_error (error);
-  return graft_info_ref (graft_run_get (done, test_value (model, "y")));
+  return test_run_for_y (model, feeds);
 }
 
 static void

@@ -6,14 +6,6 @@ static const char branching[] =
     "y = If(c) then_branch={ t = Neg(a); output t } else_branch={ output x }; output y";
 
 static void
-assert_ops (const GraftGraph *graph, const char *want)
-{
-  g_autofree char *got = test_list_ops (graph);
-
-  g_assert_cmpstr (got, ==, want);
-}
-
-static void
 test_copy_is_independent (void)
 {
   g_autoptr (GraftModel) model = test_model (branching);
@@ -26,7 +18,7 @@ test_copy_is_independent (void)
   g_assert_null (graft_model_get_node (copy, inner));
   g_assert_cmpuint (test_value (copy, "a")->n_uses, ==, 0);
   g_assert_cmpuint (test_value (model, "a")->n_uses, ==, 1);
-  assert_ops (model->graph, "Relu If");
+  test_assert_ops (model->graph, "Relu If");
 }
 
 static void
@@ -58,9 +50,9 @@ test_sort_follows_captures (void)
   g_autoptr (GraftModel) model = test_model (branching);
 
   graft_node_move (test_node (model, "a"), model->graph, NULL);
-  assert_ops (model->graph, "If Relu");
+  test_assert_ops (model->graph, "If Relu");
   g_assert_true (graft_graph_sort (model->graph));
-  assert_ops (model->graph, "Relu If");
+  test_assert_ops (model->graph, "Relu If");
 }
 
 static void
@@ -69,7 +61,7 @@ test_cycle_keeps_its_order (void)
   g_autoptr (GraftModel) model = test_model ("a = Relu(b); b = Neg(a); output b");
 
   g_assert_false (graft_graph_sort (model->graph));
-  assert_ops (model->graph, "Relu Neg");
+  test_assert_ops (model->graph, "Relu Neg");
 }
 
 static void
@@ -103,7 +95,7 @@ test_removal_while_iterating (void)
         graft_node_remove (test_node (model, "b"));
       }
   g_assert_cmpuint (visited, ==, 2);
-  assert_ops (model->graph, "Abs");
+  test_assert_ops (model->graph, "Abs");
 }
 
 void

@@ -1,5 +1,4 @@
-#include "run/session.h"
-#include "support/model-text.h"
+#include "support/feeds.h"
 #include "transform/pooling/adaptive-pool.h"
 
 #include <math.h>
@@ -13,21 +12,15 @@ replace (GraftModel *model, GError **error)
   return graft_replace_adaptive_pool (test_node (model, "y"), shapes, error);
 }
 
-/* Returns: (transfer full): `y` */
 static GraftTensor *
 run (const GraftModel *model, const GraftTensor *x)
 {
-  g_autoptr (GraftSession) session = graft_session_new (model, 1);
   g_autoptr (GHashTable) feeds = graft_feeds_new ();
-  g_autoptr (GraftRun) result = NULL;
-  g_autoptr (GError) error = NULL;
+  g_autoptr (GraftInfo) y = NULL;
 
   g_hash_table_insert (feeds, g_strdup ("x"), graft_info_new_for_tensor (x));
-  result = graft_session_run (session, &(GraftRunRequest){ feeds }, NULL, &error);
-  g_assert_no_error (error);
-  graft_run_check (result, NULL, &error);
-  g_assert_no_error (error);
-  return graft_tensor_ref (graft_run_get (result, test_value (model, "y"))->tensor);
+  y = test_run_for_y (model, feeds);
+  return graft_tensor_ref (y->tensor);
 }
 
 static double

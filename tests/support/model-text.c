@@ -398,6 +398,14 @@ test_list_ops (const GraftGraph *graph)
   return g_string_free (text, FALSE);
 }
 
+void
+test_assert_ops (const GraftGraph *graph, const char *want)
+{
+  g_autofree char *got = test_list_ops (graph);
+
+  g_assert_cmpstr (got, ==, want);
+}
+
 static gboolean
 floats_are_close (const GraftTensor *got, const GraftTensor *want)
 {

@@ -30,6 +30,7 @@ GraftValue *test_value (const GraftModel *model, const char *name);
 
 /** Returns: (transfer full): the operators of @graph in order, separated by spaces */
 char *test_list_ops (const GraftGraph *graph);
+void test_assert_ops (const GraftGraph *graph, const char *want);
 
 /** Asserts the type and shape of @literal, and its elements: floats to 1e-5 relative, others exactly. */
 void test_assert_tensor (const GraftTensor *got, const char *literal);
