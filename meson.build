@@ -48,6 +48,9 @@ core_deps = [
 ]
 app_sources = []
 
+if get_option('b_sanitize').contains('thread')
+  subdir('tests/threads')
+endif
 subdir('proto')
 subdir('data/schemas')
 if get_option('gui')
