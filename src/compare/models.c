@@ -170,7 +170,9 @@ compare_inside (GraftReference *reference, gsize budget, const GraftJob *job, GE
       const GraftSummary *summary =
           twin != NULL ? graft_results_get_summary (reference->other, twin->id) : NULL;
 
-      if (value->graph == model->graph || summary == NULL || graft_value_is_stored (value))
+      /* The items of a sequence are compared where they are computed, and not again in every trip. */
+      if (value->graph == model->graph || summary == NULL || summary->is_container
+          || graft_value_is_stored (value))
         continue;
       reference->counterparts[value->id].twin = twin;
       g_ptr_array_add (twins, (gpointer) twin);

@@ -6,6 +6,7 @@
 #include "run/order.h"
 #include "run/results-reader.h"
 #include "tensor/convert.h"
+#include "tensor/instruction-set.h"
 
 #include <math.h>
 
@@ -13,6 +14,8 @@
 #define RUINED_DB 12
 #define RUINED_PART_DB 3
 #define MAX_SAMPLES 32768
+#define LANES 8
+#define BLOCK (32 * LANES)
 /* How far a value is followed through nodes that only move its elements. */
 #define MAX_MOVES 4
 #define RELU6_TOP 6
@@ -229,6 +232,51 @@ graft_quantizer_get_activation (const GraftNode *quantizer, double *least, doubl
     *most = RELU6_TOP;
 }
 
+/* What one scale does to a number, and what an activation was meant to do before it. */
+typedef struct
+{
+  double step, least, most, meant_least, meant_most;
+} Range;
+
+/* Sums of squares, and the largest error. */
+typedef struct
+{
+  double power, rounded, clipped, worst;
+} Noise;
+
+/* @values: at most BLOCK, which are overwritten. Those that are not finite do not count. */
+GRAFT_VECTORIZED (Noise, measure_noise, (Range range, double *values, gint64 count), (range, values, count))
+{
+  double power[LANES] = { 0 }, rounded[LANES] = { 0 }, clipped[LANES] = { 0 }, worst[LANES] = { 0 };
+  double errors[BLOCK] = { 0 };
+  Noise noise = { 0 };
+
+  for (gint64 i = 0; i < count; i++)
+    {
+      double x = CLAMP (values[i], range.meant_least, range.meant_most),
+             near = rint (x / range.step) * range.step;
+      double raised = MAX (near, range.least), held = MIN (raised, range.most);
+      gboolean counts = fabs (values[i]) <= G_MAXDOUBLE;
+
+      errors[i] = counts ? fabs (x - held) : 0;
+      values[i] = counts ? x : 0;
+    }
+  for (gint64 at = 0; at < count; at += LANES)
+    GRAFT_FOR_EACH_LANE (j, LANES)
+      {
+        double error = errors[at + j], beyond = error > range.step ? error : 0;
+
+        power[j] += values[at + j] * values[at + j];
+        clipped[j] += beyond * beyond;
+        rounded[j] += (error - beyond) * (error - beyond);
+        worst[j] = MAX (error, worst[j]);
+      }
+  for (int j = 0; j < LANES; j++)
+    noise = (Noise){ noise.power + power[j], noise.rounded + rounded[j], noise.clipped + clipped[j],
+                     MAX (noise.worst, worst[j]) };
+  return noise;
+}
+
 static gboolean
 examine (const GraftNode *quantizer, const GraftTensor *tensor, GraftQuantizerFault *fault)
 {
@@ -236,32 +284,37 @@ examine (const GraftNode *quantizer, const GraftTensor *tensor, GraftQuantizerFa
   gint64 length = grid_init (&grid, quantizer, 0) && !(fault->is_part && grid.scale->count > 1)
                       ? get_run_length (&grid, tensor)
                       : 0;
+  gint64 stride = (tensor->count / MAX_SAMPLES) | 1;
   GraftDType dtype = get_code_dtype (quantizer, &grid);
-  double lowest, highest, meant_least, meant_most, power = 0, rounded = 0, clipped = 0, worst = 0;
+  double lowest, highest, zero, power = 0, rounded = 0, clipped = 0, worst = 0, values[BLOCK] = { 0 };
+  Range range;
+  Noise noise;
 
   if (length == 0 || !graft_dtype_is_integer (dtype))
     return FALSE;
   graft_dtype_get_range (dtype, &lowest, &highest);
-  graft_quantizer_get_activation (quantizer, &meant_least, &meant_most);
-  for (gint64 i = 0; i < tensor->count; i += (tensor->count / MAX_SAMPLES) | 1)
+  graft_quantizer_get_activation (quantizer, &range.meant_least, &range.meant_most);
+  for (gint64 at = 0, count; at < tensor->count; at += count * stride)
     {
-      double x = graft_tensor_get_double (tensor, i), step, zero, least, most, error;
-
-      get_step (&grid, i / length, &step, &zero);
-      least = (lowest - zero) * step;
-      most = (highest - zero) * step;
-      if (!isfinite (x))
-        continue;
-      x = CLAMP (x, meant_least, meant_most);
-      error = x - fmin (most, fmax (least, rint (x / step) * step));
-      power += x * x;
-      *(fabs (error) > step ? &clipped : &rounded) += error * error;
-      if (fabs (error) > worst)
+      count = MIN (BLOCK, (length - at % length - 1) / stride + 1);
+      get_step (&grid, at / length, &range.step, &zero);
+      range.least = (lowest - zero) * range.step;
+      range.most = (highest - zero) * range.step;
+      for (gint64 i = 0; i < count; i++)
+        values[i] = tensor->dtype == GRAFT_DTYPE_FLOAT32 ? ((const float *) tensor->data)[at + i * stride]
+                                                         : graft_tensor_get_double (tensor, at + i * stride);
+      for (gint64 i = count; i % LANES != 0; i++)
+        values[i] = 0;
+      noise = measure_noise (range, values, count);
+      power += noise.power;
+      rounded += noise.rounded;
+      clipped += noise.clipped;
+      if (noise.worst > worst)
         {
-          worst = fabs (error);
-          fault->least = least;
-          fault->most = most;
-          fault->step = step;
+          worst = noise.worst;
+          fault->least = range.least;
+          fault->most = range.most;
+          fault->step = range.step;
         }
     }
   fault->kind = clipped > rounded ? GRAFT_QUANTIZER_CLIPS : GRAFT_QUANTIZER_SWALLOWS;

@@ -94,11 +94,10 @@ add_light_inputs (const GraftModel *model, GHashTable *types, const GraftShapes 
 
 const GraftNode *
 graft_probe_indices (const GraftModel *model, GHashTable *types, const GraftShapes *shapes,
-                     const GraftSampleOptions *options, GHashTable *feeds)
+                     const GraftSampleOptions *options, GHashTable *feeds, GraftSession **session)
 {
   g_autoptr (GPtrArray) lookups = g_ptr_array_new ();
   g_autoptr (GHashTable) known = graft_feeds_new ();
-  g_autoptr (GraftSession) session = NULL;
   g_autoptr (GraftRun) run = NULL;
   g_autoptr (GError) fault = NULL;
   GraftId culprit = 0;
@@ -107,9 +106,10 @@ graft_probe_indices (const GraftModel *model, GHashTable *types, const GraftShap
   if (lookups->len == 0)
     return NULL;
   add_light_inputs (model, types, shapes, options, feeds, known);
-  session = graft_session_new (model, 1);
-  graft_session_set_frugal (session, TRUE);
-  run = graft_session_run (session, &(GraftRunRequest){ known, lookups, .watch_only = TRUE }, NULL, NULL);
+  if (*session == NULL)
+    *session = graft_session_new (model, 1);
+  graft_session_set_frugal (*session, TRUE);
+  run = graft_session_run (*session, &(GraftRunRequest){ known, lookups, .watch_only = TRUE }, NULL, NULL);
   if (run == NULL || graft_run_check (run, &culprit, &fault)
       || !g_error_matches (fault, GRAFT_ERROR, GRAFT_ERROR_RUNTIME))
     return NULL;

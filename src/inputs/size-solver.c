@@ -121,6 +121,8 @@ graft_size_solver_clear (GraftSizeSolver *solver)
 {
   g_ptr_array_unref (solver->inputs);
   g_array_unref (solver->groups);
+  graft_shapes_unref (solver->latest);
+  g_clear_pointer (&solver->session, graft_session_free);
 }
 
 void
@@ -185,15 +187,19 @@ graft_sizing_new (GraftSizeSolver *solver, GHashTable *types)
   do
     {
       graft_shapes_unref (sizing->shapes);
-      sizing->shapes = graft_infer (solver->model, &(GraftInferOptions){ types }, NULL, NULL);
+      sizing->shapes =
+          graft_infer (solver->model, &(GraftInferOptions){ types, .earlier = solver->latest }, NULL, NULL);
+      graft_shapes_unref (solver->latest);
+      solver->latest = graft_shapes_ref (sizing->shapes);
     }
   while (round++ < MAX_SETTING_ROUNDS && choose_settings (solver, sizing));
 
   solver->tries_left -= solver->tries_left > 0;
   sizing->faulty = find_faulty (solver->model, sizing->shapes);
-  if (sizing->faulty == NULL && solver->groups->len > 0)
-    sizing->faulty =
-        graft_probe_indices (solver->model, types, sizing->shapes, solver->options, solver->feeds);
+  /* Sizes that are given stay, whatever their indices do. */
+  if (sizing->faulty == NULL && solver->groups->len > 0 && solver->options->types == NULL)
+    sizing->faulty = graft_probe_indices (solver->model, types, sizing->shapes, solver->options,
+                                          solver->feeds, &solver->session);
   for (GraftId id = 1; id < graft_model_value_id_limit (solver->model); id++)
     sizing->n_known += graft_info_get_fixed_shape (
         graft_shapes_get (sizing->shapes, graft_model_get_value (solver->model, id)), NULL);

@@ -3,6 +3,7 @@
 
 #include "infer/infer.h"
 #include "inputs/sample.h"
+#include "run/session.h"
 
 typedef struct
 {
@@ -25,6 +26,8 @@ typedef struct
   GPtrArray *inputs;
   GArray *groups; /* of GraftAxisGroup, whole names first; none that the caller has fixed */
   guint tries_left;
+  GraftShapes *latest;   /* nullable: each try infers only what differs from the one before */
+  GraftSession *session; /* nullable: for graft_probe_indices() */
 } GraftSizeSolver;
 
 /* Sizes for every input, and what the model makes of them. */

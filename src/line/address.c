@@ -2,6 +2,7 @@
 
 #include "line/line.h"
 #include "line/words.h"
+#include "model/node-names.h"
 
 #define MAX_CANDIDATES 8
 
@@ -21,6 +22,8 @@ list_nodes (const GraftGraph *graph, const char *name)
 {
   GPtrArray *nodes = g_ptr_array_new ();
 
+  if (graft_model_count_nodes_named (graph->model, name) == 0)
+    return nodes;
   GRAFT_FOR_EACH_NODE (node, graph)
     if (*name != '\0' && g_str_equal (node->name, name))
       g_ptr_array_add (nodes, node);

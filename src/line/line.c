@@ -2,6 +2,7 @@
 
 #include "line/address.h"
 #include "line/words.h"
+#include "model/node-names.h"
 
 char *
 graft_line_escape (const char *name)
@@ -17,8 +18,10 @@ graft_line_node_word (const GraftNode *node)
   const GraftValue *output = graft_node_get_output (node, 0);
   /* Looking such a name up would list all that share it. */
   gboolean is_shared = *node->name == '\0' && output != NULL && graft_value_has_namesake (output);
+  gboolean is_unique =
+      *node->name != '\0' && graft_model_count_nodes_named (node->graph->model, node->name) == 1;
 
-  if (!is_shared && graft_address_find_node (node->graph, word, NULL) == node
+  if (!is_shared && (is_unique || graft_address_find_node (node->graph, word, NULL) == node)
       && !g_str_has_prefix (label, "function"))
     return g_steal_pointer (&word);
   return g_strdup_printf ("@%u", graft_address_get_position (node));

@@ -1,4 +1,5 @@
 /* Which names are in use, and what they stand for. */
+#include "model/node-names.h"
 #include "model/private.h"
 
 #define N_COUNTED_NUMBERS 64
@@ -268,21 +269,35 @@ graft_model_dup_unique_value_name (GraftModel *model, const char *wish)
   return dup_unique_name (model, wish, value_name_is_taken);
 }
 
-char *
-graft_model_dup_unique_node_name (GraftModel *model, const char *wish)
+/* Returns: (transfer full). Other threads may be reading a frozen model, so it cannot keep the counts. */
+static GHashTable *
+dup_node_name_counts (GraftModel *model)
 {
-  g_autoptr (GHashTable) taken = NULL;
   GraftModel counted;
 
   if (model->node_name_counts != NULL)
-    return dup_unique_name (model, wish, node_name_is_taken);
-
-  /* Other threads may be reading a frozen model, so it cannot keep the counts. */
-  counted = (GraftModel){ .node_name_counts = taken = g_hash_table_new (g_str_hash, g_str_equal) };
+    return g_hash_table_ref (model->node_name_counts);
+  counted = (GraftModel){ .node_name_counts = g_hash_table_new (g_str_hash, g_str_equal) };
   for (GraftId id = 0; id < graft_model_node_id_limit (model); id++)
     if (graft_model_get_node (model, id) != NULL)
       graft_model_count_node_name (&counted, graft_model_get_node (model, id)->name, 1);
   if (!model->frozen)
-    model->node_name_counts = g_hash_table_ref (taken);
-  return dup_unique_name (&counted, wish, node_name_is_taken);
+    model->node_name_counts = g_hash_table_ref (counted.node_name_counts);
+  return counted.node_name_counts;
+}
+
+char *
+graft_model_dup_unique_node_name (GraftModel *model, const char *wish)
+{
+  g_autoptr (GHashTable) counts = dup_node_name_counts (model);
+
+  return dup_unique_name (&(GraftModel){ .node_name_counts = counts }, wish, node_name_is_taken);
+}
+
+guint
+graft_model_count_nodes_named (GraftModel *model, const char *name)
+{
+  g_autoptr (GHashTable) counts = !model->frozen ? dup_node_name_counts (model) : NULL;
+
+  return counts != NULL ? GPOINTER_TO_UINT (g_hash_table_lookup (counts, name)) : G_MAXUINT;
 }

@@ -75,6 +75,33 @@ test_close_asks_once (void)
 }
 
 static void
+expect_applied (GraftWorkspace *workspace, gpointer data, const GError *error)
+{
+  g_assert_no_error ((GError *) error);
+}
+
+/* Each line copies the model, so a worker is mostly still at it when the window is told to close. */
+static void
+test_close_while_editing (void)
+{
+  g_autoptr (GString) text = g_string_new ("input v0 float32[2];"), lines = g_string_new (NULL);
+
+  for (int i = 1; i <= 2500; i++)
+    g_string_append_printf (text, "v%d = Neg(v%d);", i, i - 1);
+  for (int i = 1; i <= 100; i++)
+    g_string_append_printf (lines, "set-shape v0 %d\n", i);
+
+  GraftWorkspace *workspace = ui_open_text (g_string_append (text, "output v2500")->str);
+
+  graft_workspace_apply (workspace, lines->str, expect_applied, NULL, NULL);
+  gtk_window_close (GTK_WINDOW (workspace));
+  g_assert_cmpuint (ui_count_edits (), ==, 1);
+  ui_find ("Save Changes?");
+  ui_click ("Cancel");
+  ui_close (workspace);
+}
+
+static void
 test_close_while_saving (void)
 {
   g_autofree char *path = write_model ("hurried.onnx", TWO_NODES);
@@ -158,6 +185,7 @@ add_saving_tests (void)
   g_test_add_data_func ("/save/close/discard", "Discard", test_close_question);
   g_test_add_func ("/save/close/asks-once", test_close_asks_once);
   g_test_add_func ("/save/close/while-saving", test_close_while_saving);
+  g_test_add_func ("/save/close-while-editing", test_close_while_editing);
   g_test_add_func ("/save/errors-warn", test_errors_warn);
   g_test_add_func ("/save/output-from-a-branch", test_output_from_a_branch);
   g_test_add_func ("/save/fault", test_save_fault);
