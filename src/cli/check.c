@@ -36,7 +36,7 @@ dup_fix_line (Subject *subject, const GraftFinding *finding)
     return subject->n_addressed++ < MAX_ADDRESSED_FIXES
                ? graft_line_fix (subject->model, finding)
                : graft_line_for_graph ("fix", NULL, graft_finding_code_get_name (finding->code), NULL);
-  location = graft_line_escape (graft_fix_get_missing_location (subject->model, finding));
+  location = graft_word_escape (graft_fix_get_missing_location (subject->model, finding));
   return graft_line_for_graph ("locate-data", NULL, location, "PATH", NULL);
 }
 

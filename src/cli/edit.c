@@ -313,7 +313,7 @@ add_size_line (GStrv shapes, gboolean unverified)
     {
       const char *equals = strrchr (shapes[i], '=');
       g_autofree char *name = g_strndup (shapes[i], equals != NULL ? equals - shapes[i] : 0);
-      g_autofree char *escaped = graft_line_escape (name);
+      g_autofree char *escaped = graft_word_escape (name);
       g_autofree char *word = g_strconcat (escaped, equals, NULL);
 
       if (equals == NULL)

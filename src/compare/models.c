@@ -221,6 +221,26 @@ run_other (GraftReference *reference, gsize budget, const GraftJob *job)
   return reference->other != NULL;
 }
 
+static guint
+count_missed_outputs (const GraftReference *reference)
+{
+  const GraftGraph *own = graft_results_get_model (reference->results)->graph,
+                   *other = reference->model->graph;
+  g_autoptr (GHashTable) twins = g_hash_table_new (NULL, NULL);
+  guint count = 0;
+
+  for (guint i = 0; i < graft_graph_count (own, GRAFT_ROLE_OUTPUT); i++)
+    {
+      GraftId output = graft_graph_get_entry (own, GRAFT_ROLE_OUTPUT, i)->value->id;
+
+      if (graft_comparison_find (reference->comparison, output) != NULL)
+        g_hash_table_add (twins, (gpointer) reference->counterparts[output].twin);
+    }
+  for (guint i = 0; i < graft_graph_count (other, GRAFT_ROLE_OUTPUT); i++)
+    count += !g_hash_table_contains (twins, graft_graph_get_entry (other, GRAFT_ROLE_OUTPUT, i)->value);
+  return count;
+}
+
 gboolean
 graft_reference_match_model (GraftReference *reference, gsize budget, const GraftJob *job, GError **error)
 {
@@ -244,6 +264,7 @@ graft_reference_match_model (GraftReference *reference, gsize budget, const Graf
       || !graft_quantizers_examine_results (reference->results, budget / 2, reference->quantizer_faults, job,
                                             error))
     return FALSE;
+  reference->n_outputs_missed = count_missed_outputs (reference);
   if (graft_comparison_finish (reference->comparison,
                                reference->obstacle == NULL ? &reference->obstacle : NULL))
     graft_reference_rank_nodes (reference, own_noise);

@@ -152,5 +152,11 @@ graft_reference_to_string (const GraftReference *reference)
 
       g_string_append (text, verdict);
     }
+  if (reference->comparison != NULL && reference->n_outputs_missed > 0)
+    g_string_append_printf (g_string_append_c (text, ' '),
+                            ngettext ("%u output of the other model was not compared.",
+                                      "%u outputs of the other model were not compared.",
+                                      reference->n_outputs_missed),
+                            reference->n_outputs_missed);
   return g_string_free (text, FALSE);
 }

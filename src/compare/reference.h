@@ -27,6 +27,7 @@ struct _GraftReference
   GraftDiff *diff;             /* nullable: the changes from the other model to this one */
   const GraftModel *model;     /* nullable: that model */
   gboolean is_meant_to_differ; /* one of the two is quantised or has narrower floats */
+  guint n_outputs_missed;      /* of that model: no output of this one was held against them */
   GArray *worst;               /* of GraftBlame, the worst first */
   GArray *quantizer_faults;    /* of GraftQuantizerFault */
 

@@ -5,12 +5,6 @@
 #include "model/node-names.h"
 
 char *
-graft_line_escape (const char *name)
-{
-  return graft_word_escape (name);
-}
-
-char *
 graft_line_node_word (const GraftNode *node)
 {
   const char *label = graft_node_get_label (node);

@@ -2,10 +2,11 @@
  *
  * Every result is (transfer full), and has no newline. A "word" is in recipe syntax but not yet
  * quoted: sizes, types, numbers, lists and tensor literals go in as they were typed, while a name or
- * free text goes through graft_line_escape() first. */
+ * free text goes through graft_word_escape() first. */
 #pragma once
 
 #include "check/check.h"
+#include "line/words.h"
 
 /** `VERB WORD... [--in GRAPH]`. The words end with %NULL. @graph: (nullable): %NULL for the main one */
 char *graft_line_for_graph (const char *verb, const GraftGraph *graph, ...) G_GNUC_NULL_TERMINATED;
@@ -35,7 +36,6 @@ char *graft_line_fix (const GraftModel *model, const GraftFinding *finding);
 
 /* Words */
 
-char *graft_line_escape (const char *name);
 char *graft_line_node_word (const GraftNode *node);
 /** @value: (nullable): %NULL for an omitted input */
 char *graft_line_value_word (const GraftValue *value);

@@ -18,6 +18,9 @@ graft_model_alloc (GraftStore *store)
   model->nodes_by_id = g_ptr_array_new ();
   model->values_by_id = g_ptr_array_new ();
   model->graphs_by_id = g_ptr_array_new ();
+  /* No id is 0, but with its slot there no array by id is empty, and so %NULL. */
+  g_ptr_array_add (model->nodes_by_id, NULL);
+  g_ptr_array_add (model->values_by_id, NULL);
   model->held_weights = g_ptr_array_new_with_free_func ((GDestroyNotify) graft_weight_unref);
   model->held_types = graft_info_array_new ();
   return model;

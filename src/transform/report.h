@@ -63,7 +63,7 @@ void graft_report_add_rewriting (GraftReport *report, const GraftNode *node, con
                                  const GPtrArray *added);
 /** Returns: (transfer none) */
 GraftChoice *graft_report_add_choice (GraftReport *report, const char *key, const char *title, GraftId node);
-/** @value: (nullable): what follows @option, escaped as by graft_line_escape() */
+/** @value: (nullable): what follows @option, escaped as by graft_word_escape() */
 void graft_choice_add_answer (GraftChoice *choice, const char *label, const char *option, const char *value,
                               gboolean chosen);
 /** The same for GraftNodeChange.skip. */

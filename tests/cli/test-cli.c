@@ -15,6 +15,9 @@ typedef struct
 } CliCase;
 
 static const CliCase cases[] = {
+  { "/cli/compare-other-output", "compare custom.onnx bare.onnx", 1,
+    "1 output of the other model was not compared", "of which 0 could be compared" },
+  { "/cli/compare-empty", "compare empty.onnx empty.onnx", 1, NULL, "Nothing was compared" },
   { "/cli/no-command", "", 2, "", "Usage" },
   { "/cli/help", "--help", 0, "simplify", "" },
   { "/cli/version", "--version", 0, "graft-cli 0.", "" },
@@ -64,6 +67,8 @@ make_files (void)
         "input x float32[2,3]; init w float32[3,4]=ones; a = MatMul(x, w); init t int64[3]=2,2,2; y = "
         "Reshape(a, t);"
         "output y float32[2,2,2]");
+  save ("empty.onnx", "opset 17");
+  save ("bare.onnx", "input x float32[1,3]; output x float32[1,3]");
   save ("custom.onnx", "opset acme 1; input x float32[1,3]; y = acme:Secret(x); output y float32[1,3]");
   save ("mixer.onnx", "input x float32[2,3]; y = Softmax(x) axis=0 name=across; output y float32[2,3]");
   save ("faulty.onnx", "input 'a\033[31m' float32[2]; input 'b\302\23331m' float32[3];"

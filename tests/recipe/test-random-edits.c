@@ -85,7 +85,7 @@ write_random_line (GRand *random, const GraftNode *node, const GraftValue *value
   };
   const char *const *change = PICK (random, changes);
   const char *name = PICK (random, names);
-  g_autofree char *name_word = graft_line_escape (name);
+  g_autofree char *name_word = graft_word_escape (name);
   g_autofree char *value_word = graft_line_value_word (value);
   g_autofree char *reader = graft_line_reader_word (node, -1);
 

@@ -241,3 +241,35 @@ WRAP (void, task_run_in_thread, GTask *task, GTaskThreadFunc worker)
   release (task);
   real_task_run_in_thread (task, run_task);
 }
+
+/* What was pushed earlier is seen by the pool's function, and all that it did by whoever frees the pool. */
+
+static void
+run_pooled (gpointer item, gpointer data)
+{
+  const Call *call = call_take_over (data);
+
+  ((GFunc) call->func) (item, call->data);
+  release (call);
+}
+
+WRAP (GThreadPool *, thread_pool_new, GFunc func, gpointer data, int size, gboolean exclusive, GError **error)
+{
+  return real_thread_pool_new (run_pooled, call_new (NULL, G_CALLBACK (func), data, NULL), size, exclusive,
+                               error);
+}
+
+WRAP (gboolean, thread_pool_push, GThreadPool *pool, gpointer item, GError **error)
+{
+  release (pool->user_data);
+  return real_thread_pool_push (pool, item, error);
+}
+
+WRAP (void, thread_pool_free, GThreadPool *pool, gboolean immediate, gboolean wait)
+{
+  gpointer call = pool->user_data;
+
+  real_thread_pool_free (pool, immediate, wait);
+  if (wait)
+    call_free (call);
+}

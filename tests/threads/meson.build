@@ -6,6 +6,7 @@ foreach name : [
   'cond_wait', 'cond_wait_until', 'mutex_lock', 'mutex_unlock',
   'idle_add_full', 'object_unref',
   'once_impl', 'once_init_enter', 'once_init_leave',
+  'thread_pool_free', 'thread_pool_new', 'thread_pool_push',
   'task_get_task_data', 'task_new', 'task_run_in_thread', 'task_set_task_data',
 ]
   wrapped += '-Wl,--wrap=g_' + name

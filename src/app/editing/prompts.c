@@ -13,7 +13,7 @@
 static char *
 write_input (const GraftAnswers *answers)
 {
-  g_autofree char *name = graft_line_escape (answers->texts[0]);
+  g_autofree char *name = graft_word_escape (answers->texts[0]);
 
   return graft_line_for_graph ("add-input", graft_document_get_graph (answers->document), name,
                                answers->texts[1], answers->texts[2], NULL);
@@ -247,8 +247,8 @@ set_attribute_action (GSimpleAction *action, GVariant *parameter, gpointer works
 static char *
 write_renaming (const GraftAnswers *answers)
 {
-  g_autofree char *pattern = graft_line_escape (answers->texts[0]);
-  g_autofree char *replacement = graft_line_escape (answers->texts[1]);
+  g_autofree char *pattern = graft_word_escape (answers->texts[0]);
+  g_autofree char *replacement = graft_word_escape (answers->texts[1]);
   g_autofree char *nodes = dup_selection_word (answers->document);
   const char *option = answers->is_checked ? "--values" : NULL;
 

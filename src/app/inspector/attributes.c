@@ -6,7 +6,7 @@
 static char *
 line_to_unset (const GraftNode *node, const char *name)
 {
-  g_autofree char *word = graft_line_escape (name);
+  g_autofree char *word = graft_word_escape (name);
 
   return graft_line_for_node ("unset-attr", node, word, NULL);
 }

@@ -14,7 +14,7 @@ line_for_input (const GraftModel *model, const GraftFieldTarget *target, const c
 {
   const GraftNode *node = graft_target_get_node (target, model, error);
   g_autofree char *index = g_strdup_printf ("%u", target->index);
-  g_autofree char *name = graft_line_escape (text);
+  g_autofree char *name = graft_word_escape (text);
 
   return node != NULL ? graft_line_for_node ("set-input", node, index, name, NULL) : NULL;
 }

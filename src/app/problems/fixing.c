@@ -42,7 +42,7 @@ attempt_fix (GraftWorkspace *workspace, const char *line)
 static void
 on_file_chosen (GraftWorkspace *workspace, const char *path, gpointer location)
 {
-  g_autofree char *word = graft_line_escape (path);
+  g_autofree char *word = graft_word_escape (path);
   g_autofree char *line = graft_line_for_graph ("locate-data", NULL, location, word, NULL);
 
   attempt_fix (workspace, line);
@@ -62,7 +62,7 @@ fix_problem_action (GSimpleAction *action, GVariant *parameter, gpointer workspa
     return;
   if (problem->fix == GRAFT_FIX_NEEDS_FILE)
     graft_workspace_choose_file (workspace, _ ("Locate the Data File"), NULL, NULL, on_file_chosen,
-                                 graft_line_escape (graft_fix_get_missing_location (model, problem->finding)),
+                                 graft_word_escape (graft_fix_get_missing_location (model, problem->finding)),
                                  g_free);
   else if (problem->fix == GRAFT_FIX_SLOW)
     graft_workspace_preview_lines (workspace, _ ("Fix the Problem"),

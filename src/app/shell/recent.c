@@ -3,11 +3,12 @@
 #include "app/document/text.h"
 
 #define APP_NAME "Graft"
+#define MIME_TYPE "application/x-onnx"
 
 static gboolean
 add_now (gpointer uri)
 {
-  GtkRecentData data = { .mime_type = "application/x-onnx", .app_name = APP_NAME, .app_exec = "graft %f" };
+  GtkRecentData data = { .mime_type = MIME_TYPE, .app_name = APP_NAME, .app_exec = "graft %f" };
 
   gtk_recent_manager_add_full (gtk_recent_manager_get_default (), uri, &data);
   return G_SOURCE_REMOVE;
@@ -59,7 +60,9 @@ graft_recent_list_new (guint max_rows)
     {
       g_autofree char *path = g_filename_from_uri (gtk_recent_info_get_uri (item->data), NULL, NULL);
 
-      if (path == NULL || !gtk_recent_info_has_application (item->data, APP_NAME)
+      /* The file chooser lists whatever was picked in it under our name, tensors too. */
+      if (path == NULL || !g_str_equal (gtk_recent_info_get_mime_type (item->data), MIME_TYPE)
+          || !gtk_recent_info_has_application (item->data, APP_NAME)
           || !g_file_test (path, G_FILE_TEST_EXISTS))
         continue;
       if (list == NULL)

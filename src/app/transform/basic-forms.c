@@ -12,7 +12,7 @@ write_batch (GraftFields *fields, const GraftModel *model, const GraftShapes *sh
 {
   const char *text = graft_fields_text (fields, "batch", _ ("Name of the batch, or a fixed size"), "batch");
   gboolean is_number = *text == '\0' || strchr (G_CSET_DIGITS "-?", *text) != NULL;
-  g_autofree char *word = graft_line_escape (text);
+  g_autofree char *word = graft_word_escape (text);
 
   if (is_number && !g_ascii_string_to_signed (text, 10, 1, G_MAXINT, NULL, NULL))
     {

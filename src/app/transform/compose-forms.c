@@ -88,7 +88,7 @@ write_merge (GraftFields *fields, const GraftModel *model, const GraftShapes *sh
   g_autoptr (GPtrArray) inputs = second != NULL ? graft_model_list_inputs (second) : NULL;
   g_autoptr (GPtrArray) sources = list_outputs (model);
   g_autoptr (GPtrArray) unpaired = list_outputs (model);
-  g_autofree char *file = graft_line_escape (path);
+  g_autofree char *file = graft_word_escape (path);
   GString *line;
 
   if (*path == '\0')

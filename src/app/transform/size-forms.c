@@ -15,7 +15,7 @@ ask_for_shapes (GraftFields *fields, const GraftModel *model, gboolean only_open
       const GraftValue *input = inputs->pdata[i];
       const GraftInfo *type = graft_value_find_entry (input, GRAFT_ROLE_INPUT)->type;
       g_autofree char *declared = graft_line_dims_word (type);
-      g_autofree char *name = graft_line_escape (input->name);
+      g_autofree char *name = graft_word_escape (input->name);
       const char *shape;
 
       if (type->kind != GRAFT_KIND_TENSOR || type->rank == 0

@@ -69,11 +69,12 @@ check_outputs_paired (const GraftReference *reference)
 {
   const GraftComparison *comparison = reference->comparison;
   guint n_other = graft_graph_count (reference->model->graph, GRAFT_ROLE_OUTPUT);
+  guint n_paired = MIN (comparison->n_outputs_compared, n_other - reference->n_outputs_missed);
 
-  if (comparison->n_outputs_compared == MAX (comparison->n_outputs, n_other))
+  if (n_paired == MAX (comparison->n_outputs, n_other))
     return TRUE;
   graft_cli_notice (_ ("The models have %u and %u outputs, of which %u could be compared.\n"), n_other,
-                    comparison->n_outputs, comparison->n_outputs_compared);
+                    comparison->n_outputs, n_paired);
   return FALSE;
 }
 

@@ -96,7 +96,7 @@ graft_precision_dup_node_word (const GraftNode *node)
   g_autofree char *word = graft_line_node_word (node);
 
   /* The line has no --in, so a position would count in the main graph. */
-  return *word == '@' && node->graph->owner != NULL && output != NULL ? graft_line_escape (output->name)
+  return *word == '@' && node->graph->owner != NULL && output != NULL ? graft_word_escape (output->name)
                                                                       : g_steal_pointer (&word);
 }
 

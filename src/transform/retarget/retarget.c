@@ -325,7 +325,7 @@ graft_retarget_mends (const GraftTarget *target, const GraftFinding *finding)
 char *
 graft_retarget_dup_line (const GraftTarget *target)
 {
-  g_autofree char *word = target != NULL ? graft_line_escape (target->name) : NULL;
+  g_autofree char *word = target != NULL ? graft_word_escape (target->name) : NULL;
 
   return target != NULL
              ? graft_line_for_graph ("retarget", NULL, word, NULL)

@@ -117,7 +117,7 @@ change_batch (Change *self, GError **error)
 {
   GraftDim batch = self->batch->wanted->dims[0];
   g_autofree char *word = graft_dim_is_int (batch) ? graft_dim_to_string (batch)
-                                                   : graft_line_escape (graft_dim_get_symbol (batch));
+                                                   : graft_word_escape (graft_dim_get_symbol (batch));
 
   if (!graft_rewrite_run (self->rewrite,
                           graft_dim_is_int (batch) ? &graft_static_batch : &graft_dynamic_batch,
@@ -205,7 +205,7 @@ static void
 report_choice (GraftRewrite *rewrite, const GraftSizeChoice *choice)
 {
   GraftChoice *listed = graft_report_add_choice (rewrite->report, choice->key, choice->title, choice->node);
-  g_autofree char *key = graft_line_escape (choice->key);
+  g_autofree char *key = graft_word_escape (choice->key);
 
   /* The line of a transform that runs this one cannot take the answers. */
   if (rewrite->is_inner)
