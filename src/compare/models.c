@@ -5,6 +5,19 @@
 #include "run/random.h"
 #include "run/results-reader.h"
 
+/* Returns: (nullable): an input or a draw. To feed a value that the other model computes would make it agree.
+ */
+static const GraftValue *
+find_fed_twin (const GraftReference *reference, const GraftValue *value)
+{
+  const GraftValue *twin = graft_pairing_get_value (reference->diff->pairing, value);
+
+  return twin != NULL && twin->graph == reference->model->graph
+                 && (twin->producer == NULL || graft_node_is_random (twin->producer))
+             ? twin
+             : NULL;
+}
+
 /* The other model gets this one's inputs, and its random draws. */
 static GHashTable *
 share_feeds (const GraftReference *reference, GError **error)
@@ -16,7 +29,7 @@ share_feeds (const GraftReference *reference, GError **error)
   graft_model_collect_draws (model, values);
   for (guint i = 0; i < values->len; i++)
     {
-      const GraftValue *value = values->pdata[i], *twin = graft_reference_find_port (reference, value);
+      const GraftValue *value = values->pdata[i], *twin = find_fed_twin (reference, value);
       const GraftInfo *data = graft_results_peek (reference->results, value->id);
       GraftInfo *adapted;
 

@@ -15,8 +15,8 @@ typedef struct
 } CliCase;
 
 static const CliCase cases[] = {
-  { "/cli/compare-other-output", "compare custom.onnx bare.onnx", 1,
-    "1 output of the other model was not compared", "of which 0 could be compared" },
+  { "/cli/compare-other-output", "compare both.onnx bare.onnx", 1,
+    "1 output of the other model was not compared", "of which 1 could be compared" },
   { "/cli/compare-empty", "compare empty.onnx empty.onnx", 1, NULL, "Nothing was compared" },
   { "/cli/no-command", "", 2, "", "Usage" },
   { "/cli/help", "--help", 0, "simplify", "" },
@@ -68,6 +68,7 @@ make_files (void)
         "Reshape(a, t);"
         "output y float32[2,2,2]");
   save ("empty.onnx", "opset 17");
+  save ("both.onnx", "input x float32[1,3]; y = Neg(x); output x float32[1,3]; output y");
   save ("bare.onnx", "input x float32[1,3]; output x float32[1,3]");
   save ("custom.onnx", "opset acme 1; input x float32[1,3]; y = acme:Secret(x); output y float32[1,3]");
   save ("mixer.onnx", "input x float32[2,3]; y = Softmax(x) axis=0 name=across; output y float32[2,3]");
