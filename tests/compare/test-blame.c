@@ -139,7 +139,7 @@ static const ModelCase model_cases[] = {
     "1 value agrees" },
   { "/blame/models/input-as-output", X "y = Neg(x); output y", X "output x", NULL, "The output differs" },
   { "/blame/models/draw-as-output", X "r = RandomNormalLike(x); y = Neg(r); output y",
-    X "y = RandomNormalLike(x); output y", "y", "The output differs" },
+    X "y = RandomNormalLike(x); output y", NULL, "The output differs" },
   { "/blame/models/same-draw", X "r = RandomNormalLike(x); output r", X "y = RandomNormalLike(x); output y",
     NULL, "The output agrees" },
   { "/blame/models/in-a-late-trip", LOOP ("100"), LOOP ("20"), "w", "in iteration 2" },
