@@ -1,6 +1,8 @@
 #include "bounds.h"
 
 #define MOST_ELEMENTS 100000
+/* About what a sample gives an axis of any size. */
+#define OPEN_SIZE 8
 #define PATIENCE (G_USEC_PER_SEC / 2)
 
 static gpointer
@@ -40,7 +42,7 @@ is_small (const GraftModel *model, const GraftShapes *shapes)
       double count = 1;
 
       for (int axis = 0; axis < info->rank; axis++)
-        count *= (double) MAX (info->dims[axis].value, 1);
+        count *= graft_dim_is_int (info->dims[axis]) ? (double) MAX (info->dims[axis].value, 1) : OPEN_SIZE;
       if (count > MOST_ELEMENTS)
         return FALSE;
     }

@@ -9,9 +9,11 @@ measure (GraftBuilder *b, GraftValue *x, int start, int end)
 
   if (start == 0 && end == G_MAXINT)
     return shape;
+  /* Past the last axis a slice is empty, where a Gather would fail. */
   if (b->opset < 15)
-    return start >= 0 && end == start + 1 ? graft_add_gather (b, shape, GRAFT_INTS (b, start), 0)
-                                          : graft_add_slice (b, shape, 0, start, end);
+    return start >= 0 && start < graft_builder_info (b, x)->rank && end == start + 1
+               ? graft_add_gather (b, shape, GRAFT_INTS (b, start), 0)
+               : graft_add_slice (b, shape, 0, start, end);
   graft_with_int (shape, "start", start);
   return end == G_MAXINT ? shape : graft_with_int (shape, "end", end);
 }
