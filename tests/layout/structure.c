@@ -14,6 +14,8 @@ static const char *const parts[128] = {
        "h$ = Add(x$, o$); d$ = MatMul(h$, m); e$ = Relu(d$); f$ = MatMul(e$, m); x# = Add(h$, f$)"),
   ['j'] = ("a$ = Conv(x$, w); b$ = Conv(a$, w); c$ = Concat(a$, b$) axis=0; d$ = Conv(c$, w)\n"
            "x# = Concat(x$, a$, b$, d$) axis=0"),
+  ['o'] = "a$ = Conv(x$, w); b$ = Neg(a$); c$ = Neg(b$); x# = Add(c$, x$)",
+  ['v'] = "x# = Conv(x$, w)",
   ['n'] = "x# = Neg(x$)",
 };
 
@@ -50,6 +52,8 @@ static const NetworkCase cases[] = {
   { "/structure/repeats", "nccccc",
     "Convolution blocks:15×5 >Convolution block 1:3 >Convolution block 2:3 >Convolution block 3:3 "
     ">Convolution block 4:3 >Convolution block 5:3" },
+  { "/structure/block-and-its-layer-alone", "nnoovnnnnnnnnnnnn",
+    "Residual blocks:8×2 >Residual block 1:4 >Residual block 2:4" },
   { "/structure/stages", "drdrdrnn",
     "Stage 1, 8 channels:7 >Residual block:5 Stage 2, 8 channels:7 >Residual block:5 Stage 3, 8 channels:7 "
     ">Residual block:5" },

@@ -35,9 +35,13 @@ static const LowerCase lowered[] = {
   { "/lower/stft",
     "opset 17; input x float32[1,32,1]; init s int64[]=4; " LIST ("w", "8") "y = STFT(x, s, w)", 11, "Conv" },
   { "/lower/shape-past-the-last-axis",
-    "opset 15; input x float32[n,m]; s = Squeeze(x); y = Shape(s) start=2 end=3", 13, "Shape Slice" },
+    "opset 15; input x float32[n,m]; s = Squeeze(x); t = Shape(s) start=2 end=3; u = Shape(x);"
+    " y = Concat(t, u) axis=0",
+    13, "Shape Slice" },
   { "/lower/shape-far-past-the-last-axis",
-    "opset 15; input x float32[n,m]; s = Squeeze(x); y = Shape(s) start=2147483647", 13, "Shape Slice" },
+    "opset 15; input x float32[n,m]; s = Squeeze(x); t = Shape(s) start=2147483647; u = Shape(x);"
+    " y = Concat(t, u) axis=0",
+    13, "Shape Slice" },
   { "/lower/shape", "opset 15; " X "y = Shape(x) end=-2", 13, "Shape Slice" },
   { "/lower/allow-zero",
     "opset 14; input x float32[0,3]; init s int64[3]=3,0,0; r = Reshape(x, s) allowzero=1; y = Shape(r)", 13,

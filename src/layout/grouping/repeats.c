@@ -34,6 +34,13 @@ list_members (const GraftShelf *shelf, guint start, guint end)
   return members;
 }
 
+/* A block with one layer has the hash of that layer alone. */
+static gboolean
+are_alike (const Member *a, const Member *b)
+{
+  return a->hash == b->hash && (a->block != NULL) == (b->block != NULL);
+}
+
 /* Returns: how often the first @period of @members come in a row, or 0 if that makes no series */
 static guint
 count_repeats (const Member *members, guint count, guint period)
@@ -48,7 +55,7 @@ count_repeats (const Member *members, guint count, guint period)
     }
   if (!has_layer || (!has_block && period < 3))
     return 0;
-  while (length < count && members[length].hash == members[length - period].hash)
+  while (length < count && are_alike (&members[length], &members[length - period]))
     length++;
   return length / period >= (has_block ? 2 : 3) ? length / period : 0;
 }
