@@ -24,7 +24,8 @@ append_index (GString *text, const char *before, gsize index)
 {
   char digits[NUMBER_ROOM] = "";
 
-  g_string_append (g_string_append (text, before), put_digits (digits + NUMBER_ROOM - 1, index));
+  g_string_append (text, before);
+  g_string_append (text, put_digits (digits + NUMBER_ROOM - 1, index));
 }
 
 static void
@@ -69,7 +70,7 @@ append_enclosing_frame (GString *text, const char *before, const GraftScene *sce
   if (frame != NULL)
     append_index (text, before, (gsize) (frame - scene->frames));
   else
-    g_string_append (g_string_append (text, before), "null");
+    g_string_append_printf (text, "%snull", before);
 }
 
 static void

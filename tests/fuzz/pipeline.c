@@ -22,6 +22,22 @@ compare_with_inference (const GraftValue *value, GraftInfo *data, gpointer shape
   return TRUE;
 }
 
+/* Past an operator that it does not know, inference believes what the file says. */
+static gboolean
+rests_on_claims (const GraftShapes *shapes)
+{
+  const GArray *faults = graft_shapes_get_faults (shapes);
+
+  for (guint i = 0; i < faults->len; i++)
+    {
+      int code = g_array_index (faults, GraftFault, i).error->code;
+
+      if (code == GRAFT_ERROR_UNKNOWN_OP || code == GRAFT_ERROR_UNSUPPORTED)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 run (const GraftModel *model, GraftShapes *shapes, const GraftJob *job)
 {
@@ -35,7 +51,8 @@ run (const GraftModel *model, GraftShapes *shapes, const GraftJob *job)
   if (findings == NULL || !graft_sample_inputs (model, &(GraftSampleOptions){ 0 }, feeds, NULL))
     return;
   /* A watcher turns fusion off, so half of the inputs go without. */
-  if (graft_model_value_id_limit (model) % 2 == 0 || model->graph->n_nodes == 1)
+  if ((graft_model_value_id_limit (model) % 2 == 0 || model->graph->n_nodes == 1)
+      && !rests_on_claims (shapes))
     request.watch = compare_with_inference;
   session = graft_session_new (model, 1);
   result = graft_session_run (session, &request, job, NULL);
