@@ -92,7 +92,8 @@ make_repeated_string (void)
   g_autofree char *word = g_strnfill (1000000, 'a');
   GString *text = g_string_new ("init n int64[1]=10000000; init s string[1]=");
 
-  return encode (g_string_append (g_string_append (text, word), "; y = Expand(s, n); output y"));
+  g_string_append_printf (text, "%s; y = Expand(s, n); output y", word);
+  return encode (text);
 }
 
 static GBytes *
