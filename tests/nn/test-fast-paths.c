@@ -188,20 +188,22 @@ test_followers_are_absorbed (void)
 static void
 test_kernels_heed_cancellation (void)
 {
-  static const char *const nodes[] = { "product", "conv", "pooled", "soft", "sum" };
+  static const char *const nodes[] = { "product", "conv", "pooled", "soft", "sum", "range" };
   g_autoptr (GraftModel) model =
       test_model ("input a float32; product = MatMul(a, a); conv = Conv(a, a); soft = Softmax(a);"
-                  "pooled = MaxPool(a) kernel_shape=[2]; sum = Einsum(a, a) equation=abc,abc");
+                  "pooled = MaxPool(a) kernel_shape=[2]; sum = Einsum(a, a) equation=abc,abc;"
+                  "range = Range(a, a, a)");
   g_autoptr (GraftInfo) a = test_info ("float32[4,4,4]=ones");
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  GraftInfo *inputs[] = { a, a };
+  g_autoptr (GraftInfo) one = test_info ("float32[]=1"), nine = test_info ("float32[]=9");
+  GraftInfo *inputs[] = { a, a }, *bounds[] = { one, nine, one };
 
   g_cancellable_cancel (cancellable);
   for (gsize i = 0; i < G_N_ELEMENTS (nodes); i++)
     {
       g_auto (GraftOpContext) ctx = { 0 };
 
-      start_call (&ctx, model, nodes[i], inputs);
+      start_call (&ctx, model, nodes[i], g_str_equal (nodes[i], "range") ? bounds : inputs);
       ctx.cancellable = cancellable;
       g_assert_false (graft_op_run (&ctx));
       g_assert_error (ctx.error, G_IO_ERROR, G_IO_ERROR_CANCELLED);

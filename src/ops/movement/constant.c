@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+/* Three numbers can ask for billions of elements. */
+#define ELEMENTS_BETWEEN_POLLS 65536
+
 static GraftWeight *
 dup_constant (GraftOpContext *ctx)
 {
@@ -124,7 +127,9 @@ range_kernel (GraftOpContext *ctx)
     return graft_op_fail (ctx, GRAFT_ERROR_LIMIT, _ ("The result would not fit in memory"));
   output = graft_op_output (ctx, 0);
   for (gint64 i = 0; output != NULL && i < count; i++)
-    if (graft_dtype_is_float (output->dtype))
+    if (i % ELEMENTS_BETWEEN_POLLS == 0 && !graft_op_keep_going (ctx))
+      return FALSE;
+    else if (graft_dtype_is_float (output->dtype))
       graft_tensor_set_double (
           output, i, graft_tensor_get_double (start, 0) + (double) i * graft_tensor_get_double (delta, 0));
     else

@@ -8,7 +8,11 @@ write_image (const char *name, gsize missing)
   char *path = ui_path (name);
 
   for (int i = 0; i < 64 * 32; i++)
-    g_string_append_len (bytes, i % 64 < 32 ? (char[]){ -1, 0, 0 } : (char[]){ 0, (char) (i / 8), 0 }, 3);
+    {
+      const char red[] = { -1, 0, 0 }, green[] = { 0, (char) (i / 8), 0 };
+
+      g_string_append_len (bytes, i % 64 < 32 ? red : green, 3);
+    }
   g_assert_true (g_file_set_contents (path, bytes->str, (gssize) (bytes->len - missing), NULL));
   return path;
 }
