@@ -170,13 +170,16 @@ test_damaged (gconstpointer data)
   const DamageCase *c = data;
   g_autoptr (GError) error = NULL;
   GByteArray *archive;
+  guint8 *directory;
 
   if (!test_enter_own_process ())
     return;
   test_apply_caps ();
   archive = make_compressed ();
-  ((guint8 *) memmem (archive->data, archive->len, "PK\1\2", 4))[c->offset] = c->byte;
-  archive->data[c->offset - 2] = c->byte;
+  directory = memmem (archive->data, archive->len, "PK\1\2", 4);
+  directory[c->offset] = c->byte;
+  /* The entry's own header has the same field, two bytes sooner. */
+  memcpy (archive->data + c->offset / 4 * 4 - 2, directory + c->offset / 4 * 4, 4);
   test_put_file ("a.npz", g_byte_array_free_to_bytes (archive));
   g_assert_null (graft_npz_read ("a.npz", &error));
   test_assert_mentions (error, c->mention);

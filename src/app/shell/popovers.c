@@ -66,19 +66,31 @@ leave_hidden_widget (GtkWidget *focus)
 }
 
 static void
-on_focus_changed (GtkWidget *window)
+on_focus_changed (GtkWidget *window, GParamSpec *property, GWeakRef *last_focus)
 {
+  g_autoptr (GtkWidget) last = g_weak_ref_get (last_focus);
   GtkWidget *focus = gtk_root_get_focus (GTK_ROOT (window));
   GtkPopover *popover = focus == NULL ? graft_find_open_popover (window) : NULL;
 
   if (popover != NULL && gtk_popover_get_autohide (popover))
     gtk_root_set_focus (GTK_ROOT (window), GTK_WIDGET (popover));
-  else if (focus != NULL && !gtk_widget_is_visible (focus))
-    leave_hidden_widget (focus);
+  else if (focus != NULL && gtk_widget_is_visible (focus))
+    g_weak_ref_set (last_focus, focus);
+  /* In current GTK an item of a menu that has closed may take the focus from what it opened. */
+  else if (focus != NULL)
+    leave_hidden_widget (last != NULL && gtk_widget_get_mapped (last) ? last : focus);
+}
+
+static void
+free_weak_ref (gpointer ref, GClosure *closure)
+{
+  g_weak_ref_clear (ref);
+  g_free (ref);
 }
 
 void
 graft_window_guard_popover_focus (GtkWindow *window)
 {
-  g_signal_connect (window, "notify::focus-widget", G_CALLBACK (on_focus_changed), NULL);
+  g_signal_connect_data (window, "notify::focus-widget", G_CALLBACK (on_focus_changed), g_new0 (GWeakRef, 1),
+                         free_weak_ref, 0);
 }
