@@ -22,9 +22,10 @@ compare_with_inference (const GraftValue *value, GraftInfo *data, gpointer shape
   return TRUE;
 }
 
-/* Past an operator that it does not know, inference believes what the file says. */
+/* Past an unknown operator inference believes the file, and past a frozen size it goes on as if that were
+ * mended. */
 static gboolean
-rests_on_claims (const GraftShapes *shapes)
+rests_on_assumptions (const GraftShapes *shapes)
 {
   const GArray *faults = graft_shapes_get_faults (shapes);
 
@@ -32,7 +33,7 @@ rests_on_claims (const GraftShapes *shapes)
     {
       int code = g_array_index (faults, GraftFault, i).error->code;
 
-      if (code == GRAFT_ERROR_UNKNOWN_OP || code == GRAFT_ERROR_UNSUPPORTED)
+      if (code == GRAFT_ERROR_UNKNOWN_OP || code == GRAFT_ERROR_UNSUPPORTED || code == GRAFT_ERROR_FROZEN_DIM)
         return TRUE;
     }
   return FALSE;
@@ -52,7 +53,7 @@ run (const GraftModel *model, GraftShapes *shapes, const GraftJob *job)
     return;
   /* A watcher turns fusion off, so half of the inputs go without. */
   if ((graft_model_value_id_limit (model) % 2 == 0 || model->graph->n_nodes == 1)
-      && !rests_on_claims (shapes))
+      && !rests_on_assumptions (shapes))
     request.watch = compare_with_inference;
   session = graft_session_new (model, 1);
   result = graft_session_run (session, &request, job, NULL);
