@@ -98,14 +98,15 @@ def measure_graft(cli: Path, work: Workload, threads: int, runs: int, outputs: P
     return Figures(first_ms, int(once.stderr.split()[-1]) / 1024, repeated_ms, int(done.stderr.split()[-1]) / 1024)
 
 
-def medians(rounds: tuple[Figures, ...]) -> list[float]:
-    return [statistics.median(column) for column in zip(*map(astuple, rounds), strict=True)]
+def best_of(rounds: tuple[Figures, ...]) -> list[float]:
+    """A shared machine slows down for seconds at a time, which would decide a median."""
+    return [min(column) for column in zip(*map(astuple, rounds), strict=True)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cli", type=Path, required=True)
-    parser.add_argument("--rounds", type=int, default=5, help="times that each program is started")
+    parser.add_argument("--rounds", type=int, default=9, help="times that each program is started")
     parser.add_argument("--runs", type=int, default=30, help="runs in each round")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--only", default="", help="a part of a model's name")
@@ -123,7 +124,7 @@ def main() -> None:
                     (measure_reference(*settings), measure_graft(arguments.cli, *settings))
                     for _ in range(arguments.rounds)
                 ]
-                theirs, ours = map(medians, zip(*rounds, strict=True))
+                theirs, ours = map(best_of, zip(*rounds, strict=True))
                 cells = [f"{a:.1f} / {b:.1f} | {a / b:.2f}" for a, b in zip(ours, theirs, strict=True)]
                 print(f"| {work.name} | {threads} | {' | '.join(cells)} |", flush=True)
 

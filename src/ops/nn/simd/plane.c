@@ -71,15 +71,15 @@ VARIANT (load_plane) (const GraftPlaneWindow *window, const float *plane, float 
 }
 
 /* A vector that overhangs its row is stored whole where the next row will overwrite the excess. */
-SPECIALIZED void
-convolve_with (const GraftPlaneWindow *window, const float *scratch, const float *weights, float bias,
-               const GraftEpilogue *epilogue, float *restrict out, gint64 n_taps)
+static void
+convolve_rows (const GraftPlaneWindow *window, const float *scratch, const float *weights, float bias,
+               const GraftEpilogue *epilogue, float *restrict out)
 {
   gint64 width = window->out_width, size = window->out_height * width;
   gint64 row_step = window->row_stride * window->column_stride * window->phase_width;
   Vec low = vec_splat (epilogue->low), high = vec_splat (epilogue->high);
   const float *addend = epilogue->addend;
-  const gint64 *taps = window->taps;
+  const gint64 *taps = window->taps, n_taps = window->n_taps;
 
   for (gint64 row = 0; row < size; row += width, scratch += row_step)
     for (gint64 x = 0; x < width; x += LANES)
@@ -87,7 +87,6 @@ convolve_with (const GraftPlaneWindow *window, const float *scratch, const float
         Vec sums[3] = { vec_splat (bias) }, value;
         gint64 t = 0, at = row + x;
 
-#pragma GCC unroll 3
         for (; t + 3 <= n_taps; t += 3)
           for (int i = 0; i < 3; i++)
             sums[i] += weights[t + i] * vec_load (scratch + x + taps[t + i]);
@@ -100,22 +99,64 @@ convolve_with (const GraftPlaneWindow *window, const float *scratch, const float
       }
 }
 
+/* Goes down a strip with a 3x3 window in registers, and loads only the rows that enter it. The strips go from
+ * right to left, so that the first overwrites what the last stored beyond its rows. */
+SPECIALIZED void
+convolve_strips (const GraftPlaneWindow *window, const float *scratch, const float *weights, float bias,
+                 const GraftEpilogue *epilogue, float *restrict out, int row_stride)
+{
+  gint64 width = window->out_width, size = window->out_height * width;
+  gint64 pitch = window->column_stride * window->phase_width;
+  const gint64 taps[3] = { window->taps[0], window->taps[1], window->taps[2] };
+  Vec low = vec_splat (epilogue->low), high = vec_splat (epilogue->high), factors[3][3], seen[3][3] = { 0 };
+  const float *addend = epilogue->addend;
+
+  FOR_TILE (r, c, 3, 3)
+    factors[r][c] = vec_splat (weights[3 * r + c]);
+  for (gint64 x = (width - 1) / LANES * LANES; x >= 0; x -= LANES)
+    {
+      const float *top = scratch + x;
+
+      FOR_TILE (r, c, 3 - row_stride, 3)
+        seen[r + row_stride][c] = vec_load (top + r * pitch + taps[c]);
+      for (gint64 at = x; at < size; at += width, top += row_stride * pitch)
+        {
+          Vec sums[3] = { vec_splat (bias) }, value;
+
+          FOR_TILE (r, c, 3, 3)
+            {
+              seen[r][c] =
+                  r + row_stride < 3 ? seen[r + row_stride][c] : vec_load (top + r * pitch + taps[c]);
+              sums[c] += factors[r][c] * seen[r][c];
+            }
+          value = sums[0] + sums[1] + sums[2];
+          if (addend != NULL)
+            value += vec_load_some (addend + at, size - at, 0);
+          vec_store_some (out + at, size - at, vec_clamp (value, low, high));
+        }
+    }
+}
+
+static gboolean
+has_three_rows_of_three (const GraftPlaneWindow *window)
+{
+  gboolean has = window->n_taps == 9;
+
+  for (int t = 0; has && t < 6; t++)
+    has = window->taps[t + 3] - window->taps[t] == window->column_stride * window->phase_width;
+  return has;
+}
+
 void
 VARIANT (convolve_plane) (const GraftPlaneWindow *window, const float *scratch, const float *weights,
                           float bias, const GraftEpilogue *epilogue, float *out)
 {
-  if (window->n_taps == 9)
-    {
-      /* Local copies, which the stores cannot alias, stay in registers. */
-      GraftPlaneWindow local = *window;
-      gint64 taps[9];
-      float factors[9];
-
-      local.taps = memcpy (taps, window->taps, sizeof taps);
-      convolve_with (&local, scratch, memcpy (factors, weights, sizeof factors), bias, epilogue, out, 9);
-    }
+  if (window->row_stride > 2 || !has_three_rows_of_three (window))
+    convolve_rows (window, scratch, weights, bias, epilogue, out);
+  else if (window->row_stride == 1)
+    convolve_strips (window, scratch, weights, bias, epilogue, out, 1);
   else
-    convolve_with (window, scratch, weights, bias, epilogue, out, window->n_taps);
+    convolve_strips (window, scratch, weights, bias, epilogue, out, 2);
 }
 
 void
