@@ -86,7 +86,7 @@ add_count (GraftRow *self)
   add_link (self, GTK_ORIENTATION_HORIZONTAL);
   self->bar = g_object_new (GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, NULL);
   gtk_box_insert_child_after (GTK_BOX (gtk_widget_get_parent (self->text)), self->bar, self->text);
-  gtk_label_set_width_chars (GTK_LABEL (self->detail), 4);
+  gtk_label_set_width_chars (GTK_LABEL (self->detail), 6);
   gtk_label_set_xalign (GTK_LABEL (self->detail), 1);
 }
 
