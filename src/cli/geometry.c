@@ -33,7 +33,6 @@ append_pixels (GString *text, const char *before, double pixels)
 {
   guint64 hundredths = (guint64) rint (fabs (pixels) * HUNDREDTHS);
   char digits[NUMBER_ROOM], *start = digits + NUMBER_ROOM;
-  gsize n_before = strlen (before);
 
   if (hundredths % 10 != 0)
     start = put_digits (start, hundredths % 10);
@@ -42,7 +41,8 @@ append_pixels (GString *text, const char *before, double pixels)
   start = put_digits (start, hundredths / HUNDREDTHS);
   if (pixels < 0 && hundredths > 0)
     *--start = '-';
-  start = memcpy (start - n_before, before, n_before);
+  for (gsize i = strlen (before); i > 0; i--)
+    *--start = before[i - 1];
   g_string_append_len (text, start, digits + NUMBER_ROOM - start);
 }
 
