@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -40,6 +41,14 @@ graft_system_return_memory (void)
   malloc_trim (0);
 #endif
 }
+
+#ifdef __aarch64__
+gboolean
+graft_system_has_arm_dot_product (void)
+{
+  return (getauxval (AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+}
+#endif
 
 void
 graft_system_catch_interrupt (void (*handler) (int))

@@ -13,6 +13,11 @@ gpointer graft_system_allocate (gsize size, gsize alignment);
 /** Gives back to the system what has been freed. */
 void graft_system_return_memory (void);
 
+#ifdef __aarch64__
+/** On Arm only the system can tell what the processor has. */
+gboolean graft_system_has_arm_dot_product (void);
+#endif
+
 /** Calls @handler on the first Ctrl+C; a second one ends the program. */
 void graft_system_catch_interrupt (void (*handler) (int));
 gboolean graft_system_errors_go_to_terminal (void);

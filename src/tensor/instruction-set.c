@@ -1,10 +1,7 @@
 #include "tensor/instruction-set.h"
 
 #include "base/error.h"
-
-#ifdef __aarch64__
-#include <sys/auxv.h>
-#endif
+#include "base/system.h"
 
 static const char *const names[GRAFT_N_SETS] = {
   [GRAFT_SET_PORTABLE] = "portable", [GRAFT_SET_NEON_DOT] = "neon_dot",       [GRAFT_SET_AVX2] = "avx2",
@@ -30,7 +27,7 @@ is_supported (GraftInstructionSet set)
       return is_supported (GRAFT_SET_AVX512) && __builtin_cpu_supports ("avx512vnni");
 #elif defined(__aarch64__)
     case GRAFT_SET_NEON_DOT:
-      return (getauxval (AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+      return graft_system_has_arm_dot_product ();
 #endif
     default:
       return set == GRAFT_SET_PORTABLE;
